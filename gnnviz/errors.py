@@ -1,0 +1,21 @@
+"""The one family of errors that a user can cause. Each message gives the cause and the remedy."""
+
+
+class GnnvizError(Exception):
+    """Something that the user can put right. Shown as its message, without a traceback."""
+
+
+class GraphError(GnnvizError):
+    """A graph can't be found, read or built."""
+
+
+class RecipeError(GnnvizError):
+    """A setting is invalid, or the model, task and dataset don't fit together."""
+
+
+class TrainingError(GnnvizError):
+    """Training could not go on."""
+
+
+class StoreError(GnnvizError):
+    """Something stored is missing, damaged or from a newer release, or can't be written."""

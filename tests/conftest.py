@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def suite_home(tmp_path_factory):
+    """Keep every test away from the user's own store. Tests share this one, and with it the catalogue's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("home")
+        patch.setenv("GNNVIZ_HOME", str(folder))
+        patch.setenv("GNNVIZ_DATA", str(SHARED_DATA / "pyg"))
+        yield folder
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty store for one test."""
+    monkeypatch.setenv("GNNVIZ_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data beside the checkout. Under CI its absence is a failure."""
+    if not SHARED_DATA.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the real data is not in {SHARED_DATA}")
+    return SHARED_DATA
