@@ -1,15 +1,75 @@
 """The frequencies of a graph, and what filters and message passing do to them."""
 
-from gnnviz.spectral.operators import LaplacianKind, PropagationKind, laplacian, propagation
-from gnnviz.spectral.spectrum import Spectrum, eigenpairs, largest_eigenvalue, spectrum
+from gnnviz.spectral.bands import Bands, Response, band_energy, estimate_density, histogram, measured_response
+from gnnviz.spectral.chebyshev import (
+    Basis,
+    Deviation,
+    ScaledLaplacian,
+    apply_filter,
+    chebyshev_coefficients,
+    chebyshev_error,
+    chebyshev_filter,
+    chebyshev_response,
+    scaled_laplacian,
+)
+from gnnviz.spectral.extremes import largest_eigenvalue
+from gnnviz.spectral.fiedler import Fiedler, fiedler
+from gnnviz.spectral.filters import Filter, band_pass, curve, filter_exactly, heat, high_pass, low_pass
+from gnnviz.spectral.fourier import captured_energy, fourier, inverse_fourier, rebuild
+from gnnviz.spectral.operators import LaplacianKind, PropagationKind, degrees, laplacian, propagation, undirected
+from gnnviz.spectral.overview import Overview, overview
+from gnnviz.spectral.progress import Progress
+from gnnviz.spectral.repeated import PropagationSpectrum, Trajectory, propagate, propagation_spectrum
+from gnnviz.spectral.signals import impulse, label_signal, mean_frequency
+from gnnviz.spectral.spectrum import Spectrum, eigenpairs, spectrum
 
 __all__ = [
+    "Bands",
+    "Basis",
+    "Deviation",
+    "Fiedler",
+    "Filter",
     "LaplacianKind",
+    "Overview",
+    "Progress",
     "PropagationKind",
+    "PropagationSpectrum",
+    "Response",
+    "ScaledLaplacian",
     "Spectrum",
+    "Trajectory",
+    "apply_filter",
+    "band_energy",
+    "band_pass",
+    "captured_energy",
+    "chebyshev_coefficients",
+    "chebyshev_error",
+    "chebyshev_filter",
+    "chebyshev_response",
+    "curve",
+    "degrees",
     "eigenpairs",
+    "estimate_density",
+    "fiedler",
+    "filter_exactly",
+    "fourier",
+    "heat",
+    "high_pass",
+    "histogram",
+    "impulse",
+    "inverse_fourier",
+    "label_signal",
     "laplacian",
     "largest_eigenvalue",
+    "low_pass",
+    "mean_frequency",
+    "measured_response",
+    "overview",
+    "propagate",
     "propagation",
+    "propagation_spectrum",
+    "rebuild",
+    "scaled_laplacian",
     "spectrum",
+    "undirected",
 ]

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import eigsh
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.graphs.graph import Graph
+from gnnviz.spectral.components import component_labels, dense_blocks, equal_components, null_entries
+from gnnviz.spectral.extremes import largest_eigenvalue
 from gnnviz.spectral.operators import LaplacianKind, checked, node_mass, symmetric_laplacian, undirected
+from gnnviz.spectral.progress import Progress, stage
+from gnnviz.spectral.subspace import lowest_pairs
 
-Progress = Callable[[float, str], None]
+# A component is solved densely if it is small, or if a good share of its pairs is wanted and it is not huge.
+SMALL_COMPONENT = 400
+DENSE_SHARE = 1 / 8
+DENSE_LIMIT = 6000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,7 @@ class Spectrum:
     lambda_max: float  # of the whole Laplacian, whether or not it is among ``eigenvalues``
     mass: np.ndarray  # (nodes,): ones, or the degrees for the random-walk Laplacian
     notes: tuple[str, ...] = ()
+    from_top: bool = False  # these are the highest k, not the lowest
 
     @property
     def num_nodes(self) -> int:
@@ -41,6 +46,7 @@ class Spectrum:
     def to_arrays(self) -> Arrays:
         """The spectrum as plain arrays, with its text as JSON. ``from_arrays`` is the inverse."""
         text = {"kind": self.kind, "components": self.components, "lambda_max": self.lambda_max, "notes": self.notes}
+        text["from_top"] = self.from_top
         arrays = {"eigenvalues": self.eigenvalues, "eigenvectors": self.eigenvectors, "mass": self.mass}
         return {"text": json_array(text), **arrays}
 
@@ -52,12 +58,16 @@ class Spectrum:
 
 
 def spectrum(
-    graph: Graph, kind: LaplacianKind = "normalized", *, lowest: int | None = None, progress: Progress | None = None
+    graph: Graph,
+    kind: LaplacianKind = "normalized",
+    *,
+    lowest: int | None = None,
+    highest: int | None = None,
+    progress: Progress | None = None,
 ) -> Spectrum:
-    """The frequencies of a graph. A directed one is symmetrised first, and the notes say so."""
+    """The frequencies of a graph: all, or those at one end. A directed graph is symmetrised, and the notes say so."""
     adjacency, notes = undirected(graph)
-    result = eigenpairs(adjacency, kind, lowest=lowest, progress=progress)
-    return replace(result, notes=notes + result.notes)
+    return replace(eigenpairs(adjacency, kind, lowest=lowest, highest=highest, progress=progress), notes=notes)
 
 
 def eigenpairs(
@@ -65,37 +75,102 @@ def eigenpairs(
     kind: LaplacianKind = "normalized",
     *,
     lowest: int | None = None,
+    highest: int | None = None,
+    tolerance: float = 1e-8,
     progress: Progress | None = None,
 ) -> Spectrum:
-    """The lowest eigenpairs of the Laplacian of a symmetric adjacency matrix, or all of them."""
+    """All eigenpairs of the Laplacian of a symmetric adjacency matrix, or the ``lowest`` or ``highest`` so many.
+
+    Each eigenvector lives on one component, and its largest entry is positive. There is one exact zero for each
+    component, the largest component's first. On a large component, ``tolerance`` bounds ‖Lu − λu‖ / λ; the error of
+    the eigenvalue is about its square.
+    """
     adjacency = checked(adjacency, symmetric=True)
     matrix, mass, nodes = symmetric_laplacian(adjacency, kind), node_mass(adjacency, kind), adjacency.shape[0]
-    if lowest is None and nodes > 6000:
-        raise GnnvizError(f"All eigenpairs of {nodes:,} nodes need a huge dense matrix. Ask for the lowest 128.")
-    count = min(nodes, lowest or nodes)
-    components, labels = connected_components(adjacency, directed=False)
-    found = []
-    for label in range(components):
-        if progress:
-            progress(label / components, "Solving for eigenvectors")
-        rows = np.flatnonzero(labels == label)
-        block = matrix[rows][:, rows]
-        if len(rows) <= max(4000, 2 * count):
-            values, vectors = np.linalg.eigh(block.toarray())
+    count = _count(nodes, lowest, highest)
+    labels = component_labels(adjacency)
+    components, null = int(labels.max()) + 1, null_entries(adjacency, kind, labels)
+    zeros = min(count, components) if highest is None else max(0, count - (nodes - components))
+
+    eigenvalues, eigenvectors = np.zeros(count), np.zeros((nodes, count))
+    eigenvectors[labels < zeros, labels[labels < zeros]] = null[labels < zeros]
+    if count > zeros:
+        sign = 1 if highest is None else -1
+        pairs = _lowest_of_all(sign * matrix, labels, null, count - zeros, tolerance, stage(progress, 0, 0.95))
+        for column, (value, rows, vector) in enumerate(pairs[::sign], zeros):
+            eigenvalues[column], eigenvectors[rows, column] = sign * value, vector
+    eigenvectors /= np.sqrt(mass)[:, None]
+    _fix_signs(eigenvectors)
+
+    ceiling = np.inf if kind == "combinatorial" else 2.0
+    eigenvalues = np.clip(eigenvalues, 0, ceiling)
+    lambda_max = float(eigenvalues[-1])
+    if count < nodes and highest is None:
+        lambda_max = min(max(lambda_max, largest_eigenvalue(matrix, progress=stage(progress, 0.95, 1))), ceiling)
+    stage(progress)(1, "Solved")
+    return Spectrum(
+        eigenvalues, eigenvectors, kind, components, lambda_max, mass, from_top=highest is not None and count < nodes
+    )
+
+
+def _count(nodes: int, lowest: int | None, highest: int | None) -> int:
+    if lowest is not None and highest is not None:
+        raise GnnvizError("Ask for the lowest eigenpairs or for the highest, not for both in one call.")
+    asked = lowest if highest is None else highest
+    if asked is not None and asked < 1:
+        raise GnnvizError(f"The number of eigenpairs must be at least 1, not {asked}.")
+    count = nodes if asked is None else min(asked, nodes)
+    most = max(DENSE_LIMIT**2 // nodes, 16)
+    if count > most:
+        raise GnnvizError(
+            f"{count:,} eigenvectors of {nodes:,} nodes would fill a dense matrix of {count * nodes * 8 / 1e9:.1f} GB. "
+            f"Ask for the lowest {most:,} or fewer, or look at the eigenvalue density, which covers the whole spectrum."
+        )
+    return count
+
+
+def _lowest_of_all(
+    matrix: sp.csr_array, labels: np.ndarray, null: np.ndarray, count: int, tolerance: float, progress: Progress
+) -> list[tuple[float, np.ndarray, np.ndarray]]:
+    """The lowest pairs over all components, without their null vectors, as (value, nodes, vector), ascending."""
+    groups = [rows for rows in equal_components(labels) if rows.shape[1] > 1]
+    marks = np.cumsum([0, *(rows.size for rows in groups)]) / sum(rows.size for rows in groups)
+    pairs: list[tuple[float, np.ndarray, np.ndarray]] = []
+    for rows, start, end in zip(groups, marks[:-1], marks[1:], strict=True):
+        size, report = rows.shape[1], stage(progress, start, end)
+        wanted = min(count, size - 1)
+        if size <= SMALL_COMPONENT or (size <= DENSE_LIMIT and wanted >= DENSE_SHARE * size):
+            report(0, f"Solving {size:,} nodes in full")
+            values, vectors = _dense_pairs(dense_blocks(matrix, rows), null[rows], wanted)
         else:
-            values, vectors = eigsh(block, count, which="SA", v0=np.random.default_rng(0).normal(size=len(rows)))
-        values[0] = 0
-        found += [(value, rows, vector) for value, vector in zip(values[:count], vectors.T, strict=False)]
-    found = sorted(found, key=lambda pair: (pair[0], -len(pair[1])))[:count]
-    basis = np.zeros((nodes, count))
-    for column, (_, rows, vector) in enumerate(found):
-        basis[rows, column] = vector * np.sign(vector[np.argmax(abs(vector))]) / np.sqrt(mass[rows])
-    return Spectrum(np.array([pair[0] for pair in found]), basis, kind, components, largest_eigenvalue(matrix), mass)
+            solved = [
+                lowest_pairs(
+                    matrix[nodes][:, nodes],
+                    wanted,
+                    null[nodes],
+                    tolerance,
+                    stage(report, i / len(rows), (i + 1) / len(rows)),
+                )
+                for i, nodes in enumerate(rows)
+            ]
+            values, vectors = (np.stack(part) for part in zip(*solved, strict=True))
+        best = zip(*np.divmod(np.argsort(values, axis=None, kind="stable")[:count], wanted), strict=True)
+        pairs += [(values[i, j], rows[i], vectors[i, :, j].copy()) for i, j in best]
+        pairs = sorted(pairs, key=lambda pair: pair[0])[:count]
+    return pairs
 
 
-def largest_eigenvalue(matrix: sp.csr_array) -> float:
-    """λmax of a symmetric matrix."""
-    if matrix.shape[0] <= 200 or matrix.nnz == 0:
-        return float(np.linalg.eigvals(matrix.toarray()).real.max()) if matrix.nnz else 0.0
-    start = np.random.default_rng(0).normal(size=matrix.shape[0])
-    return float(eigsh(matrix, 1, which="LA", v0=start, tol=1e-8, return_eigenvectors=False)[0])
+def _dense_pairs(blocks: np.ndarray, null: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    # Moving each null vector to the top keeps it from mixing with an eigenvalue that is almost 0.
+    beyond = 3 * abs(np.diagonal(blocks, axis1=1, axis2=2)).max(axis=1, keepdims=True)  # λmax ≤ 2 · max diagonal
+    blocks += (beyond * null)[:, :, None] * null[:, None, :]
+    values, vectors = np.linalg.eigh(blocks)
+    return values[:, :count], vectors[:, :, :count]
+
+
+def _fix_signs(vectors: np.ndarray) -> None:
+    """Make each column's largest entry positive; the first of them, where a symmetry makes several equally large."""
+    size = abs(vectors)
+    leading = np.argmax(size >= (1 - 1e-4) * size.max(axis=0), axis=0)
+    vectors *= np.sign(vectors[leading, np.arange(vectors.shape[1])])
+    vectors += 0.0  # no −0.0
