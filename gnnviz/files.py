@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -95,3 +96,10 @@ def check_version(path: Path, found: int, known: int) -> None:
         raise StoreError(
             f"{path} was written by a newer gnnviz (format {found}; this one reads {known}). Upgrade gnnviz."
         )
+
+
+def module_command(module: str, *arguments: str) -> list[str]:
+    """The command that runs a module of this copy of gnnviz, installed or not, whatever the working folder holds."""
+    parent = str(Path(__file__).resolve().parents[1])
+    code = f"import runpy, sys; sys.path.insert(0, {parent!r}); runpy.run_module({module!r}, run_name='__main__')"
+    return [sys.executable, "-P", "-c", code, *arguments]

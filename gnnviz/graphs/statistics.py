@@ -1,0 +1,59 @@
+"""The numbers that describe a graph at a glance."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from gnnviz.graphs.graph import Graph
+
+
+@dataclass(frozen=True)
+class Statistics:
+    nodes: int
+    edges: int  # distinct, loops included, an undirected edge once
+    self_loops: int
+    directed: bool
+    weighted: bool
+    features: int
+    components: int  # ignoring direction
+    lone_nodes: int
+    mean_degree: float
+    homophily: float | None  # the share of edges between two labelled nodes that join the same class
+
+
+def degrees(graph: Graph) -> np.ndarray:
+    """How many edges touch each node, in either direction, with a loop counted once."""
+    source, target = graph.edges
+    return np.bincount(np.r_[source, target[source != target]], minlength=graph.num_nodes)
+
+
+def components(graph: Graph) -> np.ndarray:
+    """The component of each node, ignoring direction."""
+    return connected_components(graph.adjacency(weighted=False), directed=False)[1]
+
+
+def homophily(graph: Graph) -> float | None:
+    if graph.target is None or graph.target.classes is None:
+        return None
+    ends = graph.target.values[graph.edges[:, graph.edges[0] != graph.edges[1]]]
+    ends = ends[:, (ends >= 0).all(axis=0)]
+    return float(np.mean(ends[0] == ends[1])) if ends.size else None
+
+
+def statistics(graph: Graph) -> Statistics:
+    degree = degrees(graph)
+    return Statistics(
+        nodes=graph.num_nodes,
+        edges=graph.num_edges,
+        self_loops=int(np.sum(graph.edges[0] == graph.edges[1])),
+        directed=graph.directed,
+        weighted=graph.weights is not None,
+        features=graph.num_features,
+        components=int(components(graph).max()) + 1,
+        lone_nodes=int(np.sum(degree == 0)),
+        mean_degree=float(degree.mean()),
+        homophily=homophily(graph),
+    )

@@ -1,0 +1,57 @@
+"""Groups of settings. A setting is described once, on its field; forms, ``--help`` and the docs read it there."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from gnnviz.errors import RecipeError
+
+
+def setting(
+    default: Any, title: str, description: str, *, labels: Mapping[str, str] | None = None, **bounds: Any
+) -> Any:
+    """A field with a title for forms, a sentence of help, and for a choice the ``labels`` shown for its values."""
+    return Field(
+        default, title=title, description=description, json_schema_extra={"labels": dict(labels or {})}, **bounds
+    )
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def settings(cls) -> dict[str, FieldInfo]:
+        """The fields that a user may set."""
+        return {name: field for name, field in cls.model_fields.items() if field.description}
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """Validate, with the first fault as one sentence."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = fault["loc"][0]
+            if fault["type"] == "extra_forbidden":
+                known = ", ".join(cls.settings()) or "none"
+                raise RecipeError(f"There is no setting '{name}' here. The settings are: {known}.") from None
+            cause = fault["msg"].removeprefix("Input ").removeprefix("Value error, ")
+            raise RecipeError(f"The setting '{name}' can't be {fault['input']!r}: it {cause}.") from None
+
+
+def choices(field: FieldInfo) -> dict[str, str]:
+    """The values of a choice, with their labels. Empty for any other kind of setting."""
+    if get_origin(field.annotation) is not Literal:
+        return {}
+    labels: Any = field.json_schema_extra
+    return {value: labels["labels"].get(value, value) for value in get_args(field.annotation)}
+
+
+def bounds(field: FieldInfo) -> tuple[Any, Any]:
+    """The least and the greatest value of a number."""
+    found = {name: getattr(rule, name) for rule in field.metadata for name in ("ge", "le") if hasattr(rule, name)}
+    return found.get("ge"), found.get("le")
