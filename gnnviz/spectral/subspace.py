@@ -1,4 +1,4 @@
-"""The lowest eigenpairs of one large sparse symmetric matrix, by filtered subspace iteration.
+"""The lowest eigenpairs of a large connected graph's Laplacian or its negative, by filtered subspace iteration.
 
 A block of vectors is passed through a filter that favours the low end, then rotated to the best eigenvectors that it
 spans (Rayleigh–Ritz). The block is wider than the number of pairs wanted, so it holds every copy of a repeated
@@ -28,8 +28,24 @@ ROUNDS = 400
 # A polynomial solve that needs more sparse products than this looks for a better filter.
 PATIENCE = 500
 # One round may favour the lowest vector by e to this power. Beyond it, rounding would erase the others.
-GROWTH = 20.0
+GROWTH = 14.0
 UNEVEN_DIAGONAL = 100
+SMOOTHING_STEPS = 20
+
+Product = Callable[[np.ndarray], np.ndarray]
+Tick = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """The pairs that have not converged yet, ascending."""
+
+    values: np.ndarray  # (width,)
+    vectors: np.ndarray  # (size, width)
+    residuals: np.ndarray  # (size, width)
+    locked: np.ndarray  # (size, converged): what the vectors are kept orthogonal to
+    last: float  # the highest of the values that are wanted
+    remaining: float  # the log of the factor by which the residuals must still shrink
 
 
 @dataclass(frozen=True)
@@ -38,59 +54,61 @@ class Inverse:
 
     shift: float
     spread: float
-    solve: Callable[[np.ndarray], np.ndarray]
+    solve: Product
 
 
 def lowest_pairs(
     matrix: sp.csr_array, count: int, null: np.ndarray, tolerance: float, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest ``count`` eigenvalues and their vectors, leaving out the known unit eigenvector ``null``.
+    """The lowest ``count`` eigenvalues and their vectors, leaving out the unit eigenvector ``null`` of 0.
 
-    A pair has converged when ‖Ax − λx‖ is below ``tolerance`` · |λ|, or is down to rounding.
+    A pair has converged when ‖Ax − λx‖ is below ``tolerance`` · min(|λ|, 10), or is down to rounding.
     """
-    size, scale = matrix.shape[0], float(abs(matrix).sum(axis=1).max())
+    size, diagonal = matrix.shape[0], matrix.diagonal()
+    scale, uneven = 2 * abs(diagonal).max(), diagonal.max() > UNEVEN_DIAGONAL * diagonal.min() > 0
     text, done = f"Solving for {count} eigenvectors of {size:,} nodes", 0.0
 
     def tick() -> None:
         progress(done, text)
 
-    top = largest_eigenvalue(matrix, tolerance=1e-5, progress=lambda *_: tick())
-    top += 0.005 * (abs(top) + abs(matrix.diagonal()).max())
+    top = largest_eigenvalue(matrix, tolerance=1e-4, progress=lambda *_: tick()) + 0.005 * scale
     width = min(size - 1, count + max(10, count // 3))
     locked, found = null[:, None], np.zeros(0)
     block = np.random.default_rng(0).normal(size=(size, width))
-    method, products, inverse, previous = "polynomial", 0, None, block[:, :0]
+    method, inverse, previous = "polynomial", None, block[:, :0]
+    products, degree, worst = 0, 1, np.inf
     for round_ in range(ROUNDS):
-        values, block, residual = _rayleigh_ritz(matrix, block, locked, width - len(found))
+        values, block, residuals = _rayleigh_ritz(matrix, block, locked, width - len(found))
         wanted, spread = count - len(found), values[-1] - values[0]
-        errors = np.linalg.norm(residual[:, :wanted], axis=0)
-        excess = errors / np.maximum(np.minimum(tolerance * abs(values[:wanted]), 0.01 * spread), 1e-13 * scale)
-        ready = int(np.cumprod(excess <= 1).sum())
+        errors, sizes = np.linalg.norm(residuals[:, :wanted], axis=0), np.minimum(abs(values[:wanted]), 10)
+        # In a tight cluster the residual must also be small beside the gaps, or the vectors would stay mixed.
+        allowed = np.minimum(tolerance * sizes, np.maximum(0.01 * spread, 1e-8 * sizes)) + 1e-13 * scale
+        ready = int(np.cumprod(errors <= allowed).sum())
         locked, found = np.hstack([locked, block[:, :ready]]), np.r_[found, values[:ready]]
         if ready == wanted:
             order = np.argsort(found, kind="stable")
             return found[order], locked[:, 1:][:, order]
-        values, block, residual = values[ready:], block[:, ready:], residual[:, ready:]
-        last, remaining = values[wanted - ready - 1], np.log(excess.max())
+        remaining = np.log((errors / allowed).max())
+        left = Estimates(values[ready:], block[:, ready:], residuals[:, ready:], locked, values[wanted - 1], remaining)
         done = max(done, 1 - remaining / np.log(1 / tolerance))
         tick()
 
         top = max(top, values[-1] + 1e-3 * scale)
-        if method == "polynomial" and round_ > 1 and products + remaining / _rate(last, values[-1], top) > PATIENCE:
-            diagonal = matrix.diagonal()
-            uneven = diagonal.min() > 0 and diagonal.max() > UNEVEN_DIAGONAL * diagonal.min()
+        worst, before = np.log((errors / (sizes + 1e-13 * scale)).max()), worst
+        rate = max(_rate(left.last, values[-1], top), (before - worst) / degree)  # as foreseen, or as seen
+        if method == "polynomial" and round_ > 1 and products + remaining / rate > PATIENCE:
             method = "inverse" if factorises_cheaply(matrix) else "preconditioned" if uneven else "patient"
-        if method == "preconditioned" and round_ < ROUNDS // 2:
-            steps = residual / (matrix.diagonal()[:, None] - min(values[0], 0.9 * matrix.diagonal().min()))
-            block, previous = np.hstack([block, steps, previous]), block
-        elif method == "inverse":
-            spread = max(values[-1] - values[0], errors[ready], 1e-11 * scale)
-            if inverse is None or spread < inverse.spread / 10 or values[0] <= inverse.shift:
-                inverse = _factorise(matrix, values[0] - errors[ready] - spread / 10, spread)
-            block = _inverse_filter(inverse, block, locked, values, last, remaining, tick)
+        if method == "inverse":
+            spread = max(values[-1] - values[ready], errors[ready], 1e-11 * scale)
+            if inverse is None or spread < inverse.spread / 10 or values[ready] <= inverse.shift:
+                inverse = _factorise(matrix, values[ready], errors[ready] + spread / 10, spread, np.r_[0, found])
+            block = _inverse_filter(inverse, left, tick)
+        elif method == "preconditioned" and round_ < ROUNDS // 2:
+            block, previous = np.hstack([left.vectors, _smoothed(matrix, left.residuals), previous]), left.vectors
         else:
-            limit = 20 * (round_ + 1) if round_ < 5 else 10 * (round_ + 5)
-            block, degree = _polynomial_filter(matrix, block, locked, values, found, last, top, remaining, limit, tick)
+            # Early estimates place the filter poorly, so its degree starts low.
+            cut, degree = _plan(values[ready], left.last, values[-1], top, remaining, 20 * (round_ + 1))
+            block = _polynomial_filter(matrix, left, min(0, 2 * diagonal.min()), cut, top, degree, tick)
             products += degree
     raise GnnvizError(
         f"The eigenvalues of a component of {size:,} nodes are too close together to tell apart. "
@@ -132,61 +150,68 @@ def _plan(first: float, last: float, cut: float, top: float, remaining: float, l
 
 
 def _polynomial_filter(
-    matrix: sp.csr_array,
-    block: np.ndarray,
-    locked: np.ndarray,
-    values: np.ndarray,
-    found: np.ndarray,
-    last: float,
-    top: float,
-    remaining: float,
-    limit: int,
-    tick: Callable[[], None],
-) -> tuple[np.ndarray, int]:
-    cut, degree = _plan(values[0], last, values[-1], top, remaining, limit)
-    doubled = sp.csr_array((matrix - (top + cut) / 2 * sp.eye_array(matrix.shape[0])) * (4 / (top - cut)))
-    # Locked vectors lie lower still, so what rounding leaves of them grows fastest.
-    stride = max(1, int(GROWTH / _rate(found.min(initial=0), cut, top)))
-    return _chebyshev(lambda x: doubled @ x, block, locked, degree, stride, tick), degree
-
-
-def _inverse_filter(
-    inverse: Inverse,
-    block: np.ndarray,
-    locked: np.ndarray,
-    values: np.ndarray,
-    last: float,
-    remaining: float,
-    tick: Callable[[], None],
+    matrix: sp.csr_array, left: Estimates, lowest: float, cut: float, top: float, degree: int, tick: Tick
 ) -> np.ndarray:
+    centre, factor = (top + cut) / 2, 4 / (top - cut)
+    doubled = sp.csr_array((matrix - centre * sp.eye_array(matrix.shape[0])) * factor, dtype=np.float32)
+    # No eigenvalue is below ``lowest``, which bounds how fast what rounding leaves of the locked vectors can grow.
+    stride = max(1, int(GROWTH / _rate(lowest, cut, top)))
+    errors = (factor * left.residuals).astype(np.float32, order="C")
+    return _chebyshev(doubled.dot, factor * (left.values - centre), errors, left, degree, stride, tick)
+
+
+def _inverse_filter(inverse: Inverse, left: Estimates, tick: Tick) -> np.ndarray:
     # −1/(λ − shift) keeps the eigenvalues in order, spreads out the low ones and packs the others just below 0.
-    first, last, cut = -1 / (np.array([values[0], last, values[-1]]) - inverse.shift)
-    cut, degree = _plan(first, last, cut, 0, remaining, 6)
-    return _chebyshev(lambda x: 4 / cut * inverse.solve(x) + 2 * x, block, locked, degree, 1, tick)
+    values = -1 / (left.values - inverse.shift)
+    cut, degree = _plan(values[0], -1 / (left.last - inverse.shift), values[-1], 0, left.remaining, 6)
+    errors = _without(left.locked, 4 / cut * values * inverse.solve(left.residuals))
+    return _chebyshev(lambda x: 4 / cut * inverse.solve(x) + 2 * x, 2 - 4 / cut * values, errors, left, degree, 1, tick)
 
 
-def _factorise(matrix: sp.csr_array, shift: float, spread: float) -> Inverse:
-    shifted = sp.csc_array(matrix - shift * sp.eye_array(matrix.shape[0]))
-    factors = splu(shifted, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    return Inverse(shift, spread, factors.solve)
+def _factorise(matrix: sp.csr_array, first: float, distance: float, spread: float, known: np.ndarray) -> Inverse:
+    """Shift to about ``distance`` below ``first``, but below every eigenvalue that is not ``known``.
+
+    One left below the shift would be damped, and so missed. The negative pivots count those below (Sylvester's law).
+    """
+    while True:
+        shift = first - distance
+        shifted = sp.csc_array(matrix - shift * sp.eye_array(matrix.shape[0]))
+        factors = splu(shifted, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        if (factors.U.diagonal() < 0).sum() <= (known < shift).sum():
+            return Inverse(shift, spread, factors.solve)
+        distance *= 8
 
 
 def _chebyshev(
-    doubled: Callable[[np.ndarray], np.ndarray],
-    block: np.ndarray,
-    locked: np.ndarray,
-    degree: int,
-    stride: int,
-    tick: Callable[[], None],
+    doubled: Product, values: np.ndarray, errors: np.ndarray, left: Estimates, degree: int, stride: int, tick: Tick
 ) -> np.ndarray:
-    """T_degree(B) block, given x → 2Bx, with the locked vectors projected out every ``stride`` steps."""
-    previous = np.ascontiguousarray(block)
-    current = doubled(previous) / 2
+    """T_degree(B) X, where ``doubled`` applies 2B and 2BX = X · values + errors.
+
+    The recurrence carries only the correction Tₖ(B)X − X Tₖ(values/2), which is as small as the errors. So single
+    precision or an inexact factorisation costs digits of the correction, and none of the result. The locked vectors
+    are projected out every ``stride`` steps.
+    """
+    previous, current = np.zeros_like(errors), errors / 2
+    gain_before, gain = np.ones_like(values), values / 2
     for step in range(1, degree):
         tick()
         if step % stride == 0:
-            previous, current = _without(locked, previous), _without(locked, current)
+            previous, current = (_without(left.locked, x).astype(x.dtype) for x in (previous, current))
+            if abs(current).max() > np.exp(GROWTH):  # an eigenvalue lies lower than the estimates knew
+                break
         following = doubled(current)
         following -= previous
+        following += np.multiply(errors, gain.astype(errors.dtype), out=previous)
         previous, current = current, following
-    return current
+        gain_before, gain = gain, values * gain - gain_before
+    return left.vectors * gain + current
+
+
+def _smoothed(matrix: sp.csr_array, residuals: np.ndarray) -> np.ndarray:
+    """Roughly matrix⁻¹ · residuals, by Jacobi steps with momentum. Dividing by the diagonal evens out the weights."""
+    momentum, diagonal = 1 - 4 / SMOOTHING_STEPS, matrix.diagonal()[:, None]
+    solution = change = residuals / diagonal
+    for _ in range(SMOOTHING_STEPS):
+        change = momentum * change + 0.95 * (1 + momentum) * (residuals - matrix @ solution) / diagonal
+        solution = solution + change
+    return solution
