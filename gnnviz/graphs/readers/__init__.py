@@ -1,0 +1,60 @@
+"""Users' own graphs: files, folders, pasted text, pandas tables, matrices and networkx graphs.
+
+Reading has three steps, so that a preview can change a role without reading the file again::
+
+    tables = parse(Source("edges.csv", content), [Source("nodes.csv", other)])
+    roles = guess_roles(tables, Roles(target="party"))
+    dataset = build(tables, roles, "senate")
+
+``read_path``, ``read_frames``, ``read_matrix`` and ``read_networkx`` take all three at once. Names are imported on
+first use, as most of them bring in Arrow.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gnnviz.graphs.readers.roles import LAYOUTS, Roles
+
+if TYPE_CHECKING:
+    from gnnviz.graphs.readers.building import build
+    from gnnviz.graphs.readers.guessing import guess_roles
+    from gnnviz.graphs.readers.parsing import parse
+    from gnnviz.graphs.readers.reading import read_frames, read_matrix, read_networkx, read_path, read_sources
+    from gnnviz.graphs.readers.sorting import sort_files
+    from gnnviz.graphs.readers.source import Source
+    from gnnviz.graphs.readers.tables import Table, Tables
+
+__all__ = [
+    "LAYOUTS",
+    "Roles",
+    "Source",
+    "Table",
+    "Tables",
+    "build",
+    "guess_roles",
+    "parse",
+    "read_frames",
+    "read_matrix",
+    "read_networkx",
+    "read_path",
+    "read_sources",
+    "sort_files",
+]
+
+_MODULES = {
+    "Source": "source",
+    "Table": "tables",
+    "Tables": "tables",
+    "build": "building",
+    "guess_roles": "guessing",
+    "parse": "parsing",
+    "sort_files": "sorting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'reading')}"), name)

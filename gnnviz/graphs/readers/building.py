@@ -1,0 +1,160 @@
+"""The last step of reading: tables and roles become a dataset, with a report of what was done to them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.dataset import Dataset
+from gnnviz.graphs.graph import Graph, Part, Target
+from gnnviz.graphs.readers import edges, encoding
+from gnnviz.graphs.readers.columns import column_of, decimal_guess
+from gnnviz.graphs.readers.guessing import guess_roles, reserved, why_no_feature
+from gnnviz.graphs.readers.leaks import gives_away
+from gnnviz.graphs.readers.nodes import Nodes, join, places
+from gnnviz.graphs.readers.records import LAYOUT
+from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.tables import Tables, counted, listed
+
+MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colouring by
+
+
+def build(tables: Tables, roles: Roles, name: str) -> Dataset:
+    """Roles that are still open are guessed. The import report is the dataset's ``notes``."""
+    chosen, roles = roles, guess_roles(tables, roles)
+    notes = [*tables.notes, *_guess_notes(tables, chosen, roles)]
+    ends = edges.ends_of(tables, roles)
+    edges.check_ends(tables, ends)
+    nodes = join(tables, roles, notes)
+    pairs = places(ends.ids, nodes.ids)[ends.pairs]
+    weights = edges.weights_of(tables, roles, notes)
+    features, feature_names = encoding.features_of(tables, roles, nodes, notes)
+    ids = nodes.ids.to_numpy(zero_copy_only=False)
+    graph = Graph(
+        ids=ids,
+        edges=pairs,
+        weights=weights,
+        directed=bool(roles.directed),
+        features=features,
+        feature_names=feature_names,
+        target=_target(tables, roles, nodes, notes),
+        positions=encoding.positions_of(tables, roles, nodes, pairs, notes),
+        splits=_splits(tables, nodes),
+        names=_names(tables, roles, nodes, ids),
+        columns=_columns(tables, roles, nodes),
+    )
+    notes += edges.merge_notes(tables.edges, pairs, weights, graph.directed, graph.num_edges)
+    notes += edges.spelling_notes(nodes.ids)
+    notes += _left_out(tables, roles)
+    warnings = _warnings(tables, roles, nodes, graph.target)
+    dataset = Dataset(name, graph, notes=(*warnings, *notes))
+    return _as_set(dataset, tables, roles, nodes) if tables.manifest and tables.manifest.graph else dataset
+
+
+def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[str]:
+    notes, stated = [], chosen.over(tables.declared)
+    if tables.declared.directed is None and edges.stated_direction(tables.edges) is None and len(tables.edges):
+        directed, reason = edges.guess_direction(tables, roles)
+        if directed == roles.directed:
+            notes.append(f"The file doesn't state a direction. Read as {'' if directed else 'un'}directed: {reason}.")
+    if roles.weight and stated.weight is None and roles.weight.lower() != "weight":
+        notes.append(f"Took '{roles.weight}' as the weights of the edges.")
+    if unused := [n for n in tables.edge_columns if n not in (roles.edge_source, roles.edge_target, roles.weight)]:
+        notes.append(f"Did not use the edges' {listed(unused, 5)}.")
+    if roles.target and stated.target is None:
+        notes.append(f"Took '{roles.target}' as the target, read as {roles.target_kind}.")
+    if roles.decimal is None:
+        tested = [*tables.node_tables, *([tables.edges] if roles.weight else [])]
+        notes += filter(None, (decimal_guess(tables, table)[1] for table in tested))
+    return notes
+
+
+def _target(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) -> Target | None:
+    if not roles.target:
+        return None
+    classes = tables.manifest.classes if tables.manifest and tables.manifest.target == roles.target else None
+    column, name = column_of(tables, roles.target, roles), encoding.own_name(tables, roles.target)
+    target = encoding.target_of(column, name, roles.target_kind, classes, nodes, notes)
+    if not target.known.all():
+        notes.append(f"'{name}' is unknown for {counted((~target.known).sum(), 'node')}.")
+    return target
+
+
+def _names(tables: Tables, roles: Roles, nodes: Nodes, ids: np.ndarray) -> np.ndarray | None:
+    if not roles.name:
+        return None
+    column = column_of(tables, roles.name, roles)
+    names = nodes.texts(column.table, column.cells)
+    if column.exact:
+        return names
+    names = np.where(names == "", ids, names)
+    return None if (names == ids).all() else names
+
+
+def _values(tables: Tables, heading: str, roles: Roles, nodes: Nodes) -> np.ndarray:
+    column = column_of(tables, heading, roles)
+    if column.numeric and (column.exact or not (column.coded or column.id_like)):
+        return nodes.numbers(column.table, column.values)
+    return nodes.texts(column.table, column.labels)
+
+
+def _columns(tables: Tables, roles: Roles, nodes: Nodes) -> dict[str, np.ndarray]:
+    if tables.manifest and tables.manifest.columns is not None:
+        added = [name for table in tables.node_tables[1:] for name in table.columns]
+        kept = [name for name in tables.manifest.columns + added if name not in reserved(tables, roles)]
+    else:
+        skipped = reserved(tables, roles) | {roles.name, roles.target, *LAYOUT}
+        if len(roles.features or ()) > MOST_COLUMNS:
+            skipped.update(roles.features or ())
+        kept = [name for name in tables.node_columns if name not in skipped and column_of(tables, name, roles).filled]
+    return {encoding.own_name(tables, name): _values(tables, name, roles, nodes) for name in kept}
+
+
+def _splits(tables: Tables, nodes: Nodes) -> np.ndarray | None:
+    if not tables.manifest or not tables.manifest.splits:
+        return None
+    table = tables.node_tables[0]
+    parts = np.stack([nodes.texts(table, table.columns[name]) for name in tables.manifest.splits])
+    return np.select([parts == part.name.lower() for part in Part], list(Part))
+
+
+def _left_out(tables: Tables, roles: Roles) -> list[str]:
+    used = reserved(tables, roles) | {roles.name, roles.target, *(roles.features or ()), *(roles.positions or ())}
+    reasons = defaultdict(list)
+    for name in tables.node_columns:
+        if name not in used and (reason := why_no_feature(column_of(tables, name, roles))):
+            reasons[reason].append(name)
+    return [f"Left out of the features as {reason}: {listed(names, 8)}." for reason, names in reasons.items()]
+
+
+def _warnings(tables: Tables, roles: Roles, nodes: Nodes, target: Target | None) -> list[str]:
+    if target is None:
+        return []
+    return [
+        f"Warning: the column '{name}' gives away the target '{target.name}', so scores will be near perfect and "
+        "mean nothing. Remove it from the features."
+        for name in roles.features or ()
+        if name in tables.owners[name].columns and gives_away(_values(tables, name, roles, nodes), target)
+    ]
+
+
+def _as_set(dataset: Dataset, tables: Tables, roles: Roles, nodes: Nodes) -> Dataset:
+    """A set of graphs, its nodes listed graph by graph."""
+    manifest, table = tables.manifest, tables.node_tables[0]
+    assert manifest is not None
+    numbers = nodes.numbers(table, column_of(tables, manifest.graph, roles).values)
+    if np.isnan(numbers).any():
+        node = dataset.graph.ids[np.isnan(numbers).argmax()]
+        raise GraphError(f"The node '{node}' belongs to no graph of the set. Give it a row in {table.name}.")
+    _, first, membership = np.unique(numbers, return_index=True, return_inverse=True)
+    target = None
+    if manifest.graph_target:
+        column, name = column_of(tables, manifest.graph_target, roles), encoding.own_name(tables, manifest.graph_target)
+        kind = "numbers" if manifest.graph_classes is None else "classes"
+        target = encoding.target_of(column, name, kind, manifest.graph_classes, nodes, []).take(first)
+    order = np.argsort(membership, kind="stable")
+    graph = dataset.graph.subgraph(order) if (np.diff(membership) < 0).any() else dataset.graph
+    return replace(dataset, graph=graph, membership=membership[order], graph_target=target)

@@ -1,0 +1,184 @@
+"""The edge table: its ends, direction and weights."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import limits, words
+from gnnviz.graphs.readers.cells import NO_NUMBER, empty, mask, matches, numbers, texts
+from gnnviz.graphs.readers.columns import table_decimal
+from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.tables import Table, Tables, counted
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    ids: pa.Array  # each id once, in order of appearance
+    pairs: np.ndarray  # (2, rows): indices into ``ids``
+
+
+def ends_of(tables: Tables, roles: Roles) -> Ends:
+    key = ("ends", roles.edge_source, roles.edge_target)
+    if key not in tables.cache:
+        rows = len(tables.edges)
+        both = pa.concat_arrays([tables.edges.columns[name or ""] for name in key[1:]])
+        encoded = both.take(np.arange(2 * rows).reshape(2, rows).T.ravel()).dictionary_encode()
+        limits.check(tables.edges.name, len(encoded.dictionary), "nodes")
+        tables.cache[key] = Ends(encoded.dictionary, encoded.indices.to_numpy().astype(np.int64).reshape(rows, 2).T)
+    return tables.cache[key]
+
+
+def check_ends(tables: Tables, ends: Ends) -> None:
+    table = tables.edges
+    if (blank := empty(ends.ids)).any():
+        row = blank[ends.pairs].any(axis=0).argmax()
+        raise GraphError(
+            f"{table.where(row)}: the edge needs both a source and a target. Fill in the missing one or remove it; "
+            "a node without edges belongs in a node table."
+        )
+    if table.delimiter and (broken := mask(pc.match_substring(ends.ids, "\n"))).any():
+        row = broken[ends.pairs].any(axis=0).argmax()
+        raise GraphError(f'{table.where(row)}: an id runs over several lines. Close or remove its quote (").')
+
+
+def guess_ends(table: Table, roles: Roles) -> tuple[str, str]:
+    names = [name for name in table.columns if name not in (roles.weight, roles.edge_source, roles.edge_target)]
+    if len(names) > 2:
+        names = [name for name in names if name != "unnamed"]
+    if len(names) > 2 and table.header and words.is_id(names[0]) and not words.is_id(names[1]):
+        own_ids = len(pc.unique(table.columns[names[0]])) == len(table) and words.plain(names[0]) in ("id", "edgeid")
+        names = names[own_ids:]
+    found = words.end_columns(table.columns) or (words.twin_columns(names) if table.header else None) or ()
+    choices = list(dict.fromkeys(name for name in (*found, *names) if name in names))
+    if len(choices) < (not roles.edge_source) + (not roles.edge_target):
+        raise GraphError(f"{table.name} needs two columns for the ends of its edges. Choose a source and a target.")
+    source = roles.edge_source or choices.pop(0)
+    return source, roles.edge_target or choices.pop(0)
+
+
+def guess_weight(tables: Tables, roles: Roles) -> str:
+    table = tables.edges
+    others = [name for name in table.columns if name not in (roles.edge_source, roles.edge_target)]
+    named = words.named(others, words.WEIGHT)
+    if certain := [name for name in named if words.tokens(name)[0] == "weight"]:
+        return certain[0]  # even if a cell is no number: that is a fault to report, not a reason to pass it over
+    if not table.header:
+        named = others[:1]
+    elif table.delimiter is not None and len(others) == 1 and not words.is_id(others[0]):
+        dated = {"time", "timestamp", "date", "year", "type", "label", "class"}.intersection(words.tokens(others[0]))
+        named = [] if dated else others
+    for name in named:
+        values, bad = numbers(table.columns[name][:1_000], table_decimal(tables, table, roles))
+        timestamps = not table.header and (values > 5e8).all()
+        if np.isfinite(values).sum() >= max(1, bad.sum()) and not timestamps:
+            return name
+    return ""
+
+
+def stated_direction(table: Table) -> bool | None:
+    """What Gephi's Type column says."""
+    for name, cells in table.columns.items():
+        if words.plain(name) in ("type", "direction") and len(cells):
+            kinds = set(pc.unique(pc.utf8_lower(cells)).to_pylist())
+            if kinds <= {"directed", "undirected"}:
+                return "directed" in kinds
+    return None
+
+
+def guess_direction(tables: Tables, roles: Roles) -> tuple[bool, str]:
+    """An undirected graph is written with each edge once, or with each edge both ways. Anything else is directed."""
+    key = ("direction", roles.edge_source, roles.edge_target, roles.weight, roles.decimal)
+    if key in tables.cache:
+        return tables.cache[key]
+    ends = ends_of(tables, roles)
+    source, target = ends.pairs
+    # The lowest bit is the direction, so that an edge and its reverse sort next to each other.
+    keys = (np.minimum(source, target) * len(ends.ids) + np.maximum(source, target)) * 2 + (source > target)
+    ordered = np.sort(keys[source != target])
+    distinct = ordered[np.diff(ordered, prepend=-1) != 0]
+    mutual = 2 * np.count_nonzero(np.diff(distinct // 2) == 0)
+    if mutual == 0:
+        found = False, "no edge is listed in both directions"
+    elif mutual < len(distinct):
+        found = True, f"{mutual:,} of {len(distinct):,} edges are listed in both directions, and the rest in one"
+    else:
+        found = False, "every edge is listed in both directions"
+        if roles.weight:
+            values, _ = numbers(tables.edges.columns[roles.weight], table_decimal(tables, tables.edges, roles))
+            _, first = np.unique(keys[source != target], return_index=True)
+            there, back = values[source != target][first].reshape(-1, 2).T
+            if not np.array_equal(there, back, equal_nan=True):
+                found = True, "the two directions of an edge have different weights"
+    tables.cache[key] = found
+    return found
+
+
+def weights_of(tables: Tables, roles: Roles, notes: list[str]) -> np.ndarray | None:
+    table = tables.edges
+    if not roles.weight:
+        return None
+    cells = table.columns[roles.weight]
+    values, bad = numbers(cells, table_decimal(tables, table, roles))
+    if bad.any():
+        raise GraphError(
+            f"{table.where(bad.argmax())}: the weight '{cells[bad.argmax()]}' is not a finite number. "
+            "Correct it, or choose another column or none for the weights."
+        )
+    if (blank := np.isnan(values)).any():
+        notes.append(
+            f"Gave weight 1 to {counted(blank.sum(), 'edge')} with none, first at {table.where(blank.argmax())}."
+        )
+        values[blank] = 1
+    if (negative := values < 0).any():
+        row = negative.argmax()
+        found = (
+            f"Found {counted(negative.sum(), 'negative weight')}, the first ({values[row]:g}) at {table.where(row)}."
+        )
+        if roles.negative_weights == "ignore":
+            notes.append(f"{found} All weights were ignored.")
+            return None
+        if roles.negative_weights == "absolute":
+            notes.append(f"{found} Absolute values are used.")
+            return np.abs(values)
+        notes.append(f"{found} Training needs absolute weights or none.")
+    return values
+
+
+def merge_notes(table: Table, pairs: np.ndarray, weights: np.ndarray | None, directed: bool, kept: int) -> list[str]:
+    """What became of the rows that repeat an edge, given that ``kept`` edges are left."""
+    notes = []
+    source, target = pairs
+    if kept < len(source):
+        both = "" if directed else " (a–b and b–a are one undirected edge)"
+        notes.append(f"Merged {counted(len(source) - kept, 'repeated edge')}{both}, which leaves {kept:,}.")
+    if kept < len(source) and weights is not None:
+        low, high = pairs if directed else (np.minimum(source, target), np.maximum(source, target))
+        _, first, group = np.unique(low * (pairs.max() + 1) + high, return_index=True, return_inverse=True)
+        if (differs := weights != weights[first][group]).any():
+            notes.append(
+                f"{counted(differs.sum(), 'repeat')} had another weight, first at {table.where(differs.argmax())}. "
+                "Each edge keeps its first weight; weights are not added up."
+            )
+    if loops := len(np.unique(source[source == target])):
+        notes.append(f"Kept {counted(loops, 'self-loop')}.")
+    return notes
+
+
+def spelling_notes(ids: pa.Array) -> list[str]:
+    """Ids are taken as typed, so point out those that may not be meant as they stand."""
+    notes = []
+    lower = pc.utf8_lower(ids)
+    if not lower.equals(ids) and len((encoded := lower.dictionary_encode()).dictionary) < len(ids):
+        codes = encoded.indices.to_numpy()
+        a, b = ids.filter(codes == np.bincount(codes).argmax())[:2].to_pylist()
+        notes.append(f"Some ids differ only in letter case, such as '{a}' and '{b}'. They are separate nodes.")
+    if len(blank := ids.filter(pc.is_in(lower, texts(list(NO_NUMBER))))):
+        notes.append(f"'{blank[0]}' was read as the id of a node, not as a missing value.")
+    if len(rounded := ids.filter(matches(ids, r"^[0-9][.,][0-9]+E\+[0-9]+$"))):
+        notes.append(f"Ids such as '{rounded[0]}' look rounded by a spreadsheet, which may have merged nodes.")
+    return notes

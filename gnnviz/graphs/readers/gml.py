@@ -1,0 +1,81 @@
+"""GML. networkx refuses repeated edges, repeated labels and any character beyond ASCII, all of which are common."""
+
+from __future__ import annotations
+
+import html
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import limits
+from gnnviz.graphs.readers.cells import is_number
+from gnnviz.graphs.readers.records import Records, layout
+from gnnviz.graphs.readers.source import Text
+from gnnviz.graphs.readers.tables import Tables
+
+_TOKEN = re.compile(r'\n|#[^\n]*|"[^"]*"|[\[\]"]|[^\s\[\]"]+')
+
+
+@dataclass
+class _List:
+    line: int
+    items: list[tuple[str, Any]] = field(default_factory=list)
+
+    def lists(self, key: str) -> list[_List]:
+        return [value for name, value in self.items if name.lower() == key and isinstance(value, _List)]
+
+    def values(self) -> dict[str, Any]:
+        """The plain values. A repeated key is a vector, which is how networkx writes one."""
+        found: dict[str, list[str]] = {}
+        for key, value in self.items:
+            if isinstance(value, str) and value != "_networkx_list_start":
+                key = key.lower() if key.lower() in ("id", "source", "target", "directed", "x", "y") else key
+                found.setdefault(key, []).append(value)
+        return {key: all_ if len(all_) > 1 and all(map(is_number, all_)) else all_[0] for key, all_ in found.items()}
+
+
+def _parse(source: Text) -> _List:
+    stack, key, line = [_List(1)], None, 1
+    for match in _TOKEN.finditer(source.text.replace("\r\n", "\n").replace("\r", "\n")):
+        token = match[0]
+        if token == "\n" or token[0] == "#":
+            line += token == "\n"
+        elif token == "]" and key is None and len(stack) > 1:
+            stack.pop()
+        elif key is None and (token[0].isalpha() or token[0] == "_"):
+            key = token
+        elif key is None or token in ("]", '"'):
+            raise GraphError(
+                f"{source.name}, line {line}: unexpected '{token[:40]}'. GML needs a key and then a value; "
+                "look for a missing value, quote or bracket."
+            )
+        elif token == "[":
+            stack.append(_List(line))
+            stack[-2].items.append((key, stack[-1]))
+            limits.check(source.name, len(stack), "levels of nesting")
+            key = None
+        else:
+            # Only complete references: html.unescape alone would also rewrite the '&copy' of an address.
+            stack[-1].items.append((key, re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), token.strip('"'))))
+            key, line = None, line + token.count("\n")
+    if len(stack) > 1:
+        raise GraphError(f"{source.name}, line {stack[-1].line}: a '[' is never closed. The file may be cut short.")
+    return stack[0]
+
+
+def read_gml(source: Text) -> Tables:
+    graphs = _parse(source).lists("graph")
+    if not graphs:
+        raise GraphError(f"{source.name} has no 'graph [ ... ]'. Export it as GML again.")
+    records = Records(source.name)
+    for node in graphs[0].lists("node"):
+        values = node.values()
+        for graphics in node.lists("graphics"):
+            values |= layout(graphics.values().get("x"), graphics.values().get("y"), downwards=True)
+        records.node(values.pop("id", None), values, node.line)
+    for edge in graphs[0].lists("edge"):
+        values = edge.values()
+        records.edge(values.pop("source", None), values.pop("target", None), values, edge.line)
+    notes = [f"{source.name} holds {len(graphs)} graphs; only the first was read."] if len(graphs) > 1 else []
+    return records.tables("GML", str(graphs[0].values().get("directed")).lower() in ("1", "true"), notes)

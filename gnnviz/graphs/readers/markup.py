@@ -1,0 +1,157 @@
+"""GraphML and GEXF. Namespaces are ignored, since tools disagree on them, and entities are refused."""
+
+from __future__ import annotations
+
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.parsers.expat import ErrorString
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import XMLParser
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import limits, manifest
+from gnnviz.graphs.readers.records import Records, layout
+from gnnviz.graphs.readers.source import Text
+from gnnviz.graphs.readers.tables import Tables, counted, distinct_names
+
+_LINE = "@line"  # no XML attribute can have this name
+_ARROWS = {"directed": True, "true": True, "1": True, "undirected": False, "mutual": False, "false": False, "0": False}
+
+
+class _Tree:
+    """Builds elements with bare tag names and their line, and stops at the nesting limit."""
+
+    def __init__(self, name: str, skipped: int) -> None:
+        self.name, self.skipped, self.depth = name, skipped, 0
+        self.builder = TreeBuilder()
+        self.data, self.close = self.builder.data, self.builder.close
+        self.parser = XMLParser(target=self)
+
+    def start(self, tag: str, attributes: dict[str, Any]) -> None:
+        self.depth += 1
+        limits.check(self.name, self.depth, "levels of nesting")
+        attributes[_LINE] = self.parser.parser.CurrentLineNumber + self.skipped
+        self.builder.start(tag.rpartition("}")[2], attributes)
+
+    def end(self, tag: str) -> None:
+        self.depth -= 1
+        self.builder.end(tag.rpartition("}")[2])
+
+
+def read_xml(source: Text) -> Tables:
+    text = source.text.lstrip()
+    skipped = source.text.count("\n", 0, len(source.text) - len(text))
+    parser = _Tree(source.name, skipped).parser
+    try:
+        parser.feed(text)
+        root = parser.close()
+    except DefusedXmlException as error:
+        raise GraphError(f"{source.name} defines XML entities, which are not read. Remove its DOCTYPE.") from error
+    except ParseError as error:
+        raise GraphError(
+            f"{source.name}, line {error.position[0] + skipped}: the XML is broken ({ErrorString(error.code)}). "
+            "Mend that line, or export the file again."
+        ) from error
+    graphs = root.findall("graph")
+    if root.tag not in ("graphml", "gexf") or not graphs:
+        raise GraphError(f"{source.name} is XML (<{root.tag}>) with no GraphML or GEXF graph. Export it as either.")
+    notes = [f"{source.name} holds {len(graphs)} graphs; only the first was read."] if len(graphs) > 1 else []
+    return (_graphml if root.tag == "graphml" else _gexf)(source.name, root, graphs[0], notes)
+
+
+def _line(element: Element) -> int:
+    return int(element.attrib[_LINE])
+
+
+class _Attributes:
+    """The declared attributes of nodes or of edges: their headings and defaults, by id."""
+
+    def __init__(self, declarations: list[Element], title: str) -> None:
+        by_id = {element.get("id", ""): element for element in declarations}
+        titles = distinct_names(element.get(title) or key for key, element in by_id.items())
+        self.headings = dict(zip(by_id, titles, strict=True))
+        self.defaults = {
+            self.headings[key]: default
+            for key, element in by_id.items()
+            if (default := (element.findtext("default") or "").strip())
+        }
+
+    def heading(self, key: str | None) -> str:
+        return self.headings.get(key or "", key or "data")
+
+
+def _graphml(name: str, root: Element, graph: Element, notes: list[str]) -> Tables:
+    keys = root.findall("key")
+    of_nodes, of_edges = (
+        _Attributes([key for key in keys if key.get("for", "all") in (kind, "all")], "attr.name")
+        for kind in ("node", "edge")
+    )
+    own_keys = {key.get("id") for key in keys if key.get("attr.name") == manifest.KEY and key.get("for") == "graph"}
+    own = next((data.text for data in graph.findall("data") if data.get("key") in own_keys), None)
+
+    def values(element: Element, declared: _Attributes) -> dict[str, Any]:
+        found: dict[str, Any] = dict(declared.defaults)
+        for data in element.findall("data"):
+            if len(data) == 0:
+                text = data.text or ""
+                found[declared.heading(data.get("key"))] = text if own else text.strip()
+            elif element.tag == "node":
+                found = _yed_drawing(data) | found
+        return found
+
+    records = Records(name)
+    for node in graph.iter("node"):
+        records.node(node.get("id"), values(node, of_nodes), _line(node))
+    for edge in graph.iter("edge"):
+        arrow = _ARROWS.get(edge.get("directed", "").lower())
+        records.edge(edge.get("source"), edge.get("target"), values(edge, of_edges), _line(edge), arrow)
+    if groups := len(graph.findall(".//node/graph")):
+        notes.append(f"Flattened {counted(groups, 'nested group')}; each counts as a node beside its members.")
+    if hyperedges := len(graph.findall(".//hyperedge")):
+        notes.append(f"Dropped {counted(hyperedges, 'hyperedge')}, as an edge here joins two nodes.")
+    tables = records.tables("GraphML", _ARROWS.get(graph.get("edgedefault", "").lower()), notes)
+    return manifest.with_manifest(tables, own) if own else tables
+
+
+def _yed_drawing(data: Element) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if label := (data.findtext(".//NodeLabel") or "").strip():
+        found["label"] = label
+    if (box := data.find(".//Geometry")) is not None:
+        corner = layout(box.get("x"), box.get("y"), downwards=True)
+        size = layout(box.get("width"), box.get("height"), downwards=True)
+        found |= {axis: start + size.get(axis, 0) / 2 for axis, start in corner.items()}
+    return found
+
+
+def _gexf(name: str, root: Element, graph: Element, notes: list[str]) -> Tables:
+    of_nodes, of_edges = (
+        _Attributes(graph.findall(f"attributes[@class='{kind}']/attribute"), "title") for kind in ("node", "edge")
+    )
+
+    def values(element: Element, declared: _Attributes, direct: str) -> dict[str, Any]:
+        found: dict[str, Any] = {direct: element.get(direct)} if direct in element.attrib else {}
+        for heading, value in (declared.defaults | _attvalues(element, declared)).items():
+            found[f"{heading} (attribute)" if heading == direct == "label" else heading] = value
+        return found
+
+    records = Records(name)
+    for node in graph.iter("node"):
+        found = values(node, of_nodes, "label")
+        if (place := node.find("position")) is not None:
+            found |= layout(place.get("x"), place.get("y"), downwards=False)
+        records.node(node.get("id"), found, _line(node))
+    edges = list(graph.iter("edge"))
+    default = {"weight": "1"} if any("weight" in edge.attrib for edge in edges) else {}
+    for edge in edges:
+        found, arrow = default | values(edge, of_edges, "weight"), _ARROWS.get(edge.get("type", "").lower())
+        records.edge(edge.get("source"), edge.get("target"), found, _line(edge), arrow)
+    if graph.get("mode") == "dynamic":
+        notes.append("The graph changes over time. Every node and edge was kept, each with its last values.")
+    return records.tables("GEXF", _ARROWS.get(graph.get("defaultedgetype", "").lower(), False), notes)
+
+
+def _attvalues(element: Element, declared: _Attributes) -> dict[str, str]:
+    values = element.findall("attvalues/attvalue")
+    return {declared.heading(value.get("for") or value.get("id")): value.get("value", "").strip() for value in values}

@@ -1,0 +1,197 @@
+"""Adjacency and incidence matrices, from memory or typed out as a table. Entry (i, j) is the edge from i to j."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import limits, words
+from gnnviz.graphs.readers.cells import array_text, decimal_mark, empty, is_number, numbers, texts
+from gnnviz.graphs.readers.grid import Grid
+from gnnviz.graphs.readers.roles import Layout, Roles
+from gnnviz.graphs.readers.tables import Table, Tables, listed
+
+ENDS = Roles(edge_source="source", edge_target="target")
+
+
+def matrix_tables(
+    name: str,
+    matrix: Any,
+    *,
+    layout: Layout | None = None,
+    rows: pa.Array | None = None,
+    columns: pa.Array | None = None,
+    first_id: int = 0,
+) -> Tables:
+    """``rows`` and ``columns`` are ids, numbered from ``first_id`` where absent. Edges keep the entries' order."""
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        raise GraphError(f"{name} must be a matrix of real numbers, not {matrix.dtype} of shape {matrix.shape}.")
+    height, width = matrix.shape
+    layout = layout or ("adjacency" if height == width else "incidence")
+    limits.check(name, height + (width if layout == "incidence" else 0), "nodes")
+    limits.check(name, matrix.nnz if sp.issparse(matrix) else int(np.count_nonzero(matrix)), "edges")
+    entries = sp.coo_array(matrix if sp.issparse(matrix) else matrix.astype(np.float64))
+    places = np.flatnonzero(entries.data)
+    source, target, weights = entries.row[places], entries.col[places], entries.data[places].astype(np.float64)
+    ids = array_text(np.arange(height) + first_id) if rows is None else rows
+    nodes, notes, directed = {}, [], False
+
+    if layout == "adjacency":
+        if height != width:
+            raise GraphError(f"{name} has {height} rows and {width} columns, but an adjacency matrix is square.")
+        directed = (entries.tocsr() != entries.T.tocsr()).nnz > 0
+        if directed:
+            notes.append("The matrix is not symmetric, so the graph is directed, from each row to its columns.")
+    elif layout == "incidence":
+        others = array_text(np.arange(width) + first_id) if columns is None else columns
+        left, right = ids.to_pylist(), others.to_pylist()
+        if not set(left).isdisjoint(right):
+            left, right = [f"row {node}" for node in left], [f"column {node}" for node in right]
+        ids, target = texts(left + right), target + height
+        nodes["side"] = texts(["row"] * height + ["column"] * width)
+        notes.append(f"{name} was read as a two-mode table: its {height:,} rows and {width:,} columns are all nodes.")
+    else:
+        source, target, weights, directed = _edges_of_columns(name, source, target, weights, width)
+        places = np.arange(len(source))
+        notes.append(f"{name} was read with a row for each node and a column for each edge.")
+
+    cells = {"source": ids.take(source), "target": ids.take(target), "weight": array_text(weights)}
+    return Tables(
+        Table(name, cells, places + 1, "entry"),
+        (Table(name, {"id": ids, **nodes}, np.arange(1, len(ids) + 1), "node", id="id"),),
+        replace(ENDS, weight="weight", directed=directed, layout=layout),
+        "matrix",
+        tuple(notes),
+    )
+
+
+def _edges_of_columns(
+    name: str, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
+    """Each column marks the two ends of an edge; with signs, the edge leaves the negative one."""
+    counts = np.bincount(columns, minlength=width)
+    if (counts > 2).any():
+        raise GraphError(f"{name}: column {(counts > 2).argmax() + 1} marks more than two nodes, so it is no edge.")
+    order = np.lexsort((values, columns))
+    last = np.cumsum(counts[counts > 0]) - 1
+    first = last - counts[counts > 0] + 1
+    return rows[order[first]], rows[order[last]], np.abs(values[order[last]]), bool((values < 0).any())
+
+
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    """A grid taken apart as a matrix."""
+
+    body: Grid
+    rows: list[str] | None
+    columns: list[str] | None
+    cells: pa.Array
+    values: np.ndarray  # (rows, columns), NaN where empty
+    bad: np.ndarray  # (rows, columns)
+    notes: tuple[str, ...]
+
+
+def _sheet(grid: Grid, roles: Roles) -> _Sheet:
+    first, below = grid.row(0), grid.take(slice(1, None))
+    labels = below.column(0).to_pylist()
+    numbered = len(set(first[1:])) > 2 and first[1:] == labels and first[1:] == sorted(set(labels), key=_by_size)
+    header = not all(map(is_number, first[1:])) or not first[0] or (numbered and not is_number(first[0]))
+    header = header or (len(first) == len(below) > 2 and first in (labels, [str(n) for n in range(len(first))]))
+    header = header if roles.header is None else roles.header
+    body = below if header else grid
+    labels = body.column(0).to_pylist()
+    width = max(int(body.widths.max(initial=0)), len(first))
+    labelled = not all(is_number(cell) or not cell for cell in labels) or (
+        header and (not first[0] or width > len(first) or first[1:] == labels)
+    )
+    cells = body.rectangle(int(labelled), width)
+    mark, doubt = decimal_mark(
+        Table(grid.name, {"": cells}, np.repeat(body.lines, width - labelled), grid.unit, delimiter=grid.delimiter)
+    )
+    values, bad = (array.reshape(len(body), width - labelled) for array in numbers(cells, roles.decimal or mark))
+    columns = first[len(first) - values.shape[1] :] if header else None
+    notes = (doubt,) if doubt and not roles.decimal else ()
+    return _Sheet(body, labels if labelled else None, columns, cells, values, bad, notes)
+
+
+def _by_size(text: str) -> tuple[int, str]:
+    return len(text), text
+
+
+def guess_layout(grid: Grid, roles: Roles) -> Layout:
+    first, width = grid.row(0), int(grid.widths.max())
+    ends = words.end_columns(first)
+    if len(grid) < 2 or width < 3 or (width < 5 and len(grid) > 5_000) or grid.take(slice(1, 2)).row(0) == first[:2]:
+        return "edge list"
+    if ends and not set(ends) <= set(grid.column(0)[1:].to_pylist()):
+        return "edge list"
+    sheet = _sheet(grid, roles)
+    values = np.nan_to_num(sheet.values)
+    height, width = values.shape
+    if sheet.rows and sheet.columns and set(sheet.rows) == set(sheet.columns):
+        return "adjacency"
+    if sheet.bad.mean() > 0.1 or not values.size:
+        return "edge list"
+    binary = np.isin(values, (-1, 0, 1)).all() and (values == 0).any()
+    if height == width and not (sheet.rows and sheet.columns):
+        hollow, symmetric = not values.diagonal().any(), (values == values.T).all()
+        if (hollow and (symmetric or binary)) or (width > 3 and (hollow or symmetric or binary)) or width > 5:
+            return "adjacency"
+    if sheet.rows and sheet.columns and height == width and len(set(sheet.rows) & set(sheet.columns)) > width / 2:
+        return "adjacency"  # with a mistyped name, which reading it will point out
+    pairs = binary and height > 2 and (np.count_nonzero(values, axis=0) == 2).all()
+    if pairs and (
+        not sheet.columns or (values < 0).any() or all(re.match(r"(?i)e(dge)?.?\d", name) for name in sheet.columns)
+    ):
+        return "node-edge incidence"
+    if sheet.rows and sheet.columns and len(set(sheet.rows)) == height:
+        indexed = sheet.rows in ([str(row + start) for row in range(height)] for start in (0, 1))
+        if (binary and (width > 2 or not first[0])) or (not first[0] and not indexed):
+            return "incidence"
+    return "incidence" if binary and width > 3 and not sheet.rows else "edge list"
+
+
+def grid_tables(grid: Grid, layout: Layout, roles: Roles) -> Tables:
+    sheet = _sheet(grid, roles)
+    if sheet.bad.any():
+        row, column = np.argwhere(sheet.bad)[0]
+        cell = sheet.cells[row * sheet.bad.shape[1] + column]
+        raise GraphError(f"{sheet.body.where(row)}: '{cell}' is not a number. A matrix holds only numbers and blanks.")
+    for labels in (sheet.rows or [], sheet.columns or []):
+        if len(set(labels) - {""}) < len(labels):
+            raise GraphError(f"{grid.name}: a row or column has no name, or another's. Give each its own name.")
+    values, blank, rows = np.nan_to_num(sheet.values), empty(sheet.cells).reshape(sheet.bad.shape), sheet.rows
+    if layout == "adjacency" and sheet.rows and sheet.columns:
+        if odd := sorted(set(sheet.rows) ^ set(sheet.columns)):
+            raise GraphError(
+                f"{grid.name}: {listed(odd)} must name both a row and a column. "
+                "Correct the names, or choose the incidence layout if rows and columns are different things."
+            )
+        place = {name: column for column, name in enumerate(sheet.columns)}
+        values = values[:, [place[name] for name in sheet.rows]]
+    elif layout == "adjacency":
+        rows = sheet.rows or sheet.columns
+    tables = matrix_tables(
+        grid.name,
+        values,
+        layout=layout,
+        rows=texts(rows) if rows else None,
+        columns=texts(sheet.columns) if sheet.columns else None,
+    )
+    declared, notes = replace(tables.declared, header=sheet.columns is not None), tables.notes
+    if layout == "adjacency":
+        upper = np.triu_indices(len(values), 1)
+        if blank[upper].all() != blank.T[upper].all() and (not blank[upper].any() or not blank.T[upper].any()):
+            declared = replace(declared, directed=False)
+            notes = ("Only one triangle of the matrix is filled in, so the graph is undirected.",)
+        notes = (f"{grid.name} was read as an adjacency matrix.", *notes)
+    edges = tables.edges
+    if layout != "node-edge incidence":
+        edges = replace(edges, lines=sheet.body.lines[np.nonzero(values)[0]], unit=grid.unit)
+    return replace(tables, edges=edges, declared=declared, notes=(*grid.notes, *sheet.notes, *notes))

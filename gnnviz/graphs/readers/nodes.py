@@ -1,0 +1,136 @@
+"""One order of nodes, and the row of each node in every node table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import limits, words
+from gnnviz.graphs.readers.cells import array_text, empty, mask, matches
+from gnnviz.graphs.readers.edges import ends_of
+from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.tables import Table, Tables, counted, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    ids: pa.Array
+    rows: dict[Table, np.ndarray]  # (nodes,) for each table: the node's row there, or −1
+
+    def numbers(self, table: Table, values: np.ndarray) -> np.ndarray:
+        return np.append(values, np.nan)[self.rows[table]]
+
+    def texts(self, table: Table, cells: pa.Array) -> np.ndarray:
+        return np.append(cells.to_numpy(zero_copy_only=False), "")[self.rows[table]]
+
+
+def places(ids: pa.Array, among: pa.Array) -> np.ndarray:
+    """Where each id first is among the others, or −1."""
+    return pc.index_in(ids, among).fill_null(-1).to_numpy().astype(np.int64)
+
+
+def _row_numbers(table: Table, ids: pa.Array) -> pa.Array:
+    """From 0, unless the edges count from 1."""
+    from_one = places(array_text(np.array([0, len(table)])), ids) >= 0
+    return array_text(np.arange(len(table)) + int(from_one[1] and not from_one[0]))
+
+
+def id_column(tables: Tables, table: Table, roles: Roles) -> str:
+    """The column whose values are the ids in the edges, or "" if those are row numbers."""
+    if roles.id in table.columns or (roles.id == "" and table is tables.nodes):
+        return roles.id or ""
+    if table.id is not None:
+        return table.id
+    key = ("id", table, roles.edge_source, roles.edge_target)
+    if key not in tables.cache:
+        tables.cache[key] = _guess_id(table, ends_of(tables, roles).ids)
+    return tables.cache[key]
+
+
+def _guess_id(table: Table, ids: pa.Array) -> str:
+    def share(cells: pa.Array) -> float:
+        return float(mask(pc.is_in(ids, cells)).sum() / max(1, min(len(ids), len(table))))
+
+    named = sorted(filter(words.is_id, table.columns), key=lambda name: words.plain(name) not in words.ID)
+    candidates = list(dict.fromkeys([*named, *list(table.columns)[:20], *list(table.columns)[-1:]]))
+    shares = {
+        name: share(table.columns[name])
+        for name in candidates
+        if name in named or len(pc.unique(table.columns[name])) >= 0.7 * len(table)
+    }
+    best = max(shares, key=shares.__getitem__, default="")
+    if named and shares[named[0]] >= 0.8 * shares[best]:
+        return named[0]
+    if best and shares[best] >= 0.9:
+        return best
+    if not named and len(ids) and mask(pc.is_in(ids, _row_numbers(table, ids))).all():
+        return ""
+    return best if best and shares[best] else next(iter(candidates), "")
+
+
+def _table_ids(tables: Tables, table: Table, roles: Roles, notes: list[str]) -> pa.Array:
+    name = id_column(tables, table, roles)
+    if not name:
+        ids = _row_numbers(table, ends_of(tables, roles).ids)
+        if len(ids):
+            notes.append(f"{table.name} has no id column, so its rows were taken as nodes {ids[0]} to {ids[-1]}.")
+        return ids
+    ids = table.columns[name]
+    if (blank := empty(ids)).any():
+        raise GraphError(f"{table.where(blank.argmax())}: the node has no id in '{name}'. Give it one, or remove it.")
+    first = places(ids, ids)
+    if (repeated := first != np.arange(len(ids))).any():
+        for heading, cells in table.columns.items():
+            if (differs := mask(pc.not_equal(cells, cells.take(first)))).any() and heading != "unnamed":
+                row = differs.argmax()
+                raise GraphError(
+                    f"{table.where(row)}: the id '{ids[row]}' is already at {table.unit} {table.lines[first[row]]}, "
+                    f"with another '{heading}'. Keep one of the two, or choose another id column."
+                )
+        notes.append(f"Merged {counted(repeated.sum(), 'repeated node')}, first at {table.where(repeated.argmax())}.")
+    return ids
+
+
+def _hint(unmatched: pa.Array, others: pa.Array) -> str:
+    """Why ids may fail to match, if loosening them makes some match."""
+    looser = {
+        "letter case": pc.utf8_lower,
+        "leading zeros, which spreadsheets drop": lambda ids: pc.utf8_ltrim(ids, "0"),
+        "a trailing .0": lambda ids: pc.replace_substring_regex(ids, r"\.0$", ""),
+    }
+    for cause, loosen in looser.items():
+        if (found := places(loosen(unmatched), loosen(others))).max(initial=-1) >= 0:
+            return f" '{unmatched[found.argmax()]}' and '{others[found.max()]}' differ only in {cause}."
+    return ""
+
+
+def join(tables: Tables, roles: Roles, notes: list[str]) -> Nodes:
+    """Nodes come in the order of the node tables, then of the edges; ids that are all numbers, in their own order."""
+    linked = ends_of(tables, roles).ids
+    listed_ids = {table: _table_ids(tables, table, roles, notes) for table in tables.node_tables}
+    if not listed_ids and matches(linked, r"^[0-9]{1,18}$").all():
+        linked = linked.take(np.argsort(linked.cast(pa.int64()).to_numpy(), kind="stable"))
+    ids = pc.unique(pa.concat_arrays([*listed_ids.values(), linked])) if listed_ids else linked
+    limits.check(tables.edges.name, len(ids), "nodes")
+    if not len(ids):
+        raise GraphError(f"{tables.edges.name} has no edges and no nodes. Add a line for each edge, such as 'a,b'.")
+    rows = {table: places(ids, own) for table, own in listed_ids.items()}
+    for table, own in listed_ids.items():
+        absent = ids.filter(rows[table] < 0)
+        if len(linked) and len(own) and (places(linked, own) < 0).all():
+            raise GraphError(
+                f"No id in {table.name} ({listed(own[:3].to_pylist())}) is in the edges "
+                f"({listed(linked[:3].to_pylist())}).{_hint(linked, own)} Correct them, or choose another id column."
+            )
+        if len(absent):
+            notes.append(
+                f"{table.name} has no row for {counted(len(absent), 'node')} ({listed(absent.to_pylist())}), "
+                f"which were kept with empty values.{_hint(absent, own)}"
+            )
+    if listed_ids and len(lone := ids.filter(places(ids, linked) < 0)):
+        notes.append(f"Kept {counted(len(lone), 'node')} without edges: {listed(lone.to_pylist())}.")
+    return Nodes(ids, rows)

@@ -1,0 +1,73 @@
+"""Which of several files, or sheets, holds the edges."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import arrays, jsons, manifest, tu, words
+from gnnviz.graphs.readers.delimited import trimmed
+from gnnviz.graphs.readers.grid import Grid, split_text, split_workbook
+from gnnviz.graphs.readers.source import Source, binary_format, decode, unpack
+from gnnviz.graphs.readers.tables import listed
+
+SURE = 8  # the score of a file that can only be edges
+_HEAD = 500_000  # characters that are looked at
+
+
+def sort_files(sources: Sequence[Source]) -> tuple[Source, tuple[Source, ...]]:
+    """The file of edges and the files of node data, unpacked and ready for ``parse``."""
+    files = [file for source in sources for file in unpack(source)]
+    if not files:
+        raise GraphError("There is no file to read. Give an edge list or a graph file.")
+    edges = files[0] if len(files) == 1 else tu.edge_file(files)
+    if edges is None:
+        scores = [_score(file) for file in files]
+        if len(sure := [file.name for file, score in zip(files, scores, strict=True) if score >= SURE]) > 1:
+            raise GraphError(f"Several files hold edges: {listed(sure)}. Load one of them, with its node files.")
+        edges = files[scores.index(max(scores))]
+    return edges, tuple(file for file in files if file is not edges)
+
+
+def _score(source: Source) -> float:
+    if source.name == manifest.FILE:
+        return -SURE
+    kind = binary_format(source)
+    if kind == "xlsx":
+        return max(map(edge_score, split_workbook(source)), default=0)
+    if kind:
+        return SURE if arrays.holds_graph(arrays.load(source)[0]) else _name_score(source.name)
+    text = decode(source)
+    if text.format == "json":
+        return SURE if jsons.holds_graph(jsons.load(text)) else _name_score(source.name) - 1
+    if text.format != "table":
+        return SURE
+    if len(text.text) > _HEAD:
+        text = replace(text, text=text.text[:_HEAD].replace('"', ""))
+    return edge_score(split_text(text))
+
+
+def _name_score(name: str) -> int:
+    name = name.lower().rpartition("sheet '")[2]
+    edges = re.search(r"edge|link|cites|adj|relation|边|关系", name)
+    nodes = re.search(r"node|vert|label|feat|attr|content|target|节点", name)
+    return 3 * (bool(edges) - bool(nodes))
+
+
+def edge_score(grid: Grid) -> float:
+    """Evidence from the name, the header, and ids that repeat and turn up in both of the first two columns."""
+    if not len(grid):
+        return -SURE
+    grid = trimmed(grid)
+    first, left, right = grid.row(0), grid.column(0), grid.column(1)
+    if words.end_columns(first) and words.plain(first[0]) not in words.ID:
+        return SURE
+    shared = pc.mean(pc.is_in(pc.unique(right), left).cast("int8")).as_py()
+    repeats = len(pc.unique(left)) < len(left)
+    return (
+        _name_score(grid.name) + 2 * repeats + shared + bool(words.twin_columns(first[:2])) - words.is_id(first[0]) / 2
+    )

@@ -1,0 +1,88 @@
+"""The words by which columns are known. They are compared in lower case, without spaces or punctuation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SOURCE = _set(
+    "source src from origin start sender citing follower head parent tail1 u 源 源节点 起点 起始节点 quelle von"
+)
+END = _set(
+    "target dst dest destination to end receiver recipient cited followee tail child v tgt 目标 目标节点 终点 ziel nach"
+)
+WEIGHT = _set("weight weights value count strength w wt frequency freq score similarity 权重 gewicht poids peso")
+ID = _set("id ids node nodes nodeid vertex key uid uuid suid index idx 编号 节点 序号")
+NAME = _set("name label title displayname 名称 名字 姓名 标签")
+TARGET = _set("target label labels class classes y outcome gt groundtruth 类别 标签 分类")
+CLASS = _set(
+    "class classes category club group community cluster type party faction block kind gender 类别 类型 分类 性别"
+)
+CODE = _set("code cd zip fips postcode")
+STYLE = _set("selected color colour fill shape size r g b z vx vy fx fy fixed")
+SPLIT = {
+    "train": _set("train training"),
+    "validation": _set("val valid validation dev"),
+    "test": _set("test testing"),
+}
+AXES = [
+    (_set("x posx xpos positionx xcoord"), _set("y posy ypos positiony ycoord")),
+    (_set("longitude lon lng long 经度"), _set("latitude lat 纬度")),
+]
+
+
+def tokens(name: str) -> list[str]:
+    """'FromNodeId' and 'from_node_id' both give from, node, id."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def plain(name: str) -> str:
+    return "".join(tokens(name))
+
+
+def stem(name: str) -> str:
+    """The name without the number or letter that tells it from its siblings: 'gene' for 'Gene 1' and 'gene_b'."""
+    parts = tokens(name)
+    return "".join(parts[:-1]) if parts and (parts[-1].isdigit() or len(parts[-1]) == 1) else ""
+
+
+def named(names: Iterable[str], words: frozenset[str]) -> list[str]:
+    """The names that are one of the words, then those that contain one."""
+    names = list(names)
+    whole = [name for name in names if plain(name) in words]
+    long_words = {word for word in words if len(word) > 1}
+    return whole + [name for name in names if name not in whole and long_words.intersection(tokens(name))]
+
+
+def end_columns(names: Iterable[str]) -> tuple[str, str] | None:
+    """The source and target columns of an edge table, if its header names them."""
+    names = list(names)
+    for source in named(names, SOURCE):
+        for end in named(names, END):
+            if source != end:
+                return source, end
+    return None
+
+
+def twin_columns(names: Iterable[str]) -> tuple[str, str] | None:
+    """The first two columns named alike, such as id_1 and id_2."""
+    first: dict[str, str] = {}
+    for name in names:
+        if stem(name) and first.setdefault(stem(name), name) != name:
+            return first[stem(name)], name
+    return None
+
+
+def is_id(name: str) -> bool:
+    parts = tokens(name)
+    return plain(name) in ID or parts[-1:] in (["id"], ["uuid"]) or parts[:1] in (["unnamed"], ["id"])
+
+
+def is_heading(name: str) -> bool:
+    """Whether a cell reads as a column's name rather than as data."""
+    return is_id(name) or (len(name) > 1 and any(plain(name) in words for words in (NAME, TARGET, CLASS, WEIGHT)))

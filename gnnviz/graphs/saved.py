@@ -1,0 +1,90 @@
+"""The user's own graphs, kept by name in the store's ``graphs`` folder.
+
+A file is named by a hash of the graph's name, so any text is a safe name on any file system, and names that differ
+only in letter case stay apart. The name itself is inside the file.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import unicodedata
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gnnviz import files
+from gnnviz.errors import GraphError, StoreError
+from gnnviz.graphs.dataset import Dataset, read_dataset, write_dataset
+
+
+def _tidy(name: str) -> str:
+    """Names that look the same are the same: outer spaces and the way an accent was typed don't count."""
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def _path(name: str) -> Path:
+    key = hashlib.sha256(_tidy(name).encode(errors="surrogatepass")).hexdigest()[:32]
+    return files.home() / "graphs" / f"{key}.npz"
+
+
+def _missing(name: str) -> GraphError:
+    known = ", ".join(f"'{other}'" for other in names()[:20])
+    return GraphError(f"No graph is saved as '{name}'. " + (f"Saved graphs: {known}." if known else "Save one first."))
+
+
+def save(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dataset:
+    """Keep the dataset under ``name``, and return it with that name."""
+    if not _tidy(name):
+        raise GraphError("A graph needs a name to be saved under. Type one.")
+    dataset, path = replace(dataset, name=_tidy(name)), _path(name)
+    if overwrite:
+        write_dataset(path, dataset)
+        return dataset
+    taken = GraphError(f"A graph is already saved as '{dataset.name}'. Choose another name, or overwrite it.")
+    if path.exists():
+        raise taken
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    write_dataset(draft, dataset)
+    with files.writing(path):
+        try:
+            path.hardlink_to(draft)  # unlike a rename, this fails if another save has taken the name meanwhile
+        except OSError as error:
+            if path.exists():
+                raise taken from error
+            draft.replace(path)  # a file system without hard links
+        finally:
+            draft.unlink(missing_ok=True)
+    return dataset
+
+
+def exists(name: str) -> bool:
+    return _path(name).is_file()
+
+
+def names() -> list[str]:
+    """In alphabetical order. A damaged file is passed over, so that it can't hide the others."""
+    found = []
+    for path in (files.home() / "graphs").glob("*.npz"):
+        try:
+            with files.reading(path), np.load(path, allow_pickle=False) as archive:
+                name = files.array_json(archive["dataset"])["name"]
+        except StoreError:
+            continue
+        if _path(name) == path:
+            found.append(name)
+    return sorted(found, key=lambda name: (name.casefold(), name))
+
+
+def load(name: str) -> Dataset:
+    if not exists(name):
+        raise _missing(name)
+    return read_dataset(_path(name))
+
+
+def delete(name: str) -> None:
+    if not exists(name):
+        raise _missing(name)
+    with files.writing(_path(name)):
+        _path(name).unlink(missing_ok=True)
