@@ -163,6 +163,13 @@ class Graph:
         """The row of each id."""
         return {node: row for row, node in enumerate(self.ids)}
 
+    @cached_property
+    def pair_keys(self) -> np.ndarray:
+        """The pairs of distinct nodes that are joined in either direction, each as ``lower * nodes + higher``, sorted."""
+        source, target = self.edges[:, self.edges[0] != self.edges[1]]
+        keys = np.minimum(source, target) * self.num_nodes + np.maximum(source, target)
+        return np.unique(keys) if self.directed else keys
+
     def adjacency(self, *, weighted: bool = True, symmetric: bool = False) -> sp.csr_array:
         """A, with ``A[v, u]`` the weight of the edge u → v, so that ``A @ x`` gathers messages at each target.
 

@@ -1,0 +1,36 @@
+"""GCN (Kipf and Welling 2017): H' = P H W + b, where P is one of four propagation matrices."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from torch import Tensor
+
+from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.sparse import SparseMatrix, States, propagate
+from gnnviz.models.structure import Structure
+from gnnviz.recipes.models import Gcn
+from gnnviz.spectral import propagation
+
+
+class GcnLayer(Layer):
+    def __init__(self, settings: Gcn, in_width: int, width: int, last: bool) -> None:
+        super().__init__()
+        self.settings, self.out_width = settings, width
+        self.weight = glorot(in_width, width)
+        self.own_weight = glorot(in_width, width) if settings.self_term == "learned" else None
+        self.residual = settings.self_term == "residual" and in_width == width
+        self.bias = zeros(width)
+
+    def operator(self, graph: Structure) -> SparseMatrix:
+        kind, loops = self.settings.propagation, self.settings.self_loops
+        return graph.operator((kind, loops), lambda adjacency: propagation(adjacency, kind, self_loops=loops))
+
+    def forward(self, x: States, graph: Structure) -> Tensor:
+        out = propagate(self.operator(graph), x, self.weight) + self.bias
+        if self.own_weight is not None:
+            return out + x @ self.own_weight
+        return out + x.to_dense() if self.residual else out
+
+    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+        return graph.coefficients(self.operator(graph))

@@ -1,0 +1,20 @@
+"""The baseline without edges: H' = H W + b."""
+
+from __future__ import annotations
+
+from torch import Tensor
+
+from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.sparse import States
+from gnnviz.models.structure import Structure
+from gnnviz.recipes.models import Mlp
+
+
+class MlpLayer(Layer):
+    def __init__(self, settings: Mlp, in_width: int, width: int, last: bool) -> None:
+        super().__init__()
+        self.out_width = width
+        self.weight, self.bias = glorot(in_width, width), zeros(width)
+
+    def forward(self, x: States, graph: Structure) -> Tensor:
+        return x @ self.weight + self.bias

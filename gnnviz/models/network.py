@@ -1,0 +1,74 @@
+"""The network that every model shares: dropout, a layer and an activation, repeated."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gnnviz.models.layer import Layer
+from gnnviz.models.sparse import States, dropout
+from gnnviz.models.structure import Structure
+from gnnviz.recipes import Model
+
+_ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "relu": nn.ReLU,
+    "elu": nn.ELU,
+    "prelu": nn.PReLU,
+    "leaky-relu": partial(nn.LeakyReLU, 0.2),
+    "tanh": nn.Tanh,
+    "none": nn.Identity,
+}
+LEARNED_ID_WIDTH = 32
+
+
+def make_layer(settings: Model, in_width: int, width: int, last: bool) -> Layer:
+    """The model ``gcn`` is the class ``GcnLayer`` in ``gnnviz/models/gcn.py``, and so on."""
+    module = importlib.import_module(f"gnnviz.models.{settings.name}")
+    return getattr(module, f"{settings.name.capitalize()}Layer")(settings, in_width, width, last)
+
+
+class Network(nn.Module):
+    """With ``out_width``, the last layer gives that many raw scores. Without, it is a hidden layer like the others."""
+
+    def __init__(self, settings: Model, in_width: int, out_width: int | None, *, learned_ids: bool = False) -> None:
+        super().__init__()
+        self.settings = settings
+        # The input is then one-hot, so multiplying by this table looks up each node's own vector.
+        self.ids = nn.Parameter(torch.randn(in_width, LEARNED_ID_WIDTH) * 0.1) if learned_ids else None
+        width = LEARNED_ID_WIDTH if learned_ids else in_width
+        layers = []
+        for index in range(settings.depth):
+            last = index == settings.depth - 1
+            layers.append(make_layer(settings, width, out_width if last and out_width else settings.width, last))
+            width = layers[-1].out_width
+        self.layers: Any = nn.ModuleList(layers)
+        self.activations = nn.ModuleList(
+            _ACTIVATIONS[settings.activation]() for _ in layers[: -1 if out_width else None]
+        )
+        self.out_width = width
+        self.head: Any = None  # whatever a task trains on top
+
+    def forward(self, x: States, graph: Structure | Sequence[Structure], trace: list[Any] | None = None) -> Tensor:
+        """``graph`` is one structure, or a sampled block for each layer. ``trace`` collects each layer's readings."""
+        h: Any = x if self.ids is None else x @ self.ids
+        for index, layer in enumerate(self.layers):
+            block = graph if isinstance(graph, Structure) else graph[index]
+            if self.training and (index or self.settings.input_dropout):
+                h = dropout(h, self.settings.dropout)
+            before, h = h, layer(h, block)
+            if index < len(self.activations):
+                h = layer.finish(self.activations[index](h))
+            if trace is not None:
+                readings = {"embedding": h, **layer.readings(before, block)}
+                trace.append({name: to_numpy(values) for name, values in readings.items()})
+        return h
+
+
+def to_numpy(values: Tensor | np.ndarray) -> np.ndarray:
+    return values.detach().cpu().numpy() if isinstance(values, Tensor) else values

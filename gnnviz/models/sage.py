@@ -1,0 +1,109 @@
+"""GraphSAGE (Hamilton 2017): h'_v = W [h_v ‖ AGG(h_u : u a sampled neighbour of v)] + b.
+
+After the activation, the state is divided by its length. W is kept as its two halves.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.sparse import SparseMatrix, States, propagate
+from gnnviz.models.structure import Edges, Structure
+from gnnviz.recipes.fit import LSTM_NEIGHBOURS
+from gnnviz.recipes.models import Sage
+
+
+class SageLayer(Layer):
+    def __init__(self, settings: Sage, in_width: int, width: int, last: bool) -> None:
+        super().__init__()
+        self.settings, self.out_width = settings, width
+        self.aggregate: MaxPool | Lstm | None = None
+        if settings.aggregator in ("max-pool", "lstm"):
+            self.aggregate = (Lstm if settings.aggregator == "lstm" else MaxPool)(in_width, settings.width)
+        self.own_weight = glorot(in_width, width)
+        self.neighbour_weight = glorot(settings.width if self.aggregate else in_width, width)
+        self.bias = zeros(width)
+
+    def operator(self, graph: Structure) -> SparseMatrix:
+        if self.settings.aggregator == "sum":
+            return graph.operator("adjacency", lambda adjacency: adjacency)
+        return graph.operator("neighbour mean", _row_means)
+
+    def forward(self, x: States, graph: Structure) -> Tensor:
+        if self.aggregate:
+            neighbours = self.aggregate(x, graph) @ self.neighbour_weight
+        else:
+            neighbours = propagate(self.operator(graph), x, self.neighbour_weight)
+        count = graph.num_targets
+        own = x[:count] @ self.own_weight if isinstance(x, Tensor) else (x @ self.own_weight)[:count]
+        return own + neighbours + self.bias
+
+    def finish(self, h: Tensor) -> Tensor:
+        return h * (h.square().sum(1, keepdim=True) + 1e-12).rsqrt() if self.settings.l2_normalize else h
+
+    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+        return {} if self.aggregate else graph.coefficients(self.operator(graph))
+
+
+def _row_means(adjacency: Any) -> Any:
+    means = adjacency.copy()
+    means.data = adjacency.data / np.repeat(adjacency.sum(axis=1), np.diff(adjacency.indptr))
+    return means
+
+
+class MaxPool(nn.Module):
+    """The largest ReLU(Q h_u + c) among the neighbours, channel by channel."""
+
+    def __init__(self, in_width: int, width: int) -> None:
+        super().__init__()
+        self.weight, self.bias = glorot(in_width, width), zeros(width)
+
+    def forward(self, x: States, graph: Structure) -> Tensor:
+        edges = graph.cached("edges", lambda: Edges(graph.adjacency, graph.device))
+        return edges.maximum(edges.at_source(torch.relu(x @ self.weight + self.bias)))
+
+
+class Lstm(nn.Module):
+    """The last state of an LSTM that reads the neighbours: in a random order in training, and by index otherwise.
+
+    The input's share of the gates is computed once for each node, not for each edge, and sparse features stay sparse.
+    """
+
+    def __init__(self, in_width: int, width: int) -> None:
+        super().__init__()
+        self.input_weight, self.state_weight = glorot(in_width, 4 * width), glorot(width, 4 * width)
+        self.bias = zeros(4 * width)
+
+    def forward(self, x: States, graph: Structure) -> Tensor:
+        edges = graph.cached("edges", lambda: Edges(graph.adjacency, graph.device))
+        reading, counts, rank = graph.cached("lstm steps", lambda: _steps(graph))
+        sources = edges.source
+        if self.training:
+            sources = sources[
+                torch.argsort(edges.target + torch.rand(len(sources), dtype=torch.float64, device=graph.device))
+            ]
+        inputs = (x @ self.input_weight + self.bias).index_select(0, sources[reading])
+        state = cell = inputs.new_zeros(graph.num_targets, len(self.state_weight))
+        done = []
+        for step in inputs.split(counts) if counts else ():
+            done.append(state[len(step) :])
+            gates = torch.addmm(step, state[: len(step)], self.state_weight)
+            admit, keep, candidate, emit = gates.chunk(4, dim=1)
+            cell = keep.sigmoid() * cell[: len(step)] + admit.sigmoid() * candidate.tanh()
+            state = emit.sigmoid() * cell.tanh()
+        return torch.cat([state, *reversed(done)]).index_select(0, rank)
+
+
+def _steps(graph: Structure) -> tuple[Tensor, list[int], Tensor]:
+    """With targets in falling order of degree: the edges read at each step, how many they are, and each target's place."""
+    starts = graph.adjacency.indptr
+    degrees = np.minimum(np.diff(starts), LSTM_NEIGHBOURS)
+    order = np.argsort(-degrees, kind="stable")
+    counts = [int(np.sum(degrees > step)) for step in range(degrees.max())]
+    reading = np.concatenate([order[:0], *(starts[order[:count]] + step for step, count in enumerate(counts))])
+    return graph.tensor(reading), counts, graph.tensor(np.argsort(order))

@@ -1,0 +1,50 @@
+"""Spectral CNN (Bruna 2014): H' = U g Uᵀ H W + b, with U the lowest eigenvectors of the normalised Laplacian.
+
+The diagonal g has a free gain for each eigenvector, or is a cubic spline in λ. It starts at 1.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from scipy.interpolate import BSpline
+from torch import Tensor, nn
+
+from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.sparse import States
+from gnnviz.models.structure import Structure
+from gnnviz.recipes.models import Spectral
+from gnnviz.spectral import eigenpairs
+
+SPLINE_POINTS = 8
+
+
+class SpectralLayer(Layer):
+    def __init__(self, settings: Spectral, in_width: int, width: int, last: bool) -> None:
+        super().__init__()
+        self.settings, self.out_width = settings, width
+        self.weight, self.bias = glorot(in_width, width), zeros(width)
+        self.gains = nn.Parameter(torch.ones(SPLINE_POINTS if settings.gains == "smooth" else settings.basis))
+
+    def basis(self, graph: Structure) -> tuple[Tensor, Tensor, Tensor]:
+        """The eigenvalues (k,), the eigenvectors (nodes, k), and the splines at each eigenvalue (k, points)."""
+
+        def solve() -> tuple[Tensor, Tensor, Tensor]:
+            found = eigenpairs(graph.adjacency, lowest=self.settings.basis)
+            values = found.eigenvalues
+            knots = np.r_[0, 0, 0, np.linspace(0, 1, SPLINE_POINTS - 2), 1, 1, 1]
+            splines = BSpline.design_matrix(values / (values.max() or 1), knots, 3).toarray()
+            return graph.tensor(values), graph.tensor(found.eigenvectors).contiguous(), graph.tensor(splines)
+
+        return graph.cached(("basis", self.settings.basis), solve)
+
+    def filter(self, graph: Structure) -> Tensor:
+        """g, as (k,)"""
+        values, _, splines = self.basis(graph)
+        return splines @ self.gains if self.settings.gains == "smooth" else self.gains[: len(values)]
+
+    def forward(self, x: States, graph: Structure) -> Tensor:
+        u = self.basis(graph)[1]
+        narrow = isinstance(x, Tensor) and x.shape[1] < self.out_width
+        coefficients = (u.T @ x) @ self.weight if narrow else u.T @ (x @ self.weight)  # (k, width)
+        return u @ (self.filter(graph)[:, None] * coefficients) + self.bias

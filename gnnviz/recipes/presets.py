@@ -1,0 +1,137 @@
+"""The recipe that a user gets without asking: published set-ups where there are any, and sound ones elsewhere.
+
+Settings that no paper gives were chosen on validation scores only.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import scipy.sparse as sp
+
+from gnnviz.errors import RecipeError
+from gnnviz.graphs import Dataset
+from gnnviz.recipes.fit import split_columns
+from gnnviz.recipes.models import MODELS
+from gnnviz.recipes.recipe import TASKS, Inputs, Recipe, Split, Training
+from gnnviz.settings import Settings
+
+Values = dict[str, Any]
+
+_CITATIONS = ("cora", "citeseer", "pubmed")
+
+# As published for the citation graphs. The fields' own defaults are those of Kipf and Welling's GCN.
+_PUBLISHED: dict[str, Values] = {
+    "gcn": {"decayed": "first-layer"},
+    "cheb": {"decayed": "first-layer"},
+    "gat": {"width": 8, "activation": "elu", "dropout": 0.6, "learning_rate": 0.005, "epochs": 1000, "patience": 100},
+    "monet": {"decayed": "first-layer", "epochs": 300},
+    "sage": {"width": 64},
+    "spectral": {"width": 32, "decayed": "first-layer"},
+}
+
+# For other graphs, which mostly have more labels and fewer features, and so need more room and less dropout.
+_GENERAL: dict[str, Values] = {
+    "gat": {"width": 8, "heads": 4, "activation": "elu", "dropout": 0.2, "attention_dropout": 0.1},
+}
+
+_BY_TASK: dict[str, Values] = {
+    "node": {},
+    "regression": {"dropout": 0.1, "epochs": 300, "patience": 60},
+    "link": {"dropout": 0, "weight_decay": 0, "train_share": 0.85, "validation_share": 0.05, "scaling": "standard"},
+    "graph": {"depth": 3, "dropout": 0, "weight_decay": 0, "learning_rate": 0.005, "epochs": 100},
+    "embed": {"dropout": 0, "weight_decay": 0},
+}
+
+_BY_OBJECTIVE: dict[str, Values] = {
+    "infomax": {"depth": 1, "activation": "prelu", "learning_rate": 0.001, "epochs": 300, "patience": 20},
+    "walk": {"learning_rate": 0.005, "epochs": 60, "scaling": "standard"},
+}
+
+# By (origin, model); "*" is every model. These apply to classifying nodes.
+_BY_DATASET: dict[tuple[str, str], Values] = {
+    ("pubmed", "gat"): {"output_heads": 8, "weight_decay": 1e-3, "learning_rate": 0.01},
+    ("karate", "*"): {"train_share": 0.2, "validation_share": 0.3, "width": 16, "epochs": 100},
+    ("karate", "gat"): {"width": 8},
+    ("informants", "*"): {"depth": 1, "learning_rate": 0.03, "weight_decay": 0},
+    ("informants", "gat"): {"attention_dropout": 0},
+    ("airports-brazil", "*"): {"features": "structure"},
+}
+
+
+def default_task(dataset: Dataset) -> str:
+    if dataset.many:
+        return "graph"
+    if dataset.target is None or not dataset.target.known.any():
+        return "link"
+    return "regression" if dataset.target.classes is None else "node"
+
+
+def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, **settings: Any) -> Recipe:
+    """The default recipe for this dataset, model and task, with ``settings`` in place of the defaults."""
+    task = task or default_task(dataset)
+    for what, name, known in (("model", model, MODELS), ("task", task, TASKS)):
+        if name not in known:
+            raise RecipeError(f"There is no {what} called '{name}'. Choose one of: {', '.join(known)}.")
+    groups: dict[str, type[Settings]] = {
+        "model": MODELS[model],
+        "task": TASKS[task],
+        "split": Split,
+        "inputs": Inputs,
+        "training": Training,
+    }
+    names = [name for group in groups.values() for name in group.settings()]
+    if unknown := sorted(set(settings) - set(names)):
+        raise RecipeError(
+            f"'{unknown[0]}' is not a setting of the model {model} or the task {task}. "
+            f"The settings are: {', '.join(names)}."
+        )
+    values = _defaults(dataset, model, task, settings) | settings
+    return Recipe.checked(
+        {
+            key: group.checked({name: values[name] for name in group.settings() if name in values})
+            for key, group in groups.items()
+        }
+    )
+
+
+def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values:
+    graph = dataset.graph
+    values = _split(dataset, task, chosen)
+    unseen_nodes = dataset.many or chosen.get("split") == "inductive"
+    if graph.features is None:
+        values["features"] = "structure" if unseen_nodes else "one-hot"
+    if dataset.origin in _CITATIONS:
+        values |= {"scaling": "rows"} | _PUBLISHED.get(model, {})
+    else:
+        given = chosen.get("features", values.get("features", "given")) == "given"
+        words = given and sp.issparse(graph.features) and graph.num_features >= 100
+        values |= {"width": 32, "input_dropout": words} | _GENERAL.get(model, {})
+    values |= _BY_TASK[task]
+    if task == "node":
+        values |= _BY_DATASET.get((dataset.origin, "*"), {}) | _BY_DATASET.get((dataset.origin, model), {})
+    else:
+        values |= {"attention_dropout": 0, "width": 32 if model != "gat" else 16, "heads": 4}
+    if task == "link":
+        values |= {"batch_size": 0, "epochs": 200, "learning_rate": 0.01}
+    if task == "embed":
+        objective = chosen.get("objective", "infomax")
+        values |= _BY_OBJECTIVE.get(objective, {}) | {"batch_size": 0 if objective == "infomax" else 512}
+        values["width"] = 512 if objective == "infomax" and dataset.origin in _CITATIONS else 64
+    if model == "spectral":
+        values["basis"] = min(256, max(graph.num_nodes // 4, min(graph.num_nodes, 8)))
+    return values
+
+
+def _split(dataset: Dataset, task: str, chosen: Values) -> Values:
+    if task in ("link", "graph"):
+        return {}
+    columns = split_columns(dataset.graph)
+    values: Values = {"split_column": columns[0]} if columns else {}
+    if chosen.get("split_column"):
+        return {"split": "column"}
+    if "train_share" in chosen or "validation_share" in chosen:
+        return values
+    if dataset.graph.splits is not None:
+        return values | {"split": "public"}
+    return values | {"split": "column"} if columns else values

@@ -1,0 +1,138 @@
+"""A recipe: a model, a task, a split, the inputs and the optimiser. Setting names are unique across these groups."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from gnnviz.recipes.models import AnyModel
+from gnnviz.settings import Settings, setting
+
+
+class Task(Settings):
+    label: ClassVar[str]
+
+    name: str
+
+
+class NodeTask(Task):
+    label = "Classify nodes"
+
+    name: Literal["node"] = "node"
+
+
+class RegressionTask(Task):
+    label = "Predict a number"
+
+    name: Literal["regression"] = "regression"
+
+
+class LinkTask(Task):
+    label = "Predict links"
+
+    name: Literal["link"] = "link"
+
+
+class GraphTask(Task):
+    label = "Classify graphs"
+
+    name: Literal["graph"] = "graph"
+    readout: Literal["sum", "mean", "max"] = setting("sum", "Readout", "How a graph's node states become one vector.")
+    folds: int = setting(5, "Folds", "Each graph is tested once, by a network that never saw it.", ge=2, le=20)
+    graphs_per_step: int = setting(32, "Graphs per step", "How many graphs a mini-batch holds.", ge=1, le=100_000)
+
+
+class EmbedTask(Task):
+    label = "Embed, no labels"
+
+    name: Literal["embed"] = "embed"
+    objective: Literal["infomax", "walk"] = setting(
+        "infomax",
+        "Objective",
+        "Tell the graph from one with shuffled features, or place nodes near those met on random walks.",
+        labels={"infomax": "Deep Graph Infomax", "walk": "random walks"},
+    )
+    walk_length: int = setting(3, "Walk length", "Steps in a random walk, for the walk objective.", ge=1, le=40)
+
+
+AnyTask = NodeTask | RegressionTask | LinkTask | GraphTask | EmbedTask
+TASKS: dict[str, type[Task]] = {kind.model_fields["name"].default: kind for kind in AnyTask.__args__}
+
+
+class Split(Settings):
+    split: Literal["public", "random", "column", "inductive"] = setting(
+        "random",
+        "Split",
+        "Who is held out: as published, at random within each class, as a column says, or at random and absent from "
+        "the graph in training.",
+    )
+    split_column: str = setting("", "Split column", "The node column that holds train, val and test.")
+    train_share: float = setting(0.6, "Training share", "The share trained on in a random split.", ge=0.01, le=1)
+    validation_share: float = setting(
+        0.2, "Validation share", "The share that chooses the best epoch. The rest is the test set.", ge=0, le=0.9
+    )
+
+
+class Inputs(Settings):
+    features: Literal["given", "one-hot", "learned", "structure", "eigenvectors"] = setting(
+        "given",
+        "Features",
+        "What each node starts with: its own features, its identity, or a description of its place in the graph.",
+        labels={
+            "given": "the graph's own",
+            "one-hot": "one-hot ids",
+            "learned": "learned ids",
+            "structure": "degree and structure",
+            "eigenvectors": "Laplacian eigenvectors",
+        },
+    )
+    scaling: Literal["standard", "rows", "none"] = setting(
+        "standard",
+        "Scaling",
+        "Standardise each numeric column, or make each node's features sum to 1. Empty cells take the column's mean.",
+        labels={"standard": "standardise columns", "rows": "rows sum to 1"},
+    )
+    edge_weights: Literal["use", "absolute", "ignore"] = setting(
+        "use", "Edge weights", "Use the weights as they are, use their absolute values, or treat each as 1."
+    )
+    direction: Literal["use", "ignore"] = setting(
+        "use", "Edge direction", "Send messages only along a directed edge, or both ways."
+    )
+
+
+class Training(Settings):
+    optimizer: Literal["adam", "adamw", "sgd"] = setting(
+        "adam", "Optimiser", "The update rule.", labels={"adam": "Adam", "adamw": "AdamW", "sgd": "SGD with momentum"}
+    )
+    learning_rate: float = setting(0.01, "Learning rate", "The size of each update.", ge=1e-6, le=1000)
+    weight_decay: float = setting(5e-4, "Weight decay", "The L2 penalty that keeps weights small.", ge=0, le=1)
+    decayed: Literal["first-layer", "all"] = setting(
+        "all", "Decay applies to", "Which layers the penalty applies to.", labels={"first-layer": "first layer"}
+    )
+    epochs: int = setting(200, "Epochs", "The most passes over the training data.", ge=1, le=100_000)
+    patience: int = setting(
+        0,
+        "Patience",
+        "Stop after this many epochs without progress in validation. 0 never stops early.",
+        ge=0,
+        le=100_000,
+    )
+    seed: int = setting(0, "Seed", "Fixes the initial weights, the dropout and the split.", ge=0, le=2**31 - 1)
+
+
+class Recipe(Settings):
+    model: AnyModel = Field(discriminator="name")
+    task: AnyTask = Field(discriminator="name")
+    split: Split = Split()
+    inputs: Inputs = Inputs()
+    training: Training = Training()
+
+    @property
+    def groups(self) -> dict[str, Settings]:
+        return {name: getattr(self, name) for name in type(self).model_fields}
+
+    def flat(self) -> dict[str, Any]:
+        """Every setting by its own name, as ``make_recipe`` takes them."""
+        values = {name: getattr(group, name) for group in self.groups.values() for name in group.settings()}
+        return {"model": self.model.name, "task": self.task.name, **values}

@@ -1,0 +1,7 @@
+"""Runs on disk. The trainer and the viewer meet only here."""
+
+from gnnviz.runs.run import Control, Run, Status
+from gnnviz.runs.snapshot import Snapshot
+from gnnviz.runs.store import Store
+
+__all__ = ["Control", "Run", "Snapshot", "Status", "Store"]

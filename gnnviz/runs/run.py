@@ -1,0 +1,190 @@
+"""A run is a handle on a folder. ``docs/architecture.md`` lists the files in it."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import psutil
+
+from gnnviz import files
+from gnnviz.graphs import Dataset
+from gnnviz.graphs.dataset import read_dataset
+from gnnviz.recipes import Recipe
+from gnnviz.runs.snapshot import Snapshot
+
+FORMAT = 1
+
+State = Literal["queued", "running", "paused", "finished", "stopped", "failed"]
+
+
+def this_process() -> tuple[int, float]:
+    """A process id with its start time, since the id alone is reused."""
+    return os.getpid(), psutil.Process().create_time()
+
+
+def _alive(pid: int, started: float) -> bool:
+    try:
+        process = psutil.Process(pid)
+        return abs(process.create_time() - started) < 2 and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State = "queued"
+    owner: tuple[int, float] | None = None  # the process that will move an active run on
+    device: str = ""  # "cpu" or "cuda"
+    device_name: str = ""
+    metric: str = ""
+    epochs: int = 0  # trained so far; exact once the run has ended or paused
+    best_epoch: int | None = None
+    scores: dict[str, float | None] = field(default_factory=dict)  # on the test set, at the best epoch
+    validation: float | None = None
+    seconds: float = 0.0
+    error: str = ""
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running", "paused")
+
+
+@dataclass(frozen=True)
+class Control:
+    """What a viewer asks of the training loop."""
+
+    until: int | None = None  # pause once this many epochs are done
+    pace: float | None = None  # at most this many epochs a second
+    stop: bool = False
+
+
+@lru_cache(maxsize=4)
+def stored_dataset(path: Path) -> Dataset:
+    return read_dataset(path)
+
+
+@lru_cache(maxsize=6)
+def _arrays(path: Path, version: tuple[int, int]) -> files.Arrays:
+    return files.read_arrays(path)
+
+
+def _read(path: Path) -> files.Arrays:
+    with files.reading(path):
+        stat = path.stat()
+    return _arrays(path, (stat.st_ino, stat.st_mtime_ns))
+
+
+@dataclass(frozen=True)
+class Run:
+    """One training of one recipe. Everything is read from disk when asked for, so it may still be training."""
+
+    folder: Path
+
+    def __repr__(self) -> str:
+        return f"Run({self.id!r})"
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def header(self) -> dict[str, Any]:
+        path = self.folder / "run.json"
+        header = files.read_json(path)
+        with files.reading(path):
+            files.check_version(path, header["format"], FORMAT)
+        return header
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        with files.reading(self.folder / "run.json"):
+            return Recipe.model_validate(self.header["recipe"])
+
+    @property
+    def dataset(self) -> Dataset:
+        """The graph as it was when the run was made."""
+        return stored_dataset(self.folder.parents[1] / "datasets" / f"{self.header['dataset']}.npz")
+
+    @property
+    def status(self) -> Status:
+        status = self._stored_status()
+        if status.active and status.owner and not _alive(*status.owner):
+            status = self._stored_status()  # it may have finished just before its process ended
+            if status.active:
+                error = "The process that was training this run ended early. Its history so far is kept."
+                return replace(status, state="failed", error=error, epochs=len(self.history))
+        return status
+
+    def _stored_status(self) -> Status:
+        path = self.folder / "status.json"
+        with files.reading(path):
+            return Status(**files.read_json(path))
+
+    def update(self, **changes: Any) -> None:
+        files.write_json(self.folder / "status.json", asdict(replace(self._stored_status(), **changes)))
+
+    @property
+    def metric(self) -> str:
+        """The name of the headline score: accuracy, r2 or auc."""
+        return self.status.metric
+
+    @property
+    def test(self) -> float | None:
+        """The headline score on the test set, at the best validation epoch. ``None`` if there is no test set."""
+        status = self.status
+        return status.scores.get(status.metric)
+
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        """For each epoch: its number, the loss, and the training and validation figures that the task has."""
+        path = self.folder / "history.jsonl"
+        with files.reading(path):
+            # The last piece is empty, or a line that is still being written.
+            return json.loads(b"[" + b",".join(path.read_bytes().split(b"\n")[:-1]) + b"]")
+
+    @property
+    def control(self) -> Control:
+        return Control(**files.read_json(self.folder / "control.json"))
+
+    def steer(self, **changes: Any) -> None:
+        files.write_json(self.folder / "control.json", asdict(replace(self.control, **changes)))
+
+    @property
+    def snapshot_epochs(self) -> list[int]:
+        return sorted(int(path.stem) for path in (self.folder / "snapshots").glob("[0-9]*.npz"))
+
+    def snapshot(self, epoch: int | None = None) -> Snapshot | None:
+        """The kept snapshot nearest to ``epoch``. By default the best one, or while training the newest."""
+        epochs, folder = self.snapshot_epochs, self.folder / "snapshots"
+        if not epochs:
+            return None
+        if epoch is None:
+            epoch = self._stored_status().best_epoch
+        if epoch is None and (folder / "live.npz").exists():
+            path = folder / "live.npz"
+        else:
+            path = folder / f"{epochs[-1] if epoch is None else min(epochs, key=lambda kept: abs(kept - epoch))}.npz"
+        with files.reading(path):
+            return Snapshot.from_arrays(_read(path) | _read(folder / "fixed.npz"))
+
+    @property
+    def parts(self) -> np.ndarray | None:
+        """The ``Part`` of each node, or of each graph of a set. ``None`` until training has begun."""
+        path = self.folder / "split.npz"
+        return _read(path)["parts"] if path.exists() else None
+
+    @property
+    def result(self) -> files.Arrays:
+        """What the task worked out at the end, such as the scored test links. Empty until then."""
+        path = self.folder / "result.npz"
+        return _read(path) if path.exists() else {}
+
+    @property
+    def weights_path(self) -> Path:
+        return self.folder / "weights.safetensors"

@@ -1,0 +1,69 @@
+"""The folder that holds every run, and once each the datasets that they were trained on."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from gnnviz import files
+from gnnviz.errors import StoreError
+from gnnviz.graphs import Dataset
+from gnnviz.graphs.dataset import write_dataset
+from gnnviz.recipes import Recipe, check_fit
+from gnnviz.runs.run import FORMAT, Control, Run, Status, stored_dataset, this_process
+
+_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}")
+_DIGEST = re.compile(r"[0-9a-f]{24}")
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path = field(default_factory=files.home)
+
+    def keep(self, dataset: Dataset) -> str:
+        """Store a dataset under its digest, by which any process can then load it."""
+        path = self.root / "datasets" / f"{dataset.digest}.npz"
+        if not path.exists():
+            write_dataset(path, dataset)
+        return dataset.digest
+
+    def dataset(self, digest: str) -> Dataset:
+        if not _DIGEST.fullmatch(digest):
+            raise StoreError(f"'{digest}' is not the id of a stored graph.")
+        return stored_dataset(self.root / "datasets" / f"{digest}.npz")
+
+    def create(self, dataset: Dataset, recipe: Recipe, control: Control | None = None) -> Run:
+        """A new, queued run. Ids sort by age."""
+        check_fit(dataset, recipe)
+        now = datetime.now(UTC)
+        run = Run(self.root / "runs" / f"{now:%Y%m%d-%H%M%S}-{now.microsecond:05x}{secrets.token_hex(2)[:3]}")
+        header = {
+            "format": FORMAT,
+            "created": now.isoformat(timespec="seconds"),
+            "graph": dataset.name,
+            "dataset": self.keep(dataset),
+            "recipe": recipe.model_dump(mode="json"),
+        }
+        files.write_json(run.folder / "status.json", asdict(Status(owner=this_process())))
+        files.write_json(run.folder / "control.json", asdict(control or Control()))
+        with files.replacing(run.folder / "history.jsonl"):
+            pass
+        # Written last: a folder counts as a run once it has this file.
+        files.write_json(run.folder / "run.json", header)
+        return run
+
+    def open(self, run_id: str) -> Run:
+        run = Run(self.root / "runs" / run_id)
+        if not _RUN_ID.fullmatch(run_id) or not (run.folder / "run.json").exists():
+            raise StoreError(
+                f"There is no run '{run_id}'. It may have been deleted, or made under another GNNVIZ_HOME."
+            )
+        return run
+
+    def runs(self) -> list[Run]:
+        """Every run, newest first."""
+        folders = (path.parent for path in (self.root / "runs").glob("*/run.json"))
+        return [Run(folder) for folder in sorted(folders, reverse=True) if _RUN_ID.fullmatch(folder.name)]

@@ -1,0 +1,116 @@
+"""Embeddings without labels: Deep Graph Infomax (Veličković 2019), or GraphSAGE's random-walk loss (Hamilton 2017).
+
+The best epoch is the one of lowest loss. Labels, where there are any, only score the result, through a linear probe.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from gnnviz.errors import RecipeError
+from gnnviz.graphs import Dataset, Part, Target
+from gnnviz.models.layer import glorot
+from gnnviz.models.network import Network, to_numpy
+from gnnviz.recipes import Recipe
+from gnnviz.recipes.recipe import EmbedTask
+from gnnviz.tasks.splits import node_parts
+from gnnviz.tasks.task import Outcome, Task, plain_network
+
+
+class Discriminator(nn.Module):
+    """Scores how well a node's state goes with the summary of the whole graph."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weight = glorot(width, width)
+
+    def forward(self, real: Tensor, shuffled: Tensor) -> Tensor:
+        direction = self.weight @ real.mean(0).sigmoid()
+        return (softplus(-(real @ direction)).mean() + softplus(shuffled @ direction).mean()) / 2
+
+
+class Embedding(Task):
+    def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
+        super().__init__(dataset, recipe, device)
+        assert isinstance(recipe.task, EmbedTask)
+        self.settings = recipe.task
+        self.metric = "r2" if dataset.target is not None and dataset.target.classes is None else "accuracy"
+        self.parts = node_parts(dataset.graph, recipe)
+        views = self.node_views(self.parts)
+        self.training, self.shown = views[Part.TRAIN][0], views[Part.TEST][0]
+        self.start(self.training)
+        joined = sp.csr_array(self.training.graph.adjacency(weighted=False, symmetric=True))
+        self._offsets, self._neighbours = (self.tensor(a.astype(np.int64)) for a in (joined.indptr, joined.indices))
+        walking = self.settings.objective == "walk"
+        self._starts = self.tensor(np.flatnonzero(np.diff(joined.indptr)) if walking else np.arange(joined.shape[0]))
+        if len(self._starts) == 0:
+            raise RecipeError(
+                "No edge joins two training nodes, so there is nowhere to walk. Raise the training share."
+            )
+
+    @classmethod
+    def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
+        assert isinstance(recipe.task, EmbedTask)
+        if recipe.task.objective == "walk":
+            return plain_network(recipe, in_width, recipe.model.width)
+        network = plain_network(recipe, in_width, None)
+        network.head = Discriminator(network.out_width)
+        return network
+
+    def losses(self, fold: int) -> Iterator[Tensor]:
+        network, view = self.networks[0], self.training
+        for batch in self.batches(len(self._starts)):
+            nodes = self._starts[batch]
+            if self.settings.objective == "infomax":
+                some = None if isinstance(batch, slice) else nodes
+                yield network.head(view.outputs(network, some), view.outputs(network, some, shuffled=True))
+                continue
+            walks = self._walks(nodes)
+            strangers = torch.randint(view.graph.num_nodes, walks[1:].shape, device=self.device)
+            z = view.outputs(network, torch.cat([walks, strangers]).view(-1)).view(-1, len(nodes), network.out_width)
+            met, unmet = (z[1:] * z[0]).sum(2).chunk(2)
+            yield (softplus(-met).mean() + softplus(unmet).mean()) / 2
+
+    def _walks(self, starts: Tensor) -> Tensor:
+        """(length + 1, starts). Walks ignore direction, so they never get stuck."""
+        steps = [starts]
+        for _ in range(self.settings.walk_length):
+            first, end = self._offsets[steps[-1]], self._offsets[steps[-1] + 1]
+            steps.append(self._neighbours[first + torch.randint_like(first, 2**31) % (end - first)])
+        return torch.stack(steps)
+
+    def evaluate(self, fold: int) -> dict[str, Tensor]:
+        return {}
+
+    def test(self) -> Outcome:
+        target = self.dataset.target
+        if target is None or len(np.unique(target.values[(self.parts == Part.TRAIN) & target.known])) < 2:
+            return Outcome({self.metric: None})
+        return linear_probe(to_numpy(self.shown.outputs(self.networks[0])), target, self.parts, self.metric)
+
+
+def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) -> Outcome:
+    """A linear model fitted on the training nodes, with its penalty chosen on the validation nodes."""
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    z = z - z.mean(axis=0)
+    z /= np.sqrt(np.square(z).sum(axis=1).mean()) or 1
+    train, validation, test = ((z[parts == part], target.values[parts == part]) for part in tuple(Part)[1:])
+    fewest = 1 if target.classes else 2  # R² needs two values
+    penalties = (10, 1, 0.1, 0.01) if len(validation[1]) >= fewest else (0.1,)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a probe that is slow to converge is still a probe
+        probes = [
+            (LogisticRegression(C=1 / p, max_iter=300) if target.classes else Ridge(p)).fit(*train) for p in penalties
+        ]
+    scores = [probe.score(*validation) for probe in probes] if len(probes) > 1 else [np.nan]
+    probe = probes[int(np.argmax(scores))]
+    score = float(probe.score(*test)) if len(test[1]) >= fewest else None
+    return Outcome({metric: score}, {"probe": probe.predict(z)}, validation=float(max(scores)))

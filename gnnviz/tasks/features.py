@@ -1,0 +1,119 @@
+"""What each node starts with. Made-up features come from the visible graph alone, and scaling from the training graph."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from gnnviz.graphs import Graph
+from gnnviz.recipes.recipe import Inputs
+from gnnviz.spectral import eigenpairs
+
+EIGENVECTORS = 16
+_DEGREE_BINS = np.array([0, 1, 2, 3, 4, 5, 7, 10, 15, 25, 50])
+
+
+def adjacency(graph: Graph, inputs: Inputs, *, weighted: bool = True, symmetric: bool = False) -> sp.csr_array:
+    """The graph's matrix as the recipe wants it read."""
+    matrix = abs(graph.adjacency(weighted=weighted and inputs.edge_weights != "ignore"))
+    if graph.directed and (symmetric or inputs.direction == "ignore"):
+        matrix = sp.csr_array(matrix.maximum(matrix.T))
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def raw_features(graph: Graph, inputs: Inputs, membership: np.ndarray | None = None) -> Any:
+    if inputs.features == "given":
+        return graph.features
+    if inputs.features == "structure":
+        return structure_features(graph)
+    if inputs.features == "eigenvectors":
+        matrix = adjacency(graph, inputs, symmetric=True)
+        starts = [0, graph.num_nodes] if membership is None else np.r_[0, np.cumsum(np.bincount(membership))]
+        return np.vstack([_eigenvectors(matrix[a:b, a:b]) for a, b in pairwise(starts)])
+    return sp.eye_array(graph.num_nodes, dtype=np.float32, format="csr")
+
+
+def structure_features(graph: Graph) -> np.ndarray:
+    """Degree (as a number and in bins), in-degree, the neighbours' mean and largest degree, and clustering."""
+    count = graph.num_nodes
+    low, high = np.divmod(graph.pair_keys, count)
+    joined = sp.csr_array((np.ones(2 * len(low)), (np.r_[low, high], np.r_[high, low])), shape=(count, count))
+    degree = np.diff(joined.indptr)
+    # With each edge pointing at its busier end, triangles are counted without ever pairing up a hub's neighbours.
+    flip = degree[low] > degree[high]
+    up = sp.csr_array((np.ones(len(low)), (np.where(flip, high, low), np.where(flip, low, high))), shape=joined.shape)
+    ends, middles = (up @ up) * up, (up.T @ up) * up
+    triangles = ends.sum(axis=1) + ends.sum(axis=0) + middles.sum(axis=1)
+    size = np.log1p(degree)
+    columns = [
+        size,
+        np.log1p(np.diff(graph.adjacency(weighted=False).indptr)),
+        joined @ size / np.maximum(degree, 1),
+        sp.csr_array(joined * size).max(axis=1).toarray().ravel(),
+        2 * triangles / np.maximum(degree * (degree - 1.0), 1),
+    ]
+    bins = np.eye(len(_DEGREE_BINS))[np.searchsorted(_DEGREE_BINS, degree, side="right") - 1]
+    return np.column_stack([*columns, bins]).astype(np.float32)
+
+
+def _eigenvectors(matrix: sp.csr_array) -> np.ndarray:
+    """The smoothest eigenvectors that vary, taken in the largest component: the others' would mark a few nodes each."""
+    component = connected_components(matrix, directed=False)[1]
+    nodes = np.flatnonzero(component == np.bincount(component).argmax())
+    vectors = eigenpairs(matrix[nodes][:, nodes], lowest=EIGENVECTORS + 1).eigenvectors[:, 1:]
+    features = np.zeros((matrix.shape[0], EIGENVECTORS), dtype=np.float32)
+    features[nodes, : vectors.shape[1]] = vectors * np.sqrt(len(nodes))
+    return features
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Empty cells take ``fill``; then ``(x − shift) · factor``."""
+
+    fill: np.ndarray
+    shift: np.ndarray
+    factor: np.ndarray
+
+    @classmethod
+    def fit(cls, features: Any, inputs: Inputs) -> Scaler:
+        """Columns that are mostly zero, or only 0 and 1, aren't centred, so that words and categories stay sparse."""
+        rows, width = features.shape
+        if sp.issparse(features):
+            column, values = features.indices, features.data.astype(np.float64)
+        else:
+            column, values = np.nonzero(features)[1], features[features != 0].astype(np.float64)
+        empty = np.isnan(values)
+        present = np.maximum(rows - np.bincount(column[empty], minlength=width), 1)
+        column, values = column[~empty], values[~empty]
+
+        def total(of: np.ndarray | None = None) -> np.ndarray:
+            return np.bincount(column, of, minlength=width)
+
+        mean, filled = total(values) / present, total()
+        if inputs.scaling != "standard":
+            return cls(mean, np.zeros(width), np.ones(width))
+        spread = np.sqrt((total((values - mean[column]) ** 2) + (present - filled) * mean**2) / present)
+        centred = (2 * filled > present) & (total(values != 1) > 0) & (spread > 1e-6 * np.abs(mean))
+        largest = np.zeros(width)
+        np.maximum.at(largest, column, np.abs(values))
+        size = np.where(centred, spread, largest)
+        return cls(mean, mean * centred, 1 / np.where(size > 0, size, 1))
+
+    def apply(self, features: Any, inputs: Inputs) -> Any:
+        if sp.issparse(features):
+            x = sp.csr_array(features, copy=True)
+            x.data = np.where(np.isnan(x.data), self.fill[x.indices], x.data) * self.factor[x.indices]
+            if self.shift.any():
+                x = x - sp.csr_array(np.ones((x.shape[0], 1))) @ sp.csr_array((self.shift * self.factor)[None])
+        else:
+            x = (np.where(np.isnan(features), self.fill, features) - self.shift) * self.factor
+        if inputs.scaling == "rows" and inputs.features == "given":
+            totals = abs(x).sum(axis=1)
+            x = sp.diags_array(1 / np.where(totals > 0, totals, 1)) @ x
+        return x.astype(np.float32)

@@ -1,0 +1,128 @@
+"""Classification of whole graphs, scored by k folds. The folds train side by side, each with its own validation set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from torch_geometric.nn import global_add_pool, global_max_pool, global_mean_pool
+
+from gnnviz.graphs import Dataset, Part
+from gnnviz.models.network import Network, to_numpy
+from gnnviz.recipes import Recipe
+from gnnviz.recipes.recipe import GraphTask
+from gnnviz.runs import Snapshot
+from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.splits import fold_parts
+from gnnviz.tasks.task import Outcome, Task, accuracy, plain_network
+from gnnviz.tasks.view import View
+
+_POOLS = {"sum": global_add_pool, "mean": global_mean_pool, "max": global_max_pool}
+
+
+class Readout(nn.Module):
+    """Node states → one vector for each graph → class scores."""
+
+    def __init__(self, kind: str, width: int, classes: int) -> None:
+        super().__init__()
+        self.kind = kind
+        self.classify = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, classes))
+
+    def pool(self, h: Tensor, view: View) -> Tensor:
+        return _POOLS[self.kind](h, view.membership, view.num_graphs)
+
+    def forward(self, h: Tensor, view: View) -> Tensor:
+        return self.classify(self.pool(h, view))
+
+
+@dataclass(frozen=True)
+class Fold:
+    batches: list[tuple[View, Tensor]]  # made once, so that their operators are too; their order is shuffled
+    whole: View
+    graphs: dict[Part, Tensor]
+
+
+class GraphClassification(Task):
+    metric = "accuracy"
+
+    def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
+        super().__init__(dataset, recipe, device)
+        assert isinstance(recipe.task, GraphTask) and dataset.target is not None
+        self.split = fold_parts(dataset.target, recipe.task.folds, recipe)
+        self.parts = self.split.max(axis=0)
+        self.truth = self.tensor(dataset.target.values)
+        self._rng = np.random.default_rng([recipe.training.seed, 2])
+        self.folds = [self._fold(parts, recipe.task.graphs_per_step) for parts in self.split]
+        self.shown = self.folds[0].whole
+        self.scalers = [fold.whole.scaler for fold in self.folds]
+        self.networks = [self.network(dataset, recipe, self.shown.features.shape[1]).to(device) for _ in self.folds]
+
+    def _view(self, graphs: np.ndarray, scaler: Scaler | None) -> View:
+        assert self.dataset.membership is not None
+        nodes = self.dataset.nodes_of(graphs)
+        membership = np.searchsorted(graphs, self.dataset.membership[nodes])
+        return View(self.dataset.graph.subgraph(nodes), self.recipe, self.device, scaler, membership)
+
+    def _fold(self, parts: np.ndarray, batch_size: int) -> Fold:
+        train = np.flatnonzero(parts == Part.TRAIN)
+        scaler = self._view(train, None).scaler
+        groups = map(np.sort, np.array_split(self._rng.permutation(train), -(-len(train) // batch_size)))
+        return Fold(
+            batches=[(self._view(group, scaler), self.truth[self.tensor(group)]) for group in groups],
+            whole=self._view(np.arange(len(parts)), scaler),
+            graphs={part: self.tensor(np.flatnonzero(parts == part)) for part in Part},
+        )
+
+    @classmethod
+    def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
+        assert isinstance(recipe.task, GraphTask) and dataset.target is not None and dataset.target.classes is not None
+        network = plain_network(recipe, in_width, None)
+        network.head = Readout(recipe.task.readout, network.out_width, len(dataset.target.classes))
+        return network
+
+    @classmethod
+    def read_out(cls, network: Network, out: Tensor, view: View) -> Tensor:
+        return network.head(out, view).softmax(1)
+
+    def _scores(self, fold: int, view: View) -> Tensor:
+        return self.networks[fold].head(view.outputs(self.networks[fold]), view)
+
+    def losses(self, fold: int) -> Iterator[Tensor]:
+        batches = self.folds[fold].batches
+        for index in self._rng.permutation(len(batches)):
+            view, truth = batches[index]
+            yield cross_entropy(self._scores(fold, view), truth)
+
+    def evaluate(self, fold: int) -> dict[str, Tensor]:
+        scores, graphs = self._scores(fold, self.folds[fold].whole), self.folds[fold].graphs
+        train, validation = graphs[Part.TRAIN], graphs[Part.VALIDATION]
+        figures = {"train_score": accuracy(scores[train], self.truth[train])}
+        if len(validation):
+            figures["validation_loss"] = cross_entropy(scores[validation], self.truth[validation])
+            figures["validation_score"] = accuracy(scores[validation], self.truth[validation])
+        return figures
+
+    def _held_out_probabilities(self) -> np.ndarray:
+        """Each graph's prediction by the network that never saw it, and for unlabelled graphs the mean of all."""
+        by_fold = np.stack(
+            [to_numpy(self._scores(index, fold.whole).softmax(1)) for index, fold in enumerate(self.folds)]
+        )
+        return np.average(
+            by_fold, axis=0, weights=np.broadcast_to((self.split == self.parts)[..., None], by_fold.shape)
+        )
+
+    def snapshot(self, epoch: int) -> Snapshot:
+        """Layers and pooled vectors are those of the first fold's network."""
+        snapshot = super().snapshot(epoch)
+        pooled = self.networks[0].head.pool(self.tensor(snapshot.embedding(-1)), self.shown)
+        return replace(snapshot, output=self._held_out_probabilities(), pooled=to_numpy(pooled))
+
+    def test(self) -> Outcome:
+        right = self._held_out_probabilities().argmax(1) == to_numpy(self.truth)
+        by_fold = np.array([right[parts == Part.TEST].mean() for parts in self.split])
+        scores = {"accuracy": float(by_fold.mean()), "fold_std": float(by_fold.std())}
+        return Outcome(dict(scores), {"fold_accuracies": by_fold, "fold_parts": self.split})

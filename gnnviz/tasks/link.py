@@ -1,0 +1,141 @@
+"""Link prediction as in the graph auto-encoder (Kipf and Welling 2016): a pair scores σ(z_u · z_v)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from gnnviz.errors import RecipeError
+from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.models.network import Network, to_numpy
+from gnnviz.recipes import Recipe
+from gnnviz.tasks.splits import LinkPhase, link_phases
+from gnnviz.tasks.task import Outcome, Task, plain_network
+from gnnviz.tasks.view import View
+
+SUGGESTIONS = 100
+# Missing links are sought among this many of the best-connected nodes, as the search is quadratic.
+SEARCHED_NODES = 25_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    view: View
+    positives: Tensor  # (2, pairs), rows of the view
+    negatives: Tensor
+
+
+def pair_scores(z: Tensor, pairs: Tensor) -> Tensor:
+    return (z.index_select(0, pairs[0]) * z.index_select(0, pairs[1])).sum(1)
+
+
+def auc(positive: Tensor, negative: Tensor) -> Tensor:
+    """The chance that an edge outscores a non-edge, with a tie counting half."""
+    ranked = negative.sort().values
+    beaten = torch.searchsorted(ranked, positive) + torch.searchsorted(ranked, positive, right=True)
+    return beaten.float().mean() / (2 * len(ranked))
+
+
+class LinkPrediction(Task):
+    metric = "auc"
+
+    def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
+        super().__init__(dataset, recipe, device)
+        graph = dataset.graph
+        self.split = link_phases(graph, recipe)
+        train = self.split[Part.TRAIN]
+        if len(train.positives) == 0:
+            raise RecipeError("No edge joins two training nodes. Raise the training share, or use a random split.")
+        self.parts = np.zeros(graph.num_nodes, dtype=np.int8)
+        training = self.view(_visible(graph, train))
+        self.start(training)
+        self.phases: dict[Part, Pairs] = {}
+        for part, phase in self.split.items():
+            same = len(phase.nodes) == len(train.nodes) and len(phase.visible) == len(train.visible)
+            view = training if same else self.view(_visible(graph, phase), training.scaler)
+            self.phases[part] = Pairs(view, self._rows(phase.positives, phase), self._rows(phase.negatives, phase))
+        self.shown = self.phases[Part.TEST].view
+        # A non-edge for training is never a training edge or a held-out pair. Which held-out pairs are edges isn't used.
+        held_out = [self.split[part] for part in (Part.VALIDATION, Part.TEST)]
+        scored = np.concatenate([train.positives, *(keys for p in held_out for keys in (p.positives, p.negatives))])
+        scored = scored[np.isin(np.divmod(scored, graph.num_nodes), train.nodes).all(axis=0)]
+        low, high = self._rows(np.sort(scored), train)
+        self._taken = low * len(train.nodes) + high
+
+    @classmethod
+    def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
+        return plain_network(recipe, in_width, recipe.model.width)
+
+    def _rows(self, keys: np.ndarray, phase: LinkPhase) -> Tensor:
+        return self.tensor(np.searchsorted(phase.nodes, np.divmod(keys, self.dataset.graph.num_nodes)))
+
+    def _draw(self, count: int) -> tuple[Tensor, Tensor]:
+        """Random pairs of training nodes, and which of them may serve as non-edges. Masking avoids a host sync."""
+        nodes = self.phases[Part.TRAIN].view.graph.num_nodes
+        pairs = torch.randint(nodes, (2, count), device=self.device)
+        keys = pairs.amin(0) * nodes + pairs.amax(0)
+        nearest = self._taken[torch.searchsorted(self._taken, keys).clamp_(max=len(self._taken) - 1)]
+        return pairs, (nearest != keys) & (pairs[0] != pairs[1])
+
+    def losses(self, fold: int) -> Iterator[Tensor]:
+        train = self.phases[Part.TRAIN]
+        for batch in self.batches(train.positives.shape[1]):
+            positives = train.positives[:, batch]
+            negatives, usable = self._draw(positives.shape[1])
+            ends = train.view.outputs(self.networks[0], torch.cat([positives, negatives], dim=1).view(-1))
+            first, second = ends.chunk(2)
+            positive, negative = (first * second).sum(1).chunk(2)
+            yield (softplus(-positive).mean() + (softplus(negative) * usable).sum() / usable.sum().clamp(min=1)) / 2
+
+    def evaluate(self, fold: int) -> dict[str, Tensor]:
+        train, validation = self.phases[Part.TRAIN], self.phases[Part.VALIDATION]
+        z = train.view.outputs(self.networks[0])
+        figures = {"train_score": auc(pair_scores(z, train.positives), pair_scores(z, train.negatives))}
+        if validation.negatives.shape[1]:
+            z = z if validation.view is train.view else validation.view.outputs(self.networks[0])
+            positive, negative = pair_scores(z, validation.positives), pair_scores(z, validation.negatives)
+            figures["validation_loss"] = (softplus(-positive).mean() + softplus(negative).mean()) / 2
+            figures["validation_score"] = auc(positive, negative)
+        return figures
+
+    def test(self) -> Outcome:
+        from sklearn.metrics import average_precision_score
+
+        test, network = self.phases[Part.TEST], self.networks[0]
+        arrays = likeliest_missing(network, self.view(self.dataset.graph, self.scalers[0]))
+        if test.negatives.shape[1] == 0:
+            return Outcome({"auc": None, "ap": None}, arrays)
+        z, pairs = test.view.outputs(network), torch.cat([test.positives, test.negatives], dim=1)
+        scores, joined = pair_scores(z, pairs), np.arange(pairs.shape[1]) < test.positives.shape[1]
+        arrays |= {"test_pairs": to_numpy(pairs), "test_scores": to_numpy(scores), "test_joined": joined}
+        precision = float(average_precision_score(joined, arrays["test_scores"]))
+        return Outcome({"auc": auc(*scores.tensor_split([int(joined.sum())])).item(), "ap": precision}, arrays)
+
+
+def _visible(graph: Graph, phase: LinkPhase) -> Graph:
+    keys = graph.edges.min(axis=0) * graph.num_nodes + graph.edges.max(axis=0)
+    return graph.keep_edges(np.isin(keys, phase.visible) | (graph.edges[0] == graph.edges[1])).subgraph(phase.nodes)
+
+
+def likeliest_missing(network: Network, view: View) -> Arrays:
+    """The pairs that aren't joined and score highest, best first, with every known edge carrying messages."""
+    joined = view.graph.adjacency(weighted=False, symmetric=True)
+    nodes = np.sort(np.argsort(-np.diff(joined.indptr), kind="stable")[:SEARCHED_NODES])
+    z, joined = view.outputs(network).cpu()[nodes], joined[nodes][:, nodes]
+    pairs, scores = [], []
+    for start in range(0, len(nodes), 1024):
+        block = z[start : start + 1024] @ z[start:].T
+        block[:, :1024].masked_fill_(torch.ones_like(block[:, :1024], dtype=torch.bool).tril(), -torch.inf)
+        block.numpy()[joined[start : start + 1024, start:].nonzero()] = -np.inf
+        best = block.view(-1).topk(min(SUGGESTIONS, block.numel()))
+        pairs.append(nodes[start + np.array(np.divmod(best.indices.numpy(), block.shape[1]))])
+        scores.append(best.values.numpy())
+    score = np.concatenate(scores)
+    order = np.argsort(-score, kind="stable")[: min(SUGGESTIONS, np.isfinite(score).sum())]
+    return {"missing_pairs": np.hstack(pairs)[:, order], "missing_scores": score[order]}

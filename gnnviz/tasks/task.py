@@ -1,0 +1,102 @@
+"""What the training loop needs of a task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.models.network import Network, to_numpy
+from gnnviz.recipes import Recipe
+from gnnviz.recipes.models import Sage
+from gnnviz.runs import Snapshot
+from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.view import View
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: dict[str, float | None]  # on the test set; the task's metric is among them
+    arrays: Arrays = field(default_factory=dict)
+    validation: float | None = None  # where the task has no validation score during training
+
+
+class Task:
+    """A task trains one network, or one for each fold. Until it ends, it is never asked about the test set."""
+
+    metric: str
+    networks: list[Network]
+    scalers: list[Scaler]
+    parts: np.ndarray  # of each node, or of each graph of a set
+    shown: View  # the graph on which snapshots are taken
+
+    def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
+        self.dataset, self.recipe, self.device = dataset, recipe, device
+
+    @classmethod
+    def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
+        """An untrained network for this task, on the CPU, so that a seed starts it alike on every device."""
+        raise NotImplementedError
+
+    @classmethod
+    def read_out(cls, network: Network, out: Tensor, view: View) -> Tensor | None:
+        """The prediction, as ``Snapshot.output`` has it, from the last layer's output."""
+        return None
+
+    def losses(self, fold: int) -> Iterator[Tensor]:
+        """One epoch: the loss of each step."""
+        raise NotImplementedError
+
+    def evaluate(self, fold: int) -> dict[str, Tensor]:
+        """``train_score``, ``validation_loss`` and ``validation_score``, where they exist, still on the device."""
+        raise NotImplementedError
+
+    def test(self) -> Outcome:
+        raise NotImplementedError
+
+    def snapshot(self, epoch: int) -> Snapshot:
+        network, layers = self.networks[0], list[Any]()
+        output = self.read_out(network, network(self.shown.x, self.shown.structure, layers), self.shown)
+        parameters = {name: to_numpy(values).copy() for name, values in network.state_dict().items()}
+        return Snapshot(epoch, tuple(layers), None if output is None else to_numpy(output), parameters=parameters)
+
+    def start(self, training: View) -> None:
+        """Make the one network, for the features of this training graph."""
+        self.scalers = [training.scaler]
+        self.networks = [self.network(self.dataset, self.recipe, training.features.shape[1]).to(self.device)]
+
+    def view(self, graph: Graph, scaler: Scaler | None = None) -> View:
+        return View(graph, self.recipe, self.device, scaler)
+
+    def tensor(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.float32 if values.dtype.kind == "f" else None, device=self.device)
+
+    def batches(self, count: int) -> Sequence[Tensor | slice]:
+        """Shuffled mini-batches of ``count`` examples for GraphSAGE, and all of them at once for the other models."""
+        size = self.recipe.model.batch_size if isinstance(self.recipe.model, Sage) else 0
+        return torch.randperm(count, device=self.device).split(size) if 0 < size < count else [slice(None)]
+
+    def node_views(self, parts: np.ndarray) -> dict[Part, tuple[View, np.ndarray]]:
+        """For each phase, its view and the rows of the whole graph in it. Inductive phases lack the later ones' nodes."""
+        graph, phases = self.dataset.graph, (Part.TRAIN, Part.VALIDATION, Part.TEST)
+        if self.recipe.split.split != "inductive":
+            return dict.fromkeys(phases, (self.view(graph), np.arange(graph.num_nodes)))
+        views: dict[Part, tuple[View, np.ndarray]] = {}
+        for phase in phases:
+            rows = np.flatnonzero(parts <= phase)
+            views[phase] = self.view(graph.subgraph(rows), views[Part.TRAIN][0].scaler if views else None), rows
+        return views
+
+
+def plain_network(recipe: Recipe, in_width: int, out_width: int | None) -> Network:
+    return Network(recipe.model, in_width, out_width, learned_ids=recipe.inputs.features == "learned")
+
+
+def accuracy(scores: Tensor, classes: Tensor) -> Tensor:
+    return (scores.argmax(1) == classes).float().mean()

@@ -1,0 +1,1 @@
+"""The one training loop, the choice of device, and trained networks put back to work."""
