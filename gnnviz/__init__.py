@@ -1,1 +1,24 @@
-"""Train graph neural networks and see inside them."""
+"""Train graph neural networks and see inside them.
+
+The names in ``__all__`` are the public API; every submodule is internal. They are imported on first use, so that
+``import gnnviz`` is instant.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from gnnviz.errors import GnnvizError
+
+if TYPE_CHECKING:
+    from gnnviz.api import load, open_run, predict, spectrum, train
+
+__all__ = ["GnnvizError", "load", "open_run", "predict", "spectrum", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'gnnviz' has no attribute {name!r}")
+    from gnnviz import api
+
+    return getattr(api, name)

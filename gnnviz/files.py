@@ -26,6 +26,12 @@ def home() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else user_data_path("gnnviz", appauthor=False)
 
 
+def app_folder() -> Path:
+    """The folder of ``app.py``, ``pages`` and ``assets``: the checkout, or their copy inside an installed wheel."""
+    package = Path(__file__).resolve().parent
+    return package / "_app" if (package / "_app").is_dir() else package.parent
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Report a full disk or a read-only folder in words."""

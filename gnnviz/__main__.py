@@ -1,0 +1,3 @@
+from gnnviz.cli import main
+
+main()

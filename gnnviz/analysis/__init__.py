@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: layouts, projections, and what a run's snapshots say."""

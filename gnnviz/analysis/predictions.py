@@ -1,0 +1,80 @@
+"""A run's predictions as tables in the user's own terms, and how good they are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import expit
+
+from gnnviz.errors import StoreError
+from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset, Part
+from gnnviz.runs import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PART_NAMES = np.array(["unused", "train", "validation", "test"], dtype=object)
+
+
+def confusion(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+    """Counts, with a row for each true class and a column for each predicted one."""
+    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+
+
+def class_scores(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """Precision, recall and F1 of each class. A score with nothing to count is NaN."""
+    right, predicted, true = np.diag(counts), counts.sum(axis=0), counts.sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        return {
+            "precision": right / predicted,
+            "recall": right / true,
+            "F1": 2 * right / (predicted + true),
+            "count": true,
+        }
+
+
+def roc(joined: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """False and true positive rates as the threshold falls. Counted here, as importing scikit-learn takes a second."""
+    thresholds = np.r_[np.inf, np.unique(scores)[::-1]]
+    false, true = (1 - np.searchsorted(np.sort(s), thresholds) / len(s) for s in (scores[~joined], scores[joined]))
+    return false, true
+
+
+def scored_part(parts: np.ndarray) -> Part:
+    """The most independent part that has members, which is the one to judge a run on."""
+    return Part(parts.max())
+
+
+def run_predictions(run: Run, epoch: int | None = None) -> pd.DataFrame:
+    """The predictions of a run on its own dataset, beside the truth and the split."""
+    snapshot = run.snapshot(epoch)
+    if snapshot is None or (run.recipe.task.name == "link" and not run.result):
+        raise StoreError(f"The run {run.id} has no predictions yet. Let it finish, or train it again.")
+    found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": snapshot.embedding(-1)}
+    table = prediction_table(run, run.dataset, found | run.result)
+    if run.recipe.task.name != "link" and run.parts is not None and run.dataset.target is not None:
+        table.insert(1, "split", PART_NAMES[run.parts])
+        table.insert(2, "true", run.dataset.target.labels())
+    return table
+
+
+def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
+    import pandas as pd
+
+    ids, target = dataset.graph.ids, run.dataset.target
+    if "missing_pairs" in found:
+        source, other = ids[found["missing_pairs"]]
+        return pd.DataFrame(
+            {"source": source, "target": other, "probability": expit(found["missing_scores"].astype(float))}
+        )
+    columns: dict[str, Any] = {"graph": np.arange(dataset.num_graphs)} if run.dataset.many else {"id": ids}
+    if "output" not in found:
+        if "probe" in found and target is not None:
+            columns["predicted"] = target.labels(found["probe"])
+        return pd.DataFrame(columns | {f"z{index}": channel for index, channel in enumerate(found["embedding"].T)})
+    output = found["output"]
+    if target is None or target.classes is None:
+        return pd.DataFrame(columns | {"predicted": output[:, 0]})
+    return pd.DataFrame(columns | {"predicted": target.labels(output.argmax(axis=1)), "confidence": output.max(axis=1)})

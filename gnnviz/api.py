@@ -1,0 +1,75 @@
+"""The public functions. Only training and predicting import torch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gnnviz import spectral
+from gnnviz.graphs import Dataset
+from gnnviz.graphs.loading import load_any
+from gnnviz.recipes import make_recipe
+from gnnviz.runs import Run, Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def load(
+    source: Any,
+    *,
+    nodes: str | Path | Sequence[str | Path] | pd.DataFrame | None = None,
+    target: str | None = None,
+    directed: bool | None = None,
+) -> Dataset:
+    """A dataset from a name, a path, a networkx graph, PyG ``Data``, a pandas table of edges or a SciPy matrix.
+
+    ``nodes`` is a table of node data to go with a file or table of edges, ``target`` names the column to predict, and
+    ``directed`` overrides what the source says. What was merged, dropped or guessed is in the dataset's ``notes``.
+    """
+    return load_any(source, nodes=nodes, target=target, directed=directed)
+
+
+def train(graph: Any, model: str = "gcn", *, task: str | None = None, device: str = "auto", **settings: Any) -> Run:
+    """Train on anything that ``load`` takes, and return the stored run, which the app can open too.
+
+    ``settings`` are the flags of ``gnnviz train``, with underscores: ``seed=1, epochs=50, learning_rate=0.005``.
+    """
+    dataset = load(graph)
+    recipe = make_recipe(dataset, model, task, **settings)
+    from gnnviz.training import device as devices
+    from gnnviz.training import loop
+
+    devices.choose_device(device)
+    run = Store().create(dataset, recipe)
+    loop.train(run, device)
+    return run
+
+
+def open_run(run_id: str) -> Run:
+    """A run made earlier, by the app, the command line or ``train``."""
+    return Store().open(run_id)
+
+
+def predict(run: Run | str, graph: Any = None) -> pd.DataFrame:
+    """What a trained run predicts on another graph with the same features, or by default on its own.
+
+    There is a row for each node, for each graph of a set, or for each of the likeliest missing links.
+    """
+    from gnnviz.analysis.predictions import prediction_table, run_predictions
+
+    run = open_run(run) if isinstance(run, str) else run
+    if graph is None:
+        return run_predictions(run)
+    from gnnviz.training import trained
+
+    dataset = load(graph)
+    return prediction_table(run, dataset, trained.predict(run, dataset))
+
+
+def spectrum(
+    graph: Any, laplacian: spectral.LaplacianKind = "normalized", *, lowest: int | None = None
+) -> spectral.Spectrum:
+    """The Laplacian's ``eigenvalues``, ascending, and ``eigenvectors``: all of them, or the ``lowest`` few."""
+    return spectral.spectrum(load(graph).graph, laplacian, lowest=lowest)

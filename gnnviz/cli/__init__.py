@@ -1,0 +1,34 @@
+"""The ``gnnviz`` command. Each subcommand is a module, and imports what is slow only when it runs."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from gnnviz.cli.app import start_app
+from gnnviz.cli.info import info
+from gnnviz.cli.spectrum import spectrum
+from gnnviz.cli.train import train
+from gnnviz.errors import GnnvizError
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--port", type=click.IntRange(1, 65535), help="The app's port. By default 8501, or the next free one.")
+@click.version_option(package_name="gnnviz")
+@click.pass_context
+def gnnviz(context: click.Context, port: int | None) -> None:
+    """Train graph neural networks and see inside them. With no command, start the app."""
+    if context.invoked_subcommand is None:
+        start_app(port)
+
+
+for command in (train, info, spectrum):
+    gnnviz.add_command(command)
+
+
+def main() -> None:
+    try:
+        gnnviz(prog_name="gnnviz")
+    except GnnvizError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,41 @@
+"""``gnnviz info``"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+
+import click
+
+from gnnviz.cli.options import graph_argument, json_option
+from gnnviz.graphs import Dataset
+from gnnviz.graphs.statistics import statistics
+
+
+@click.command()
+@graph_argument
+@json_option
+def info(dataset: Dataset, as_json: bool) -> None:
+    """Describe GRAPH, a name or a path, and say how it was read."""
+    target = dataset.target
+    facts = asdict(statistics(dataset.graph)) | {
+        "graphs": dataset.num_graphs,
+        "target": target.name if target else None,
+        "classes": len(target.classes) if target and target.classes else None,
+    }
+    if as_json:
+        click.echo(json.dumps(facts | {"notes": dataset.notes}))
+        return
+    click.echo(f"{dataset.name}{': ' if dataset.about else ''}{dataset.about}")
+    for name, value in facts.items():
+        if value is not None:
+            shown = (
+                ("no", "yes")[value]
+                if isinstance(value, bool)
+                else f"{value:.3g}"
+                if isinstance(value, float)
+                else value
+            )
+            click.echo(f"  {name.replace('_', ' '):<12} {shown}")
+    for note in dataset.notes:
+        click.echo(note)

@@ -1,0 +1,76 @@
+"""What commands share: the GRAPH argument, flags derived from a recipe's settings, and progress on standard error."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from gnnviz.graphs.loading import load_any
+from gnnviz.recipes import MODELS, TASKS
+from gnnviz.recipes.recipe import Inputs, Split, Training
+from gnnviz.settings import Settings, choices
+
+Command = Callable[..., None]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, str], None]]:
+    """A bar that appears on a terminal, and only if the work takes more than a second."""
+    with tqdm(total=1, bar_format="{desc} {percentage:3.0f}%|{bar}|", delay=1, leave=False, disable=None) as bar:
+
+        def report(fraction: float, message: str) -> None:
+            bar.set_description_str(message, refresh=False)
+            bar.update(fraction - bar.n)
+
+        yield report
+
+
+def graph_argument(command: Command) -> Command:
+    """Adds GRAPH and its flags, and hands the command the loaded ``dataset``."""
+
+    @click.argument("graph")
+    @click.option(
+        "--nodes",
+        multiple=True,
+        type=Path,
+        metavar="FILE",
+        help="A table of node features, labels and split. May repeat.",
+    )
+    @click.option("--target", metavar="COLUMN", help="The node column to predict. By default it is guessed.")
+    @click.option("--directed/--undirected", default=None, help="Override what the file says or implies.")
+    @functools.wraps(command)
+    def loading(graph: str, nodes: tuple[Path, ...], target: str | None, directed: bool | None, **rest: Any) -> None:
+        with progress_bar() as progress:
+            dataset = load_any(graph, nodes=nodes, target=target, directed=directed, progress=progress)
+        command(dataset=dataset, **rest)
+
+    return loading
+
+
+def recipe_options(command: Command) -> Command:
+    """Adds a flag for every setting. One that isn't given arrives as ``None``; the recipe validates the rest."""
+    groups: dict[str, type[Settings]] = {"training": Training, **MODELS, **TASKS, "split": Split, "inputs": Inputs}
+    fields = {name: field for group in groups.values() for name, field in group.settings().items()}
+    for name, field in reversed(fields.items()):
+        owners = [key for key, group in groups.items() if name in group.settings()]
+        only = f"[{owners[0]}] " if len(owners) == 1 and owners[0] in (*MODELS, *TASKS) else ""
+        flag, described = name.replace("_", "-"), f"{only}{field.description}"
+        if field.annotation is bool:
+            command = click.option(f"--{flag}/--no-{flag}", name, default=None, help=described)(command)
+        else:
+            kinds: dict[Any, str] = {int: "N", float: "X"}
+            metavar = "|".join(choices(field)) or kinds.get(field.annotation, "TEXT")
+            command = click.option(f"--{flag}", name, metavar=metavar, help=described)(command)
+    return command
+
+
+def given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}

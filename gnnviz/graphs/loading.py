@@ -1,0 +1,85 @@
+"""A dataset from whatever a program or the command line hands over. The app loads by name only: see ``named``."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs import catalogue, readers
+from gnnviz.graphs.dataset import Dataset
+from gnnviz.graphs.graph import Graph, Target
+from gnnviz.graphs.named import is_named, load_named
+from gnnviz.graphs.pyg import from_pyg
+
+
+def load_any(
+    source: Any,
+    *,
+    nodes: Any = None,
+    target: str | None = None,
+    directed: bool | None = None,
+    progress: catalogue.Progress | None = None,
+) -> Dataset:
+    """Text is a name if gnnviz knows it and a path otherwise, so ``./cora`` is a file and ``cora`` the catalogue's."""
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and not is_named(source) and _is_path(source)):
+        if _made_by(nodes, "pandas"):
+            raise GraphError("A file of edges takes its nodes from a file. For a DataFrame, pass the edges as one too.")
+        return readers.read_path(Path(source), nodes=nodes or (), target=target, directed=directed)
+    if _made_by(source, "pandas"):
+        if nodes is not None and not _made_by(nodes, "pandas"):
+            raise GraphError("A DataFrame of edges takes its nodes from another DataFrame.")
+        return readers.read_frames(source, nodes, target=target, directed=directed)
+    if _made_by(nodes, "pandas") or nodes:
+        raise GraphError("A node table goes with a file or a table of edges. This graph already has its nodes.")
+    if _made_by(source, "networkx"):
+        return readers.read_networkx(source, target=target, directed=directed)
+    if sp.issparse(source) or isinstance(source, np.ndarray):
+        dataset = readers.read_matrix(source, directed=directed)
+    elif isinstance(source, str):
+        dataset = load_named(source, progress)
+    elif isinstance(source, Dataset | Graph):
+        dataset = source if isinstance(source, Dataset) else Dataset("graph", source)
+    elif _made_by(source[0] if isinstance(source, list | tuple) and source else source, "torch_geometric"):
+        dataset = from_pyg(source)
+    else:
+        raise GraphError(
+            f"A {type(source).__name__} is not a graph. Pass a name, a path, a networkx graph, PyG Data, a pandas "
+            "table of edges or a SciPy matrix."
+        )
+    return _adjusted(dataset, target, directed)
+
+
+def _is_path(text: str) -> bool:
+    return any(sign in text for sign in "./\\") or os.path.lexists(text)
+
+
+def _made_by(value: Any, package: str) -> bool:
+    """``isinstance`` without importing the package."""
+    return any(kind.__module__.partition(".")[0] == package for kind in type(value).__mro__)
+
+
+def _adjusted(dataset: Dataset, target: str | None, directed: bool | None) -> Dataset:
+    graph = dataset.graph
+    if target is not None and (dataset.target is None or target != dataset.target.name):
+        if target not in graph.columns:
+            known = ", ".join([*([dataset.target.name] if dataset.target else []), *graph.columns]) or "none"
+            raise GraphError(f"{dataset.name} has no column '{target}' to predict. Its columns are: {known}.")
+        values = graph.columns[target]
+        # The column must not stay among the features, where it would give itself away.
+        kept = [i for i, name in enumerate(graph.feature_names) if target not in (name, name.partition("=")[0])]
+        graph = replace(
+            graph,
+            target=Target.of_labels(target, values) if values.dtype == object else Target(target, values),
+            features=None if graph.features is None else graph.features[:, kept],
+            feature_names=tuple(graph.feature_names[i] for i in kept),
+        )
+    if directed is not None and directed != graph.directed:
+        entries = graph.adjacency(symmetric=True).tocoo()
+        graph = replace(graph, edges=np.stack([entries.col, entries.row]), weights=entries.data, directed=directed)
+    return dataset if graph is dataset.graph else replace(dataset, graph=graph)
