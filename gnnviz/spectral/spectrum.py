@@ -107,7 +107,7 @@ def eigenpairs(
     lambda_max = float(eigenvalues[-1])
     if count < nodes and highest is None:
         lambda_max = min(max(lambda_max, largest_eigenvalue(matrix, progress=stage(progress, 0.95, 1))), ceiling)
-    stage(progress)(1, "Solved")
+    stage(progress)(1, f"Found {count:,} eigenvectors")
     return Spectrum(
         eigenvalues, eigenvectors, kind, components, lambda_max, mass, from_top=highest is not None and count < nodes
     )

@@ -29,8 +29,8 @@ ROUNDS = 400
 PATIENCE = 500
 # One round may favour the lowest vector by e to this power. Beyond it, rounding would erase the others.
 GROWTH = 14.0
-UNEVEN_DIAGONAL = 100
-SMOOTHING_STEPS = 20
+UNEVEN_DIAGONAL = 30
+CORRECTION_STEPS = 12
 
 Product = Callable[[np.ndarray], np.ndarray]
 Tick = Callable[[], None]
@@ -104,7 +104,7 @@ def lowest_pairs(
                 inverse = _factorise(matrix, values[ready], errors[ready] + spread / 10, spread, np.r_[0, found])
             block = _inverse_filter(inverse, left, tick)
         elif method == "preconditioned" and round_ < ROUNDS // 2:
-            block, previous = np.hstack([left.vectors, _smoothed(matrix, left.residuals), previous]), left.vectors
+            block, previous = np.hstack([left.vectors, _corrections(matrix, left, tick), previous]), left.vectors
         else:
             # Early estimates place the filter poorly, so its degree starts low.
             cut, degree = _plan(values[ready], left.last, values[-1], top, remaining, 20 * (round_ + 1))
@@ -207,11 +207,26 @@ def _chebyshev(
     return left.vectors * gain + current
 
 
-def _smoothed(matrix: sp.csr_array, residuals: np.ndarray) -> np.ndarray:
-    """Roughly matrix⁻¹ · residuals, by Jacobi steps with momentum. Dividing by the diagonal evens out the weights."""
-    momentum, diagonal = 1 - 4 / SMOOTHING_STEPS, matrix.diagonal()[:, None]
-    solution = change = residuals / diagonal
-    for _ in range(SMOOTHING_STEPS):
-        change = momentum * change + 0.95 * (1 + momentum) * (residuals - matrix @ solution) / diagonal
-        solution = solution + change
+def _corrections(matrix: sp.csr_array, left: Estimates, tick: Tick) -> np.ndarray:
+    """Roughly (matrix − shift)⁻¹ · residuals, by conjugate gradients. The diagonal evens out the weights."""
+    diagonal, first = matrix.diagonal(), left.values[0]
+    shift = first - np.linalg.norm(left.residuals[:, 0]) - (left.values[-1] - first) / 10
+    shift = np.clip(shift, 0, 0.9 * diagonal.min())
+    shifted, scaling = sp.csr_array(matrix - shift * sp.eye_array(len(diagonal))), 1 / (diagonal - shift)[:, None]
+    residuals = left.residuals.copy()
+    solution, direction, before = np.zeros_like(residuals), np.zeros_like(residuals), np.ones(len(left.values))
+    for _ in range(CORRECTION_STEPS):
+        tick()
+        scaled = _without(left.locked, scaling * residuals)
+        size = np.einsum("nc,nc->c", residuals, scaled)
+        direction *= _ratio(size, before)
+        direction += scaled
+        image = _without(left.locked, shifted @ direction)
+        length, before = _ratio(size, np.einsum("nc,nc->c", direction, image)), size
+        solution += length * direction
+        residuals -= length * image
     return solution
+
+
+def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    return np.divide(above, below, out=np.zeros_like(above), where=below != 0)
