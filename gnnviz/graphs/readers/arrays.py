@@ -217,7 +217,7 @@ def node_table(name: str, arrays: Arrays, count: int | None = None) -> tuple[Tab
     if (places := arrays.get("pos", np.empty(0))).shape[:1] == (count,) and places.ndim == 2:
         blocks["pos"] = Block(places)
     masks = {part: m if m.shape[1] == count else m.T for part, m in masks.items() if count in m.shape and m.ndim == 2}
-    splits = []
+    splits: list[str] = []
     if len({values.shape for values in masks.values()}) == 1:
         for parts in np.select([values != 0 for values in masks.values()], list(masks), ""):
             splits.append(f"split {len(splits) + 1}")

@@ -14,7 +14,8 @@ from gnnviz.graphs.readers import edges, encoding
 from gnnviz.graphs.readers.columns import column_of, decimal_guess
 from gnnviz.graphs.readers.guessing import guess_roles, reserved, why_no_feature
 from gnnviz.graphs.readers.leaks import gives_away
-from gnnviz.graphs.readers.nodes import Nodes, join, places
+from gnnviz.graphs.readers.manifest import Manifest
+from gnnviz.graphs.readers.nodes import Nodes, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Tables, counted, listed
@@ -26,32 +27,31 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
     """Roles that are still open are guessed. The import report is the dataset's ``notes``."""
     chosen, roles = roles, guess_roles(tables, roles)
     notes = [*tables.notes, *_guess_notes(tables, chosen, roles)]
-    ends = edges.ends_of(tables, roles)
-    edges.check_ends(tables, ends)
+    edges.check_ends(tables, edges.ends_of(tables, roles))
     nodes = join(tables, roles, notes)
-    pairs = places(ends.ids, nodes.ids)[ends.pairs]
     weights = edges.weights_of(tables, roles, notes)
     features, feature_names = encoding.features_of(tables, roles, nodes, notes)
     ids = nodes.ids.to_numpy(zero_copy_only=False)
     graph = Graph(
         ids=ids,
-        edges=pairs,
+        edges=nodes.pairs,
         weights=weights,
         directed=bool(roles.directed),
         features=features,
         feature_names=feature_names,
         target=_target(tables, roles, nodes, notes),
-        positions=encoding.positions_of(tables, roles, nodes, pairs, notes),
+        positions=encoding.positions_of(tables, roles, nodes, notes),
         splits=_splits(tables, nodes),
         names=_names(tables, roles, nodes, ids),
         columns=_columns(tables, roles, nodes),
     )
-    notes += edges.merge_notes(tables.edges, pairs, weights, graph.directed, graph.num_edges)
+    notes += edges.merge_notes(tables.edges, nodes.pairs, weights, graph.directed, graph.num_edges)
     notes += edges.spelling_notes(nodes.ids)
     notes += _left_out(tables, roles)
     warnings = _warnings(tables, roles, nodes, graph.target)
     dataset = Dataset(name, graph, notes=(*warnings, *notes))
-    return _as_set(dataset, tables, roles, nodes) if tables.manifest and tables.manifest.graph else dataset
+    manifest = tables.manifest
+    return _as_set(dataset, tables, manifest, roles, nodes) if manifest and manifest.graph else dataset
 
 
 def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[str]:
@@ -104,7 +104,8 @@ def _values(tables: Tables, heading: str, roles: Roles, nodes: Nodes) -> np.ndar
 def _columns(tables: Tables, roles: Roles, nodes: Nodes) -> dict[str, np.ndarray]:
     if tables.manifest and tables.manifest.columns is not None:
         added = [name for table in tables.node_tables[1:] for name in table.columns]
-        kept = [name for name in tables.manifest.columns + added if name not in reserved(tables, roles)]
+        keys = reserved(tables, roles)
+        kept = [name for name in tables.manifest.columns + added if name not in keys]
     else:
         skipped = reserved(tables, roles) | {roles.name, roles.target, *LAYOUT}
         if len(roles.features or ()) > MOST_COLUMNS:
@@ -141,10 +142,9 @@ def _warnings(tables: Tables, roles: Roles, nodes: Nodes, target: Target | None)
     ]
 
 
-def _as_set(dataset: Dataset, tables: Tables, roles: Roles, nodes: Nodes) -> Dataset:
+def _as_set(dataset: Dataset, tables: Tables, manifest: Manifest, roles: Roles, nodes: Nodes) -> Dataset:
     """A set of graphs, its nodes listed graph by graph."""
-    manifest, table = tables.manifest, tables.node_tables[0]
-    assert manifest is not None
+    table = tables.node_tables[0]
     numbers = nodes.numbers(table, column_of(tables, manifest.graph, roles).values)
     if np.isnan(numbers).any():
         node = dataset.graph.ids[np.isnan(numbers).argmax()]

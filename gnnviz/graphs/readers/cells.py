@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,7 +20,7 @@ NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 FORMULA = r"[' \n]*[-=+@\t\r]"
 TRUTH = {"true": 1.0, "false": 0.0}
 
-_MAYBE_NUMBER = r"^[-+−(\s$€£¥]*[.,]?[0-9][0-9.,'’\s\x{a0}\x{202f}eE+\-−]*[%$€£¥)]?$"
+_MAYBE_NUMBER = r"^[-+−(\s$€£¥]*[.,]?[0-9０-９][0-9０-９．.,'’\s\x{a0}\x{202f}eE+\-−]*[%$€£¥)]?$"
 _EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2},[0-9]{3}$"
 _DECIMAL_COMMA = r"^[-+−$€£]?([0-9]*|[0-9]{1,3}([. \x{a0}\x{202f}][0-9]{3})+),[0-9]+([eE][-+]?[0-9]+)?[ \x{a0}]?[%€]?$"
 _DECIMAL_POINT = r"^[-+]?(0\.[0-9]+|[0-9,]*\.([0-9]{1,2}|[0-9]{4,})|[0-9]{1,3}(,[0-9]{3}){2,})$"
@@ -60,6 +61,18 @@ def array_text(values: np.ndarray) -> pa.Array:
     return texts([as_text(value) for value in values.tolist()])
 
 
+def look_alike(values: pa.Array) -> tuple[str, str] | None:
+    """Two of some distinct values that differ only in letter case, or in how an accent or a space was typed."""
+    folded = pc.utf8_lower(values)
+    if not pc.all(pc.string_is_ascii(values)).as_py():
+        folded = pc.utf8_normalize(folded, "NFKD")
+    if folded.equals(values) or len((encoded := folded.dictionary_encode()).dictionary) == len(values):
+        return None
+    codes = encoded.indices.to_numpy()
+    first, second = values.filter(codes == np.bincount(codes).argmax())[:2].to_pylist()
+    return first, second
+
+
 def numbers(cells: pa.Array, decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
     """The value of each cell, NaN where it has none; and which cells hold something other than a finite number."""
     encoded = cells.dictionary_encode()
@@ -85,6 +98,7 @@ def numbers(cells: pa.Array, decimal: str = ".") -> tuple[np.ndarray, np.ndarray
 
 def _spelled_number(text: str, decimal: str) -> float:
     """A number as a spreadsheet shows it: grouped digits, a decimal comma, a currency, a percentage, (a loss)."""
+    text = re.sub(r"^([^-]+)-$", r"-\1", unicodedata.normalize("NFKC", text))
     scale = 0.01 if text.endswith("%") else 1.0
     text = re.sub(r"^\((.*)\)$", r"-\1", re.sub(r"\s*[%$€£¥]\s*", "", text).replace("−", "-"))
     groups = r"[\s'’.]" if decimal == "," else r"[\s'’,]"

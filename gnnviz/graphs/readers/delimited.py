@@ -84,14 +84,14 @@ def _without_titles(grid: Grid) -> Grid:
 
 
 def _without_footer(grid: Grid) -> Grid:
-    """A totals row, and notes of one cell below a blank row."""
+    """A totals row, and notes of one cell that follow a blank row or read like 'Source: ...'."""
     end = len(grid)
     if _usual_width(grid) > 1:
         lone = end
         while lone > max(1, end - 10) and grid.widths[lone - 1] == 1:
             lone -= 1
         gaps = np.diff(grid.lines[:SAMPLE])
-        if lone < end and (grid.lines[lone] - grid.lines[lone - 1] > gaps.min() or " " in grid.row(lone)[0]):
+        if lone < end and (grid.lines[lone] - grid.lines[lone - 1] > gaps.min() or ": " in grid.row(lone)[0]):
             end = end if _recurs(grid.row(lone), grid.take(slice(lone))) else lone
     last = grid.row(end - 1)
     if end > 2 and re.fullmatch(_TOTAL, last[0]) and not _recurs(last[:1], grid.take(slice(end - 1))):
@@ -137,6 +137,17 @@ def edge_header(grid: Grid) -> tuple[bool, str | None]:
         "If that is wrong, change the header setting or start the file with 'source,target'."
     )
     return bool(header), doubt if len(body) else None
+
+
+def check_spacing(grid: Grid) -> None:
+    """Between spaces, and with no header, uneven rows mean names with spaces, lists of neighbours or prose."""
+    uneven = grid.widths != grid.widths[0]
+    if grid.delimiter == " " and grid.widths.max() > 3 and uneven.any():
+        row = uneven.argmax()
+        raise GraphError(
+            f"{grid.where(row)} has {counted(grid.widths[row], 'word')}, but the first row has {grid.widths[0]}. "
+            "Separate names that hold spaces with commas, or choose the adjacency list layout."
+        )
 
 
 def node_header(grid: Grid, ids: pa.Array) -> bool:

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs.readers import limits, words
-from gnnviz.graphs.readers.cells import NO_NUMBER, empty, mask, matches, numbers, texts
+from gnnviz.graphs.readers.cells import NO_NUMBER, empty, look_alike, mask, matches, numbers, texts
 from gnnviz.graphs.readers.columns import table_decimal
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Table, Tables, counted
+from gnnviz.graphs.readers.tables import Table, Tables, counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +48,26 @@ def check_ends(tables: Tables, ends: Ends) -> None:
 
 def guess_ends(table: Table, roles: Roles) -> tuple[str, str]:
     names = [name for name in table.columns if name not in (roles.weight, roles.edge_source, roles.edge_target)]
-    if len(names) > 2:
-        names = [name for name in names if name != "unnamed"]
+    names = [name for name in names if name.lower() != "weight" and (name != "unnamed" or len(table.columns) == 2)]
     if len(names) > 2 and table.header and words.is_id(names[0]) and not words.is_id(names[1]):
         own_ids = len(pc.unique(table.columns[names[0]])) == len(table) and words.plain(names[0]) in ("id", "edgeid")
         names = names[own_ids:]
+    if not table.header and len(names) > 2 and _is_relation(*(table.columns[name][:1_000] for name in names[:3])):
+        del names[1]
     found = words.end_columns(table.columns) or (words.twin_columns(names) if table.header else None) or ()
-    choices = list(dict.fromkeys(name for name in (*found, *names) if name in names))
+    choices = list(dict.fromkeys([*(name for name in found if name in names), *names]))
     if len(choices) < (not roles.edge_source) + (not roles.edge_target):
         raise GraphError(f"{table.name} needs two columns for the ends of its edges. Choose a source and a target.")
     source = roles.edge_source or choices.pop(0)
     return source, roles.edge_target or choices.pop(0)
+
+
+def _is_relation(first: pa.Array, middle: pa.Array, last: pa.Array) -> bool:
+    """Whether the middle column says how the other two are linked, as in 'a -> b' and 'a cites b'."""
+    if matches(middle, r"^<?[-=]+>?$").all():
+        return True
+    shared = mask(pc.is_in(last, first)).any() and not mask(pc.is_in(middle, first)).any()
+    return bool(shared and numbers(middle)[1].all() and len(pc.unique(middle)) <= len(middle) / 2)
 
 
 def guess_weight(tables: Tables, roles: Roles) -> str:
@@ -81,8 +90,10 @@ def guess_weight(tables: Tables, roles: Roles) -> str:
 
 
 def stated_direction(table: Table) -> bool | None:
-    """What Gephi's Type column says."""
+    """What Gephi's Type column says, or the arrows of 'a -> b'."""
     for name, cells in table.columns.items():
+        if not table.header and len(cells) and cells[0].as_py() == "->":
+            return True
         if words.plain(name) in ("type", "direction") and len(cells):
             kinds = set(pc.unique(pc.utf8_lower(cells)).to_pylist())
             if kinds <= {"directed", "undirected"}:
@@ -173,10 +184,8 @@ def spelling_notes(ids: pa.Array) -> list[str]:
     """Ids are taken as typed, so point out those that may not be meant as they stand."""
     notes = []
     lower = pc.utf8_lower(ids)
-    if not lower.equals(ids) and len((encoded := lower.dictionary_encode()).dictionary) < len(ids):
-        codes = encoded.indices.to_numpy()
-        a, b = ids.filter(codes == np.bincount(codes).argmax())[:2].to_pylist()
-        notes.append(f"Some ids differ only in letter case, such as '{a}' and '{b}'. They are separate nodes.")
+    if pair := look_alike(ids):
+        notes.append(f"Some ids look alike but are typed differently, such as {listed(pair)}. They are separate nodes.")
     if len(blank := ids.filter(pc.is_in(lower, texts(list(NO_NUMBER))))):
         notes.append(f"'{blank[0]}' was read as the id of a node, not as a missing value.")
     if len(rounded := ids.filter(matches(ids, r"^[0-9][.,][0-9]+E\+[0-9]+$"))):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import scipy.sparse as sp
 from gnnviz.errors import GraphError
 from gnnviz.graphs.graph import Target
 from gnnviz.graphs.readers import limits
-from gnnviz.graphs.readers.cells import empty, is_number
+from gnnviz.graphs.readers.cells import empty, is_number, look_alike, texts
 from gnnviz.graphs.readers.columns import Column, column_of
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import Roles
@@ -102,15 +101,14 @@ def target_of(
         spelled = {label: label.removesuffix(".0") for label in set(labels)}  # pandas adds it to a column with gaps
         labels = np.array([spelled[label] for label in labels], dtype=object)
     target = Target.of_labels(name, labels)
-    folded: dict[str, str] = {}
-    for label in target.classes or ():
-        if folded.setdefault(label.casefold(), label) != label:
-            notes.append(f"'{folded[label.casefold()]}' and '{label}' in '{name}' are separate classes.")
-            break
-    return replace(target, name=name)
+    if pair := look_alike(texts(target.classes or ())):
+        notes.append(
+            f"The classes {listed(pair)} of '{name}' look alike but are typed differently, so they stay apart."
+        )
+    return target
 
 
-def positions_of(tables: Tables, roles: Roles, nodes: Nodes, pairs: np.ndarray, notes: list[str]) -> np.ndarray | None:
+def positions_of(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) -> np.ndarray | None:
     if not roles.positions:
         return None
     columns = [column_of(tables, name, roles) for name in roles.positions]
@@ -122,7 +120,7 @@ def positions_of(tables: Tables, roles: Roles, nodes: Nodes, pairs: np.ndarray, 
         notes.append(f"Did not use {listed(roles.positions)} as positions, since they don't place most of the nodes.")
         return None
     if not known.all():
-        links = sp.csr_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(known), len(known)))
+        links = sp.csr_array((np.ones(nodes.pairs.shape[1]), tuple(nodes.pairs)), shape=(len(known), len(known)))
         links = (links + links.T)[~known][:, known]
         # A little of the centre keeps a node off its only neighbour, and places one that has none.
         centre = 0.1 * positions[known].mean(axis=0)

@@ -17,12 +17,12 @@ import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs.readers import limits
-from gnnviz.graphs.readers.cells import FORMULA, as_text, empty, mask, matches, texts
+from gnnviz.graphs.readers.cells import FORMULA, as_text, empty, mask, matches
 from gnnviz.graphs.readers.source import Source, Text
 
 DELIMITERS = "\t;,|，"  # on a tie the first wins: commas also turn up inside the cells of the other kinds
-# A mark that is glued to a word may begin an id, such as a hashtag.
-COMMENT = r"^[ \t]*(#|%|//)([ \t\r\n#%=-]|$)"
+# A mark that is glued to a word may begin an id, such as a hashtag. A ruled line, as under a heading, counts too.
+COMMENT = r"^[ \t]*(#|%|//)([ \t\r\n#%=-]|$)|^[|:+ ]*[-=]{3}[-=|:+ ]*[\r\n]*$"
 _PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x1a"
 _NETWORKX_EDGE = r"(?m)^(\S+)[ \t]+(\S+)[ \t]+\{(?:.*?'weight': (?:np\.\w+\()?([^,})]+))?.*\}"
 
@@ -48,7 +48,7 @@ class Grid:
     def where(self, row: int | np.integer) -> str:
         return f"{self.name}, {self.unit} {self.lines[row]}"
 
-    def row(self, row: int) -> list[str]:
+    def row(self, row: int | np.integer) -> list[str]:
         return self.cells.slice(self.starts[row], self.widths[row]).to_pylist()
 
     def column(self, column: int) -> pa.Array:
@@ -69,7 +69,7 @@ class Grid:
 def split_text(source: Text, *, exact: bool = False, one_column: bool = False) -> Grid:
     """``exact`` is for gnnviz's own files, whose spaces are meant. ``one_column`` allows a plain list of names."""
     text = source.text
-    stated = re.match(r'"?sep=(.)"?(?=[\r\n])', text)
+    stated = re.match(r'"?sep=([,;|\t:])"?(?=[\r\n])', text)
     if stated:
         text = text[stated.end() :]
     head = re.split(r"\r\n|\r|\n", text[:1_000_000], maxsplit=200)[:200]
@@ -80,7 +80,7 @@ def split_text(source: Text, *, exact: bool = False, one_column: bool = False) -
         delimiter = "," if exact else stated[1] if stated else _delimiter(sample, one_column)
     if delimiter == " " and " # " in text:
         text = re.sub(r'(?m)[ \t]# [^"\r\n]*(?=\r|$)', "", text)
-    limits.check(source.name, text.count("\n") - 1_000, "edges")
+    limits.check(source.name, max(text.count("\n"), text.count("\r")) - 1_000, "edges")
     limits.check(source.name, text.count(delimiter), "cells")
 
     rows, lines = _split_plain(text, delimiter) or _split_quoted(source.name, text, delimiter)
@@ -103,18 +103,27 @@ def _delimiter(sample: list[str], one_column: bool) -> str:
     widths = [len(line.split()) for line in bare]
     if scores[best] == 0 and one_column and widths[:1] == [1]:
         return ","
-    decimal_commas = best == "," and all(re.fullmatch(r"[^,]+\s[^,]+(\s-?\d+(,\d+)?|\s[^,]+)+", x) for x in bare[1:9])
+    # 'a b 1,5': every comma is between digits, and comes after the two ends.
+    decimal_commas = best == "," and all(
+        len(line.partition(",")[0].split()) > 2 and not re.search(r"(?<!\d),|,(?!\d)", line) for line in bare
+    )
     if evenness(widths) > scores[best] and (scores[best] < 0.4 or best == "\t"):
         return " "
     return " " if decimal_commas and len(bare) > 1 and evenness(widths) >= scores[best] else best
 
 
 def _split_plain(text: str, delimiter: str) -> tuple[pa.ListArray, np.ndarray] | None:
-    """Split at every delimiter, in Arrow. None if a quoted cell holds a delimiter, a quote or a line break."""
-    whole = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    lines = pc.split_pattern(texts([whole]), "\n").flatten()
+    """Split at every delimiter, in Arrow. None if a cell holds a quote, or a quoted cell a line break."""
+    whole = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode()
+    hidden = False
+    if '"' in text and delimiter.isascii() and "\0" not in text:
+        codes = np.frombuffer(whole, dtype=np.uint8)
+        quoted = np.logical_xor.accumulate(codes == ord('"')) & (codes == ord(delimiter))
+        if hidden := bool(quoted.any()):  # delimiters between quotes sit out the split as NUL
+            whole = np.where(quoted, np.uint8(0), codes).tobytes()
+    lines = pc.split_pattern(pa.array([whole], pa.binary()).view(pa.string()), "\n").flatten()
     numbers = np.arange(1, len(lines) + 1)
-    if any(mark in text for mark in "#%/"):
+    if any(mark in text for mark in ("#", "%", "//", "---", "===")):
         kept = ~matches(lines, COMMENT)
         lines, numbers = lines.filter(kept), numbers[kept]
     if delimiter == " ":
@@ -128,7 +137,7 @@ def _split_plain(text: str, delimiter: str) -> tuple[pa.ListArray, np.ndarray] |
         removed = pc.subtract(pc.binary_length(cells), pc.binary_length(inner)).to_numpy()
         if (removed != 2 * wrapped).any() or text.count('"') != removed.sum():
             return None
-        rows = pa.ListArray.from_arrays(rows.offsets, inner)
+        rows = pa.ListArray.from_arrays(rows.offsets, pc.replace_substring(inner, "\0", delimiter) if hidden else inner)
     return rows, numbers
 
 

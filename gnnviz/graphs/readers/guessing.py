@@ -10,6 +10,7 @@ import numpy as np
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs.readers import edges, words
+from gnnviz.graphs.readers.cells import matches
 from gnnviz.graphs.readers.columns import MOST_CATEGORIES, Column, column_of
 from gnnviz.graphs.readers.nodes import id_column
 from gnnviz.graphs.readers.records import LAYOUT
@@ -31,11 +32,7 @@ def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
         stated = edges.stated_direction(tables.edges)
         roles = replace(roles, directed=edges.guess_direction(tables, roles)[0] if stated is None else stated)
     if tables.nodes is not None:
-        roles = (
-            Roles(id=id_column(tables, tables.nodes, roles), node_header=tables.nodes.header).over(roles)
-            if roles.id is None
-            else roles
-        )
+        roles = roles.over(Roles(id=id_column(tables, tables.nodes, roles), node_header=tables.nodes.header))
 
     coordinates: list[str] = []  # of every layout in the file, whichever is drawn
 
@@ -126,8 +123,8 @@ def _target(columns: dict[str, Column]) -> str:
         and (column.numeric or not column.individual)
     }
     classes = {name: column for name, column in usable.items() if _kind(column) == "classes"}
-    for name in [*words.named(usable, words.TARGET), *words.named(classes, words.CLASS | {"value"})]:
-        return name
+    if named := [*words.named(usable, words.TARGET), *words.named(classes, words.CLASS | {"value"})]:
+        return named[0]
     typed = [column for column in usable.values() if column.table.delimiter is not None]
     last = next((column for column in typed if column.name == list(column.table.columns)[-1]), None)
     if last and (not last.table.header or (not last.numeric and last.distinct <= last.filled / 2)):
@@ -172,12 +169,20 @@ def why_no_feature(column: Column) -> str | None:
         return "a split"
     if not column.filled:
         return "empty"
-    if column.id_like:
+    if column.id_like or (words.tokens(column.name)[-1:] == ["name"] and column.individual and column.numeric):
         return "ids"
-    if column.table.delimiter is None and column.table.unit != "row" and words.plain(column.name) in words.STYLE:
+    if _is_style(column):
         return "drawing style"
     if column.numeric and not column.coded:
         return None
     if column.individual or column.distinct > MOST_CATEGORIES or words.plain(column.name) == "name":
         return "names or free text"
     return "the same for every node" if column.distinct == 1 and column.filled == len(column.table) else None
+
+
+def _is_style(column: Column) -> bool:
+    if column.table.delimiter is not None:
+        return False
+    if column.name in words.GEPHI_STYLE:
+        return words.GEPHI_STYLE.issubset(column.table.columns)
+    return words.plain(column.name) in words.STYLE or bool(matches(column.cells, r"^#[0-9a-fA-F]{6}$").all())

@@ -10,7 +10,7 @@ LIMITS = {
     "files": 1_000,
     "nodes": 5_000_000,
     "edges": 30_000_000,
-    "columns": 100_000,
+    "columns": 50_000,
     "features": 1_000_000,
     "cells": 300_000_000,
     "levels of nesting": 64,

@@ -13,7 +13,7 @@ from gnnviz.errors import GraphError
 from gnnviz.graphs.readers import limits, manifest
 from gnnviz.graphs.readers.records import Records, layout
 from gnnviz.graphs.readers.source import Text
-from gnnviz.graphs.readers.tables import Tables, counted, distinct_names
+from gnnviz.graphs.readers.tables import Tables, counted
 
 _LINE = "@line"  # no XML attribute can have this name
 _ARROWS = {"directed": True, "true": True, "1": True, "undirected": False, "mutual": False, "false": False, "0": False}
@@ -69,8 +69,8 @@ class _Attributes:
 
     def __init__(self, declarations: list[Element], title: str) -> None:
         by_id = {element.get("id", ""): element for element in declarations}
-        titles = distinct_names(element.get(title) or key for key, element in by_id.items())
-        self.headings = dict(zip(by_id, titles, strict=True))
+        # Ids may share a heading: networkx declares an attribute once for each type that its values have.
+        self.headings = {key: element.get(title) or key for key, element in by_id.items()}
         self.defaults = {
             self.headings[key]: default
             for key, element in by_id.items()

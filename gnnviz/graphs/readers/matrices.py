@@ -115,7 +115,11 @@ def _sheet(grid: Grid, roles: Roles) -> _Sheet:
         Table(grid.name, {"": cells}, np.repeat(body.lines, width - labelled), grid.unit, delimiter=grid.delimiter)
     )
     values, bad = (array.reshape(len(body), width - labelled) for array in numbers(cells, roles.decimal or mark))
-    columns = first[len(first) - values.shape[1] :] if header else None
+    columns = first[max(0, len(first) - values.shape[1]) :] if header else None
+    if columns and labelled and set(columns) != set(labels):
+        spelled = {label.casefold(): label for label in labels}
+        if sorted(spelled) == sorted(name.casefold() for name in columns):
+            columns = [spelled[name.casefold()] for name in columns]
     notes = (doubt,) if doubt and not roles.decimal else ()
     return _Sheet(body, labels if labelled else None, columns, cells, values, bad, notes)
 
@@ -141,7 +145,9 @@ def guess_layout(grid: Grid, roles: Roles) -> Layout:
     binary = np.isin(values, (-1, 0, 1)).all() and (values == 0).any()
     if height == width and not (sheet.rows and sheet.columns):
         hollow, symmetric = not values.diagonal().any(), (values == values.T).all()
-        if (hollow and (symmetric or binary)) or (width > 3 and (hollow or symmetric or binary)) or width > 5:
+        if (symmetric and not values.all()) or (values[:, :2] % 1).any():
+            return "adjacency"
+        if (hollow and binary) or (width > 3 and (hollow or symmetric or binary)) or width > 5:
             return "adjacency"
     if sheet.rows and sheet.columns and height == width and len(set(sheet.rows) & set(sheet.columns)) > width / 2:
         return "adjacency"  # with a mistyped name, which reading it will point out
@@ -163,6 +169,11 @@ def grid_tables(grid: Grid, layout: Layout, roles: Roles) -> Tables:
         row, column = np.argwhere(sheet.bad)[0]
         cell = sheet.cells[row * sheet.bad.shape[1] + column]
         raise GraphError(f"{sheet.body.where(row)}: '{cell}' is not a number. A matrix holds only numbers and blanks.")
+    if sheet.columns is not None and len(sheet.columns) != sheet.values.shape[1]:
+        row = sheet.body.widths.argmax()
+        raise GraphError(f"{sheet.body.where(row)} has more cells than the header has names. Name every column.")
+    if not sheet.values.size:
+        raise GraphError(f"{grid.name} has no numbers to read as a matrix. Choose another layout.")
     for labels in (sheet.rows or [], sheet.columns or []):
         if len(set(labels) - {""}) < len(labels):
             raise GraphError(f"{grid.name}: a row or column has no name, or another's. Give each its own name.")

@@ -19,6 +19,7 @@ from gnnviz.graphs.readers.tables import Table, Tables, counted, listed
 @dataclass(frozen=True, eq=False)
 class Nodes:
     ids: pa.Array
+    pairs: np.ndarray  # (2, edge rows): indices into ``ids``
     rows: dict[Table, np.ndarray]  # (nodes,) for each table: the node's row there, or −1
 
     def numbers(self, table: Table, values: np.ndarray) -> np.ndarray:
@@ -110,11 +111,16 @@ def _hint(unmatched: pa.Array, others: pa.Array) -> str:
 
 def join(tables: Tables, roles: Roles, notes: list[str]) -> Nodes:
     """Nodes come in the order of the node tables, then of the edges; ids that are all numbers, in their own order."""
-    linked = ends_of(tables, roles).ids
+    ends = ends_of(tables, roles)
+    linked = ends.ids
     listed_ids = {table: _table_ids(tables, table, roles, notes) for table in tables.node_tables}
-    if not listed_ids and matches(linked, r"^[0-9]{1,18}$").all():
-        linked = linked.take(np.argsort(linked.cast(pa.int64()).to_numpy(), kind="stable"))
-    ids = pc.unique(pa.concat_arrays([*listed_ids.values(), linked])) if listed_ids else linked
+    ids, place = linked, np.arange(len(linked))
+    if listed_ids:
+        ids = pc.unique(pa.concat_arrays([*listed_ids.values(), linked]))
+        place = places(linked, ids)
+    elif matches(linked, r"^[0-9]{1,18}$").all():
+        order = np.argsort(linked.cast(pa.int64()).to_numpy(), kind="stable")
+        ids, place[order] = linked.take(order), np.arange(len(linked))
     limits.check(tables.edges.name, len(ids), "nodes")
     if not len(ids):
         raise GraphError(f"{tables.edges.name} has no edges and no nodes. Add a line for each edge, such as 'a,b'.")
@@ -133,4 +139,4 @@ def join(tables: Tables, roles: Roles, notes: list[str]) -> Nodes:
             )
     if listed_ids and len(lone := ids.filter(places(ids, linked) < 0)):
         notes.append(f"Kept {counted(len(lone), 'node')} without edges: {listed(lone.to_pylist())}.")
-    return Nodes(ids, rows)
+    return Nodes(ids, place[ends.pairs], rows)

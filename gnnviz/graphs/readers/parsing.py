@@ -96,6 +96,8 @@ def _grid_tables(grid: Grid, roles: Roles) -> Tables:
     if layout != "edge list":
         return matrices.grid_tables(grid, layout, roles)
     header, doubt = delimited.edge_header(grid) if roles.header is None else (roles.header, None)
+    if not header:
+        delimited.check_spacing(grid)
     edges = delimited.table_of(grid, header)
     if len(edges.columns) < 2:
         raise GraphError(

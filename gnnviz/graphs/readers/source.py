@@ -18,7 +18,7 @@ from gnnviz.errors import GraphError
 from gnnviz.graphs.readers import limits
 
 # What spreadsheets and editors save in. A longer list makes short files ambiguous; the user can name any other.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 
 _REFUSED = {
     rb"\x80[\x02-\x05]": "a Python pickle, which gnnviz never opens because it can run code. Save it as GraphML or CSV",
@@ -76,11 +76,20 @@ def decode(source: Source, encoding: str | None = None) -> Text:
             return Text(source.name, source.content.decode(encoding).removeprefix("\ufeff"))
         except (LookupError, UnicodeError) as error:
             raise GraphError(f"{source.name} can't be read as {encoding} ({error}). Choose another.") from error
-    match = from_bytes(source.content, cp_isolation=ENCODINGS, threshold=10).best()
+    # Tables are unlike prose, so the threshold of tidiness is lifted, and bytes that are valid UTF-8 are UTF-8.
+    found = from_bytes(source.content, cp_isolation=ENCODINGS, threshold=10)
+    match = min(found, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise GraphError(f"{source.name} is not text in a known encoding. Save it as UTF-8, or name its encoding.")
     note = f"{source.name} was read as {match.encoding}. If names look wrong, choose its encoding or save it as UTF-8."
-    return Text(source.name, str(match), () if match.bom or match.encoding in ("ascii", "utf_8") else (note,))
+    return Text(
+        source.name, _unfenced(str(match)), () if match.bom or match.encoding in ("ascii", "utf_8") else (note,)
+    )
+
+
+def _unfenced(text: str) -> str:
+    """Pasted text often brings its Markdown code fence along. The lines keep their numbers."""
+    return re.sub(r"(?m)^```\w*(?=\r|$)", "", text) if text[:100].lstrip().startswith("```") else text
 
 
 def binary_format(source: Source) -> str | None:
@@ -145,10 +154,10 @@ def unpack(source: Source) -> list[Source]:
                 raise GraphError(f"{source.name} holds another zip, {packed.name}. Unpack it and load that one.")
     if not found or not all(file.content for file in found):
         raise GraphError(f"{source.name} is empty. It should list edges, one on each line, such as 'a,b'.")
-    for file in found:
+    for unpacked in found:
         for start, what in _REFUSED.items():
-            if re.match(start, file.content, re.DOTALL):
-                raise GraphError(f"{file.name} is {what}.")
+            if re.match(start, unpacked.content, re.DOTALL):
+                raise GraphError(f"{unpacked.name} is {what}.")
     return found
 
 

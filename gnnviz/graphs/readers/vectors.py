@@ -81,8 +81,8 @@ def with_blocks(table: Table, decimal: str | None = None) -> Table:
         if len(run) < RUN:
             continue
         values, bad = numbers(pa.concat_arrays([columns[name] for name in run]), decimal or decimal_mark(table)[0])
-        numeric = ~bad.reshape(len(run), -1).any(axis=1)
-        names = tuple(name for name, keep in zip(run, numeric, strict=True) if keep)
+        numeric = np.flatnonzero(~bad.reshape(len(run), -1).any(axis=1))
+        names = tuple(run[place] for place in numeric)
         if len(names) >= RUN:
             heading = f"{names[0]} to {names[-1]}" if stem else "features"
             blocks[free_name(heading, table.names)] = Block(values.reshape(len(run), -1)[numeric].T, names)

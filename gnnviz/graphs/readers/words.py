@@ -10,9 +10,7 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-SOURCE = _set(
-    "source src from origin start sender citing follower head parent tail1 u 源 源节点 起点 起始节点 quelle von"
-)
+SOURCE = _set("source src from origin start sender citing follower head parent u 源 源节点 起点 起始节点 quelle von")
 END = _set(
     "target dst dest destination to end receiver recipient cited followee tail child v tgt 目标 目标节点 终点 ziel nach"
 )
@@ -24,14 +22,16 @@ CLASS = _set(
     "class classes category club group community cluster type party faction block kind gender 类别 类型 分类 性别"
 )
 CODE = _set("code cd zip fips postcode")
-STYLE = _set("selected color colour fill shape size r g b z vx vy fx fy fixed")
+STYLE = _set("selected fill vx vy fx fy fixed")
+GEPHI_STYLE = _set("size r g b")
 SPLIT = {
     "train": _set("train training"),
     "validation": _set("val valid validation dev"),
     "test": _set("test testing"),
 }
 AXES = [
-    (_set("x posx xpos positionx xcoord"), _set("y posy ypos positiony ycoord")),
+    (_set("posx xpos positionx xcoord"), _set("posy ypos positiony ycoord")),
+    (_set("x"), _set("y")),
     (_set("longitude lon lng long 经度"), _set("latitude lat 纬度")),
 ]
 
@@ -56,7 +56,7 @@ def named(names: Iterable[str], words: frozenset[str]) -> list[str]:
     names = list(names)
     whole = [name for name in names if plain(name) in words]
     long_words = {word for word in words if len(word) > 1}
-    return whole + [name for name in names if name not in whole and long_words.intersection(tokens(name))]
+    return list(dict.fromkeys(whole + [name for name in names if long_words.intersection(tokens(name))]))
 
 
 def end_columns(names: Iterable[str]) -> tuple[str, str] | None:

@@ -1,0 +1,174 @@
+import io
+import json
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import scipy.sparse as sp
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import Source, read_frames, read_matrix, read_networkx, read_path, read_sources
+
+WRITERS = {
+    "graphml": lambda graph: "\n".join(nx.generate_graphml(graph)),
+    "gexf": lambda graph: "\n".join(nx.generate_gexf(graph)),
+    "gml": lambda graph: "\n".join(nx.generate_gml(graph)),
+    "pajek": lambda graph: "\n".join(nx.generate_pajek(graph)),
+    "node-link": lambda graph: json.dumps(nx.node_link_data(graph, edges="edges")),
+    "links": lambda graph: json.dumps(nx.node_link_data(graph, edges="links")),
+    "adjacency": lambda graph: json.dumps(nx.adjacency_data(graph)),
+    "cytoscape": lambda graph: json.dumps(nx.cytoscape_data(graph)),
+}
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+@pytest.mark.parametrize("form", WRITERS)
+def test_what_networkx_writes(read, form, kind):
+    theirs = kind()
+    theirs.add_nodes_from([("José & co", {"club": "x"}), ("007", {"club": "y"}), ("张三", {"club": "x"}), "lone"])
+    theirs.add_weighted_edges_from([("007", "José & co", 1.5), ("007", "张三", 2), ("张三", "张三", 3)])
+    graph = read(WRITERS[form](theirs), file="pasted").graph
+    assert (graph.shown_names.tolist(), graph.directed) == (list(theirs), theirs.is_directed())
+    np.testing.assert_array_equal(graph.adjacency().toarray().T, nx.to_numpy_array(theirs))
+    assert form == "pajek" or graph.target.labels().tolist() == ["x", "y", "x", ""]
+
+
+def test_graphml_defaults_mixed_edges_and_undeclared_nodes(read, edges_of):
+    text = """<?xml version="1.0" encoding="GBK"?><graphml><graph edgedefault="undirected">
+        <node id="张三"><data key="k">5</data></node><node id="b"/>
+        <edge source="张三" target="b"/><edge source="b" target="c" directed="true"/></graph>
+        <key id="k" for="node" attr.name="年龄"><default>7</default></key></graphml>"""
+    dataset = read(text.encode("gbk"))
+    assert set(edges_of(dataset)) == {("张三", "b"), ("b", "张三"), ("b", "c")}
+    np.testing.assert_array_equal(dataset.graph.columns["年龄"], [5, 7, np.nan])
+
+
+def test_pajek_sections(read, edges_of):
+    head = '% a comment\n*Network n\n*Vertices 3\n1 "a b" 0.1 0.2\n2 c 0.3 0.9\n'
+    assert edges_of(read(head + "*Arcslist\n1 2 3\n")) == {("1", "2"): 1, ("1", "3"): 1}
+    assert edges_of(read(head + "*Arcs\n1 2 4\n*Edges\n2 3 c Blue\n")) == {("1", "2"): 4, ("2", "3"): 1, ("3", "2"): 1}
+    graph = read(head + "*Matrix\n0 1 0\n1 0 0\n0 0 0\n*Partition p\n*Vertices 3\n1\n2\n1\n").graph
+    assert (graph.directed, graph.num_edges, graph.target.labels().tolist()) == (False, 1, ["1", "2", "1"])
+    assert graph.positions[:2].tolist() == [[0.1, -0.2], [0.3, -0.9]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 0, "target": 1, "value": 2}]},
+        {"nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": 0, "target": 1, "value": 2}]},
+        {"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": "a", "target": "b", "value": 2}]},
+        {"nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": {"id": "a"}, "target": {"id": "b"}, "value": 2}]},
+        {"nodes": [{"key": "a"}, {"key": "b"}], "edges": [{"source": "a", "target": "b", "attributes": {"weight": 2}}]},
+        {"graph": {"nodes": {"a": {}, "b": {}}, "edges": [{"from": "a", "to": "b", "metadata": {"weight": 2}}]}},
+        [{"data": {"id": "a"}}, {"data": {"id": "b"}}, {"data": {"source": "a", "target": "b", "weight": 2}}],
+        [["a", "b", 2]],
+    ],
+)
+def test_kinds_of_json(read, edges_of, content):
+    assert edges_of(read(json.dumps(content), file="pasted")) == {("a", "b"): 2}
+
+
+def saved(save, *arguments, **arrays):
+    save(file := io.BytesIO(), *arguments, **arrays)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_what_scipy_and_numpy_write(read, symmetric):
+    matrix = np.array([[0, 2.5, 0], [0, 0, 1], [0, 0, 4]])
+    matrix = matrix + matrix.T if symmetric else matrix
+    files = [saved(sp.save_npz, kind(matrix)) for kind in (sp.csr_array, sp.csc_array, sp.coo_array)]
+    files += [saved(scipy.io.mmwrite, form) for form in (matrix, sp.coo_array(matrix))]
+    files += [saved(np.save, matrix), saved(np.savez, adj=matrix), saved(np.savetxt, matrix)]
+    datasets = [read(file) for file in files]
+    for dataset in [*datasets, read_matrix(matrix), read_matrix(sp.lil_matrix(matrix))]:
+        assert dataset.graph.directed is not symmetric
+        np.testing.assert_array_equal(dataset.graph.adjacency().toarray().T, matrix)
+
+
+def test_npz_in_the_manner_of_pyg(read):
+    arrays = {"edge_index": [[0, 1], [1, 2]], "x": np.eye(4), "y": np.eye(2)[[0, 1, 1, 0]], "about": np.array([{}])}
+    dataset = read(saved(np.savez, **arrays))
+    assert (dataset.graph.num_nodes, dataset.target.values.tolist()) == (4, [0, 1, 1, 0])
+    assert "Skipped 'about', which only unpickling could read." in dataset.notes
+
+
+def test_a_tu_set_of_numbers_listed_out_of_order(read, zipped):
+    parts = {
+        "A": "1, 3\n3, 1\n",
+        "graph_indicator": "1\n2\n1\n",
+        "graph_attributes": "0.5\n7\n",
+        "node_attributes": "1,2\n3,4\n5,6\n",
+    }
+    dataset = read(zipped({f"S_{part}.txt": text for part, text in parts.items()}))
+    assert (dataset.member(0).features.tolist(), dataset.member(0).num_edges) == ([[1, 2], [5, 6]], 1)
+    assert (dataset.target.values.tolist(), dataset.target.classes) == ([0.5, 7], None)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("<graphml>\n<graph>\n<node id='a'>\n</graph></graphml>", "line 4: the XML is broken"),
+        ("<graphml><graph>\n<edge source='a'/></graph></graphml>", "line 2: the edge needs both"),
+        ("<html><body/></html>", "no GraphML or GEXF graph"),
+        ("graph [\nnode [ id ]\n]", "line 2: unexpected"),
+        ("graph [\nnode [ id 1\n", "line 2: a '\\[' is never closed"),
+        ("*Vertices 2\n*Edges\n1 2\n1 3\n", "line 4: '3' is not a vertex"),
+        ('{"nodes": [],\n"edges": [}', "line 2: the JSON is broken"),
+        ('{"edges": [{"source": "a"}]}', "edge 1: it has no source and target"),
+        ('{"title": "x"}', "not a graph"),
+        ("%%MatrixMarket matrix coordinate real general\n% c\n2 2 2\n1 2 1\n% c\n1 3 1\n", "line 6: "),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 1\n", "promises 2 entries, but 1 follow"),
+        ("digraph { a -> b }", "Graphviz"),
+    ],
+)
+def test_a_bad_file_names_its_line(read, text, message):
+    with pytest.raises(GraphError, match=f"pasted.*{message}"):
+        read(text, file="pasted")
+
+
+def test_frames(edges_of):
+    edges = pd.DataFrame({"from": [1.0, 2.0], "to": [2, 30_000_000_000], "weight": [0.1, None]})
+    nodes = pd.DataFrame(
+        {"x": [np.ones(2), np.zeros(2), np.ones(2)], "size": pd.array([1, None, 3]), "kind": pd.Categorical([*"aba"])},
+        index=[30_000_000_000, 2, 1],
+    )
+    dataset = read_frames(edges, nodes, target="kind", directed=True)
+    assert edges_of(dataset) == {("1", "2"): 0.1, ("2", "30000000000"): 1}
+    assert dataset.graph.feature_names == ("size", "x[0]", "x[1]")
+    np.testing.assert_array_equal(dataset.graph.features, [[1, 1, 1], [np.nan, 0, 0], [3, 1, 1]])
+    by_row = read_frames(pd.DataFrame([[2, 0], [0, 1]]), pd.DataFrame({"label": [0, 1, 0], "age": [30, 2, 41]}))
+    assert (by_row.graph.ids.tolist(), by_row.target.values.tolist()) == (["0", "1", "2"], [0, 1, 0])
+
+
+def test_networkx_attributes():
+    karate = read_networkx(nx.karate_club_graph()).graph
+    assert (karate.num_edges, karate.target.classes, karate.weights.sum()) == (78, ("Mr. Hi", "Officer"), 231)
+    theirs = nx.grid_2d_graph(2, 2)
+    for (i, j), attributes in theirs.nodes(data=True):
+        attributes.update(pos=(i, j), x=np.array([i, j, 0.5]), y=np.int64(i))
+    graph = read_networkx(theirs).graph
+    assert (graph.ids[1], graph.positions[1].tolist(), graph.features[1].tolist()) == ("(0, 1)", [0, 1], [0, 1, 0.5])
+    assert (graph.target.values.tolist(), read_networkx(theirs, directed=True).graph.num_edges) == ([0, 0, 1, 1], 8)
+
+
+def test_a_matrix_with_features_labels_and_ids():
+    graph = read_matrix(np.eye(3), features=sp.eye_array(3), labels=["x", None, "y"], ids=[*"abc"]).graph
+    assert (graph.ids.tolist(), graph.target.labels().tolist(), graph.num_features) == ([*"abc"], ["x", "", "y"], 3)
+    assert read_matrix(np.ones((2, 3))).graph.num_nodes == 5
+    with pytest.raises(GraphError, match="3 nodes, but the labels have 2 rows"):
+        read_matrix(np.eye(3), labels=[0, 1])
+
+
+def test_files_dropped_together(tmp_path):
+    edges, nodes = Source("one.csv", b"a,b\nb,c\na,c\n"), Source("two.csv", b"id,label\na,x\nb,y\nc,x\n")
+    assert read_sources([nodes, edges]).target.classes == ("x", "y")
+    with pytest.raises(GraphError, match="Several files hold edges"):
+        read_sources([Source("a.csv", b"source,target\na,b\n"), Source("b.gml", b"graph [ ]")])
+    with pytest.raises(GraphError, match="holds no graph files"):
+        read_path(tmp_path)
+    with pytest.raises(GraphError, match="Can't read"):
+        read_path(tmp_path / "absent.csv")
