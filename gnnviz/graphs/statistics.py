@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -30,6 +31,7 @@ def degrees(graph: Graph) -> np.ndarray:
     return np.bincount(np.r_[source, target[source != target]], minlength=graph.num_nodes)
 
 
+@lru_cache(maxsize=2)
 def components(graph: Graph) -> np.ndarray:
     """The component of each node, ignoring direction."""
     return connected_components(graph.adjacency(weighted=False), directed=False)[1]

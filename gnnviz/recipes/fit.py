@@ -8,6 +8,7 @@ import numpy as np
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.graphs.statistics import components
 from gnnviz.recipes.models import Gcn, Mlp, Monet, Sage, Spectral
 from gnnviz.recipes.recipe import EmbedTask, GraphTask, Recipe
 from gnnviz.settings import choices
@@ -195,6 +196,8 @@ def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
         said.append(f"Features: {made_up}.")
     if isinstance(model, Gcn) and model.self_term == "residual" and model.depth < 3:
         said.append("The residual applies only to layers that keep their width, so it needs more layers.")
+    if isinstance(model, Spectral) and model.basis <= (zeros := int(components(graph).max()) + 1):
+        said.append(f"The graph has {zeros} components, so a basis this small holds only eigenvectors of frequency 0.")
     if isinstance(model, Sage) and model.aggregator == "lstm":
         said.append(f"The LSTM reads at most {LSTM_NEIGHBOURS} neighbours of a node.")
     return said

@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
+from gnnviz.graphs.statistics import components
 from gnnviz.recipes.fit import split_columns
 from gnnviz.recipes.models import MODELS
 from gnnviz.recipes.recipe import TASKS, Inputs, Recipe, Split, Training
@@ -67,20 +69,21 @@ def default_task(dataset: Dataset) -> str:
     return "regression" if dataset.target.classes is None else "node"
 
 
-def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, **settings: Any) -> Recipe:
-    """The default recipe for this dataset, model and task, with ``settings`` in place of the defaults."""
-    task = task or default_task(dataset)
+def _groups(model: str, task: str) -> dict[str, type[Settings]]:
     for what, name, known in (("model", model, MODELS), ("task", task, TASKS)):
         if name not in known:
             raise RecipeError(f"There is no {what} called '{name}'. Choose one of: {', '.join(known)}.")
-    groups: dict[str, type[Settings]] = {
-        "model": MODELS[model],
-        "task": TASKS[task],
-        "split": Split,
-        "inputs": Inputs,
-        "training": Training,
-    }
-    names = [name for group in groups.values() for name in group.settings()]
+    return {"model": MODELS[model], "task": TASKS[task], "split": Split, "inputs": Inputs, "training": Training}
+
+
+def setting_names(model: str, task: str) -> list[str]:
+    return [name for group in _groups(model, task).values() for name in group.settings()]
+
+
+def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, **settings: Any) -> Recipe:
+    """The default recipe for this dataset, model and task, with ``settings`` in place of the defaults."""
+    task = task or default_task(dataset)
+    names = setting_names(model, task)
     if unknown := sorted(set(settings) - set(names)):
         raise RecipeError(
             f"'{unknown[0]}' is not a setting of the model {model} or the task {task}. "
@@ -90,7 +93,7 @@ def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, *
     return Recipe.checked(
         {
             key: group.checked({name: values[name] for name in group.settings() if name in values})
-            for key, group in groups.items()
+            for key, group in _groups(model, task).items()
         }
     )
 
@@ -119,7 +122,9 @@ def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values
         values |= _BY_OBJECTIVE.get(objective, {}) | {"batch_size": 0 if objective == "infomax" else 512}
         values["width"] = 512 if objective == "infomax" and dataset.origin in _CITATIONS else 64
     if model == "spectral":
-        values["basis"] = min(256, max(graph.num_nodes // 4, min(graph.num_nodes, 8)))
+        # Each component has an eigenvector of frequency 0, which says nothing about what varies within it.
+        zeros = int(components(graph).max()) + 1
+        values["basis"] = min(zeros + int(np.clip(graph.num_nodes // 4, 8, 200)), graph.num_nodes, 2000)
     return values
 
 

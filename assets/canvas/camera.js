@@ -1,0 +1,63 @@
+// From a scene's coordinates to the screen: a fit of the whole scene, with the user's zoom and pan on top.
+
+const MOST_ZOOM = 200;
+const LEAST_ZOOM = 0.4;
+
+export class Camera {
+  constructor() {
+    this.zoom = 1;
+    this.panX = this.panY = 0; // CSS pixels
+    this.scale = 1; // of the fit alone
+    this.centre = { x: 0, y: 0 }; // in the scene
+    this.middle = { x: 0, y: 0 }; // on screen
+  }
+
+  /**
+   * @param {Float32Array} positions x and y of each node, y upwards
+   * @param {{left: number, top: number, right: number, bottom: number}} frame the part of the screen to fill
+   */
+  fit(positions, frame) {
+    let [left, right, low, high] = [Infinity, -Infinity, Infinity, -Infinity];
+    for (let i = 0; i < positions.length; i += 2) {
+      left = Math.min(left, positions[i]);
+      right = Math.max(right, positions[i]);
+      low = Math.min(low, positions[i + 1]);
+      high = Math.max(high, positions[i + 1]);
+    }
+    const scale = Math.min((frame.right - frame.left) / (right - left), (frame.bottom - frame.top) / (high - low));
+    this.scale = Number.isFinite(scale) && scale > 0 ? scale : 100;
+    this.centre = positions.length ? { x: (left + right) / 2, y: (low + high) / 2 } : { x: 0, y: 0 };
+    this.middle = { x: (frame.left + frame.right) / 2, y: (frame.top + frame.bottom) / 2 };
+  }
+
+  /** @param {Float32Array} positions @returns {Float32Array} x and y on screen */
+  project(positions) {
+    const screen = new Float32Array(positions.length);
+    const scale = this.scale * this.zoom;
+    for (let i = 0; i < positions.length; i += 2) {
+      screen[i] = this.middle.x + this.panX + (positions[i] - this.centre.x) * scale;
+      screen[i + 1] = this.middle.y + this.panY - (positions[i + 1] - this.centre.y) * scale;
+    }
+    return screen;
+  }
+
+  /** @param {number} dx @param {number} dy */
+  pan(dx, dy) {
+    this.panX += dx;
+    this.panY += dy;
+  }
+
+  /** Zoom so that what is under a point of the screen stays there. @param {number} factor @param {{x: number, y: number}} at */
+  zoomBy(factor, at = this.middle) {
+    const zoom = Math.min(MOST_ZOOM, Math.max(LEAST_ZOOM, this.zoom * factor));
+    const kept = zoom / this.zoom;
+    this.panX = at.x - this.middle.x - (at.x - this.middle.x - this.panX) * kept;
+    this.panY = at.y - this.middle.y - (at.y - this.middle.y - this.panY) * kept;
+    this.zoom = zoom;
+  }
+
+  reset() {
+    this.zoom = 1;
+    this.panX = this.panY = 0;
+  }
+}

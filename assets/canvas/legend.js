@@ -1,0 +1,46 @@
+// The key to a picture, as a strip of text above it.
+
+import { brief, element } from "./surface.js";
+
+const MOST_ENTRIES = 12;
+
+/** @param {string} kind a class of canvas.css @param {string} text @param {string} [color] */
+export function entry(kind, text, color) {
+  const swatch = element("i", `gv-swatch gv-${kind}`, kind === "cross" ? "✕" : "");
+  if (color) swatch.style.color = color;
+  const made = element("span", "gv-entry");
+  made.append(swatch, element("span", "gv-name", text));
+  return made;
+}
+
+/** @param {import("./graph.js").Fill} fill @returns {HTMLElement[]} */
+function fillEntries(fill) {
+  if (fill.range) {
+    const bar = element("i", "gv-ramp");
+    bar.style.background = `linear-gradient(to right, ${fill.colors.slice(0, -1).join(",")})`;
+    const made = element("span", "gv-entry");
+    made.append(brief(fill.range[0]), bar, brief(fill.range[1]));
+    return [made];
+  }
+  const names = fill.names ?? [];
+  const entries = names.slice(0, MOST_ENTRIES).map((name, index) => entry("dot", name, fill.colors[index]));
+  return names.length > MOST_ENTRIES ? [...entries, element("span", "gv-dim", `and ${names.length - MOST_ENTRIES} more`)] : entries;
+}
+
+/** @param {import("./graph.js").Scene} scene @returns {HTMLElement[]} */
+export function graphLegend({ title, fill, marks, links, legend }) {
+  const heading = title ?? fill.title;
+  const entries = heading ? [element("strong", "gv-name", heading)] : [];
+  if (legend === false) return entries;
+  entries.push(...fillEntries(fill));
+  if (marks?.ring) entries.push(entry("ring", marks.ring));
+  if (marks?.cross) entries.push(entry("cross", marks.cross));
+  if (links) entries.push(entry("dashed", links.name, links.color));
+  return entries;
+}
+
+/** Replace the strip's entries only if they differ, as most updates leave them alone. @param {HTMLElement} strip @param {HTMLElement[]} entries */
+export function showLegend(strip, entries) {
+  const same = entries.length === strip.children.length && entries.every((made, i) => made.isEqualNode(strip.children[i]));
+  if (!same) strip.replaceChildren(...entries);
+}

@@ -1,0 +1,57 @@
+"""Charts for the canvas: those that move, or that are clicked. ``assets/canvas/chart.js`` documents their fields."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from gnnviz.figures import palette
+from gnnviz.figures.encoding import Scene
+from gnnviz.runs.scores import METRIC_NAMES
+
+_MOST_POINTS = 600
+
+
+def series(
+    name: str,
+    x: Any,
+    y: Any,
+    color: str = palette.ACCENT,
+    style: Literal["line", "dashed", "points", "bars", "area"] = "line",
+) -> Scene:
+    return {
+        "name": name,
+        "x": np.asarray(x, dtype=float),
+        "y": np.asarray(y, dtype=float),
+        "color": color,
+        "style": style,
+    }
+
+
+def axis(title: str, low: float | None = None, high: float | None = None, **more: Any) -> Scene:
+    """``more`` may set ``whole``, ``percent`` or ``log``. An end that isn't given follows the data."""
+    return {"title": title, "low": low, "high": high, **more}
+
+
+def chart(x: Scene, y: Scene, lines: Sequence[Scene], **more: Any) -> Scene:
+    return {"kind": "chart", "x": x, "y": y, "series": list(lines), **more}
+
+
+def curves(
+    history: Sequence[Mapping[str, float]], what: Literal["loss", "score"], metric: str, epochs: int, **more: Any
+) -> Scene:
+    """The loss or the score by epoch, for training and validation. A long history is thinned."""
+    rows = [*history[: -1 : 1 + len(history) // _MOST_POINTS], *history[-1:]]
+    keys = {"loss": ("loss", "validation_loss"), "score": ("train_score", "validation_score")}[what]
+    lines = [
+        series(name, [row["epoch"] for row in rows], [row.get(key, np.nan) for row in rows], color)
+        for name, key, color in zip(("training", "validation"), keys, (palette.TRAIN, palette.VALIDATION), strict=True)
+        if any(key in row for row in rows)
+    ]
+    if what == "loss":
+        y = axis("loss", 0)
+    else:
+        y = axis(METRIC_NAMES.get(metric, "score"), 0.5 if metric == "auc" else 0, 1, percent=metric == "accuracy")
+    return chart(axis("epoch", 0, epochs, whole=True), y, lines, **more)

@@ -1,0 +1,125 @@
+"""Plotly figures, for what stands still."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gnnviz.figures import palette
+from gnnviz.graphs import Target
+
+_MOST_CLASSES = 50
+
+
+def plain(text: str) -> str:
+    """Plotly reads tags, entities and ``%{...}`` in text. This keeps a user's words as they are."""
+    return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def _short(text: str) -> str:
+    return plain(text if len(text) <= 22 else text[:21] + "…")
+
+
+def figure(traces: Sequence[Any], x: str, y: str, height: int = 260) -> go.Figure:
+    layout = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "showlegend": False,
+        "xaxis": {"title": {"text": plain(x)}, "automargin": True},
+        "yaxis": {"title": {"text": plain(y)}, "automargin": True},
+        "bargap": 0.12,
+    }
+    return go.Figure(traces, layout)
+
+
+def _named_ticks(names: Sequence[str]) -> dict[str, object]:
+    """Classes sit at 0, 1, 2, ..., so that names that look like numbers or dates aren't read as such."""
+    return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": [_short(name) for name in names]}
+
+
+def histogram(values: np.ndarray, x: str, y: str, *, whole: bool = False) -> go.Figure:
+    values = values[np.isfinite(values)]
+    if whole:
+        step = 1 + int(values.max()) // 60
+        counts, edges = np.histogram(values, np.arange(0, values.max() + step + 1, step) - 0.5)
+    else:
+        counts, edges = np.histogram(values, 30)
+    bars = go.Bar(
+        x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=palette.ACCENT, hovertemplate="%{x}: %{y}<extra></extra>"
+    )
+    drawn = figure([bars], x, y)
+    # A few hubs are invisible on a linear scale.
+    return (
+        drawn.update_yaxes(type="log", dtick=1, title_text=f"{y} (log scale)")
+        if counts.max() > 200 and whole
+        else drawn
+    )
+
+
+def target_distribution(target: Target, unit: str) -> go.Figure:
+    if target.classes is None:
+        return histogram(target.values, target.name, unit)
+    counts = np.bincount(target.values[target.known], minlength=len(target.classes))
+    shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
+    names = [target.classes[index] for index in shown]
+    bars = go.Bar(
+        y=counts[shown],
+        marker_color=np.array(palette.class_colors(len(counts)))[shown],
+        hovertext=[f"{plain(name)}: {count:,}" for name, count in zip(names, counts[shown], strict=True)],
+        hoverinfo="text",
+    )
+    title = target.name + (f" (the largest {_MOST_CLASSES} classes)" if len(shown) < len(counts) else "")
+    return figure([bars], title, unit).update_xaxes(_named_ticks(names))
+
+
+def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> go.Figure:
+    """Shaded by each row's shares, so that small classes can be read beside large ones."""
+    names = [plain(name) for name in classes]
+    cells = go.Heatmap(
+        z=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        text=np.where(counts > 0, counts.astype(str), ""),
+        texttemplate="%{text}" if len(classes) <= 16 else "",
+        textfont={"size": 14},
+        hovertext=[
+            [f"{n} true {a}, predicted {b}" for b, n in zip(names, row, strict=True)]
+            for a, row in zip(names, counts, strict=True)
+        ],
+        hoverinfo="text",
+        colorscale=[[0, "rgba(125,125,225,0.07)"], [1, "rgb(125,125,235)"]],
+        zmin=0,
+        zmax=1,
+        xgap=2,
+        ygap=2,
+        showscale=False,
+    )
+    drawn = figure([cells], "predicted", "true", height=min(260 + 20 * len(classes), 640))
+    return drawn.update_xaxes(_named_ticks(classes), showgrid=False).update_yaxes(
+        _named_ticks(classes), autorange="reversed", showgrid=False
+    )
+
+
+def _diagonal(low: float, high: float) -> go.Scatter:
+    return go.Scatter(
+        x=[low, high], y=[low, high], mode="lines", line={"color": palette.UNKNOWN, "dash": "dot"}, hoverinfo="skip"
+    )
+
+
+def predicted_against_true(truth: np.ndarray, predicted: np.ndarray, names: np.ndarray, quantity: str) -> go.Figure:
+    points = go.Scatter(
+        x=truth,
+        y=predicted,
+        mode="markers",
+        marker={"color": palette.ACCENT, "opacity": 0.55, "size": 6},
+        text=[plain(name) for name in names],
+        hovertemplate="%{text}<br>true %{x:.4g}, predicted %{y:.4g}<extra></extra>",
+    )
+    return figure([_diagonal(truth.min(), truth.max()), points], f"true {quantity}", "predicted", height=360)
+
+
+def roc_curve(false_rate: np.ndarray, true_rate: np.ndarray) -> go.Figure:
+    line = go.Scatter(x=false_rate, y=true_rate, mode="lines", line={"color": palette.ACCENT, "width": 3}, name="")
+    return figure([_diagonal(0, 1), line], "share of non-edges taken for edges", "share of edges found", height=360)

@@ -1,0 +1,115 @@
+"""What a run adds to a picture of its graph: predictions, mistakes, learned edge weights and missing links."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gnnviz.analysis.predictions import PART_NAMES
+from gnnviz.analysis.projection import identical
+from gnnviz.figures import scenes
+from gnnviz.figures.encoding import Scene
+from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset, Part, Target
+from gnnviz.graphs.graph import text_array
+from gnnviz.runs import Run, Snapshot
+
+DRAWN_LINKS = 15
+_LINK_COLOR = "#e0457b"
+
+WEIGHT_MEANINGS = {
+    "attention": "A thicker arrow has more of its target's attention; a halo is attention to itself.",
+    "kernels": "A thicker arrow has a larger weight under the learned Gaussians; a halo is the node's own.",
+    "coefficients": "These weights are fixed by the graph, not learned. A thicker arrow counts more; a halo is the node's own.",
+}
+
+
+def decided(output: np.ndarray, target: Target | None) -> np.ndarray:
+    """The likeliest class of each row, or its predicted number."""
+    return output.argmax(axis=1) if target is not None and target.classes else output[:, 0]
+
+
+def prediction_fill(output: np.ndarray, target: Target | None) -> Scene:
+    assert target is not None
+    if target.classes:
+        return scenes.class_fill("predicted", target.classes, decided(output, target))
+    limits = (np.nanmin(target.values), np.nanmax(target.values))
+    return scenes.value_fill(f"predicted {target.name}", output[:, 0], limits=limits)
+
+
+def residual_fill(predicted: np.ndarray, target: Target) -> Scene:
+    """The scale ends short of the few worst errors, which would wash out all the others."""
+    errors = predicted - target.values
+    reach = float(np.nanquantile(np.abs(errors), 0.98))
+    return scenes.value_fill("predicted − true", errors, signed=True, limits=(-reach, reach))
+
+
+def _sureness(output: np.ndarray) -> np.ndarray:
+    """0 for an even guess and 255 for certainty. The root lets early, faint preferences show."""
+    even = 1 / output.shape[1]
+    return scenes.to_bytes(np.sqrt(np.maximum(output.max(axis=1) - even, 0) / (1 - even)))
+
+
+def missing_links(found: Arrays) -> Scene:
+    return {"ends": found["missing_pairs"][:, :DRAWN_LINKS], "color": _LINK_COLOR, "name": "likeliest missing"}
+
+
+def with_results(scene: Scene, run: Run, snapshot: Snapshot) -> Scene:
+    """A scene of the run's whole graph, with all that the snapshot has to show on it."""
+    target, parts, output = run.dataset.target, run.parts, snapshot.output
+    scene = dict(scene)
+    if output is not None and target is not None and parts is not None:
+        scene["fill"] = prediction_fill(output, target)
+        scene["details"] = [
+            *scenes.target_detail(target),
+            scenes.detail("split", parts, PART_NAMES.tolist()),
+            *scene["details"],
+        ]
+        if target.classes:
+            wrong = target.known & (parts != Part.UNUSED) & (decided(output, target) != target.values)
+            marks = scenes.RING * (parts == Part.TRAIN) + scenes.CROSS * (wrong & (snapshot.epoch > 0))
+            scene["marks"] = {"index": marks, "ring": "trained on", "cross": "mistake"}
+            scene["confidence"] = _sureness(output)
+    if "missing_pairs" in run.result:
+        scene["links"] = missing_links(run.result)
+    elif (weights := snapshot.edge_weights(0)) and weights[0] != "coefficients":
+        scene = scenes.with_edge_weights(scene, weights[1], weights[2].mean(axis=1))
+    return scene
+
+
+def gallery_predictions(dataset: Dataset, snapshot: Snapshot, rows: np.ndarray) -> Scene:
+    """The fields that colour some nodes of a set of graphs by the prediction for their graph."""
+    assert dataset.membership is not None and dataset.target is not None and snapshot.output is not None
+    member, target = dataset.membership[rows], dataset.target
+    wrong = target.known & (decided(snapshot.output, target) != target.values) & (snapshot.epoch > 0)
+    return {
+        "fill": scenes.fill_rows(prediction_fill(snapshot.output, target), member),
+        "confidence": _sureness(snapshot.output)[member],
+        "marks": {"index": scenes.CROSS * wrong[member], "cross": "mistake"},
+    }
+
+
+def how_to_read(run: Run, snapshot: Snapshot) -> str:
+    weights, target = snapshot.edge_weights(0), run.dataset.target
+    if "missing_pairs" in run.result:
+        return "Dashed lines are the edges that the model most expects, and the graph lacks."
+    if snapshot.output is None or target is None:
+        said = "This model isn't shown the colours; watch its embedding take shape."
+    else:
+        said = "Colour is the prediction, and is paler when unsure." if target.classes else "Colour is the prediction."
+    if weights and weights[0] != "coefficients" and not run.dataset.many:
+        said += f" Thick arrows have high first-layer {'attention' if weights[0] == 'attention' else 'weights'}."
+    return said
+
+
+def embedding_scene(
+    dataset: Dataset, rows: np.ndarray, points: np.ndarray, identity: str, *, of_nodes: bool = False
+) -> Scene:
+    """Some nodes, or some graphs of a set, at projected points, in the colours of their true labels."""
+    graphs = dataset.many and not of_nodes
+    count = dataset.num_graphs if graphs else dataset.graph.num_nodes
+    names = text_array(f"graph {row}" for row in rows) if graphs else dataset.graph.shown_names[rows]
+    labelled = rows if graphs or dataset.membership is None else dataset.membership[rows]
+    fill = scenes.fill_rows(scenes.target_fill(dataset.target, dataset.graph.num_nodes), labelled)
+    note = f"Showing a random {len(rows):,} of {count:,}" if len(rows) < count else None
+    note = "The embeddings are all identical" if identical(points) else note
+    return scenes.points_scene(identity, names, points, fill, note=note, labels=False)

@@ -1,0 +1,141 @@
+"""Scenes of nodes and edges for the canvas. ``assets/canvas/graph.js`` documents their fields."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gnnviz.figures import palette
+from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.graphs import Graph, Target
+from gnnviz.graphs.statistics import degrees
+
+# What a browser without a GPU can draw: several times a second, and standing still.
+LIVE_EDGES = 5500
+STILL_EDGES = 20_000
+_RAMP_STEPS = 63
+
+RING, CROSS = 1, 2
+
+
+def plain_fill(count: int) -> Scene:
+    return {"colors": [palette.ACCENT], "index": np.zeros(count, dtype=np.uint8)}
+
+
+def class_fill(title: str, classes: Sequence[str], values: np.ndarray, unknown: str = "unlabelled") -> Scene:
+    """Colour by class; −1 is grey."""
+    names = [*classes, unknown] if (values < 0).any() else list(classes)
+    colors = [*palette.class_colors(len(classes)), palette.UNKNOWN]
+    return {"title": title, "names": names, "colors": colors, "index": np.where(values < 0, len(classes), values)}
+
+
+def value_fill(
+    title: str, values: np.ndarray, *, signed: bool | None = None, limits: tuple[float, float] | None = None
+) -> Scene:
+    """Colour by a number; NaN is grey. Values of both signs get a diverging scale, centred on zero."""
+    known = np.isfinite(values)
+    low, high = limits or ((values[known].min(), values[known].max()) if known.any() else (0, 0))
+    if signed := low < 0 < high if signed is None else signed:
+        high = max(abs(low), abs(high))
+        low = -high
+    share = (np.where(known, values, low) - low) / (high - low) if high > low else np.full(len(values), 0.5)
+    return {
+        "title": title,
+        "colors": [*palette.ramp(palette.DIVERGING if signed else palette.SEQUENTIAL, _RAMP_STEPS), palette.UNKNOWN],
+        "index": np.where(known, np.round(np.clip(share, 0, 1) * (_RAMP_STEPS - 1)), _RAMP_STEPS).astype(np.uint8),
+        "range": [float(low), float(high)],
+        "values": values.astype(np.float32),
+    }
+
+
+def target_fill(target: Target | None, count: int) -> Scene:
+    if target is None:
+        return plain_fill(count)
+    if target.classes is None:
+        return value_fill(target.name, target.values)
+    return class_fill(target.name, target.classes, target.values)
+
+
+def column_fill(name: str, values: np.ndarray) -> Scene:
+    return (
+        target_fill(Target.of_labels(name, values), len(values)) if values.dtype == object else value_fill(name, values)
+    )
+
+
+def fill_rows(fill: Scene, rows: np.ndarray) -> Scene:
+    """The fill of some of the nodes."""
+    return {name: value[rows] if isinstance(value, np.ndarray) else value for name, value in fill.items()}
+
+
+def detail(label: str, values: np.ndarray, names: Sequence[str] | None = None) -> Scene:
+    """A line of the tooltip that doesn't change with time: a number, a text, or an index into ``names``."""
+    return {"label": label, "values": Fixed(values), "names": None if names is None else list(names)}
+
+
+def target_detail(target: Target | None) -> list[Scene]:
+    return [] if target is None else [detail(f"true {target.name}", target.values, target.classes)]
+
+
+def to_bytes(shares: np.ndarray) -> np.ndarray:
+    return np.round(255 * np.clip(np.nan_to_num(shares), 0, 1)).astype(np.uint8)
+
+
+def points_scene(identity: str, names: np.ndarray, positions: np.ndarray, fill: Scene, **more: Any) -> Scene:
+    """Points that may move between updates. The camera is kept for as long as ``identity`` stays the same."""
+    return {"kind": "graph", "identity": identity, "names": Fixed(names), "positions": positions, "fill": fill, **more}
+
+
+def graph_scene(
+    graph: Graph,
+    positions: np.ndarray,
+    fill: Scene,
+    *,
+    most_edges: int = STILL_EDGES,
+    moving: bool = False,
+    **more: Any,
+) -> Scene:
+    """The graph, with at most ``most_edges`` of its edges: the heaviest, or else a random few."""
+    shown, note = np.arange(graph.num_edges), None
+    if graph.num_edges > most_edges:
+        shown = (
+            np.random.default_rng(0).permutation(shown) if graph.weights is None else np.argsort(-np.abs(graph.weights))
+        )
+        shown = shown[:most_edges]
+        note = f"Showing {'a random' if graph.weights is None else 'the heaviest'} {most_edges:,} of {graph.num_edges:,} edges"
+    strength = None
+    if graph.weights is not None:
+        weights = np.abs(graph.weights[shown])
+        strength = np.maximum(to_bytes(0.75 * np.sqrt(weights / (weights.max() or 1))), 1)
+    degree = degrees(graph)
+    return {
+        "kind": "graph",
+        "identity": graph.digest,
+        "names": Fixed(graph.shown_names),
+        "positions": _centred(positions) if moving else Fixed(_centred(positions)),
+        "fill": fill,
+        "size": Fixed(to_bytes(np.sqrt(degree / (degree.max() or 1)))) if np.ptp(degree) > 4 else None,
+        "edges": {"ends": Fixed(graph.edges[:, shown]), "directed": graph.directed, "strength": strength},
+        "note": note,
+        **more,
+        "details": [*more.get("details", ()), detail("degree", degree)],
+    }
+
+
+def _centred(positions: np.ndarray) -> np.ndarray:
+    """The browser holds single precision, in which far-off coordinates such as a map's would lose their detail."""
+    return positions - positions.mean(axis=0)
+
+
+def with_edge_weights(scene: Scene, edges: np.ndarray, shares: np.ndarray, *, most_edges: int = LIVE_EDGES) -> Scene:
+    """Draw directed ``edges`` as thick as their ``shares`` of 0 to 1, and each loop as a halo around its node."""
+    strength, note = np.maximum(to_bytes(shares), 1), None
+    between = np.flatnonzero(edges[0] != edges[1])
+    ends: Any = Fixed(edges)
+    if len(between) > most_edges:
+        strength[between[np.argpartition(-shares[between], most_edges)[most_edges:]]] = 0
+        note = f"Showing the strongest {most_edges:,} of {len(between):,} messages"
+        if len(between) > 20 * most_edges:  # a byte for every edge would outweigh listing the few that are drawn
+            ends, strength = edges[:, strength > 0], strength[strength > 0]
+    return scene | {"edges": {"ends": ends, "directed": True, "messages": True, "strength": strength}, "note": note}

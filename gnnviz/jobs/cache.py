@@ -1,0 +1,40 @@
+"""Jobs' results on disk, under a hash of what was asked. Past a size limit, the oldest go."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gnnviz import files
+
+CACHE_BYTES = 2**30
+# Raise this when any job's result changes its meaning or its arrays.
+VERSION = 1
+
+
+def key_of(work: str, arguments: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps([VERSION, work, arguments], sort_keys=True).encode()).hexdigest()[:24]
+
+
+def result_path(key: str) -> Path:
+    return files.home() / "cache" / f"{key}.npz"
+
+
+def partial_path(key: str) -> Path:
+    return files.home() / "cache" / f"{key}.partial.npz"
+
+
+def store(key: str, arrays: files.Arrays) -> None:
+    files.write_arrays(result_path(key), arrays)
+    with suppress(FileNotFoundError):  # another worker is trimming too
+        entries = sorted((p.stat().st_mtime, p.stat().st_size, p) for p in result_path(key).parent.glob("*.npz"))
+        excess = sum(size for _, size, _ in entries) - CACHE_BYTES
+        for _, size, path in entries[:-1]:
+            if excess <= 0:
+                break
+            path.unlink()
+            excess -= size

@@ -1,0 +1,91 @@
+"""A worker process: reads jobs from standard input and reports on standard output, one JSON object a line."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import traceback
+from typing import Any
+
+from gnnviz import files
+from gnnviz.errors import GnnvizError
+from gnnviz.jobs import cache
+
+# Imported before the first job arrives, so that the first click doesn't wait for them.
+_WARM = {"training": ("gnnviz.training.loop", "torch._dynamo"), "analysis": ("openTSNE",)}
+
+
+class Stopped(BaseException):
+    """Raised from a job's progress report. Not an ``Exception``, so that no library on the way swallows it."""
+
+
+def serve(lane: str) -> None:
+    # Whatever a library prints must not pass for a report.
+    reports = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end ends this process
+    if hasattr(os, "nice"):
+        os.nice(5)
+    requests: queue.Queue[dict[str, Any]] = queue.Queue()
+    stopping = threading.Event()
+
+    def listen() -> None:
+        for line in sys.stdin:
+            message = json.loads(line)
+            if "stop" in message:
+                stopping.set()
+            else:
+                stopping.clear()
+                requests.put(message)
+        os._exit(0)
+
+    def report(**message: Any) -> None:
+        print(json.dumps(message), file=reports, flush=True)
+
+    threading.Thread(target=listen, daemon=True).start()
+    for module in _WARM[lane]:
+        importlib.import_module(module)
+    while True:
+        request = requests.get()
+
+        def progress(
+            fraction: float, message: str, partial: files.Arrays | None = None, key: str = request["key"]
+        ) -> None:
+            if stopping.is_set():
+                raise Stopped
+            if partial is not None:
+                files.write_arrays(cache.partial_path(key), partial)
+            report(fraction=float(fraction), message=message)
+
+        state, message = _perform(request, progress)
+        report(state=state, message=message)
+
+
+def _perform(request: dict[str, Any], progress: Any) -> tuple[str, str]:
+    try:
+        module, function = request["work"].split(".")
+        work = getattr(importlib.import_module(f"gnnviz.jobs.work.{module}"), function)
+        result = work(progress, **request["arguments"])
+        if request["cached"]:
+            cache.store(request["key"], result)
+    except Stopped:
+        return "stopped", ""
+    except GnnvizError as error:
+        return "failed", str(error)
+    except MemoryError:
+        return "failed", "This machine ran out of memory. Try a smaller graph."
+    except Exception as error:
+        traceback.print_exc()
+        return "failed", f"gnnviz hit a fault of its own ({type(error).__name__}). The server's log has the details."
+    finally:
+        cache.partial_path(request["key"]).unlink(missing_ok=True)
+    return "done", ""
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

@@ -1,0 +1,82 @@
+"""A graph's key numbers, the selected nodes, and its distributions."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+import streamlit as st
+
+from gnnviz.graphs import Dataset, Graph
+from gnnviz.graphs.statistics import degrees, statistics
+from gnnviz.ui import canvas, state, text
+
+_statistics = lru_cache(maxsize=8)(statistics)
+
+
+def key_numbers(dataset: Dataset) -> None:
+    found = _statistics(dataset.graph)
+    kind = ", ".join(["directed" if found.directed else "undirected", *["weighted"] * found.weighted])
+    classes = dataset.target.classes if dataset.target else None
+    numbers = [
+        ("Nodes", f"{found.nodes:,}", f"{found.lone_nodes:,} of them have no edge." if found.lone_nodes else None),
+        ("Edges", f"{found.edges:,}", f"The graph is {kind}, with {found.self_loops:,} self-loops."),
+        (
+            "Features",
+            f"{found.features:,}",
+            None if found.features else "With none of its own, training makes some up.",
+        ),
+        ("Classes", f"{len(classes):,}" if classes else "none", None),
+        ("Graphs", f"{dataset.num_graphs:,}", None)
+        if dataset.many
+        else ("Components", f"{found.components:,}", "Parts of the graph between which no message can pass."),
+        ("Mean degree", f"{found.mean_degree:.1f}", None),
+    ]
+    if found.homophily is not None:
+        meaning = "The share of edges that join two nodes of one class. The higher it is, the more averaging helps."
+        numbers.append(("Homophily", f"{found.homophily:.0%}", meaning))
+    for start in range(0, len(numbers), 2):
+        for (label, value, meaning), cell in zip(numbers[start : start + 2], st.columns(2), strict=False):
+            cell.metric(label, value, help=meaning)
+
+
+def selected(graph: Graph) -> None:
+    rows = [graph.index[node] for node in state.session().selection if node in graph.index]
+    if not rows:
+        st.caption("Click a node to select it. Drag to pan, scroll to zoom, and Shift-drag to select many.")
+        return
+    with st.container(border=True, key="selected"):
+        if len(rows) > 1:
+            st.markdown(f"**{len(rows):,} nodes selected**")
+            text.caption(_listed(graph.shown_names[rows]))
+            return
+        (row,), (source, target) = rows, graph.edges
+        label = graph.target.labels(graph.target.values[rows])[0] if graph.target and graph.target.known[row] else None
+        st.markdown(
+            f"**Node {text.plain(graph.shown_names[row])}**" + ("" if label is None else f" · {text.plain(label)}")
+        )
+        neighbours = graph.shown_names[np.union1d(target[source == row], source[target == row])]
+        text.caption(f"Joined to {_listed(neighbours)}." if len(neighbours) else "It has no edges.")
+
+
+def _listed(names: np.ndarray) -> str:
+    return ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if len(names) > 10 else "")
+
+
+def distributions(dataset: Dataset) -> None:
+    from gnnviz.figures import plots  # slow to import, and not needed until the graph is on screen
+
+    left, right = st.columns(2)
+    with left:
+        st.subheader("Degrees", anchor=False)
+        canvas.plot(plots.histogram(degrees(dataset.graph), "degree", "nodes", whole=True), "degrees")
+        st.caption("How many nodes have each number of edges. A long tail means hubs.")
+    if dataset.target is not None and dataset.target.known.any():
+        with right:
+            st.subheader("Classes" if dataset.target.classes else "Target", anchor=False)
+            canvas.plot(plots.target_distribution(dataset.target, "graphs" if dataset.many else "nodes"), "target")
+            st.caption(
+                "Always guessing the largest class sets the score that a model has to beat."
+                if dataset.target.classes
+                else "The values that a regression has to predict."
+            )

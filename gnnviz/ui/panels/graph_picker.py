@@ -1,0 +1,96 @@
+"""Choosing the graph, and getting hold of it."""
+
+from __future__ import annotations
+
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from gnnviz.errors import GnnvizError
+from gnnviz.graphs import Dataset, builtin, catalogue, saved
+from gnnviz.graphs.dataset import read_dataset
+from gnnviz.graphs.named import load_named
+from gnnviz.runs import Store
+from gnnviz.ui import forms, state, text, work
+
+
+def picker() -> None:
+    """The list of graphs, with the settings of a generated one folded away beside it."""
+    reference = state.session().graph
+    try:
+        generator = builtin.parse(reference)
+    except GnnvizError:  # current() says what is wrong
+        generator = None
+    chosen = generator.name if generator else reference
+    options = list(dict.fromkeys([*builtin.BUILTINS, *catalogue.ENTRIES, *saved.names(), chosen]))
+    state.controlled(
+        st.selectbox,
+        "Graph",
+        "graph-picker",
+        chosen,
+        state.choose_graph,
+        options=options,
+        format_func=_label,
+        label_visibility="collapsed",
+        icon=":material/hub:",
+        width=190,
+    )
+    if generator and generator.settings():
+
+        def changed(name: str, value: Any) -> None:
+            state.choose_graph(generator.checked(generator.model_dump() | {name: value}).reference)
+
+        with (
+            st.popover("", icon=":material/tune:", help="Settings of this graph", key="graph-settings"),
+            st.container(width=380),
+        ):
+            forms.fields(generator, changed)
+
+
+def _label(reference: str) -> str:
+    if reference.startswith(state.STORED):
+        try:
+            return Store().dataset(reference.removeprefix(state.STORED)).name
+        except GnnvizError:
+            return "a missing graph"
+    return reference
+
+
+@lru_cache(maxsize=3)
+def _cached(path: Path) -> Dataset:
+    return read_dataset(path)
+
+
+def current() -> Dataset | None:
+    """The chosen graph, or ``None`` while it is being fetched or waits for leave to be downloaded."""
+    reference = state.session().graph
+    if reference.startswith(state.STORED):
+        return Store().dataset(reference.removeprefix(state.STORED))
+    if reference not in catalogue.ENTRIES:
+        return load_named(reference)
+    if not catalogue.cache_path(reference).exists():
+        _fetch(catalogue.ENTRIES[reference])
+        return None
+    return _cached(catalogue.cache_path(reference))
+
+
+def _fetch(entry: catalogue.Entry) -> None:
+    asked, missing = f"fetch-{entry.name}", catalogue.missing_files(entry)
+    text.caption(entry.about)
+    if missing and not state.remembered(asked, None):
+        text.info(
+            f"{entry.name} is not on this machine yet. gnnviz can download it, once. Without a network, put "
+            f"{', '.join(missing)} in {catalogue.data_folder() / entry.raw_folder}."
+        )
+        if not st.button(f"Download {entry.name}", type="primary", icon=":material/download:"):
+            return
+    state.remember(asked, state.remembered(asked, None) or time.time())
+    if (
+        work.result("graphs.fetch", f"Fetch {entry.name}", name=entry.name, attempt=state.remembered(asked, 0.0))
+        is not None
+    ):
+        state.remember(asked, None)
+        st.rerun()

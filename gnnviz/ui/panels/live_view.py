@@ -1,0 +1,107 @@
+"""A run as it trains: its predictions and attention on the graph, its embedding, and its curves."""
+
+from __future__ import annotations
+
+import numpy as np
+import streamlit as st
+
+from gnnviz.analysis import projection
+from gnnviz.figures import charts, run_scenes, scenes
+from gnnviz.figures.encoding import Scene
+from gnnviz.graphs import Dataset
+from gnnviz.recipes import Recipe
+from gnnviz.runs import Run, Snapshot
+from gnnviz.ui import canvas, state, text, work
+from gnnviz.ui.panels import graph_view, watching
+
+RESERVED = 215
+
+
+def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
+    """``dataset`` and ``recipe`` are the visitor's present choices. A run is always shown on its own graph."""
+    shown = run.dataset if run else dataset
+    positions = None
+    if not shown.many and (positions := work.positions(shown)) is None:
+        return
+
+    def draw() -> None:
+        snapshot = run.snapshot() if run else None
+        with st.container(
+            key="status", horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
+        ):
+            with st.container(key="equation", width="content"):
+                st.latex(recipe.model.equation(), width="content")
+            st.markdown(watching.status_line(run) if run else text.plain(recipe.model.about), width="content")
+        left, right = st.columns([11, 9], gap="small")
+        with left:
+            _graph(shown, positions, run, snapshot)
+        with right:
+            _embedding(shown, run, snapshot)
+            _curves(recipe, run)
+
+    watching.watch(run, draw)
+
+
+def _graph(dataset: Dataset, positions: np.ndarray | None, run: Run | None, snapshot: Snapshot | None) -> None:
+    height = canvas.tall(RESERVED)
+    fill = graph_view.target_fill(dataset)
+    if positions is None:
+        scene, graph = graph_view.gallery_scene(dataset, fill)
+        if snapshot:
+            scene |= run_scenes.gallery_predictions(dataset, snapshot, graph_view.gallery(dataset)[1])
+        canvas.show_nodes(scene, graph.ids, "graph", height)
+    else:
+        scene = scenes.graph_scene(dataset.graph, positions, fill, most_edges=scenes.LIVE_EDGES)
+        if run and snapshot:
+            scene = run_scenes.with_results(scene, run, snapshot)
+        canvas.show_nodes(scene, dataset.graph.ids, "graph", height)
+    text.caption(
+        run_scenes.how_to_read(run, snapshot) if run and snapshot else "Press Train to see the predictions form."
+    )
+
+
+def _embedding(dataset: Dataset, run: Run | None, snapshot: Snapshot | None) -> None:
+    height = f"calc({canvas.tall(RESERVED, 0.55)} - 9px)"
+    scene: Scene = scenes.points_scene("waiting", np.array([], dtype=object), np.zeros((0, 2)), scenes.plain_fill(0))
+    if not (run and snapshot):
+        canvas.show(scene | {"title": "Embedding", "note": "Appears when training starts"}, "embedding", height)
+        return
+    # Where the last layer is the prediction itself, the one before it is the embedding.
+    layer = len(snapshot.layers) - 1 - (snapshot.output is not None and len(snapshot.layers) > 1)
+    vectors = snapshot.embedding(layer) if snapshot.pooled is None else snapshot.pooled
+    rows = projection.sample_rows(len(vectors))
+    # Each frame is turned to lie like the one before, so that the points drift and never flip.
+    points = projection.pca(vectors[rows], like=state.remembered("live-embedding", None))
+    state.remember("live-embedding", points)
+    what = "Graph embeddings" if dataset.many else f"Embedding after layer {layer + 1}"
+    scene = run_scenes.embedding_scene(dataset, rows, points, run.id) | {
+        "title": f"{what} (PCA, true colours)",
+        "legend": False,
+    }
+    if dataset.many:
+        canvas.show(scene, "embedding", height)
+    else:
+        canvas.show_nodes(scene, dataset.graph.ids[rows], "embedding", height)
+
+
+def _curves(recipe: Recipe, run: Run | None) -> None:
+    history, status, height = run.history if run else [], run and run.status, canvas.tall(RESERVED, 0.45)
+    shown = run.recipe if run else recipe
+    epochs = shown.training.epochs if not status or status.active else max(len(history), 1)
+    best = {"x": status.best_epoch, "name": "best"} if status and status.best_epoch is not None else None
+    metric = (
+        status.metric
+        if status and status.metric
+        else {"regression": "r2", "link": "auc"}.get(shown.task.name, "accuracy")
+    )
+    kinds = ["loss"] if shown.task.name == "embed" else ["loss", "score"]
+    for kind, cell in zip(kinds, st.columns(len(kinds), gap="small"), strict=True):
+        with cell:
+            canvas.show(
+                charts.curves(history, "loss" if kind == "loss" else "score", metric, epochs, marker=best), kind, height
+            )
+    st.caption(
+        "Labels play no part in this loss."
+        if shown.task.name == "embed"
+        else "When validation parts from training, the model is memorising."
+    )

@@ -1,0 +1,92 @@
+"""The recipe that the visitor is putting together."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import streamlit as st
+
+from gnnviz.errors import RecipeError
+from gnnviz.graphs import Dataset
+from gnnviz.recipes import MODELS, TASKS, Recipe, make_recipe, misfit
+from gnnviz.recipes.fit import split_columns
+from gnnviz.recipes.presets import default_task, setting_names
+from gnnviz.ui import forms, state
+
+
+def draft(dataset: Dataset, **changes: Any) -> Recipe:
+    """The visitor's recipe, or what it would be with ``changes``. Their settings for other models and tasks wait."""
+    current = state.session()
+    model = changes.pop("model", current.model)
+    task = changes.pop("task", current.task or default_task(dataset))
+    names = setting_names(model, task)
+    settings = {name: value for name, value in (current.settings | changes).items() if name in names}
+    return make_recipe(dataset, model, task, **settings)
+
+
+def _objection(dataset: Dataset, name: str, value: Any) -> str | None:
+    """Why a choice can't work, unless the recipe is already held up for that same reason."""
+    reason = misfit(dataset, draft(dataset, **{name: value}))
+    return None if reason is None or reason == misfit(dataset, draft(dataset)) else reason
+
+
+def model_and_task(dataset: Dataset, recipe: Recipe) -> None:
+    current = state.session()
+    for name, kinds, width in (("model", MODELS, 150), ("task", TASKS, 175)):
+        value = getattr(recipe, name).name
+
+        def choose(option: str, name: str = name) -> None:
+            setattr(current, name, option)
+
+        reasons = {option: why for option in kinds if option != value and (why := _objection(dataset, name, option))}
+        labels = {option: kind.label for option, kind in kinds.items()}  # type: ignore[attr-defined]
+        forms.select(name.capitalize(), name, value, labels, choose, reasons, label_visibility="collapsed", width=width)
+
+
+def settings(dataset: Dataset, recipe: Recipe) -> None:
+    current = state.session()
+
+    def changed(name: str, value: Any) -> None:
+        try:
+            draft(dataset, **{name: value})
+        except RecipeError as error:
+            state.tell(str(error))
+        else:
+            current.settings[name] = value
+
+    def objection(name: str, value: Any) -> str | None:
+        return _objection(dataset, name, value)
+
+    popover = st.popover("Settings", icon=":material/settings:", key="recipe-settings", on_change="rerun")
+    if not popover.open:
+        return
+    with popover, st.container(width=620):
+        model, training, data = st.tabs([recipe.model.label, "Training", "Data"])
+        with model:
+            st.caption(recipe.model.about)
+            forms.fields(recipe.model, changed, objection, columns=3)
+        with training:
+            forms.fields(recipe.task, changed, objection, columns=3)
+            forms.fields(recipe.training, changed, objection, columns=3)
+            devices = {"auto": "GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"}
+            forms.select(
+                "Device", "device", current.device, devices, lambda d: setattr(current, "device", d), {}, width=200
+            )
+        with data:
+            by_shares = recipe.split.split in ("random", "inductive")
+            skip = ("split_column", *(() if by_shares else ("train_share", "validation_share")))
+            forms.fields(recipe.split, changed, objection, skip=(*skip, *["train_share"] * dataset.many), columns=3)
+            if recipe.split.split == "column" and (names := split_columns(dataset.graph)):
+                labels = {name: name for name in [*names, recipe.split.split_column]}
+                forms.select(
+                    "Split column",
+                    "split-column",
+                    recipe.split.split_column,
+                    labels,
+                    lambda n: changed("split_column", n),
+                    {},
+                )
+            forms.fields(recipe.inputs, changed, objection)
+        st.button(
+            "Reset to the defaults", on_click=current.settings.clear, disabled=not current.settings, type="tertiary"
+        )

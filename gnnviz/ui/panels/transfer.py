@@ -1,0 +1,67 @@
+"""A trained run's predictions as a table: on its own graph, or on another with the same features."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from gnnviz.analysis.predictions import prediction_table, run_predictions
+from gnnviz.figures import run_scenes
+from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
+from gnnviz.graphs.named import load_named
+from gnnviz.recipes.fit import transfer_misfit
+from gnnviz.runs import Run, Store
+from gnnviz.ui import state, text, work
+from gnnviz.ui.panels import graph_view
+
+_OWN = "its own graph"
+
+
+def predictions(run: Run) -> None:
+    section = st.expander("Predictions, here or on another graph", key="predictions", on_change="rerun")
+    if not section.open:
+        return
+    with section:
+        name = state.choice(st.selectbox, "Predict on", "predict-on", [_OWN, *_others(run.dataset)], width=380)
+        if name == _OWN:
+            table = run_predictions(run)
+        else:
+            other = load_named(name)
+            if reason := transfer_misfit(run.dataset, run.recipe, other):
+                text.info(reason)
+                return
+            found = work.result("training.predict", "Predict", run=run.id, dataset=Store().keep(other))
+            if found is None:
+                return
+            table = prediction_table(run, other, found)
+            if "output" in found and not run.dataset.many:
+                graph_view.draw(
+                    other, run_scenes.prediction_fill(found["output"], run.dataset.target), "other-graph", "420px"
+                )
+            elif "missing_pairs" in found:
+                links = run_scenes.missing_links(found)
+                graph_view.draw(other, graph_view.target_fill(other), "other-graph", "420px", links=links)
+        st.dataframe(table.iloc[:, :40], hide_index=True, height=320)
+        st.download_button(
+            "Download as CSV",
+            lambda: writers.csv_bytes(table),
+            "predictions.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+
+
+def _others(trained: Dataset) -> list[str]:
+    """Every graph at hand. One that was generated at random is also offered with the next seed."""
+    generator = builtin.parse(trained.name) if trained.origin else None
+    again = []
+    if generator and "seed" in generator.settings():
+        again = [
+            generator.checked(
+                generator.model_dump() | {"seed": (generator.model_dump()["seed"] + 1) % 10_000}
+            ).reference
+        ]
+    fetched = [name for name in catalogue.ENTRIES if catalogue.cache_path(name).exists()]
+    return [
+        name for name in dict.fromkeys([*again, *saved.names(), *builtin.BUILTINS, *fetched]) if name != trained.name
+    ]

@@ -1,0 +1,65 @@
+"""Keeping a panel up to date while a run trains."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from gnnviz.errors import GnnvizError
+from gnnviz.runs import Run
+from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.ui import text
+from gnnviz.ui.server import pool
+from gnnviz.ui.work import POLL_SECONDS
+
+
+def _moving(run: Run) -> bool:
+    status, control = run.status, run.control
+    resting = (
+        status.state == "paused" and control.until is not None and status.epochs >= control.until and not control.stop
+    )
+    return status.active and not resting
+
+
+def watch(run: Run | None, draw: Callable[[], None]) -> None:
+    """Draw now, and again several times a second for as long as the run moves. Then the whole page is drawn again."""
+    moving = run is not None and _moving(run)
+
+    @st.fragment(run_every=POLL_SECONDS if moving else None)
+    def live() -> None:
+        try:
+            if run is not None and _moving(run) != moving:
+                st.rerun()
+            draw()
+        except GnnvizError as error:
+            if run is not None and not run.folder.exists():
+                st.rerun()
+            text.error(error)
+
+    live()
+
+
+def status_line(run: Run) -> str:
+    """Where the run stands, as Markdown."""
+    status, name = run.status, run.recipe.model.label
+    if status.state == "queued":
+        place = pool().place(run)
+        return f"{name} is number {place} in the queue." if place else f"{name} is starting…"
+    device = text.plain(status.device_name)
+    if status.active:
+        history = run.history
+        if not history and status.state == "running":
+            return f"{name} is getting ready on {device}…"
+        score = history[-1].get("validation_score") if history else None
+        scored = (
+            "" if score is None else f" · validation {METRIC_NAMES[status.metric]} {format_score(status.metric, score)}"
+        )
+        doing = "Paused at epoch" if status.state == "paused" else "Epoch"
+        return f"**{doing} {len(history)}** of {run.recipe.training.epochs}{scored} · {device}"
+    if status.best_epoch is None:
+        return f"{name} failed." if status.state == "failed" else f"{name} was stopped before it began."
+    when = f"at epoch {status.best_epoch}, the best of {status.epochs}{' (stopped)' * (status.state == 'stopped')}"
+    if run.test is None:
+        return f"**Trained**, with nothing held out to test on. Shown {when} · {device}"
+    return f"**Test {METRIC_NAMES[status.metric]} :primary[{format_score(status.metric, run.test)}]** {when} · {device}"

@@ -1,0 +1,71 @@
+"""What all visitors share: the worker pool, and two routes from which the canvas loads its code and its large arrays."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from gnnviz.files import app_folder
+from gnnviz.jobs import Pool
+
+ASSETS = app_folder() / "assets"
+_PUBLISHED_BYTES = 128 * 2**20
+# Workers warm up a little after the server starts, so that they don't compete with the first page.
+WARM_AFTER_SECONDS = 4
+
+_published: OrderedDict[str, bytes] = OrderedDict()
+_lock = threading.Lock()
+
+
+@cache
+def pool() -> Pool:
+    return Pool()
+
+
+def publish(content: bytes) -> str:
+    """The address, relative to a page, at which these bytes can be fetched while they are among the most recent."""
+    key = hashlib.sha256(content).hexdigest()[:32]
+    with _lock:
+        _published[key] = content
+        _published.move_to_end(key)
+        while len(_published) > 16 and sum(map(len, _published.values())) > _PUBLISHED_BYTES:
+            _published.popitem(last=False)
+    return f"gnnviz/array/{key}"
+
+
+async def _array(request: Request) -> Response:
+    content = _published.get(request.path_params["key"])
+    if content is None:
+        return Response(status_code=404)
+    return Response(content, media_type="application/octet-stream", headers={"Cache-Control": "private, max-age=86400"})
+
+
+class _Revalidated(StaticFiles):
+    """After an upgrade, a browser must not mix cached modules with new ones."""
+
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+ROUTES = [Route("/gnnviz/array/{key}", _array), Mount("/gnnviz/canvas", _Revalidated(directory=ASSETS / "canvas"))]
+
+
+@asynccontextmanager
+async def lifespan(app: Any) -> AsyncIterator[None]:
+    warming = threading.Timer(WARM_AFTER_SECONDS, pool().warm)
+    warming.start()
+    yield
+    warming.cancel()
+    pool().close()

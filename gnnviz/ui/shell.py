@@ -1,0 +1,35 @@
+"""What surrounds every page: navigation, the look, the address bar, and errors as sentences."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from gnnviz.errors import GnnvizError
+from gnnviz.ui import state, text
+from gnnviz.ui.navigation import PAGES, page
+from gnnviz.ui.server import ASSETS
+
+
+def run() -> None:
+    st.set_page_config(page_title="gnnviz", page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    st.html(ASSETS / "app.css")
+    current = st.navigation(
+        [page(name) for name in PAGES if (ASSETS.parent / "pages" / f"{name}.py").exists()], position="top"
+    )
+    state.sync_address()
+    for message in state.take_messages():
+        st.toast(text.plain(message), icon=":material/info:", duration="long")
+    try:
+        current.run()
+    except GnnvizError as error:
+        text.error(error)
+
+
+def show_error(error: Exception) -> bool:
+    """For errors in callbacks and fragments, and for faults. Streamlit has already logged the traceback."""
+    if isinstance(error, GnnvizError):
+        text.error(error)
+    else:
+        text.error(f"gnnviz hit a fault of its own ({type(error).__name__}). Reload the page; nothing stored is lost.")
+    return True

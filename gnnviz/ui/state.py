@@ -1,0 +1,122 @@
+"""One visitor's state. This module alone touches ``st.session_state``.
+
+A reload empties that, so the graph and the run are also kept in the address.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from gnnviz.errors import GnnvizError
+from gnnviz.graphs.named import is_reserved
+from gnnviz.recipes import make_recipe
+from gnnviz.runs import Run, Store
+
+T = TypeVar("T")
+
+FIRST_GRAPH = "karate"
+# A graph that is known only as a run's copy of it is referred to by this prefix and its digest.
+STORED = "stored:"
+
+
+@dataclass
+class Session:
+    graph: str = FIRST_GRAPH
+    run: Run | None = None
+    model: str = "gcn"
+    task: str | None = None  # None follows the data
+    settings: dict[str, Any] = field(default_factory=dict)  # only those that the user changed
+    device: str = "auto"
+    speed: str | None = None  # None follows the graph's size
+    epoch: int | None = None  # of the run; None is its best, or while it trains its newest
+    selection: tuple[str, ...] = ()  # node ids
+    messages: list[str] = field(default_factory=list)
+    remembered: dict[str, Any] = field(default_factory=dict)
+
+
+def session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state.session = Session(graph=st.query_params.get("graph") or FIRST_GRAPH)
+        if run_id := st.query_params.get("run"):
+            try:
+                open_run(Store().open(run_id))
+            except GnnvizError as error:
+                tell(str(error))
+    return st.session_state.session
+
+
+def sync_address() -> None:
+    current = session()
+    wanted = {"graph": current.graph if current.graph != FIRST_GRAPH else None, "run": current.run and current.run.id}
+    for name, value in wanted.items():
+        if st.query_params.get(name) != value:
+            if value is None:
+                del st.query_params[name]
+            else:
+                st.query_params[name] = value
+
+
+def choose_graph(reference: str) -> None:
+    """The model is kept. Settings that suited the last graph, its run and its selection are not."""
+    current = session()
+    if reference != current.graph:
+        current.graph, current.run, current.task, current.speed = reference, None, None, None
+        current.settings, current.selection = {}, ()
+
+
+def open_run(run: Run) -> None:
+    """Show a run, with its graph and its settings."""
+    dataset, settings = run.dataset, run.recipe.flat()
+    model, task = settings.pop("model"), settings.pop("task")
+    defaults = make_recipe(dataset, model, task).flat()
+    choose_graph(dataset.name if dataset.origin and is_reserved(dataset.name) else STORED + dataset.digest)
+    current = session()
+    current.run, current.model, current.task, current.epoch = run, model, task, None
+    current.settings = {name: value for name, value in settings.items() if value != defaults[name]}
+
+
+def tell(message: str) -> None:
+    """Show a message when the page is next drawn."""
+    session().messages.append(message)
+
+
+def take_messages() -> list[str]:
+    current = session()
+    messages, current.messages = current.messages, []
+    return messages
+
+
+def remembered(name: str, default: T) -> T:
+    """A panel's own value, which outlives a change of page."""
+    return session().remembered.get(name, default)
+
+
+def remember(name: str, value: Any) -> None:
+    session().remembered[name] = value
+
+
+def controlled(
+    widget: Callable[..., T], label: str, key: str, value: Any, changed: Callable[[Any], None], **more: Any
+) -> T:
+    """A widget that shows ``value`` and reports a change, so that the truth is kept here and not in the widget."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return widget(label, key=key, on_change=lambda: changed(st.session_state[key]), **more)
+
+
+def choice(
+    widget: Callable[..., Any], label: str, name: str, options: list[T], default: T | None = None, **more: Any
+) -> T:
+    """A remembered choice among options that may differ from one graph or run to the next."""
+    value = remembered(name, None)
+    shown = options[0] if default is None else default
+    shown = value if value in options else shown
+    return controlled(widget, label, name, shown, lambda chosen: remember(name, chosen), options=options, **more)
+
+
+def component_event(key: str) -> dict[str, Any]:
+    return dict(st.session_state[key]["event"] or {})

@@ -1,0 +1,90 @@
+"""Slow work as a page sees it: ask for a result, and show progress until it is there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gnnviz import files
+from gnnviz.analysis import layout
+from gnnviz.errors import StoreError
+from gnnviz.graphs import Dataset
+from gnnviz.jobs import Job, cache
+from gnnviz.runs import Store
+from gnnviz.ui import text
+from gnnviz.ui.server import pool
+
+POLL_SECONDS = 0.2
+
+
+@lru_cache(maxsize=12)
+def _result(path: Path) -> files.Arrays:
+    return files.read_arrays(path)
+
+
+def result(
+    work: str, label: str, preview: Callable[[files.Arrays | None], None] | None = None, **arguments: Any
+) -> files.Arrays | None:
+    """The result of a job, or ``None`` while its progress is shown here. The page is drawn again when it is done.
+
+    ``preview`` draws the result so far, or something in its place.
+    """
+    job = pool().compute(work, **arguments)
+    if job.state == "done":
+        try:
+            return _result(cache.result_path(job.key))
+        except StoreError:  # a cache that is damaged is simply made again
+            cache.result_path(job.key).unlink(missing_ok=True)
+            st.rerun()
+
+    @st.fragment(run_every=POLL_SECONDS if job.active else None)
+    def waiting() -> None:
+        now = pool().compute(work, **arguments)
+        if now.active != job.active:
+            st.rerun()
+        if preview:
+            partial = None
+            with suppress(StoreError):
+                partial = files.read_arrays(cache.partial_path(job.key))
+            preview(partial)
+        _progress(now, label)
+
+    waiting()
+    return None
+
+
+def _progress(job: Job, label: str) -> None:
+    if job.state == "failed":
+        text.warning(job.message)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.active:
+            doing = job.message or (label if job.state == "running" else f"{label}: waiting for a worker")
+            st.progress(min(max(job.fraction, 0.0), 1.0), text.plain(doing))
+            st.button("Stop", key=f"stop-{job.key}", on_click=pool().stop, args=(job,), type="tertiary")
+        elif st.button(f"{label} again", key=f"again-{job.key}", icon=":material/refresh:"):
+            pool().forget(job)
+            st.rerun()
+
+
+@lru_cache(maxsize=16)
+def _instant_layout(dataset: Dataset) -> np.ndarray:
+    return layout.layout(dataset.graph)
+
+
+def positions(dataset: Dataset, preview: Callable[[np.ndarray], None] | None = None) -> np.ndarray | None:
+    """Where the nodes are drawn, or ``None`` while a large graph is being laid out."""
+    if dataset.graph.positions is not None or dataset.graph.num_nodes <= layout.INSTANT_NODES:
+        return _instant_layout(dataset)
+
+    def show(partial: files.Arrays | None) -> None:
+        if preview and partial:
+            preview(partial["positions"])
+
+    found = result("graphs.layout", "Lay out the graph", show, dataset=Store().keep(dataset))
+    return None if found is None else found["positions"]

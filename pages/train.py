@@ -1,0 +1,38 @@
+"""Choose a model, train it, and watch."""
+
+import streamlit as st
+
+from gnnviz.recipes import misfit, remarks
+from gnnviz.ui import text
+from gnnviz.ui.panels import graph_picker, live_view, recipe_form, results, run_controls, transfer
+
+toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
+with toolbar:
+    graph_picker.picker()
+
+if dataset := graph_picker.current():
+    recipe, run = recipe_form.draft(dataset), run_controls.current_run()
+    status = run.status if run else None
+    with toolbar:
+        recipe_form.model_and_task(dataset, recipe)
+        recipe_form.settings(dataset, recipe)
+        st.space("stretch")
+        run_controls.speed(dataset, run)
+        if run and status and status.active:
+            run_controls.steering(run)
+        else:
+            run_controls.picker(width=210)
+            run_controls.train_button(dataset, recipe)
+
+    if reason := misfit(dataset, recipe):
+        text.warning(reason)
+    if status and status.error:
+        text.error(status.error)
+    with st.container(key="live"):
+        live_view.live_view(dataset, recipe, run)
+
+    if run and status and status.best_epoch is not None:
+        results.results(run)
+        transfer.predictions(run)
+    elif said := remarks(dataset, recipe):
+        text.caption(*said)
