@@ -1,10 +1,37 @@
-"""The graph's frequencies."""
+"""The graph's frequencies, and what filters, propagation and trained layers do to them."""
 
 import streamlit as st
 
-from gnnviz.ui.panels import graph_picker, spectrum_view
+from gnnviz.ui import canvas, text
+from gnnviz.ui.panels import graph_picker, graph_view, recipe_form, run_controls
+from gnnviz.ui.panels.spectrum import eigen, filters, fourier, learned, propagation, sections, subject
 
-with st.container(horizontal=True, vertical_alignment="center"):
+section = sections.current()
+toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
+with toolbar:
     graph_picker.picker()
-if dataset := graph_picker.current():
-    spectrum_view.spectrum_view(dataset)
+    sections.picker()
+    st.space("stretch")
+
+dataset = graph_picker.current()
+if dataset and section == "learned":
+    run = run_controls.current_run()
+    with toolbar:
+        if run and run.status.active:
+            run_controls.steering(run)
+        else:
+            run_controls.picker(width=230)
+            run_controls.train_button(dataset, recipe_form.draft(dataset, model=learned.choose_model()))
+    if run:
+        learned.show(run)
+    else:
+        text.info("Train a model to watch its filters form. ChebNet is free to learn any smooth one.")
+        graph_view.draw(dataset, graph_view.target_fill(dataset), "graph", canvas.tall(205))
+elif dataset:
+    with toolbar:
+        chosen = subject.choose(dataset)
+        kind = None if section == "propagation" else subject.choose_laplacian()
+    if kind is None:
+        propagation.show(chosen)
+    elif solved := subject.solve(chosen, kind):
+        {"spectrum": eigen.show, "fourier": fourier.show, "filters": filters.show}[section](solved)

@@ -11,7 +11,7 @@ import { Surface, css, element } from "./surface.js";
  * @property {Float32Array} x
  * @property {Float32Array} y NaN leaves a gap
  * @property {string} color
- * @property {"line" | "dashed" | "points" | "bars" | "area"} style
+ * @property {"line" | "dashed" | "points" | "bars" | "area" | "thin" | "stems"} style
  *
  * @typedef {object} Scene
  * @property {import("./axes.js").Axis} x
@@ -19,6 +19,7 @@ import { Surface, css, element } from "./surface.js";
  * @property {Series[]} series
  * @property {string} [title]
  * @property {{x: number, name: string}} [marker] a vertical line
+ * @property {{x: Float32Array, weight?: Uint8Array}} [rug] ticks along the x axis; with weights, equal bands as dark as those
  * @property {number} [picked] a point of the first series. If given, a click or an arrow key picks another, and the wheel zooms
  * @property {string} [identity] zoom is kept for as long as this stays the same
  * @property {boolean} [legend]
@@ -63,7 +64,7 @@ export default class ChartView {
     Object.assign(this.surface.canvas, { tabIndex: pickable ? 0 : -1, ariaLabel: `${scene.y.title} against ${scene.x.title}` });
     this.surface.canvas.style.cursor = pickable ? "pointer" : "default";
     const named = scene.legend === false ? [] : scene.series.filter((series) => series.name);
-    const entries = named.map(({ style, name, color }) => entry(style === "line" || style === "dashed" ? style : "dot", name, color));
+    const entries = named.map(({ style, name, color }) => entry({ line: "line", thin: "line", dashed: "dashed" }[style] ?? "dot", name, color));
     showLegend(this.legend, scene.title ? [element("strong", "gv-name", scene.title), ...entries] : entries);
     this.surface.readTheme();
     this.surface.request();
@@ -104,13 +105,14 @@ export default class ChartView {
     const { series, marker } = this.scene;
     const x = (this.x = this.scale(this.window ?? {}, 56, width - 16));
     const visible = series.map((one) => (this.window ? one.y.filter((_, i) => one.x[i] >= x.low && one.x[i] <= x.high) : one.y));
-    if (series.some(({ style }) => style === "bars" || style === "area")) visible.push([0]);
+    if (series.some(({ style }) => ["bars", "area", "stems"].includes(style))) visible.push([0]);
     const y = (this.y = new Scale(this.scene.y, visible, height - 36, Math.max(this.legend.offsetHeight, 4) + 10, 0.06));
     paintAxes(context, x, y, theme);
     context.save();
     context.beginPath();
     context.rect(x.from - 6, y.to - 7, x.to - x.from + 12, y.from - y.to + 13);
     context.clip();
+    if (this.scene.rug) paintRug(context, this.scene.rug, x, y, theme);
     for (const one of series) paintSeries(context, one, x, y);
     if (marker) paintMarker(context, x.pixel(marker.x), marker.name, x, y, theme);
     if (this.picked < series[0]?.x.length) {
@@ -124,7 +126,7 @@ export default class ChartView {
 
   /** @param {import("./gestures.js").Point | null} at */
   hover(at) {
-    const series = this.scene?.series.filter((one) => one.x.length) ?? [];
+    const series = this.scene?.series.filter((one) => one.x.length && (one.name || one.style !== "thin")) ?? [];
     if (!at || !this.x || !series.length || at.x < this.x.from - 6) return this.surface.hideTip();
     const x = series[0].x[nearest(series[0], this.x.value(at.x))];
     const rows = series.slice(0, 6).map((one) => [one.name || this.scene.y.title, this.y.label(one.y[nearest(one, x)])]);
@@ -141,7 +143,7 @@ function paintSeries(context, series, x, y) {
   const count = series.x.length;
   const room = count > 1 ? Math.abs(x.pixel(series.x[count - 1]) - x.pixel(series.x[0])) / (count - 1) : 40;
   const floor = y.axis.log ? y.from : Math.min(y.from, y.pixel(0));
-  Object.assign(context, { strokeStyle: series.color, fillStyle: series.color, lineWidth: 2.2, lineJoin: "round" });
+  Object.assign(context, { strokeStyle: series.color, fillStyle: series.color, lineWidth: series.style === "thin" ? 1 : 2.2, lineJoin: "round" });
   const line = new Path2D();
   let pen = false;
   for (let i = 0; i < count; i++) {
@@ -151,7 +153,8 @@ function paintSeries(context, series, x, y) {
     } else if (series.style === "bars") {
       const width = Math.max(1, Math.min(40, 0.8 * room));
       context.fillRect(px - width / 2, Math.min(py, floor), width, Math.abs(floor - py));
-    } else if (series.style === "points" || count === 1) {
+    } else if (series.style === "points" || series.style === "stems" || count === 1) {
+      if (series.style === "stems") context.fillRect(px - 0.6, Math.min(py, floor), 1.2, Math.abs(floor - py));
       context.beginPath();
       context.arc(px, py, Math.max(1.6, Math.min(4.5, 0.42 * room)), 0, 2 * Math.PI);
       context.fill();
@@ -170,6 +173,17 @@ function paintSeries(context, series, x, y) {
     context.fill(line);
     context.globalAlpha = 1;
   }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Scene["rug"]} rug @param {Scale} x @param {Scale} y @param {import("./surface.js").Theme} theme */
+function paintRug(context, { x: places, weight }, x, y, theme) {
+  const width = weight ? Math.abs(x.pixel(places[1]) - x.pixel(places[0])) : 1.2;
+  context.fillStyle = css(theme.ink);
+  places.forEach((place, i) => {
+    context.globalAlpha = weight ? (0.7 * weight[i]) / 255 : Math.max(0.06, Math.min(0.6, 150 / places.length));
+    context.fillRect(x.pixel(place) - width / 2, y.from - 5, width, 9);
+  });
+  context.globalAlpha = 1;
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number} at @param {string} name @param {Scale} x @param {Scale} y @param {import("./surface.js").Theme} theme */

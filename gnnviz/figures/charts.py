@@ -19,7 +19,7 @@ def series(
     x: Any,
     y: Any,
     color: str = palette.ACCENT,
-    style: Literal["line", "dashed", "points", "bars", "area"] = "line",
+    style: Literal["line", "dashed", "points", "bars", "area", "thin", "stems"] = "line",
 ) -> Scene:
     return {
         "name": name,

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import scipy.sparse as sp
 import torch
 from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.polynomial import polynomial_readings
 from gnnviz.models.sparse import SparseMatrix, States
 from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Cheb
@@ -47,3 +50,7 @@ class ChebLayer(Layer):
             b0 = torch.add(lower[k], scaled @ b1, alpha=2 if k else 1)
             b1, b2 = b0 if b2 is None else b0 - b2, b1
         return b1 + self.bias
+
+    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+        half = self.lambda_max(graph) / 2
+        return polynomial_readings(graph, self.operator(graph), "eigenvalue λ of L", half, half)

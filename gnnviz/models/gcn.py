@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.polynomial import polynomial_readings
 from gnnviz.models.sparse import SparseMatrix, States, propagate
 from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Gcn
@@ -33,4 +35,11 @@ class GcnLayer(Layer):
         return out + x.to_dense() if self.residual else out
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
-        return graph.coefficients(self.operator(graph))
+        # I − P is a Laplacian when P is normalised, which puts the low frequencies on the left as everywhere else.
+        normalised = self.settings.propagation in ("symmetric", "mean")
+        axis = ("eigenvalue λ of I − P", 1, -1) if normalised else ("eigenvalue μ of P", 0, 1)
+        return (
+            graph.coefficients(self.operator(graph))
+            | polynomial_readings(graph, self.operator(graph), *axis, listed=True)
+            | {"fixed_residual": np.array(self.residual)}
+        )

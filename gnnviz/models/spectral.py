@@ -5,6 +5,8 @@ The diagonal g has a free gain for each eigenvector, or is a cubic spline in λ.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import torch
 from scipy.interpolate import BSpline
@@ -48,3 +50,8 @@ class SpectralLayer(Layer):
         narrow = isinstance(x, Tensor) and x.shape[1] < self.out_width
         coefficients = (u.T @ x) @ self.weight if narrow else u.T @ (x @ self.weight)  # (k, width)
         return u @ (self.filter(graph)[:, None] * coefficients) + self.bias
+
+    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+        values = graph.cached(("eigenvalues", self.settings.basis), lambda: self.basis(graph)[0].cpu().numpy())
+        # Free gains are the parameter itself, which the next step would overwrite.
+        return {"fixed_eigenvalues": values, "gains": self.filter(graph).clone()}

@@ -13,27 +13,28 @@ from gnnviz.spectral.chebyshev import (
     scaled_laplacian,
 )
 from gnnviz.spectral.extremes import largest_eigenvalue
+from gnnviz.spectral.factors import Factors, factors
 from gnnviz.spectral.fiedler import Fiedler, fiedler
 from gnnviz.spectral.filters import Filter, band_pass, curve, filter_exactly, heat, high_pass, low_pass
 from gnnviz.spectral.fourier import captured_energy, fourier, inverse_fourier, rebuild
 from gnnviz.spectral.operators import LaplacianKind, PropagationKind, degrees, laplacian, propagation, undirected
 from gnnviz.spectral.overview import Overview, overview
 from gnnviz.spectral.progress import Progress
-from gnnviz.spectral.repeated import PropagationSpectrum, Trajectory, propagate, propagation_spectrum
-from gnnviz.spectral.signals import impulse, label_signal, mean_frequency
+from gnnviz.spectral.repeated import Trajectory, propagate, propagation_spectrum
+from gnnviz.spectral.signals import hops_from, impulse, label_signal, mean_frequency, noise_frequency
 from gnnviz.spectral.spectrum import Spectrum, eigenpairs, spectrum
 
 __all__ = [
     "Bands",
     "Basis",
     "Deviation",
+    "Factors",
     "Fiedler",
     "Filter",
     "LaplacianKind",
     "Overview",
     "Progress",
     "PropagationKind",
-    "PropagationSpectrum",
     "Response",
     "ScaledLaplacian",
     "Spectrum",
@@ -50,12 +51,14 @@ __all__ = [
     "degrees",
     "eigenpairs",
     "estimate_density",
+    "factors",
     "fiedler",
     "filter_exactly",
     "fourier",
     "heat",
     "high_pass",
     "histogram",
+    "hops_from",
     "impulse",
     "inverse_fourier",
     "label_signal",
@@ -64,6 +67,7 @@ __all__ = [
     "low_pass",
     "mean_frequency",
     "measured_response",
+    "noise_frequency",
     "overview",
     "propagate",
     "propagation",

@@ -26,6 +26,7 @@ from gnnviz.spectral.spectrum import Spectrum
 # Odd, so that the eigenvalue 1, which real graphs repeat many times, is in the middle of a band when λmax = 2.
 BANDS = 41
 ORDER = 200
+PROBES = 16
 # Channels go through the recurrence this many at a time, which bounds memory for wide features.
 CHANNELS_AT_ONCE = 32
 # A band with less of the input's energy than this share has no response worth reporting.
@@ -83,7 +84,7 @@ def estimate_density(
     lambda_max: float | None = None,
     bands: int = BANDS,
     order: int = ORDER,
-    probes: int = 16,
+    probes: int = PROBES,
     progress: Progress | None = None,
 ) -> Bands:
     """About how many eigenvalues lie in each band. The zeros are counted exactly, and the total is the node count."""
@@ -98,6 +99,16 @@ def estimate_density(
     counts = energy * (nodes - null.shape[1]) / (energy.sum() or 1)
     counts[0] += null.shape[1]
     return Bands(edges, counts, exact=False)
+
+
+def matrix_density(matrix: sp.csr_array, smallest: float, largest: float, *, progress: Progress | None = None) -> Bands:
+    """About how many eigenvalues of any symmetric matrix lie in each band between its smallest and its largest."""
+    nodes, edges = matrix.shape[0], _edges(largest - smallest, BANDS)
+    # The extremes are approached from inside, and the polynomials explode beyond them.
+    moved = (matrix - (smallest + edges[-1] / 2) * sp.eye_array(nodes)) * (2 / edges[-1] / (1 + 1e-5))
+    scaled = ScaledLaplacian(sp.csr_array(moved), edges[-1], np.ones(nodes))
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], size=(nodes, PROBES))
+    return Bands(edges + smallest, _estimated(scaled, signs, edges, ORDER, stage(progress)).mean(axis=1), exact=False)
 
 
 def band_energy(

@@ -39,6 +39,18 @@ class Overview:
     def notes(self) -> tuple[str, ...]:
         return self.spectrum.notes + (self.fiedler.notes if self.fiedler else ())
 
+    @property
+    def solved_eigenvalues(self) -> np.ndarray:
+        """The lowest, followed by the highest."""
+        return np.r_[self.spectrum.eigenvalues, self.highest.eigenvalues if self.highest else []]
+
+    def solved_eigenvector(self, place: int) -> tuple[int, np.ndarray]:
+        """For a place in ``solved_eigenvalues``: its index in the whole spectrum, and its eigenvector."""
+        if self.highest is None or place < len(self.spectrum.eigenvalues):
+            return place, self.spectrum.eigenvectors[:, place]
+        from_end = place - len(self.solved_eigenvalues)
+        return self.spectrum.num_nodes + from_end, self.highest.eigenvectors[:, from_end]
+
     def basis(self, graph: Graph) -> Basis:
         """What to filter and measure this graph's signals with: exactly if it is small, or else by polynomials."""
         if self.spectrum.complete:

@@ -13,23 +13,10 @@ import scipy.sparse as sp
 from scipy.linalg import norm
 
 from gnnviz.errors import GnnvizError
-from gnnviz.spectral.components import component_labels, dense_blocks, equal_components
-from gnnviz.spectral.extremes import largest_eigenvalue
+from gnnviz.spectral.factors import Factors, factors
 from gnnviz.spectral.operators import PropagationKind, checked, degrees, laplacian, propagation
-from gnnviz.spectral.progress import Progress, stage
+from gnnviz.spectral.progress import Progress
 from gnnviz.spectral.signals import as_channels
-
-# All eigenvalues are found when the components cost no more than one of this many nodes.
-COMPLETE_UP_TO = 3000
-
-
-@dataclass(frozen=True, eq=False)
-class PropagationSpectrum:
-    """The factors by which one step of propagation scales its eigenvectors."""
-
-    smallest: float
-    largest: float
-    eigenvalues: np.ndarray | None  # (nodes,), ascending; None on a large graph, where only the extremes are found
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +34,13 @@ def propagation_spectrum(
     *,
     self_loops: bool = True,
     progress: Progress | None = None,
-) -> PropagationSpectrum:
+) -> Factors:
     """The eigenvalues of a propagation matrix of a symmetric adjacency matrix. They are real for all four kinds."""
     # D⁻¹A is similar to D^-1/2 A D^-1/2, and the other two are symmetric already.
     matrix = propagation(
         checked(adjacency, symmetric=True), "symmetric" if kind == "mean" else kind, self_loops=self_loops
     )
-    labels, ceiling = component_labels(matrix), 1.0 if kind in ("mean", "symmetric") else np.inf
-    if (np.bincount(labels) ** 3.0).sum() <= COMPLETE_UP_TO**3:
-        stage(progress)(0, "Solving in full")
-        parts = [np.linalg.eigvalsh(dense_blocks(matrix, rows)).ravel() for rows in equal_components(labels)]
-        values = np.clip(np.sort(np.concatenate(parts)), -ceiling, ceiling)
-        values[abs(values) < 1e-14 * values[-1]] = 0
-        return PropagationSpectrum(float(values[0]), float(values[-1]), values)
-    smallest = -largest_eigenvalue(-matrix, progress=stage(progress, 0, 0.5))
-    largest = 1.0 if ceiling == 1 else largest_eigenvalue(matrix, progress=stage(progress, 0.5, 1))
-    return PropagationSpectrum(max(smallest, -largest), largest, None)
+    return factors(matrix, ceiling=1.0 if kind in ("mean", "symmetric") else np.inf, progress=progress)
 
 
 def propagate(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import dijkstra
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Target
@@ -37,6 +38,18 @@ def mean_frequency(adjacency: sp.csr_array, signal: np.ndarray, kind: LaplacianK
     adjacency = checked(adjacency, symmetric=True)
     x = as_channels(signal, adjacency.shape[0]) * np.sqrt(node_mass(adjacency, kind))[:, None]
     return max(float(np.vdot(x, symmetric_laplacian(adjacency, kind) @ x) / (np.vdot(x, x) or 1)), 0.0)
+
+
+def noise_frequency(adjacency: sp.csr_array, where: np.ndarray, kind: LaplacianKind = "normalized") -> float:
+    """The mean frequency of values that ignore the edges, on the nodes that ``where`` marks: a signal's yardstick."""
+    adjacency = checked(adjacency, symmetric=True)
+    diagonal = symmetric_laplacian(adjacency, kind).diagonal()
+    return float(np.average(diagonal[where], weights=node_mass(adjacency, kind)[where]))
+
+
+def hops_from(adjacency: sp.csr_array, node: int | np.ndarray) -> np.ndarray:
+    """How many edges lie between a node, or each of several, and every other one; infinite in another component."""
+    return dijkstra(adjacency, indices=node, unweighted=True)
 
 
 def as_channels(signal: np.ndarray, nodes: int) -> np.ndarray:

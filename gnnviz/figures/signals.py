@@ -1,0 +1,79 @@
+"""Signals on a graph, and matrices, for the canvas. ``signal.js`` and ``matrix.js`` document their fields."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+from gnnviz import spectral
+from gnnviz.figures import palette, scenes
+from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.graphs import Graph
+
+# Where the largest value is this many times a typical one, a linear scale would leave all but a few nodes blank.
+_PEAKED = 6
+_FAINTEST_REACHED = 0.2
+
+
+def signal_fields(title: str, values: np.ndarray, limit: float | None = None, *, reach: bool = False) -> Scene:
+    """The fields of a graph's scene that paint a signal from −``limit`` to ``limit``. Values near 0 fade.
+
+    With ``reach``, every node that holds anything at all stands out from those that hold exactly 0.
+    """
+    limit = limit or float(abs(values).max()) or 1.0
+    share, note = np.minimum(abs(values) / limit, 1), None
+    if reach or 0 < _PEAKED * np.sqrt(np.mean(values**2)) < abs(values).max():
+        share, note = np.sqrt(share), "Small values are brightened"
+    if reach:
+        share = np.where(values != 0, _FAINTEST_REACHED + (1 - _FAINTEST_REACHED) * share, 0)
+    fill = scenes.value_fill(title, np.sign(values) * share, signed=True, limits=(-1, 1))
+    return {
+        "fill": fill | {"range": [-limit, limit], "values": values.astype(np.float32)},
+        "confidence": scenes.to_bytes(0.2 + 3 * share),
+        "reached": (values != 0).astype(np.uint8) if reach else None,
+        "note": note,
+    }
+
+
+def cut_fields(graph: Graph, cut: spectral.Fiedler) -> Scene:
+    """The two sides of the Fiedler cut, and the edges between them."""
+    names = [f"{name} ({np.sum(cut.side == side):,})" for name, side in (("negative", -1), ("positive", 1))]
+    across = graph.edges[:, cut.side[graph.edges].prod(axis=0) < 0][:, : scenes.LIVE_EDGES]
+    return {
+        "fill": scenes.class_fill("Side", names, np.where(cut.side == 0, -1, cut.side > 0), "other components"),
+        "links": {"ends": Fixed(across), "color": palette.DIVERGING[-1], "name": "cut edges"},
+    }
+
+
+def signal_scene(graph: Graph, positions: np.ndarray, fields: Scene, *, moving: bool = False) -> Scene:
+    scene = scenes.graph_scene(graph, positions, fields["fill"], most_edges=scenes.LIVE_EDGES, moving=moving)
+    note = ". ".join(filter(None, [scene["note"], fields.get("note")])) or None
+    return scene | fields | {"kind": "signal", "note": note}
+
+
+def node_matrix(graph: Graph, title: str, matrix: sp.sparray) -> Scene:
+    """A matrix with a row and a column for each node."""
+    values = matrix.toarray().ravel()
+    fill = scenes.value_fill(title, values, signed=True)
+    if values.min() >= 0:  # only the warm half of the scale is needed
+        middle = (len(fill["colors"]) - 1) // 2
+        fill |= {"colors": fill["colors"][middle:], "index": fill["index"] - middle, "range": [0, values.max()]}
+    fill |= {name: Fixed(fill[name]) for name in ("index", "values")}
+    return {"kind": "matrix", "identity": graph.digest, "rows": Fixed(graph.shown_names), "fill": fill}
+
+
+def band_matrix(response: spectral.Response, chosen: int) -> Scene:
+    """Each channel's measured gain in each band, as a share of that channel's highest."""
+    gains = response.channel_gain.T
+    highest = np.nan_to_num(gains).max(axis=1, keepdims=True)
+    return {
+        "kind": "matrix",
+        "identity": "channels",
+        "rows": [str(channel + 1) for channel in range(len(gains))],
+        "columns": [f"{centre:.2g}" for centre in response.centres],
+        "fill": scenes.value_fill(
+            "Share of peak gain", (gains / np.where(highest > 0, highest, 1)).ravel(), limits=(0, 1)
+        ),
+        "axes": ["eigenvalue λ of L", "channel"],
+        "selection": [chosen],
+    }

@@ -1,0 +1,27 @@
+"""What a layer that is a polynomial of one operator records, so that ``analysis.responses`` can draw its filter."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gnnviz.files import json_array
+from gnnviz.models.sparse import SparseMatrix
+from gnnviz.models.structure import Structure
+from gnnviz.spectral.operators import is_symmetric
+
+
+def polynomial_readings(
+    graph: Structure, operator: SparseMatrix, axis: str, offset: float, scale: float, *, listed: bool = False
+) -> dict[str, Any]:
+    """The operator, and the ``axis`` on which its eigenvalue s is drawn at ``offset + scale · s``.
+
+    ``listed`` says that the layer's edge weights are this operator already. Nothing here changes with the epoch.
+    """
+
+    def read() -> dict[str, Any]:
+        described = {"axis": axis, "offset": offset, "scale": scale, "undirected": is_symmetric(graph.adjacency)}
+        entries = {} if listed else graph.coefficients(operator)
+        renamed = {name.replace("fixed_", "fixed_operator_"): values for name, values in entries.items()}
+        return {"fixed_polynomial": json_array(described), **renamed}
+
+    return graph.cached(("polynomial", operator), read)

@@ -1,0 +1,69 @@
+"""The parts that the lab's sections are laid out with: controls beside four figures, drawings, and sliders."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gnnviz.figures import scenes, signals
+from gnnviz.figures.encoding import Scene
+from gnnviz.ui import canvas, state, work
+from gnnviz.ui.panels.spectrum.subject import Subject
+
+HALF = canvas.tall(196, 0.5)
+
+
+def quarters(name: str) -> tuple[Any, list[Any]]:
+    """A column for controls, and four cells of height ``HALF``, row by row."""
+    with st.container(key=f"board-{name}"):
+        controls, figures = st.columns([2.3, 9], gap="medium")
+    return controls, [*figures.columns(2), *figures.columns(2)]
+
+
+def slider(label: str, name: str, low: Any, high: Any, default: Any, **more: Any) -> Any:
+    """A remembered slider. A value that no longer fits its range gives way to the default."""
+    if low == high:
+        return low
+    value = state.remembered(name, default)
+    value = value if low <= np.min(value) and np.max(value) <= high else default
+    return state.controlled(
+        st.slider, label, name, value, lambda new: state.remember(name, new), min_value=low, max_value=high, **more
+    )
+
+
+def figure(scene: Scene, name: str, height: str = HALF) -> None:
+    canvas.show(scene, name, height)
+
+
+@dataclass
+class Painter:
+    """Draws a graph any number of times in one pass of a page. While it is laid out, the first drawing shows that."""
+
+    subject: Subject
+    height: str = HALF
+
+    @cached_property
+    def _positions(self) -> np.ndarray | None:
+        graph = self.subject.graph
+
+        def unfolding(positions: np.ndarray) -> None:
+            scene = signals.signal_scene(graph, positions, {"fill": scenes.plain_fill(graph.num_nodes)}, moving=True)
+            canvas.show(scene, "unfolding", f"calc({self.height} - 50px)")
+
+        return work.positions(self.subject.dataset, unfolding)
+
+    def draw(self, fields: Scene, name: str, height: str | None = None) -> None:
+        if self._positions is not None:
+            graph = self.subject.graph
+            canvas.show_nodes(
+                signals.signal_scene(graph, self._positions, fields), graph.ids, name, height or self.height
+            )
+
+    def signal(
+        self, title: str, values: np.ndarray, name: str, limit: float | None = None, reach: bool = False
+    ) -> None:
+        self.draw(signals.signal_fields(title, values, limit, reach=reach), name)

@@ -1,0 +1,151 @@
+"""The one graph that the lab looks at, and what has been solved of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import scipy.sparse as sp
+import streamlit as st
+
+from gnnviz import spectral
+from gnnviz.analysis.responses import INSTANT_NODES
+from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset, Graph
+from gnnviz.runs import Store
+from gnnviz.ui import canvas, state, text, work
+from gnnviz.ui.panels import graph_view
+
+# The name of each Laplacian, and its equation.
+LAPLACIANS: dict[spectral.LaplacianKind, tuple[str, str]] = {
+    "normalized": ("Normalised Laplacian", "L = D^{-1/2} (D - A) D^{-1/2}"),
+    "combinatorial": ("Combinatorial Laplacian", "L = D - A"),
+    "random-walk": ("Random-walk Laplacian", "L = D^{-1} (D - A)"),
+}
+_WEIGHTS = {
+    "absolute": ("Absolute weights", "Some weights are negative, which gives no frequencies, so their sizes are used."),
+    "none": ("No weights", "Some weights are negative, which gives no frequencies, so all are ignored."),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One graph with no negative weight. It is kept from one click to the next, and with it what it has worked out."""
+
+    source: Dataset
+    member: int = 0  # of a set of graphs
+    weights: str | None = None  # what to do about negative ones
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        if not self.source.many and self.weights is None:
+            return self.source
+        graph = self.source.member(self.member)
+        if self.weights and graph.weights is not None:
+            graph = replace(graph, weights=abs(graph.weights) if self.weights == "absolute" else None)
+        return Dataset(self.source.name, graph)
+
+    @property
+    def graph(self) -> Graph:
+        return self.dataset.graph
+
+    @property
+    def instant(self) -> bool:
+        return self.graph.num_nodes <= INSTANT_NODES
+
+    @cached_property
+    def _undirected(self) -> tuple[sp.csr_array, tuple[str, ...]]:
+        return spectral.undirected(self.graph)
+
+    @property
+    def adjacency(self) -> sp.csr_array:
+        return self._undirected[0]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was changed to give the graph frequencies."""
+        return self._undirected[1] + (_WEIGHTS[self.weights][1:] if self.weights else ())
+
+    def job(self, name: str, label: str, **arguments: object) -> Arrays | None:
+        return work.result(name, label, None, dataset=Store().keep(self.dataset), **arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    subject: Subject
+    view: spectral.Overview
+
+    @property
+    def top(self) -> float:
+        """The end of the frequency axis."""
+        return float(self.view.density.edges[-1])
+
+    @cached_property
+    def scaled(self) -> spectral.ScaledLaplacian:
+        return spectral.scaled_laplacian(self.subject.adjacency, self.view.spectrum.kind, lambda_max=self.top)
+
+    @property
+    def basis(self) -> spectral.Basis:
+        return self.view.spectrum if self.view.spectrum.complete else self.scaled
+
+
+_subject = lru_cache(maxsize=8)(Subject)
+
+
+def choose(dataset: Dataset) -> Subject:
+    """Offer whatever choices it takes to get one graph with frequencies out of a dataset."""
+    member, weights = 0, None
+    if dataset.many:
+        member = state.choice(
+            st.selectbox,
+            "Graph of the set",
+            "spectrum-member",
+            list(range(dataset.num_graphs)),
+            format_func=lambda index: f"Graph {index}",
+            label_visibility="collapsed",
+            width=125,
+        )
+    if dataset.graph.weights is not None and (dataset.graph.weights < 0).any():
+        weights = state.choice(
+            st.selectbox,
+            "Negative weights",
+            "spectrum-weights",
+            list(_WEIGHTS),
+            format_func=lambda name: _WEIGHTS[name][0],
+            label_visibility="collapsed",
+            width=170,
+        )
+    return _subject(dataset, member, weights)
+
+
+def choose_laplacian() -> spectral.LaplacianKind:
+    return state.choice(
+        st.selectbox,
+        "Laplacian",
+        "spectrum-laplacian",
+        list(LAPLACIANS),
+        format_func=lambda kind: LAPLACIANS[kind][0],
+        label_visibility="collapsed",
+        width=215,
+    )
+
+
+@lru_cache(maxsize=4)
+def _slot(subject: Subject, kind: spectral.LaplacianKind) -> list[Solved]:
+    """Where a solution is kept once it is there. A few only, as one can take 100 MB."""
+    return []
+
+
+def solve(subject: Subject, kind: spectral.LaplacianKind) -> Solved | None:
+    """The spectrum, or ``None`` while its progress is shown above the graph."""
+    slot = _slot(subject, kind)
+    if not slot and subject.instant:
+        slot.append(Solved(subject, spectral.overview(subject.graph, kind)))
+    if not slot:
+        found = subject.job("graphs.spectrum", "Solve the spectrum", kind=kind)
+        if found is None:
+            graph_view.draw(subject.dataset, graph_view.target_fill(subject.dataset), "graph", canvas.tall(220))
+            text.caption("A graph's spectrum is solved once, and kept.")
+            return None
+        slot.append(Solved(subject, spectral.Overview.from_arrays(found)))
+    return slot[0]
