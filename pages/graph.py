@@ -25,4 +25,7 @@ if dataset := graph_picker.current():
     with facts:
         graph_facts.key_numbers(dataset)
         graph_facts.selected(dataset.graph)
+        graph_facts.leak_warnings(dataset.notes)
+    if dataset.notes:
+        graph_facts.import_report(dataset.notes)
     graph_facts.distributions(dataset)

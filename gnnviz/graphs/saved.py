@@ -10,6 +10,7 @@ import hashlib
 import unicodedata
 import uuid
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -63,13 +64,30 @@ def exists(name: str) -> bool:
     return _path(name).is_file()
 
 
+def version(path: Path) -> tuple[int, int, int]:
+    """Differs once the file has been replaced, so it keys what is kept of the file in memory."""
+    with files.reading(path):
+        found = path.stat()
+    return found.st_ino, found.st_mtime_ns, found.st_size
+
+
+@lru_cache(maxsize=1024)
+def _name_in(path: Path, version: tuple[int, int, int]) -> str:
+    with files.reading(path), np.load(path, allow_pickle=False) as archive:
+        return files.array_json(archive["dataset"])["name"]
+
+
+@lru_cache(maxsize=3)
+def _dataset_in(path: Path, version: tuple[int, int, int]) -> Dataset:
+    return read_dataset(path)
+
+
 def names() -> list[str]:
     """In alphabetical order. A damaged file is passed over, so that it can't hide the others."""
     found = []
     for path in (files.home() / "graphs").glob("*.npz"):
         try:
-            with files.reading(path), np.load(path, allow_pickle=False) as archive:
-                name = files.array_json(archive["dataset"])["name"]
+            name = _name_in(path, version(path))
         except StoreError:
             continue
         if _path(name) == path:
@@ -80,7 +98,7 @@ def names() -> list[str]:
 def load(name: str) -> Dataset:
     if not exists(name):
         raise _missing(name)
-    return read_dataset(_path(name))
+    return _dataset_in(_path(name), version(_path(name)))
 
 
 def delete(name: str) -> None:

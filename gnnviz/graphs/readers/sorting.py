@@ -19,21 +19,21 @@ SURE = 8  # the score of a file that can only be edges
 _HEAD = 500_000  # characters that are looked at
 
 
-def sort_files(sources: Sequence[Source]) -> tuple[Source, tuple[Source, ...]]:
+def sort_files(sources: Sequence[Source], encoding: str | None = None) -> tuple[Source, tuple[Source, ...]]:
     """The file of edges and the files of node data, unpacked and ready for ``parse``."""
     files = [file for source in sources for file in unpack(source)]
     if not files:
         raise GraphError("There is no file to read. Give an edge list or a graph file.")
     edges = files[0] if len(files) == 1 else tu.edge_file(files)
     if edges is None:
-        scores = [_score(file) for file in files]
+        scores = [_score(file, encoding) for file in files]
         if len(sure := [file.name for file, score in zip(files, scores, strict=True) if score >= SURE]) > 1:
             raise GraphError(f"Several files hold edges: {listed(sure)}. Load one of them, with its node files.")
         edges = files[scores.index(max(scores))]
     return edges, tuple(file for file in files if file is not edges)
 
 
-def _score(source: Source) -> float:
+def _score(source: Source, encoding: str | None) -> float:
     if source.name == manifest.FILE:
         return -SURE
     kind = binary_format(source)
@@ -41,7 +41,7 @@ def _score(source: Source) -> float:
         return max(map(edge_score, split_workbook(source)), default=0)
     if kind:
         return SURE if arrays.holds_graph(arrays.load(source)[0]) else _name_score(source.name)
-    text = decode(source)
+    text = decode(source, encoding)
     if text.format == "json":
         return SURE if jsons.holds_graph(jsons.load(text)) else _name_score(source.name) - 1
     if text.format != "table":

@@ -1,7 +1,8 @@
-"""A graph's key numbers, the selected nodes, and its distributions."""
+"""A graph's key numbers, the selected nodes, its import report and its distributions."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +11,9 @@ import streamlit as st
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import degrees, statistics
 from gnnviz.ui import canvas, state, text
+
+_WARNING = "Warning: "
+_MOST_WARNINGS = 2
 
 _statistics = lru_cache(maxsize=8)(statistics)
 
@@ -61,6 +65,20 @@ def selected(graph: Graph) -> None:
 
 def _listed(names: np.ndarray) -> str:
     return ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if len(names) > 10 else "")
+
+
+def leak_warnings(notes: Sequence[str]) -> None:
+    """The part of an import report that is never folded away."""
+    warnings = [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
+    for warning in warnings[:_MOST_WARNINGS]:
+        text.warning(warning[0].upper() + warning[1:])
+    if len(warnings) > _MOST_WARNINGS:
+        text.caption(f"The import report has {len(warnings) - _MOST_WARNINGS:,} more such warnings.")
+
+
+def import_report(notes: Sequence[str], *, expanded: bool = False) -> None:
+    with st.expander(f"Import report ({len(notes)})", expanded=expanded, icon=":material/fact_check:"):
+        st.markdown("\n".join(f"- {text.plain(note)}" for note in notes) or "Nothing was merged, dropped or made up.")
 
 
 def distributions(dataset: Dataset) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz.errors import GnnvizError, GraphError
 from gnnviz.graphs import Dataset, builtin, catalogue, saved
 from gnnviz.graphs.dataset import read_dataset
-from gnnviz.graphs.named import load_named
+from gnnviz.graphs.named import is_named, load_named
 from gnnviz.runs import Store
 from gnnviz.ui import forms, state, text, work
 
@@ -69,6 +69,11 @@ def current() -> Dataset | None:
     reference = state.session().graph
     if reference.startswith(state.STORED):
         return Store().dataset(reference.removeprefix(state.STORED))
+    if not is_named(reference):
+        raise GraphError(
+            f"There is no graph called '{reference}'. If it was saved here, it has since been deleted. "
+            "Choose another from the list."
+        )
     if reference not in catalogue.ENTRIES:
         return load_named(reference)
     if not catalogue.cache_path(reference).exists():

@@ -1,0 +1,152 @@
+"""Files that a visitor has handed over, kept for a day so that a worker can read them under one set of roles after another."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order
+
+from gnnviz import files
+from gnnviz.errors import GraphError
+from gnnviz.graphs import readers
+from gnnviz.graphs.dataset import Dataset, write_dataset
+from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.source import Source
+from gnnviz.graphs.statistics import degrees, statistics
+
+if TYPE_CHECKING:
+    from gnnviz.graphs.readers.tables import Table, Tables
+
+KEPT_SECONDS = 24 * 3600
+# The roles that decide how bytes become tables.
+PARSING = ("encoding", "layout", "header", "node_header", "decimal")
+PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 30
+# A graph with more nodes or edges than this is pictured by a part of it.
+PICTURED_NODES, PICTURED_EDGES, PART_NODES = 4000, 100_000, 200
+_SMALL_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Upload:
+    key: str  # a hash of the files' names and content
+    names: tuple[str, ...]
+    small: bool  # little plain text, which is read in a moment
+    since: float  # tells this upload from an earlier one of the same files, whose folder may be gone
+
+    @property
+    def folder(self) -> Path:
+        return files.home() / "uploads" / self.key
+
+
+@dataclass(frozen=True)
+class Preview:
+    """How far reading got under some roles, as plain JSON. Whatever came before an ``error`` is filled in."""
+
+    error: str = ""
+    format: str = ""
+    tables: list[dict[str, Any]] = field(default_factory=list)  # the edges, then each table of nodes
+    edge_columns: Sequence[str] = ()
+    node_columns: Sequence[str] = ()
+    feature_columns: Sequence[str] = ()
+    roles: dict[str, Any] = field(default_factory=dict)  # the user's, with guesses for the rest
+    name: str = ""
+    notes: Sequence[str] = ()
+    statistics: dict[str, Any] = field(default_factory=dict)
+    dataset: str = ""  # files in the upload's folder: the whole dataset, and as much of it as is pictured
+    pictured: str = ""
+
+
+def stage(sources: Sequence[Source]) -> Upload:
+    """Put the files on disk. Their names are only ever shown, and never part of a path."""
+    hashes = [(source.name, hashlib.sha256(source.content).hexdigest()) for source in sources]
+    packed = any(source.content.startswith((b"PK", b"\x1f\x8b")) for source in sources)
+    upload = Upload(
+        key=_key(hashes),
+        names=tuple(source.name for source in sources),
+        small=not packed and sum(len(source.content) for source in sources) <= _SMALL_BYTES,
+        since=time.time(),
+    )
+    for place, source in enumerate(sources):
+        with files.replacing(upload.folder / str(place)) as file:
+            file.write(source.content)
+    for folder in upload.folder.parent.iterdir():
+        with suppress(OSError):  # another visitor's upload is clearing it too
+            if folder.stat().st_mtime < upload.since - KEPT_SECONDS:
+                shutil.rmtree(folder)
+    return upload
+
+
+def _key(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
+
+
+@lru_cache(maxsize=2)
+def _parsed(upload: Upload, roles: Roles) -> Tables:
+    sources = []
+    for place, name in enumerate(upload.names):
+        with files.reading(upload.folder / str(place)):
+            sources.append(Source(name, (upload.folder / str(place)).read_bytes()))
+    return readers.parse(*readers.sort_files(sources, roles.encoding), roles)
+
+
+def examine(upload: Upload, chosen: Roles) -> Preview:
+    """Read the files under the user's own choices. They are parsed again only when a choice calls for it."""
+    preview = Preview()
+    try:
+        tables = _parsed(upload, Roles(**{role: getattr(chosen, role) for role in PARSING}))
+        preview = Preview(
+            format=tables.format,
+            tables=[_head(table) for table in (tables.edges, *tables.node_tables)],
+            edge_columns=tables.edge_columns,
+            node_columns=tables.node_columns,
+            feature_columns=tables.feature_columns,
+            roles=asdict(chosen.over(tables.declared)),
+        )
+        preview = replace(preview, roles=asdict(readers.guess_roles(tables, chosen)))
+        dataset = readers.build(tables, chosen, _name(upload, tables))
+    except GraphError as error:
+        return replace(preview, error=str(error))
+    whole, part = f"{_key(asdict(chosen))}.npz", pictured(dataset)
+    shown = whole if part is dataset else f"part-{whole}"
+    for name, content in {whole: dataset, shown: part}.items():
+        write_dataset(upload.folder / name, content)
+    facts = asdict(statistics(dataset.graph)) | {"graphs": dataset.num_graphs}
+    return replace(preview, name=dataset.name, notes=dataset.notes, statistics=facts, dataset=whole, pictured=shown)
+
+
+def _name(upload: Upload, tables: Tables) -> str:
+    file = tables.edges.name if tables.edges.name in upload.names else upload.names[0]
+    return Path(file.removesuffix(".gz")).stem
+
+
+def _head(table: Table) -> dict[str, Any]:
+    narrow = replace(table, columns=dict(list(table.columns.items())[:PREVIEW_COLUMNS]))
+    head = narrow.preview(PREVIEW_ROWS).to_dict("split")
+    return {"name": table.name, "unit": table.unit, "rows": len(table), "width": len(table.names), "head": head}
+
+
+def pictured(dataset: Dataset) -> Dataset:
+    """The dataset itself if it can be drawn soon; else the nodes nearest to a well-connected one, or a set's first graphs."""
+    graph = dataset.graph
+    if graph.num_nodes <= PICTURED_NODES and graph.num_edges <= PICTURED_EDGES:
+        return dataset
+    if dataset.membership is not None:
+        member = dataset.membership[:PICTURED_NODES]
+        member = member[member < member[-1]] if member[-1] else member
+        target = dataset.graph_target and dataset.graph_target.take(np.arange(member[-1] + 1))
+        return replace(dataset, graph=graph.subgraph(np.arange(len(member))), membership=member, graph_target=target)
+    # Around the largest hub there would be nothing to see but a star.
+    start = np.argmin(np.abs(degrees(graph) - 8))
+    near = breadth_first_order(graph.adjacency(weighted=False), start, directed=False, return_predecessors=False)
+    rows = np.r_[near, np.setdiff1d(np.arange(min(PART_NODES, graph.num_nodes)), near)][:PART_NODES]
+    return replace(dataset, graph=graph.subgraph(rows))

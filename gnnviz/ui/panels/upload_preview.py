@@ -1,0 +1,102 @@
+"""What an upload comes to under the chosen roles: its picture, its import report and the first rows of its tables."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from gnnviz import files
+from gnnviz.graphs import Dataset, uploads
+from gnnviz.graphs.dataset import read_dataset
+from gnnviz.graphs.readers import Roles
+from gnnviz.graphs.uploads import Preview, Upload
+from gnnviz.ui import canvas, state, text, work
+from gnnviz.ui.panels import graph_facts, graph_view, saving, upload_source
+
+_EDGE_ROLES = {"edge_source": "from", "edge_target": "to", "weight": "weight"}
+_NODE_ROLES = {"features": "feature", "positions": "position", "name": "name", "id": "id", "target": "to predict"}
+
+_examined = lru_cache(maxsize=32)(uploads.examine)
+
+
+@lru_cache(maxsize=3)
+def _dataset(path: Path) -> Dataset:
+    return read_dataset(path)
+
+
+def read(upload: Upload, roles: Roles) -> Preview | None:
+    """``None`` while a worker reads the files, with its progress shown here."""
+    if upload.small:
+        preview = _examined(upload, roles)
+    elif found := work.result("own_graphs.examine", "Read the files", upload=asdict(upload), roles=asdict(roles)):
+        preview = Preview(**files.array_json(found["preview"]))
+    else:
+        return None
+    state.remember("upload-preview", preview)
+    return preview
+
+
+def last() -> Preview | None:
+    """The newest finished preview of the present files."""
+    return state.remembered("upload-preview", None)
+
+
+def actions(upload: Upload, preview: Preview) -> None:
+    typed = state.remembered("upload-name", None)
+    name = preview.name if typed is None else typed
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(_summary(preview.statistics), width="stretch")
+        saving.name_box("upload-name", name, partial(state.remember, "upload-name"))
+        save = st.button("Save", icon=":material/save:")
+        train = st.button("Train", key="train", type="primary", icon=":material/play_arrow:")
+    if save or train:
+        (saving.save if save else saving.train)(_dataset(upload.folder / preview.dataset), name)
+
+
+def _summary(facts: dict[str, Any]) -> str:
+    nouns = ["graph"] * (facts["graphs"] > 1) + ["node", "edge", "feature"]
+    counts = [f"**{facts[noun + 's']:,}** {noun}{'s' * (facts[noun + 's'] != 1)}" for noun in nouns]
+    return " · ".join(counts)
+
+
+def picture(upload: Upload, preview: Preview) -> None:
+    graph_facts.leak_warnings(preview.notes)
+    shown = _dataset(upload.folder / preview.pictured)
+    part = f"Showing {shown.graph.num_nodes:,} neighbouring nodes of {preview.statistics['nodes']:,}"
+    if shown.many:
+        part = f"Showing some of the first {shown.num_graphs:,} of {preview.statistics['graphs']:,} graphs"
+    more = {} if preview.pictured == preview.dataset else {"note": part}
+    graph_view.draw(shown, graph_view.target_fill(shown), "upload", canvas.tall(310), **more)
+    text.caption(
+        "This is a made-up example, until you drop or paste your own."
+        if upload_source.is_example(upload)
+        else f"{', '.join(upload.names[:4])}{' and more' * (len(upload.names) > 4)}, as read with these roles.",
+        "Colour is the column to predict."
+        if shown.target
+        else "There is no column to predict, so Train predicts links.",
+    )
+    graph_facts.import_report(preview.notes, expanded=True)
+
+
+def tables(preview: Preview) -> None:
+    import pandas as pd  # slow to import, and not needed until the picture is on screen
+
+    for place, table in enumerate(preview.tables):
+        if not table["rows"]:
+            continue
+        roles = {}
+        for role, word in (_NODE_ROLES if place else _EDGE_ROLES).items():
+            names = preview.roles.get(role) or ()
+            roles |= dict.fromkeys([names] if isinstance(names, str) else names, word)
+        frame = pd.DataFrame(**table["head"]).rename_axis(table["unit"])
+        frame.columns = [f"{name} → {roles[name]}" if name in roles else name for name in frame.columns]
+        st.dataframe(frame, height=min(38 + 28 * len(frame), 206), row_height=28, key=f"upload-table-{place}")
+        text.caption(
+            f"{'Nodes' if place else 'Edges'} in {table['name']}: {len(frame):,} of {table['rows']:,} rows",
+            f"and {frame.shape[1]} of {table['width']:,} columns" if frame.shape[1] < table["width"] else "",
+            "as written, with each column's role after its name.",
+        )
