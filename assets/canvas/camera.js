@@ -10,6 +10,33 @@ export class Camera {
     this.scale = 1; // of the fit alone
     this.centre = { x: 0, y: 0 }; // in the scene
     this.middle = { x: 0, y: 0 }; // on screen
+    [this.yaw, this.pitch] = [0.5, 0.35]; // radians, for scenes with depth
+  }
+
+  /** @param {number} dx @param {number} dy */
+  turn(dx, dy) {
+    this.yaw += dx / 150;
+    this.pitch = Math.max(-Math.PI / 2, Math.min(Math.PI / 2, this.pitch + dy / 150));
+  }
+
+  /**
+   * Points around the origin, as seen from the camera's angle. `nearness` runs from −1 to 1, and `bounds` are corners
+   * that don't depend on the angle, so that the fit holds still while the scene turns.
+   * @param {Float32Array} flat x and y of each point @param {Float32Array} depth
+   */
+  turned(flat, depth) {
+    const [cosYaw, sinYaw, cosPitch, sinPitch] = [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
+    const positions = new Float32Array(flat.length);
+    let reach = 1e-9;
+    const towards = depth.map((z, i) => {
+      const [x, y] = [flat[2 * i], flat[2 * i + 1]];
+      const ahead = z * cosYaw - x * sinYaw;
+      positions[2 * i] = x * cosYaw + z * sinYaw;
+      positions[2 * i + 1] = y * cosPitch - ahead * sinPitch;
+      reach = Math.max(reach, Math.hypot(x, y, z));
+      return y * sinPitch + ahead * cosPitch;
+    });
+    return { positions, nearness: towards.map((z) => z / reach), bounds: Float32Array.of(-reach, -0.85 * reach, reach, 0.85 * reach) };
   }
 
   /**

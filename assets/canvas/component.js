@@ -33,8 +33,9 @@ export async function render({ parentElement, data, setStateValue }) {
   slot.shown = ticket;
   if (slot.kind !== scene.kind) {
     host.view?.destroy();
+    host.dataset.kind = scene.kind; // first, since the style that it selects sets the size that a view measures
     host.view = new module.default(host, (event) => slot.send("event", { ...event, stamp: ++stamp }));
-    slot.kind = host.dataset.kind = scene.kind;
+    slot.kind = scene.kind;
   }
   host.view.update(scene);
   host.dataset.updates = String(Number(host.dataset.updates ?? 0) + 1);

@@ -4,7 +4,7 @@ import { Camera } from "./camera.js";
 import { listen } from "./gestures.js";
 import { graphLegend, showLegend } from "./legend.js";
 import { nodeAt, nodesInside } from "./picking.js";
-import { paint } from "./renderer.js";
+import { paint, paintLandmark } from "./renderer.js";
 import { Surface, brief, css, element, rgbOf } from "./surface.js";
 
 /**
@@ -20,6 +20,7 @@ import { Surface, brief, css, element, rgbOf } from "./surface.js";
  * @property {string} identity scenes with the same one share a camera, and glide into each other
  * @property {string[]} names
  * @property {Float32Array} positions x and y of each node
+ * @property {Float32Array} [depth] z of each node. With it, dragging turns the scene
  * @property {Fill} fill
  * @property {Uint8Array} [confidence] 255 is full colour, 0 is grey
  * @property {Uint8Array} [size]
@@ -27,10 +28,12 @@ import { Surface, brief, css, element, rgbOf } from "./surface.js";
  * @property {{ends: ArrayLike<number>, directed: boolean, messages?: boolean, strength?: Uint8Array}} [edges]
  *   ends lists all sources and then all targets; a strength of 0 hides an edge; messages take their source's colour
  * @property {{ends: ArrayLike<number>, color: string, name: string}} [links] dashed, on top of the edges
+ * @property {{at: Float32Array, name: string}} [landmark] a place that is not a node, as x, y and z
  * @property {{label: string, values: ArrayLike<any>, names?: string[]}[]} [details] lines of the tooltip
  * @property {ArrayLike<number>} [selection]
  * @property {string} [title]
  * @property {string} [note] what was left out
+ * @property {boolean} [dims] false keeps the nodes around a selection from fading
  * @property {boolean} [legend]
  * @property {boolean} [labels]
  */
@@ -57,6 +60,8 @@ export default class GraphView {
     this.note = element("div", "gv-note");
     this.tools = element("div", "gv-tools");
     host.append(this.legend, this.note, this.tools);
+    this.lassoing = false;
+    this.lassoTool = this.addTool("◌ Lasso", "Lasso a group (or hold Shift and drag)", () => this.setLassoing(!this.lassoing));
     this.addTool("+", "Zoom in", () => this.camera.zoomBy(1.5));
     this.addTool("−", "Zoom out", () => this.camera.zoomBy(1 / 1.5));
     this.addTool("⤢", "Fit to view", () => this.camera.reset());
@@ -81,6 +86,12 @@ export default class GraphView {
     return this.tools.appendChild(button);
   }
 
+  /** Whether the next drag draws a lasso. @param {boolean} on */
+  setLassoing(on) {
+    this.lassoTool.ariaPressed = String((this.lassoing = on));
+    this.host.classList.toggle("gv-lassoing", on);
+  }
+
   /** @param {Scene} scene */
   update(scene) {
     const count = scene.names.length;
@@ -96,8 +107,9 @@ export default class GraphView {
     }
     const strength = scene.edges?.strength ? Float32Array.from(scene.edges.strength) : null;
     const glides = same && count + (scene.edges?.ends.length ?? 0) / 2 <= GLIDE_UP_TO;
+    const depth = scene.depth ?? null;
     this.from = glides && !matchMedia("(prefers-reduced-motion: reduce)").matches ? this.now() : null;
-    this.to = { positions: scene.positions, colors, strength };
+    this.to = { positions: scene.positions, depth, colors, strength };
     this.since = performance.now();
 
     // An update that was on its way when the user clicked must not undo the click, so only a change is taken over.
@@ -118,13 +130,12 @@ export default class GraphView {
   now() {
     const share = this.from ? (performance.now() - this.since) / GLIDE_MS : 1;
     if (share >= 1) this.from = null;
-    const [positions, colors, strength] = ["positions", "colors", "strength"].map((name) => between(this.from?.[name], this.to[name], share));
-    return { positions, colors, strength };
+    return Object.fromEntries(Object.entries(this.to).map(([name, to]) => [name, between(this.from?.[name], to, share)]));
   }
 
   /** The selected nodes, with their neighbours if they are few. @returns {Set<number> | null} */
   lit() {
-    if (!this.selected.size) return null;
+    if (!this.selected.size || this.scene.dims === false) return null;
     const lit = new Set(this.selected);
     const { ends, messages } = this.scene.edges ?? { ends: [] };
     const count = this.selected.size <= 5 ? ends.length / 2 : 0;
@@ -140,18 +151,24 @@ export default class GraphView {
     if (!this.scene) return;
     const { width, height, theme } = this.surface;
     const { scene, camera } = this;
-    const { positions, colors, strength } = this.now();
+    const { positions: flat, depth, colors, strength } = this.now();
+    const { positions, nearness, bounds } = depth ? camera.turned(flat, depth) : { positions: flat, bounds: flat };
     const count = scene.names.length;
     const top = this.legend.offsetHeight;
     const fitted = Math.max(1.1, Math.min(scene.edges ? 14 : 7, 0.125 * Math.sqrt((width * (height - top)) / count)));
     const margin = 8 + 1.5 * fitted;
-    camera.fit(positions, { left: margin + 6, top: top + margin, right: width - margin - 6, bottom: height - margin - (scene.note ? 12 : 0) });
+    camera.fit(bounds, { left: margin + 6, top: top + margin, right: width - margin - 6, bottom: height - margin - (scene.note ? 12 : 0) });
     const unit = Math.min(Math.max(fitted, 12), fitted * camera.zoom ** 0.6);
     this.screen = camera.project(positions);
     this.radii = new Float32Array(count).map((_, node) => unit * (scene.size ? 0.7 + (0.8 * scene.size[node]) / 255 : 1));
+    nearness?.forEach((near, node) => (this.radii[node] *= 1 + 0.5 * near));
     const { screen, radii, selected, hovered } = this;
     this.frame = { scene, theme, width, height, screen, radii, unit, colors, strength, selected, hovered, lit: this.lit() };
     paint(context, this.frame);
+    if (scene.landmark) {
+      const [place, z] = [scene.landmark.at.subarray(0, 2), scene.landmark.at.subarray(2)];
+      paintLandmark(context, camera.project(depth ? camera.turned(place, z).positions : place), scene.landmark.name, theme);
+    }
     if (this.lasso) {
       context.beginPath();
       for (const { x, y } of this.lasso) context.lineTo(x, y);
@@ -193,13 +210,15 @@ export default class GraphView {
     this.select(nodes);
   }
 
-  /** Dragging pans. With Shift it draws a lasso. @param {import("./gestures.js").Point} from @param {PointerEvent} event @returns {import("./gestures.js").Drag} */
+  /** Dragging pans, or turns a scene that has depth. With Shift or the tool it draws a lasso. @param {import("./gestures.js").Point} from @param {PointerEvent} event @returns {import("./gestures.js").Drag} */
   drag(from, event) {
-    if (!event.shiftKey) return { move: (at, dx, dy) => (this.camera.pan(dx, dy), this.surface.request()) };
+    if (!event.shiftKey && !this.lassoing) {
+      return { move: (at, dx, dy) => (this.camera[this.scene?.depth ? "turn" : "pan"](dx, dy), this.surface.request()) };
+    }
     const outline = (this.lasso = [from]);
     return {
       move: (at) => (outline.push(at), this.surface.request()),
-      end: () => ((this.lasso = null), this.select(new Set(nodesInside(this.screen, outline)))),
+      end: () => ((this.lasso = null), this.setLassoing(false), this.select(new Set(nodesInside(this.screen, outline)))),
     };
   }
 

@@ -119,6 +119,16 @@ function traceEdge(lines, heads, frame, source, target, width, detailed) {
   heads.lineTo(baseX + uy * wing, baseY - ux * wing);
 }
 
+/** A diamond with a name. @param {CanvasRenderingContext2D} context @param {Float32Array} at @param {string} name @param {import("./surface.js").Theme} theme */
+export function paintLandmark(context, [x, y], name, theme) {
+  const diamond = new Path2D(`M${x} ${y - 9} l9 9 l-9 9 l-9 -9 z`);
+  Object.assign(context, { fillStyle: css(theme.ink), strokeStyle: css(theme.paper), lineWidth: 3, textAlign: "center", font: `600 12px ${theme.font}` });
+  context.stroke(diamond);
+  context.fill(diamond);
+  context.strokeText(name, x, y - 18);
+  context.fillText(name, x, y - 18);
+}
+
 /** Edges that the graph doesn't have. @param {CanvasRenderingContext2D} context @param {Frame} frame */
 function paintLinks(context, { scene, screen }) {
   const { ends, color } = scene.links;

@@ -7,6 +7,7 @@ import sys
 import click
 
 from gnnviz.cli.app import start_app
+from gnnviz.cli.export import export
 from gnnviz.cli.info import info
 from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.train import train
@@ -23,7 +24,7 @@ def gnnviz(context: click.Context, port: int | None) -> None:
         start_app(port)
 
 
-for command in (train, info, spectrum):
+for command in (train, info, spectrum, export):
     gnnviz.add_command(command)
 
 

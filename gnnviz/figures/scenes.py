@@ -128,14 +128,25 @@ def _centred(positions: np.ndarray) -> np.ndarray:
     return positions - positions.mean(axis=0)
 
 
-def with_edge_weights(scene: Scene, edges: np.ndarray, shares: np.ndarray, *, most_edges: int = LIVE_EDGES) -> Scene:
-    """Draw directed ``edges`` as thick as their ``shares`` of 0 to 1, and each loop as a halo around its node."""
-    strength, note = np.maximum(to_bytes(shares), 1), None
-    between = np.flatnonzero(edges[0] != edges[1])
-    ends: Any = Fixed(edges)
+def with_edge_weights(
+    scene: Scene,
+    edges: np.ndarray,
+    shares: np.ndarray,
+    *,
+    most_edges: int = LIVE_EDGES,
+    first: np.ndarray | None = None,
+) -> Scene:
+    """Draw directed ``edges`` as thick as their ``shares`` of 0 to 1, and each loop as a halo around its node.
+
+    A share of NaN hides its edge. Where there are too many, the strongest are drawn, after those marked ``first``.
+    """
+    strength, note = np.maximum(to_bytes(shares), ~np.isnan(shares)), None
+    between = np.flatnonzero((edges[0] != edges[1]) & (strength > 0))
     if len(between) > most_edges:
-        strength[between[np.argpartition(-shares[between], most_edges)[most_edges:]]] = 0
+        priority = shares if first is None else shares + first
+        strength[between[np.argpartition(-priority[between], most_edges)[most_edges:]]] = 0
         note = f"Showing the strongest {most_edges:,} of {len(between):,} messages"
-        if len(between) > 20 * most_edges:  # a byte for every edge would outweigh listing the few that are drawn
-            ends, strength = edges[:, strength > 0], strength[strength > 0]
+    ends: Any = Fixed(edges)
+    if len(strength) > 8 * max(most_edges, np.count_nonzero(strength)):  # listing the few is less than a byte for each
+        ends, strength = edges[:, strength > 0], strength[strength > 0]
     return scene | {"edges": {"ends": ends, "directed": True, "messages": True, "strength": strength}, "note": note}

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import leaky_relu
@@ -18,6 +19,7 @@ from gnnviz.models.structure import Edges, Structure
 from gnnviz.recipes.models import Gat
 
 SLOPE = 0.2
+_SLOPE_READING = np.array(SLOPE)
 
 
 class GatLayer(Layer):
@@ -51,8 +53,14 @@ class GatLayer(Layer):
         return (out.mean(0) if self.last else out.transpose(0, 1).flatten(1)) + self.bias
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
-        edges = graph.looped
-        return {"fixed_edges": edges.index, "attention": edges.softmax(self.scores(x, x @ self.weight, edges))}
+        """With the attention come the numbers behind it: GAT's two terms for each node, or GATv2's score of each edge."""
+        edges, z = graph.looped, x @ self.weight
+        scores = self.scores(x, z, edges)
+        found = {"fixed_edges": edges.index, "attention": edges.softmax(scores)}
+        if self.settings.scoring == "gatv2":
+            return found | {"scores": scores}
+        source, target = _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
+        return found | {"source_terms": source, "target_terms": target, "fixed_slope": _SLOPE_READING}
 
 
 def _dot_by_head(z: Tensor, vectors: Tensor) -> Tensor:

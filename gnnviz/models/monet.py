@@ -63,4 +63,10 @@ class MonetLayer(Layer):
         return graph.looped.mix(self.kernel_weights(graph), z).sum(0) + self.bias
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
-        return {"fixed_edges": graph.looped.index, "kernels": self.kernel_weights(graph)}
+        return {
+            "fixed_edges": graph.looped.index,
+            "kernels": self.kernel_weights(graph),
+            "fixed_coordinates": self.coordinates(graph),
+            "warp": torch.cat([self.warp, self.warp_bias[None]]),  # (3, 2): A above c
+            "gaussians": torch.stack([self.means, self.inverse_widths]),  # (2, kernels, 2)
+        }

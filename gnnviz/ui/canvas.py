@@ -46,9 +46,12 @@ def show(scene: Scene, name: str, height: str, on_event: Callable[[dict[str, Any
         )
 
 
-def show_nodes(scene: Scene, ids: np.ndarray, name: str, height: str) -> None:
-    """A scene whose points are the nodes with these ids. It shows and changes the selection that all pages share."""
-    chosen = set(state.session().selection)
+def show_nodes(scene: Scene, ids: np.ndarray, name: str, height: str, otherwise: str | None = None) -> None:
+    """A scene whose points are the nodes with these ids. It shows and changes the selection that all pages share.
+
+    While nothing is selected, the node ``otherwise`` is shown as if it were.
+    """
+    chosen = set(state.session().selection or ([] if otherwise is None else [otherwise]))
     rows = [row for row, node in enumerate(ids) if node in chosen] if chosen else []
 
     def select(event: dict[str, Any]) -> None:
@@ -56,6 +59,11 @@ def show_nodes(scene: Scene, ids: np.ndarray, name: str, height: str) -> None:
             state.session().selection = tuple(ids[row] for row in event["selection"] if 0 <= row < len(ids))
 
     show(scene | {"selection": rows}, name, height, select)
+
+
+def show_table(scene: Scene, name: str, height: str) -> None:
+    """A table whose ``keys`` are node ids. A click on a row selects that node."""
+    show(scene, name, height, lambda event: setattr(state.session(), "selection", (str(event["key"]),)))
 
 
 def plot(figure: Any, name: str) -> None:

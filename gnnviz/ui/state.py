@@ -1,18 +1,23 @@
 """One visitor's state. This module alone touches ``st.session_state``.
 
-A reload empties that, so the graph and the run are also kept in the address.
+A reload empties that, so the graph, the run, its epoch and the selection are also kept in the address.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz import files
+from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.graphs.named import is_reserved
+from gnnviz.jobs import cache
 from gnnviz.recipes import make_recipe
 from gnnviz.runs import Run, Store
 
@@ -21,6 +26,8 @@ T = TypeVar("T")
 FIRST_GRAPH = "karate"
 # A graph that is known only as a run's copy of it is referred to by this prefix and its digest.
 STORED = "stored:"
+# A larger selection would make an unwieldy address, so it is kept in the cache, and the address has its key.
+_LISTED_NODES = 20
 
 
 @dataclass
@@ -33,6 +40,7 @@ class Session:
     device: str = "auto"
     speed: str | None = None  # None follows the graph's size
     epoch: int | None = None  # of the run; None is its best, or while it trains its newest
+    playing: bool = False  # the epochs are being played, and each is too fleeting for the address
     selection: tuple[str, ...] = ()  # node ids
     messages: list[str] = field(default_factory=list)
     remembered: dict[str, Any] = field(default_factory=dict)
@@ -46,18 +54,47 @@ def session() -> Session:
                 open_run(Store().open(run_id))
             except GnnvizError as error:
                 tell(str(error))
+        epoch = st.query_params.get("epoch", "")
+        st.session_state.session.epoch = int(epoch) if re.fullmatch(r"[0-9]{1,9}", epoch) else None
+        st.session_state.session.selection = _addressed_selection()
     return st.session_state.session
 
 
+def _addressed_selection() -> tuple[str, ...]:
+    if not (key := st.query_params.get("group")):
+        return tuple(dict.fromkeys(st.query_params.get_all("node")))
+    if re.fullmatch(r"[0-9a-f]{24}", key):
+        with suppress(StoreError, KeyError):
+            return tuple(files.array_json(files.read_arrays(cache.result_path(key))["selection"]))
+    tell("The group of nodes in this address is no longer stored. Select it again.")
+    return ()
+
+
+@lru_cache(maxsize=16)
+def _group_key(selection: tuple[str, ...]) -> str:
+    key = cache.key_of("selection", {"ids": selection})
+    with suppress(StoreError):  # on a full disk the selection still works, though its address won't
+        cache.store(key, {"selection": files.json_array(selection)})
+    return key
+
+
 def sync_address() -> None:
+    """Parameters that aren't named here are left alone."""
     current = session()
-    wanted = {"graph": current.graph if current.graph != FIRST_GRAPH else None, "run": current.run and current.run.id}
-    for name, value in wanted.items():
-        if st.query_params.get(name) != value:
-            if value is None:
-                del st.query_params[name]
+    listed = len(current.selection) <= _LISTED_NODES
+    wanted = {
+        "graph": [current.graph] if current.graph != FIRST_GRAPH else [],
+        "run": [current.run.id] if current.run else [],
+        "epoch": [str(current.epoch)] if current.run and current.epoch is not None and not current.playing else [],
+        "node": list(current.selection) if listed else [],
+        "group": [] if listed else [_group_key(current.selection)],
+    }
+    for name, values in wanted.items():
+        if st.query_params.get_all(name) != values:
+            if values:
+                st.query_params[name] = values
             else:
-                st.query_params[name] = value
+                del st.query_params[name]
 
 
 def choose_graph(reference: str) -> None:

@@ -1,58 +1,186 @@
-"""t-SNE of a run's layers."""
+"""Where a run's layers place the nodes, or the graphs of a set, beside the graph itself."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 import streamlit as st
 
-from gnnviz.analysis import projection
-from gnnviz.figures import run_scenes
-from gnnviz.files import Arrays
-from gnnviz.runs import Run
-from gnnviz.ui import canvas, state, text, work
-from gnnviz.ui.panels import run_controls, watching
+from gnnviz.analysis import embeddings, projection
+from gnnviz.analysis.embeddings import INPUT
+from gnnviz.figures import colouring, run_scenes, scenes, tables
+from gnnviz.figures import embeddings as figures
+from gnnviz.figures.encoding import Scene
+from gnnviz.runs import Run, Snapshot
+from gnnviz.ui import canvas, state, text
+from gnnviz.ui.panels import asking, exporting, projecting, run_controls, selecting, timeline
+from gnnviz.ui.panels.attention_view import RESERVED, choose_layer
+
+
+@dataclass(frozen=True)
+class Choice:
+    layer: int
+    colour: colouring.Colouring
+    method: projecting.Method = projecting.Method()
+    edges: bool = False
 
 
 def embedding_view(run: Run) -> None:
-    dataset, active, layers = run.dataset, run.status.active, list(range(run.recipe.model.depth))
     with st.container(horizontal=True, vertical_alignment="center"):
-        run_controls.picker()
-        layer = state.choice(
-            st.segmented_control,
-            "Layer",
-            "layer",
-            layers,
-            format_func=lambda index: f"Layer {index + 1}",
-            required=True,
-            label_visibility="collapsed",
+        run_controls.picker(width=200)
+        choice = controls(run)
+        st.space("stretch")
+        selecting.finder(run.dataset.graph)
+        if run.snapshot_epochs:
+            exporting.download(run, "embeddings", None if choice.layer == INPUT else choice.layer)
+    stage = selecting.Stage(run.dataset)
+    if stage.ready:
+        timeline.follow(run, lambda snapshot: draw(run, snapshot, stage, choice))
+
+
+def _layer_names(run: Run) -> dict[int, str]:
+    return {INPUT: "Input"} | {index: f"Layer {index + 1}" for index in range(run.recipe.model.depth)}
+
+
+def controls(run: Run) -> Choice:
+    quiet: dict[str, Any] = {"label_visibility": "collapsed"}
+    name = state.choice(st.segmented_control, "Projection", "projection", [*projecting.METHODS], required=True, **quiet)
+    layer = choose_layer("embedding-layer", _layer_names(run), embeddings.usual_layer(run))
+    colour = state.choice(
+        st.selectbox,
+        "Colour by",
+        "embedding-colour",
+        colouring.colourings(run),
+        format_func=lambda option: f"Colour: {option[1]}",
+        width=165,
+        **quiet,
+    )
+    with st.popover("", icon=":material/tune:", help="Edges, perplexity and seed", key="more"), st.container(width=320):
+        edges = not run.dataset.many and state.controlled(
+            st.toggle,
+            "Draw the edges",
+            "embedding-edges",
+            state.remembered("embedding-edges", False),
+            lambda on: state.remember("embedding-edges", on),
         )
-    rows = projection.sample_rows(dataset.graph.num_nodes)
-    perplexity = projection.usable_perplexity(30, len(rows))
+        perplexity = state.choice(st.select_slider, "Perplexity", "perplexity", [2, 5, 10, 15, 20, 30, 50, 75, 100], 30)
+        seed = state.choice(st.select_slider, "Seed", "tsne-seed", list(range(10)))
+    return Choice(layer, colour, projecting.Method(name, perplexity, seed), edges)
 
-    def show(found: Arrays | None, name: str = "embedding", reserved: int = 205) -> None:
-        snapshot = run.snapshot()
-        if snapshot:
-            points = found["points"] if found else projection.pca(snapshot.embedding(layer)[rows])
-            scene = run_scenes.embedding_scene(dataset, rows, points, run.id, of_nodes=True)
-            canvas.show_nodes(scene, dataset.graph.ids[rows], name, canvas.tall(reserved))
 
-    def training() -> None:
-        st.markdown(watching.status_line(run))
-        show(None)
-        st.caption("PCA while the model trains. t-SNE follows when it ends.")
+def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -> bool:
+    """The whole view. Returns whether it waits for a job."""
+    layers = {index: snapshot.embedding(index) for index in range(len(snapshot.layers))}
+    # The input takes a job, so it isn't asked for until it is wanted. From then on it is measured with the layers.
+    if choice.layer == INPUT:
+        state.remember("inputs-of", run)
+    inputs = asking.ask("embeddings.inputs", run=run.id) if state.remembered("inputs-of", None) == run else None
+    if inputs and inputs.result:
+        layers = {INPUT: inputs.result["vectors"]} | layers
+    layer = choice.layer if choice.layer in layers else 0
+    fill = colouring.fill(run, snapshot, choice.colour)
+    left, right = st.columns([7, 5], gap="small")
+    with left:
+        frame, vectors = picture(run, snapshot.epoch, layer, layers[layer], fill, choice, canvas.tall(RESERVED))
+        pending = inputs if layer != choice.layer else frame.pending
+        if pending:
+            pending.progress("Preparing the input" if pending is inputs else "t-SNE")
+        else:
+            found = inputs.result if inputs and layer == INPUT else None
+            text.caption(frame.how, _scores(run, vectors, frame.points), found and _input_note(run, found))
+    with right:
+        membership = run.dataset.membership
+        scene, rows = stage.scene(fill if membership is None else scenes.fill_rows(fill, membership), opened=True)
+        height = f"calc({canvas.tall(RESERVED, 0.55)} - 9px)"
+        canvas.show_nodes(scene | {"legend": False, "title": "The graph"}, run.dataset.graph.ids[rows], "graph", height)
+        about_selection(run, layers, layer, fill, canvas.tall(RESERVED, 0.45))
+        st.caption(
+            "Click a point to open its graph, then lasso a part of that."
+            if run.dataset.many
+            else "Click a node or lasso a group, in either picture."
+        )
+    return bool(pending and pending.waiting)
 
-    if active:
-        watching.watch(run, training)
-        return
-    st.markdown(watching.status_line(run))
-    snapshot = run.snapshot()
-    if snapshot is None:
-        return
-    if projection.identical(snapshot.embedding(layer)):
-        text.info("This layer gives every node the same embedding, so there is nothing to lay out.")
-        return
-    arguments = {"run": run.id, "epoch": snapshot.epoch, "layer": layer, "perplexity": perplexity}
-    if found := work.result(
-        "embeddings.tsne", "Run t-SNE", lambda partial: show(partial, "converging", 230), **arguments
-    ):
-        show(found)
-        st.caption(f"t-SNE with perplexity {perplexity:.3g}. Nodes that the layer treats alike lie together.")
+
+def picture(
+    run: Run, epoch: int, layer: int, states: np.ndarray, fill: Scene, choice: Choice, height: str
+) -> tuple[projecting.Frame, np.ndarray]:
+    """Draws the points of a layer's node ``states``. Returns their frame, and the vectors that they stand for."""
+    dataset, vectors = run.dataset, embeddings.of_points(run, states)
+    rows, selected = projection.sample_rows(len(vectors)), selecting.rows(dataset.graph)
+    frame = projecting.frame(run, epoch, layer, vectors := vectors[rows], choice.method)
+    scene = run_scenes.embedding_scene(dataset, rows, frame.points[:, :2], run.id) | {
+        "fill": scenes.fill_rows(fill, rows),
+        "depth": frame.points[:, 2] if frame.points.shape[1] > 2 else None,
+        "labels": not dataset.many,
+    }
+    if choice.edges:
+        shown = dataset.graph if len(rows) == dataset.graph.num_nodes else dataset.graph.subgraph(rows)
+        joined = scenes.graph_scene(shown, frame.points[:, :2], fill, most_edges=scenes.LIVE_EDGES)
+        scene |= {"edges": joined["edges"], "note": "; ".join(filter(None, [scene["note"], joined["note"]]))}
+    if _is_group(run, selected):
+        at = embeddings.place(_pooled(run, states, selected), vectors, frame.points, linear=frame.linear)
+        scene["landmark"] = {"at": at, "name": "pooled" if frame.linear else "pooled (by its nearest)"}
+    if (membership := dataset.membership) is None:
+        canvas.show_nodes(scene, dataset.graph.ids[rows], "embedding", height)
+        return frame, vectors
+
+    def open_graphs(event: dict[str, Any]) -> None:
+        if event.get("identity") == run.id:
+            state.session().selection = tuple(dataset.graph.ids[dataset.nodes_of(rows[event["selection"]])])
+
+    opened = np.flatnonzero(np.isin(rows, membership[selected])).tolist()
+    canvas.show(scene | {"selection": opened}, "embedding", height, open_graphs)
+    return frame, vectors
+
+
+def _is_group(run: Run, selected: np.ndarray) -> bool:
+    """Several nodes, and in a set of graphs a part of one of them."""
+    if (membership := run.dataset.membership) is None or len(selected) < 2:
+        return len(selected) > 1
+    return np.ptp(membership[selected]) == 0 and len(selected) < np.count_nonzero(membership == membership[selected[0]])
+
+
+def _pooled(run: Run, states: np.ndarray, selected: np.ndarray) -> np.ndarray:
+    return embeddings.pool(states[selected], np.zeros(len(selected), dtype=int), embeddings.readout(run))[0]
+
+
+def about_selection(run: Run, layers: dict[int, np.ndarray], layer: int, fill: Scene, height: str) -> None:
+    """One node's neighbours, a group's pooled embedding, or else the smoothness of every layer."""
+    dataset, states = run.dataset, layers[layer]
+    graph, membership, selected = dataset.graph, dataset.membership, selecting.rows(dataset.graph)
+    if len(selected) == 1:
+        node_fill = fill if membership is None else scenes.fill_rows(fill, membership)
+        scene = figures.neighbours_table(graph, node_fill, states, int(selected[0]))
+    elif len(selected) and (membership is None or np.ptp(membership[selected]) == 0):
+        pooled, vectors = _pooled(run, states, selected), embeddings.of_points(run, states)
+        near = embeddings.nearest(vectors, pooled)[0][:5]
+        names = [f"graph {row}" if dataset.many else graph.shown_names[row] for row in near]
+        colors = tables.colors_of(fill, near)
+        scene = figures.pooled_table(pooled, embeddings.readout(run), len(selected), names, colors, vectors[near])
+    else:
+        scene = figures.smoothness_table(graph, {_layer_names(run)[index]: each for index, each in layers.items()})
+    canvas.show_table(scene, "about", height)
+
+
+def _scores(run: Run, vectors: np.ndarray, points: np.ndarray) -> str:
+    if not points.any():
+        return ""
+    target = run.dataset.target
+    scores = {"Trustworthiness": embeddings.trustworthiness(vectors, points)}
+    if target and target.classes:
+        labels = target.values[projection.sample_rows(len(target.values))]
+        scores["silhouette of the classes"] = embeddings.silhouette(vectors, labels)
+    said = ", ".join(f"{name} {score:.2f}" for name, score in scores.items() if score is not None)
+    return said and said + f", from {embeddings.PROBES} points" * (len(vectors) > embeddings.PROBES) + "."
+
+
+def _input_note(run: Run, found: dict[str, np.ndarray]) -> str:
+    if run.recipe.inputs.features in ("one-hot", "learned"):
+        return "The inputs are ids, all equally far apart, so this layout is arbitrary."
+    kept = found["vectors"].shape[1]
+    return f"The {found['width']:,} features are cut to their {kept} strongest directions." * bool(
+        kept < found["width"]
+    )

@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 import streamlit as st
 
-from gnnviz.analysis import projection
+from gnnviz.analysis import embeddings, projection
 from gnnviz.figures import charts, run_scenes, scenes
 from gnnviz.figures.encoding import Scene
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text, work
-from gnnviz.ui.panels import graph_view, watching
+from gnnviz.ui.panels import graph_view, timeline, watching
 
 RESERVED = 215
 
@@ -25,7 +25,8 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
         return
 
     def draw() -> None:
-        snapshot = run.snapshot() if run else None
+        ended = run is not None and not run.status.active
+        snapshot = run.snapshot(state.session().epoch if ended else None) if run else None
         with st.container(
             key="status", horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
         ):
@@ -34,16 +35,18 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
             st.markdown(watching.status_line(run) if run else text.plain(recipe.model.about), width="content")
         left, right = st.columns([11, 9], gap="small")
         with left:
-            _graph(shown, positions, run, snapshot)
+            _graph(shown, positions, run, snapshot, ended and snapshot is not None)
         with right:
             _embedding(shown, run, snapshot)
-            _curves(recipe, run)
+            _curves(recipe, run, snapshot)
 
     watching.watch(run, draw)
 
 
-def _graph(dataset: Dataset, positions: np.ndarray | None, run: Run | None, snapshot: Snapshot | None) -> None:
-    height = canvas.tall(RESERVED)
+def _graph(
+    dataset: Dataset, positions: np.ndarray | None, run: Run | None, snapshot: Snapshot | None, replay: bool
+) -> None:
+    height = f"calc({canvas.tall(RESERVED)} - {timeline.ROOM * replay}px)"
     fill = graph_view.target_fill(dataset)
     if positions is None:
         scene, graph = graph_view.gallery_scene(dataset, fill)
@@ -55,6 +58,8 @@ def _graph(dataset: Dataset, positions: np.ndarray | None, run: Run | None, snap
         if run and snapshot:
             scene = run_scenes.with_results(scene, run, snapshot)
         canvas.show_nodes(scene, dataset.graph.ids, "graph", height)
+    if run and snapshot and replay:
+        timeline.slider(run, snapshot)
     text.caption(
         run_scenes.how_to_read(run, snapshot) if run and snapshot else "Press Train to see the predictions form."
     )
@@ -66,8 +71,7 @@ def _embedding(dataset: Dataset, run: Run | None, snapshot: Snapshot | None) -> 
     if not (run and snapshot):
         canvas.show(scene | {"title": "Embedding", "note": "Appears when training starts"}, "embedding", height)
         return
-    # Where the last layer is the prediction itself, the one before it is the embedding.
-    layer = len(snapshot.layers) - 1 - (snapshot.output is not None and len(snapshot.layers) > 1)
+    layer = embeddings.usual_layer(run)
     vectors = snapshot.embedding(layer) if snapshot.pooled is None else snapshot.pooled
     rows = projection.sample_rows(len(vectors))
     # Each frame is turned to lie like the one before, so that the points drift and never flip.
@@ -84,11 +88,13 @@ def _embedding(dataset: Dataset, run: Run | None, snapshot: Snapshot | None) -> 
         canvas.show_nodes(scene, dataset.graph.ids[rows], "embedding", height)
 
 
-def _curves(recipe: Recipe, run: Run | None) -> None:
+def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
     history, status, height = run.history if run else [], run and run.status, canvas.tall(RESERVED, 0.45)
     shown = run.recipe if run else recipe
     epochs = shown.training.epochs if not status or status.active else max(len(history), 1)
     best = {"x": status.best_epoch, "name": "best"} if status and status.best_epoch is not None else None
+    if best and snapshot and snapshot.epoch != best["x"]:
+        best = {"x": snapshot.epoch, "name": "shown"}
     metric = (
         status.metric
         if status and status.metric

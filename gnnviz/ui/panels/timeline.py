@@ -3,32 +3,68 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
+from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run, Snapshot
-from gnnviz.ui import state
+from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels import watching
 
+_HEIGHT = 32
+ROOM = _HEIGHT + 9  # the pixels that the slider takes on a page
 
-def follow(run: Run, draw: Callable[[Snapshot], None]) -> None:
+# Draws a snapshot. It returns True while it waits for a job: it is then drawn again shortly, and a replay holds on.
+Draw = Callable[[Snapshot], bool | None]
+
+
+def follow(run: Run, draw: Draw) -> None:
     """Show the run's status and its epoch slider, and draw the snapshot that they point at, live while it trains."""
+    began = bool(run.snapshot_epochs)
 
     def live() -> None:
-        current = state.session()
-        st.markdown(watching.status_line(run))
-        snapshot = run.snapshot(current.epoch)
+        snapshot = run.snapshot(state.session().epoch)
+        if snapshot and not began:
+            st.rerun()  # the page's controls depend on what a snapshot contains
+        with st.container(key="timeline"):
+            left, right = st.columns([6, 5], vertical_alignment="center")
+            right.markdown(watching.status_line(run), text_alignment="right")
         if snapshot is None:
             return
-        if not run.status.active and len(epochs := run.snapshot_epochs) > 1:
-            state.controlled(
-                st.select_slider,
-                "Epoch",
-                "epoch",
-                snapshot.epoch,
-                lambda e: setattr(current, "epoch", e),
-                options=epochs,
-            )
-        draw(snapshot)
+        waiting = None
+        with st.container(key="followed"):
+            try:
+                waiting = draw(snapshot)
+            except GnnvizError as error:
+                text.error(error)
+        with left:
+            slider(run, snapshot, waiting=bool(waiting))
 
     watching.watch(run, live)
+
+
+def slider(run: Run, snapshot: Snapshot, *, waiting: bool = False) -> None:
+    """Its stops are the epochs that the run kept, and while it trains one more, which follows the newest."""
+    current, status, epochs = state.session(), run.status, run.snapshot_epochs
+    following = status.active and current.epoch is None
+    if status.active:
+        epochs = [*epochs, snapshot.epoch if following else len(run.history)]
+
+    def moved(event: dict[str, Any]) -> None:
+        state.remember("timeline-answered", event.get("number", 0))
+        if "playing" in event:
+            current.epoch, current.playing = event.get("epoch"), event["playing"]
+
+    scene = {
+        "kind": "timeline",
+        "identity": run.id,
+        "epochs": epochs,
+        "place": epochs.index(snapshot.epoch) if not following and snapshot.epoch in epochs else len(epochs) - 1,
+        "live": status.active,
+        "best": status.best_epoch,
+        "playing": current.playing and not following,
+        "waiting": waiting,
+        "answered": state.remembered("timeline-answered", 0),
+    }
+    canvas.show(scene, "timeline", f"{_HEIGHT}px", moved)

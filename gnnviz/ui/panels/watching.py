@@ -9,7 +9,7 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES, format_score
-from gnnviz.ui import text
+from gnnviz.ui import state, text
 from gnnviz.ui.server import pool
 from gnnviz.ui.work import POLL_SECONDS
 
@@ -31,6 +31,9 @@ def watch(run: Run | None, draw: Callable[[], None]) -> None:
         try:
             if run is not None and _moving(run) != moving:
                 st.rerun()
+            state.sync_address()  # a click in here draws only this fragment again
+            if state.session().messages:
+                st.rerun()  # the shell shows them
             draw()
         except GnnvizError as error:
             if run is not None and not run.folder.exists():

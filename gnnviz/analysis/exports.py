@@ -1,0 +1,66 @@
+"""A run's attention, embeddings and predictions as CSV, with the user's own ids. Layers and heads count from 1."""
+
+from __future__ import annotations
+
+import codecs
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gnnviz.analysis import attention, embeddings
+from gnnviz.analysis.predictions import run_predictions
+from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.runs import Run, Snapshot
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+KINDS = ("attention", "embeddings", "predictions")
+
+
+def export(run: Run, kind: str, epoch: int | None = None, layer: int | None = None) -> bytes:
+    """At the kept epoch nearest to ``epoch``, by default the best. ``layer`` is an index, from 0."""
+    from gnnviz.graphs.writers import csv_bytes
+
+    snapshot = run.snapshot(epoch)
+    if snapshot is None:
+        raise StoreError(f"The run {run.id} has nothing to export, because it never began. Train it again.")
+    if layer is not None and not 0 <= layer < len(snapshot.layers):
+        raise GnnvizError(f"This run has no layer {layer + 1}. Choose one from 1 to {len(snapshot.layers)}.")
+    if kind == "attention":
+        table = attention_table(run, snapshot, layer)
+    elif kind == "embeddings":
+        table = embedding_table(run, snapshot, embeddings.usual_layer(run) if layer is None else layer)
+    else:
+        table = run_predictions(run, epoch)
+    # Programs read these files, and would take a byte-order mark for part of the first heading. The headings are
+    # gnnviz's own words, so they need no quotes.
+    headings, rest = csv_bytes(table).removeprefix(codecs.BOM_UTF8).split(b"\n", 1)
+    return headings.replace(b'"', b"") + b"\n" + rest
+
+
+def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> pd.DataFrame:
+    """Of one layer, or of all. For a model without attention these are its own edge weights."""
+    import pandas as pd
+
+    ids, parts = run.dataset.graph.ids, []
+    for index in range(len(snapshot.layers)) if layer is None else [layer]:
+        if (weights := attention.weights_of(snapshot, index)) is None:
+            raise GnnvizError(
+                f"This {run.recipe.model.label} puts no weights on its edges, so it has no attention to export. "
+                "Train a GAT, or export its embeddings or predictions."
+            )
+        source, target = ids[np.tile(weights.edges, weights.heads)]
+        head = np.repeat(np.arange(weights.heads) + 1, len(weights.values))
+        columns = {"head": head, "source": source, "target": target, "weight": weights.values.T.ravel()}
+        parts.append(pd.DataFrame({"layer": np.full(len(head), index + 1), **columns}))
+    return pd.concat(parts, ignore_index=True)
+
+
+def embedding_table(run: Run, snapshot: Snapshot, layer: int) -> pd.DataFrame:
+    """A row for each node, or for each graph of a set."""
+    import pandas as pd
+
+    dataset, vectors = run.dataset, embeddings.of_points(run, snapshot.embedding(layer))
+    names = {"graph": np.arange(dataset.num_graphs)} if dataset.many else {"id": dataset.graph.ids}
+    return pd.DataFrame(names | {f"z{index}": channel for index, channel in enumerate(vectors.T)})

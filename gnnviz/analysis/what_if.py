@@ -1,0 +1,53 @@
+"""Small changes to a run's graph, and what they do to its predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from gnnviz.graphs import Graph
+
+
+class Change(NamedTuple):
+    """An edge from ``node`` to the node ``other``, or the feature ``other`` of ``node``."""
+
+    kind: Literal["add", "remove", "feature"]
+    node: int
+    other: int
+    value: float = 0
+
+
+def changed(graph: Graph, changes: Sequence[Change]) -> Graph:
+    """A new edge weighs as much as the median one."""
+    for kind, node, other, value in changes:
+        if kind == "feature":
+            features = graph.features.tolil() if sp.issparse(graph.features) else graph.features.copy()
+            features[node, other] = value
+            graph = replace(graph, features=features)
+        elif kind == "remove":
+            ends = (node, other) if graph.directed else sorted((node, other))
+            graph = graph.keep_edges((graph.edges[0] != ends[0]) | (graph.edges[1] != ends[1]))
+        else:
+            weights = None if graph.weights is None else np.r_[graph.weights, np.median(graph.weights)]
+            graph = replace(graph, edges=np.c_[graph.edges, [node, other]], weights=weights)
+    return graph
+
+
+def feature_row(graph: Graph, node: int) -> np.ndarray:
+    row = graph.features[[node]]
+    return (row.toarray() if sp.issparse(row) else row)[0]
+
+
+def shifts(before: np.ndarray, after: np.ndarray, classifies: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How far each row moved, whether its class changed, and the rows that moved at all, most notable first.
+
+    Probabilities move by the share that went to other classes, and anything else by its distance.
+    """
+    moved = np.abs(after - before).sum(axis=1) / 2 if classifies else np.linalg.norm(after - before, axis=1)
+    moved[moved <= 1e-6 * np.abs(before).max()] = 0  # rounding, from sums taken in another order
+    flipped = (before.argmax(axis=1) != after.argmax(axis=1)) & (moved > 0) & classifies
+    return moved, flipped, np.lexsort((-moved, ~flipped))[: np.count_nonzero(moved)]

@@ -1,0 +1,170 @@
+"""Edge weights as pictures: on the graph, head by head, by class, and for one node."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gnnviz.analysis import attention
+from gnnviz.analysis.attention import MEAN, Weights
+from gnnviz.figures import charts, palette, scenes, tables
+from gnnviz.figures.encoding import Scene
+from gnnviz.graphs import Graph, Target
+
+# What each kind of weight is called, and what its columns are.
+NAMES = {"attention": "attention", "kernels": "kernel weight", "coefficients": "fixed coefficient"}
+PARTS = {"attention": "head", "kernels": "kernel", "coefficients": "layer"}
+MOST_CLASSES = 10
+MOST_RANKED = 40
+_OVERVIEW_EDGES = 8000
+
+
+@dataclass(frozen=True)
+class Sieve:
+    """Which weights are drawn, and on what scale."""
+
+    relative: bool = False
+    least: float = 0  # on that scale
+    top: int = 0  # of each node's messages; 0 is all
+
+    def values(self, weights: Weights) -> np.ndarray:
+        return weights.relative if self.relative else weights.values
+
+    def strengths(self, weights: Weights) -> np.ndarray:
+        """(edges, heads) from 0 to 1, and NaN where hidden. Relative ones rise from half of uniform to four times it."""
+        values = self.values(weights)
+        if self.relative:
+            shown = np.clip(np.log2(np.maximum(2 * values, 1)) / 3, 0, 1) ** 1.5
+        else:
+            shown = values / max(1, values.max(initial=0))
+        hidden = values < self.least
+        if self.top:
+            hidden |= np.stack([attention.ranks(weights.edges[1], column) for column in values.T], axis=1) >= self.top
+        return np.where(hidden, np.nan, shown)
+
+
+def within(weights: Weights, rows: np.ndarray) -> Weights:
+    """The weights of some whole graphs of a set, numbered as in a scene of these ascending ``rows``."""
+    if len(rows) == weights.count:
+        return weights
+    kept = weights.into(rows)
+    return Weights(kept.kind, np.searchsorted(rows, kept.edges), kept.values, len(rows), kept.even, kept.note)
+
+
+def on_graph(scene: Scene, weights: Weights, sieve: Sieve, selected: np.ndarray) -> Scene:
+    """The first head as arrows. However many are left out, those into a few ``selected`` nodes are kept."""
+    first = np.isin(weights.edges[1], selected) if 0 < len(selected) <= 5 else None
+    return scenes.with_edge_weights(scene, weights.edges, sieve.strengths(weights)[:, 0], first=first)
+
+
+def overview(scene: Scene, weights: Weights, sieve: Sieve) -> Scene:
+    """The graph once for each head. ``assets/canvas/multiples.js`` draws it."""
+    most, spread = _OVERVIEW_EDGES // weights.heads, attention.entropy(weights)
+    panels, note = [], None
+    for head, strengths in enumerate(sieve.strengths(weights).T):
+        drawn = scenes.with_edge_weights({}, weights.edges, strengths, most_edges=most)
+        title = f"{PARTS[weights.kind].capitalize()} {head + 1}"
+        panels.append({"title": title + ("" if spread is None else f" · entropy {spread[head]:.0%}"), **drawn})
+        note = drawn["note"] and f"Showing the strongest {most:,} messages of each"
+    return scene | {"kind": "multiples", "edges": None, "panels": panels, "note": note}
+
+
+def verdict(weights: Weights, spread: np.ndarray | None) -> str:
+    if spread is None:
+        return "No node has more than one message, so there is nothing to weigh."
+    what = "Attention is" if weights.kind == "attention" else "These weights are"
+    if spread.min() >= attention.FLAT_FROM:
+        return f"{what} nearly flat: each node all but averages its neighbours."
+    return f"{what} uneven: nodes prefer some neighbours to others."
+
+
+def entropy_table(weights: Weights, spread: np.ndarray, whose: str) -> Scene:
+    names = (
+        [f"{PARTS[weights.kind]} {head + 1}" for head in range(weights.heads)] if weights.heads > 1 else ["this layer"]
+    )
+    colors = [palette.ACCENT] * len(names) + [palette.UNKNOWN]
+    return tables.table(
+        f"Entropy against uniform{whose}",
+        [tables.words("", [*names, "uniform"]), tables.bars("", [*spread, 1], 1, unit="percent", colors=colors)],
+        note="100% spreads evenly over the neighbours; 0% listens to one.",
+    )
+
+
+def class_table(weights: Weights, target: Target, relative: bool) -> Scene:
+    assert target.classes is not None
+    sizes = np.bincount(target.values[target.known], minlength=len(target.classes))
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
+    # The smaller classes are counted together, after the shown ones.
+    place = np.full(len(sizes) + 1, len(shown))
+    place[shown], place[-1] = np.arange(len(shown)), -1
+    shares, even = (part[:-1, :-1] for part in attention.between_classes(weights, place[target.values], len(shown) + 1))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        cells = shares / even if relative else shares
+    scale = {"full": 2, "middle": 1, "unit": "times"} if relative else {"full": 1, "unit": "percent"}
+    names, colors = [target.classes[index] for index in shown], palette.class_colors(len(sizes))
+    columns = [tables.numbers(name, column, "heat", **scale) for name, column in zip(names, cells.T, strict=True)]
+    return tables.table(
+        "Class to class" + f" (the largest {MOST_CLASSES})" * (len(shown) < len(sizes)),
+        [tables.words("", names, [colors[index] for index in shown]), *columns],
+        note="What each row's class takes from each column's" + (", over uniform." if relative else ", self aside."),
+    )
+
+
+def ranked(own: Weights, head: int, sieve: Sieve) -> np.ndarray:
+    """The order of one node's messages, strongest first."""
+    return np.argsort(-sieve.values(own.head(head))[:, 0], kind="stable")[:MOST_RANKED]
+
+
+def ranking_table(
+    graph: Graph,
+    fill: Scene,
+    node: int,
+    own: Weights,
+    head: int,
+    sieve: Sieve,
+    steps: dict[str, np.ndarray],
+    worked: int,
+) -> Scene:
+    """One node's messages. ``steps`` is the arithmetic of the head ``worked``."""
+    order, shown = ranked(own, head, sieve), sieve.values(own.head(head))[:, 0]
+    sources, averaged = own.edges[0, order], head == MEAN and own.heads > 1
+    names = [graph.shown_names[row] + " (itself)" * (row == node) for row in sources.tolist()]
+    listed = {name: values for name, values in steps.items() if name != "α" or averaged or sieve.relative}
+    heading = "× uniform" if sieve.relative else "mean" if averaged else "α" if steps else NAMES[own.kind]
+    notes = [f"The strongest {len(order)} of {len(shown):,}."] if len(order) < len(shown) else []
+    if steps:
+        total = list(steps.values())[-2].sum()
+        notes.append(
+            f"Head {worked + 1}, the sharpest here: " * averaged + f"α = exp ÷ {total:.3g}, the sum of all exp."
+        )
+    columns = [
+        tables.words("from", names, tables.colors_of(fill, sources)),
+        *(tables.numbers(name, values[order]) for name, values in listed.items()),
+        tables.bars(heading, shown[order], unit="times" if sieve.relative else None),
+    ]
+    title = f"What node {graph.shown_names[node]} receives"
+    return tables.table(title, columns, keys=graph.ids[sources].tolist(), note=" ".join(notes))
+
+
+def course_chart(names: list[str], epochs: list[int], values: np.ndarray, title: str, shown: int) -> Scene:
+    """The named lines take colours of their own, since neighbours often share a class. The others are grey."""
+    colors = palette.class_colors(len(names))
+    lines = [charts.series(name, epochs, values[:, index], colors[index]) for index, name in enumerate(names)]
+    lines += [charts.series("", epochs, column, palette.UNKNOWN + "55") for column in values.T[len(names) :]]
+    marker = {"x": shown, "name": "shown"} if len(epochs) > 1 else None
+    x = charts.axis("epoch", 0, max(*epochs, shown, 1), whole=True)
+    return charts.chart(x, charts.axis(title, 0), lines, marker=marker, title="Over the epochs")
+
+
+def gaussians_scene(seen: np.ndarray, means: np.ndarray, widths: np.ndarray, head: int, own: np.ndarray) -> Scene:
+    """``own`` marks the edges into the selection. ``assets/canvas/gaussians.js`` draws it."""
+    colors = palette.class_colors(len(means))
+    kernels = [
+        {"name": f"kernel {index + 1}", "mean": means[index], "width": widths[index], "color": colors[index]}
+        for index in range(len(means))
+        if head in (MEAN, index)
+    ]
+    distinct = np.unique(np.round(seen[:: 1 + len(seen) // 20_000], 2).astype(np.float32).view(np.complex64))
+    points = np.stack([distinct.real, distinct.imag], axis=1)
+    return {"kind": "gaussians", "points": points, "own": seen[own][:500], "kernels": kernels}

@@ -1,0 +1,52 @@
+"""The ways in which a run's nodes, or the graphs of a set, can be coloured."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gnnviz.analysis.predictions import PART_NAMES
+from gnnviz.figures import palette, run_scenes, scenes
+from gnnviz.figures.encoding import Scene
+from gnnviz.graphs.statistics import degrees
+from gnnviz.runs import Run, Snapshot
+
+Colouring = tuple[str, str]  # "run" or "column", and a name
+
+
+def colourings(run: Run) -> list[Colouring]:
+    dataset, task = run.dataset, run.recipe.task.name
+    names = [] if dataset.target is None else ["class" if dataset.target.classes else "target"]
+    names += {"link": [], "embed": [], "regression": ["prediction", "mistake"]}.get(
+        task, ["prediction", "mistake", "confidence"]
+    )
+    names += [*(["split"] if task != "link" else []), "size" if dataset.many else "degree"]
+    columns = [] if dataset.many else list(dict.fromkeys([*dataset.graph.columns, *dataset.graph.feature_names[:200]]))
+    return [*(("run", name) for name in names), *(("column", name) for name in columns)]
+
+
+def fill(run: Run, snapshot: Snapshot, colouring: Colouring) -> Scene:
+    """With a row for each node, or for each graph of a set."""
+    (kind, name), dataset = colouring, run.dataset
+    graph, target, output = dataset.graph, dataset.target, snapshot.output
+    if kind == "column":
+        if name in graph.columns:
+            return scenes.column_fill(name, graph.columns[name])
+        column = graph.features[:, [graph.feature_names.index(name)]]
+        return scenes.value_fill(name, (column if isinstance(column, np.ndarray) else column.toarray())[:, 0])
+    if name == "degree":
+        return scenes.value_fill(name, degrees(graph))
+    if name == "size" and dataset.membership is not None:
+        return scenes.value_fill("nodes", np.bincount(dataset.membership))
+    if name == "split" and run.parts is not None:
+        return scenes.class_fill(name, PART_NAMES[1:].tolist(), run.parts.astype(int) - 1, "unused")
+    if name in ("class", "target") or output is None or target is None:
+        return scenes.target_fill(target, graph.num_nodes)
+    if name == "prediction":
+        return run_scenes.prediction_fill(output, target)
+    if name == "confidence":
+        return scenes.value_fill(name, output.max(axis=1), limits=(1 / output.shape[1], 1))
+    if target.classes is None:
+        return run_scenes.residual_fill(output[:, 0], target)
+    wrong = np.where(target.known, output.argmax(axis=1) != target.values, -1)
+    colors = [palette.DIVERGING[1], palette.DIVERGING[-1], palette.UNKNOWN]
+    return scenes.class_fill("prediction", ["right", "mistake"], wrong) | {"colors": colors}

@@ -1,0 +1,181 @@
+"""One node's computation, explanation and what-if, as pictures and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gnnviz.analysis import attention, layout, what_if
+from gnnviz.figures import palette, scenes, tables
+from gnnviz.figures.encoding import Scene
+from gnnviz.files import Arrays
+from gnnviz.graphs import Graph
+from gnnviz.runs import Run, Snapshot
+
+Place = dict[str, Any]  # as ``gnnviz.training.unroll`` makes them
+
+EXPLAINED_EDGES = 20
+_LISTED = 30
+_STRUCTURE = ("degree", "in-degree", "neighbours' mean degree", "neighbours' largest degree", "clustering")
+
+
+def classes_of(run: Run) -> tuple[str, ...] | None:
+    """The classes, if they are what the run predicts."""
+    target = run.dataset.target
+    return target.classes if target and run.recipe.task.name in ("node", "graph") else None
+
+
+def tree_scene(graph: Graph, fill: Scene, places: list[Place], picked: int) -> Scene:
+    top, bottom = places[0]["layer"], places[-1]["layer"]
+    colors = tables.colors_of(fill, [place["node"] for place in places])
+    drawn = [
+        {name: place.get(name) for name in ("parent", "size", "omitted")}
+        | {"name": graph.shown_names[place["node"]], "color": color, "hop": top - place["layer"]}
+        for place, color in zip(places, colors, strict=True)
+    ]
+    notes = [
+        "(+n): weaker messages, not drawn." * any(place.get("omitted") for place in places),
+        "Earlier layers aren't drawn." * (bottom > 0 and "steps" not in places[-1]),
+    ]
+    headings = [f"layer {layer}" if layer else "input" for layer in range(top, bottom - 1, -1)]
+    return {"kind": "tree", "places": drawn, "headings": headings, "picked": picked, "note": " ".join(notes).strip()}
+
+
+def steps_table(graph: Graph, fill: Scene, place: Place) -> Scene:
+    """The messages that one place of the tree receives, their aggregate, and each step of the update."""
+    sources, rest = place["sources"], [] if place["rest"] is None else [place["rest"]]
+    more = place["count"] - len(sources)
+    names = [f"from {graph.shown_names[source]}" for source in sources] + [f"{more:,} more"] * len(rest)
+    labels, vectors = zip(*place["steps"], strict=True)
+    columns = [tables.words("", [*names, *labels], tables.colors_of(fill, sources))]
+    if place["weights"]:
+        columns.append(tables.numbers("weight", [*place["weights"], *[np.nan] * (len(rest) + len(labels))]))
+    rows = [np.array(row) for row in (*place["messages"], *rest, *vectors)]
+    return tables.table(
+        f"Layer {place['layer']} at node {graph.shown_names[place['node']]}",
+        [*columns, tables.vectors(f"message = {place['formula']}", rows)],
+        strong=[len(names), len(rows) - 1],
+        note=f"{more:,} more messages aren't listed. " * (more > 0 and not rest)
+        + "Each cell is a channel; orange is positive. The last row is the node's new state.",
+    )
+
+
+def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str) -> Scene:
+    dataset, target = run.dataset, run.dataset.target
+    row = node if dataset.membership is None else dataset.membership[node]
+    whose = f"graph {row}" if dataset.many else f"node {dataset.graph.shown_names[node]}"
+    if target and (classes := classes_of(run)):
+        order, colors = np.argsort(-outcome, kind="stable")[:_LISTED], palette.class_colors(len(classes))
+        names = [classes[index] + " (true)" * bool(index == target.values[row]) for index in order]
+        shown = [colors[index] for index in order]
+        columns = [tables.words("", names, shown), tables.bars("", outcome[order], 1, unit="percent", colors=shown)]
+    elif target and run.recipe.task.name == "regression":
+        columns = [tables.words("", ["predicted", "true"]), tables.numbers("", [outcome[0], target.values[row]])]
+    else:
+        return tables.table(f"Embedding of {whose}", [tables.vectors("", [outcome])], note=note)
+    return tables.table(f"Prediction for {whose}", columns, note=note)
+
+
+def _strongest(found: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(-found["edge_mask"], kind="stable")[:EXPLAINED_EDGES]
+    return found["edges"][:, order], found["edge_mask"][order]
+
+
+def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays) -> tuple[Scene, np.ndarray]:
+    """The edges that mattered most, laid out by themselves, and the ids of their nodes."""
+    edges, mask = _strongest(found)
+    rows = np.union1d(edges, node)
+    part = replace(graph.subgraph(rows), edges=np.searchsorted(rows, edges), weights=None, positions=None)
+    scene = scenes.graph_scene(part, layout.layout(part), scenes.fill_rows(fill, rows))
+    scene = scenes.with_edge_weights(scene, np.searchsorted(rows, edges), mask)
+    note = f"The top {len(mask)} of {len(found['edge_mask']):,}" if len(mask) < len(found["edge_mask"]) else None
+    more = {"title": "The edges that mattered", "legend": False, "dims": False, "size": None, "details": []}
+    return scene | more | {"note": note if len(mask) else "No edge has a mask"}, part.ids
+
+
+def edges_table(graph: Graph, fill: Scene, snapshot: Snapshot, found: Arrays) -> Scene:
+    """Beside each edge's mask is its attention in every layer, if there is any."""
+    (sources, targets), mask = _strongest(found)
+    names = [f"{a} → {b}" for a, b in zip(graph.shown_names[sources], graph.shown_names[targets], strict=True)]
+    columns = [tables.words("message", names, tables.colors_of(fill, sources)), tables.bars("mask", mask.round(2), 1)]
+    for layer in range(len(snapshot.layers) if len(mask) else 0):
+        if (weights := attention.weights_of(snapshot, layer)) and weights.kind == "attention":
+            own = weights.into(targets)
+            values = own.matrix(own.values.mean(axis=1))[targets, sources].round(2)
+            columns.append(tables.bars(f"attention {layer + 1}", values, 1, colors=[palette.UNKNOWN] * len(mask)))
+    note = None if len(mask) else "No message reaches this node, or this model's messages can't be masked edge by edge."
+    return tables.table("Edges", columns, keys=graph.ids[sources].tolist(), note=note)
+
+
+def feature_name(run: Run, column: int) -> str:
+    graph, kind = run.dataset.graph, run.recipe.inputs.features
+    if kind == "given":
+        return graph.feature_names[column]
+    if kind == "structure":
+        return _STRUCTURE[column] if column < len(_STRUCTURE) else f"degree bin {column - len(_STRUCTURE) + 1}"
+    return f"eigenvector {column + 1}" if kind == "eigenvectors" else f"id of {graph.shown_names[column]}"
+
+
+def features_table(run: Run, mask: np.ndarray) -> Scene:
+    order = np.argsort(-mask, kind="stable")[: min(_LISTED, np.count_nonzero(mask))]
+    names = [feature_name(run, column) for column in order]
+    title = "Features" + f" (the top {_LISTED} of {np.count_nonzero(mask):,})" * bool(np.count_nonzero(mask) > _LISTED)
+    return tables.table(title, [tables.words("", names), tables.bars("", mask[order].round(2), 1)])
+
+
+def fidelity_table(run: Run, outcomes: np.ndarray) -> Scene:
+    """The outcome as it is, from the explanation alone, and without it."""
+    names = ["everything", "explanation alone", "without it"]
+    if classes := classes_of(run):
+        predicted = int(outcomes[0].argmax())
+        whole, alone, without = values = outcomes[:, predicted]
+        columns = [tables.bars("", values, 1, unit="percent")]
+        note = f"Fidelity+ {whole - without:.2f} (higher is better), fidelity− {whole - alone:.2f} (lower is better)."
+        title = f"Fidelity: probability of {classes[predicted]}"
+    elif outcomes.shape[1] == 1:
+        title, columns = "Fidelity: the prediction", [tables.numbers("", outcomes[:, 0])]
+        note = "A faithful explanation keeps the value, and taking it away changes it."
+    else:
+        title, note = "Fidelity: how far the embedding moves", "It should move little when the explanation is kept."
+        columns = [tables.bars("", np.linalg.norm(outcomes - outcomes[0], axis=1))]
+    return tables.table(title, [tables.words("", names), *columns], note=note)
+
+
+def described(graph: Graph, change: what_if.Change) -> str:
+    node, sign = graph.shown_names[change.node], "→" if graph.directed else "–"
+    if change.kind == "feature":
+        return f"{graph.feature_names[change.other]} of {node} is {change.value:g}"
+    return f"{'with' if change.kind == 'add' else 'without'} {node} {sign} {graph.shown_names[change.other]}"
+
+
+def changed_edges(scene: Scene, rows: np.ndarray, changes: Sequence[what_if.Change]) -> Scene:
+    """Dashed lines for the edges that were added or removed, among the ``rows`` of a scene."""
+    pairs = np.array([(c.node, c.other) for c in changes if c.kind != "feature"], dtype=int).reshape(-1, 2)
+    ends = np.searchsorted(rows, pairs[np.isin(pairs, rows).all(axis=1)].T)
+    return scene | {"links": {"ends": ends, "color": "#e0457b", "name": "changed edge"}} if ends.size else scene
+
+
+def shifts_table(run: Run, found: Arrays) -> Scene:
+    dataset, classes, before, after = run.dataset, classes_of(run), found["before"], found["after"]
+    moved, flipped, order = what_if.shifts(before, after, classes is not None)
+    rows = order[:_LISTED]
+    columns = [tables.words("", [f"graph {row}" for row in rows] if dataset.many else dataset.graph.shown_names[rows])]
+    for heading, output in (("before", before[rows]), ("after", after[rows])):
+        if classes:
+            colors = palette.class_colors(len(classes))
+            names = [f"{classes[row.argmax()]} {row.max():.0%}" for row in output]
+            columns.append(tables.words(heading, names, [colors[row.argmax()] for row in output]))
+        elif output.shape[1] == 1:
+            columns.append(tables.numbers(heading, output[:, 0]))
+    title = f"{len(order):,} of {len(moved):,} moved"
+    if classes:
+        title = f"{flipped.sum():,} changed class; {title}"
+    return tables.table(
+        title,
+        [*columns, tables.bars("moved", moved[rows], unit="percent" if classes else None)],
+        keys=None if dataset.many else dataset.graph.ids[rows].tolist(),
+        note=f"The {_LISTED} most affected." if len(order) > _LISTED else None,
+    )

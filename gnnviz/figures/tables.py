@@ -1,0 +1,43 @@
+"""Small tables for the canvas: those that move, or that are clicked. ``assets/canvas/table.js`` documents their fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from gnnviz.figures import palette
+from gnnviz.figures.encoding import Scene
+
+MOST_CHANNELS = 64
+
+
+def table(title: str, columns: Sequence[Scene], **more: Any) -> Scene:
+    signs = [palette.DIVERGING[1], palette.DIVERGING[-2]]
+    return {"kind": "table", "title": title, "columns": list(columns), "signs": signs, **more}
+
+
+def words(heading: str, values: Iterable[object], colors: Sequence[str] | None = None) -> Scene:
+    return {"heading": heading, "style": "text", "values": [str(value) for value in values], "colors": colors}
+
+
+def numbers(heading: str, values: Any, style: str = "number", **more: Any) -> Scene:
+    """NaN leaves a cell empty."""
+    return {"heading": heading, "style": style, "values": np.asarray(values, dtype=float), **more}
+
+
+def bars(heading: str, values: Any, full: float | None = None, **more: Any) -> Scene:
+    return numbers(heading, values, "bar", full=full or float(np.nanmax(values, initial=0)) or 1, **more)
+
+
+def vectors(heading: str, rows: Sequence[np.ndarray]) -> Scene:
+    """Shaded on one scale. The heading says so where only the first channels are shown."""
+    widest, shown = max(map(len, rows)), [np.asarray(row[:MOST_CHANNELS], dtype=float) for row in rows]
+    heading += f" (the first {MOST_CHANNELS} of {widest:,} channels)" * (widest > MOST_CHANNELS)
+    full = max(float(np.abs(row).max(initial=0)) for row in shown) or 1
+    return {"heading": heading, "style": "vector", "values": shown, "full": full}
+
+
+def colors_of(fill: Scene, rows: Iterable[int]) -> list[str]:
+    return [fill["colors"][fill["index"][row]] for row in rows]

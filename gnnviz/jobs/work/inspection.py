@@ -1,0 +1,38 @@
+"""Work on one node of a run. It needs torch."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from gnnviz import files
+from gnnviz.analysis.what_if import Change, changed
+from gnnviz.files import Arrays
+from gnnviz.jobs.work import Progress
+from gnnviz.runs import Store
+from gnnviz.training import explain as explaining
+from gnnviz.training import unroll as unrolling
+from gnnviz.training.rebuilt import Rebuilt
+
+
+def warm(progress: Progress, server: str) -> Arrays:
+    """Does nothing, but a worker that has done it has imported torch."""
+    return {}
+
+
+def unroll(progress: Progress, run: str, epoch: int, node: int, sample: int | None) -> Arrays:
+    return {"tree": files.json_array(unrolling.unroll(Rebuilt(Store().open(run), epoch), node, sample))}
+
+
+def explain(progress: Progress, run: str, epoch: int, node: int) -> Arrays:
+    return explaining.explain(Rebuilt(Store().open(run), epoch), node, lambda done: progress(done, "GNNExplainer"))
+
+
+@torch.no_grad()
+def what_if(progress: Progress, run: str, epoch: int, changes: list[list[Any]]) -> Arrays:
+    """The outcome for every node, or every graph of a set, ``before`` and ``after`` the changes."""
+    model = Rebuilt(Store().open(run), epoch)
+    graph = model.run.dataset.graph
+    views = {"before": model.view_of(graph), "after": model.view_of(changed(graph, [Change(*c) for c in changes]))}
+    return {name: model.outcome(view.outputs(model.network), view).numpy() for name, view in views.items()}

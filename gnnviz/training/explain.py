@@ -1,0 +1,155 @@
+"""Why a prediction came out as it did: PyG's GNNExplainer (Ying 2019), driving gnnviz's own network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch_geometric.explain import Explainer, GNNExplainer
+from torch_geometric.nn import MessagePassing
+
+from gnnviz.files import Arrays
+from gnnviz.models.sparse import Pattern, SparseMatrix
+from gnnviz.models.structure import Edges, Structure
+from gnnviz.training.device import computing
+from gnnviz.training.rebuilt import CPU, Rebuilt
+
+STEPS = 100
+# PyG draws its first edge mask the wider, the fewer rows x has. With this many, every edge starts near one half.
+_GATE_ROWS = 64
+
+
+class _GatedEdges:
+    """Edges whose messages are scaled after any softmax, which is where PyG's own layers apply an edge mask."""
+
+    def __init__(self, edges: Edges, gates: Tensor) -> None:
+        self._edges, self._gates = edges, gates[:, None]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._edges, name)
+
+    def mix(self, weights: Tensor, x: Tensor) -> Tensor:
+        return self._edges.mix(weights * self._gates, x)
+
+    def maximum(self, values: Tensor) -> Tensor:
+        return self._edges.maximum(values * self._gates)
+
+
+class Gated(Structure):
+    """A structure with a factor on each message between two nodes. Degrees, and a node's own term, stay as they are."""
+
+    def __init__(self, whole: Structure, gates: Tensor) -> None:
+        super().__init__(whole.adjacency, whole.device, whole.positions)
+        self._whole, self._gates = whole, torch.cat([gates, gates.new_ones(1)])
+
+    def _gates_of(self, key: Hashable, entries: Callable[[], np.ndarray]) -> Tensor:
+        def places() -> Tensor:
+            (source, target), known = entries().astype(np.int64), messages(self._whole)
+            keys, wanted = known[1] * self.num_targets + known[0], target * self.num_targets + source
+            return self.tensor(np.where(source == target, len(keys), np.searchsorted(keys, wanted)))
+
+        return self._gates[self._whole.cached(("gate places", key), places)]
+
+    def cached(self, key: Hashable, build: Callable[[], Any]) -> Any:
+        found = self._whole.cached(key, build)
+        if isinstance(found, Edges):
+            return _GatedEdges(found, self._gates_of(key, lambda: found.index))
+        if isinstance(found, SparseMatrix) and found.values is not None:
+            return SparseMatrix(found.pattern, found.values * self._gates_of(key, lambda: _entries(found.pattern)))
+        return found
+
+    @cached_property
+    def looped(self) -> Any:
+        return self.cached("looped", lambda: self._whole.looped)
+
+
+def _entries(pattern: Pattern) -> np.ndarray:
+    return np.stack([pattern.columns.numpy(), np.repeat(np.arange(pattern.shape[0]), np.diff(pattern.offsets.numpy()))])
+
+
+def messages(structure: Structure) -> np.ndarray:
+    """(2, messages): the source and target of each message between two different nodes, by target and then source."""
+
+    def listed() -> np.ndarray:
+        target, source = structure.adjacency.nonzero()
+        return np.stack([source, target]).astype(np.int64)[:, np.lexsort((source, target))]
+
+    ends = structure.cached("messages", listed)
+    return ends[:, ends[0] != ends[1]]
+
+
+class _Masked(MessagePassing):
+    """The network as PyG's explainer expects a model, giving one row of its outcome.
+
+    ``x`` holds a factor for each feature, and not the features, so that sparse ones are never made dense.
+    """
+
+    def __init__(self, model: Rebuilt, row: int, on_call: Callable[[], None]) -> None:
+        super().__init__()
+        self._model, self._row, self._on_call = model, row, on_call
+
+    def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
+        self._on_call()
+        gates = torch.ones(edge_index.shape[1], 1)
+        return self.gated(x[0], (self.explain_message(gates, None) if self.explain else gates)[:, 0])
+
+    def gated(self, factors: Tensor, gates: Tensor) -> Tensor:
+        model, features = self._model, self._model.view.x
+        if isinstance(features, SparseMatrix):
+            features = SparseMatrix(
+                features.pattern, features.values * factors.index_select(0, features.pattern.columns)
+            )
+        else:
+            features = features * factors
+        return model.outcome(model.network(features, Gated(model.view.structure, gates)))[[self._row]].float()
+
+
+def explain(model: Rebuilt, node: int, progress: Callable[[float], None] = lambda done: None) -> Arrays:
+    """The ``edges`` that reach the node with their ``edge_mask``, the ``feature_mask``, and the ``outcomes``.
+
+    Those are the outcome as it is, with only the explanation kept, and with only the explanation taken away. In a set
+    of graphs, it is the prediction for the node's graph that is explained.
+    """
+    dataset, calls = model.run.dataset, iter(range(10 * STEPS))
+    classifies = model.run.recipe.task.name in ("node", "graph")
+    row = node if dataset.membership is None else int(dataset.membership[node])
+    masked = _Masked(model, row, lambda: progress(min(next(calls) / STEPS, 1)))
+    ends = messages(model.view.structure)
+    x, gates = torch.ones(_GATE_ROWS, model.view.x.shape[1]), torch.ones(ends.shape[1], requires_grad=True)
+    whole = masked.gated(x[0], gates)
+    uses_edges = whole.requires_grad and ends.size > 0
+    # The masks are pulled towards zero with a fixed force, so a prediction in the user's units is first standardised.
+    scale = (
+        1
+        if classifies
+        else 1 / float(model.outcome(model.view.outputs(model.network)).std(0, correction=0).mean() or 1)
+    )
+    masked.register_forward_hook(lambda _, __, out: out.clamp(min=1e-12) if classifies else out * scale)
+    explainer = Explainer(
+        masked,
+        GNNExplainer(epochs=STEPS, lr=0.05, edge_ent=0.1),
+        explanation_type="model",
+        model_config={
+            "mode": "multiclass_classification" if classifies else "regression",
+            "task_level": "graph",
+            "return_type": "probs" if classifies else "raw",
+        },
+        node_mask_type="common_attributes",
+        edge_mask_type="object" if uses_edges else None,
+    )
+    with computing(CPU, dataset.graph, model.run.recipe.training.seed):
+        found = explainer(x, torch.from_numpy(ends))
+    features, edges = found.node_mask[0], found.edge_mask if uses_edges else torch.zeros(ends.shape[1])
+    with torch.no_grad():
+        outcomes = torch.cat([whole, masked.gated(features, edges), masked.gated(1 - features, 1 - edges)])
+    reaching = (edges > 0).numpy()
+    return {
+        "edges": ends[:, reaching],
+        "edge_mask": edges.numpy()[reaching],
+        "feature_mask": features.numpy(),
+        "outcomes": outcomes.numpy(),
+    }

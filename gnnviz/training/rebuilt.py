@@ -1,0 +1,47 @@
+"""A run's network as it was at a kept epoch, on the CPU, with the graph that its snapshots were taken on."""
+
+from __future__ import annotations
+
+import copy
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from gnnviz.errors import StoreError
+from gnnviz.graphs import Graph
+from gnnviz.models.network import Network
+from gnnviz.runs import Run
+from gnnviz.tasks import Task, make_task
+from gnnviz.tasks.view import View
+from gnnviz.training.device import computing
+
+CPU = torch.device("cpu")
+
+
+@lru_cache(maxsize=2)
+def task_of(run: Run) -> Task:
+    """The seed fixes the split and the scaling, so they come out as they did in training, which may still be going on."""
+    with computing(CPU, run.dataset.graph, run.recipe.training.seed):
+        return make_task(run.dataset, run.recipe, CPU)
+
+
+class Rebuilt:
+    """Of a run with folds, this is the first fold's network."""
+
+    def __init__(self, run: Run, epoch: int | None = None) -> None:
+        if (snapshot := run.snapshot(epoch)) is None:
+            raise StoreError(f"The run {run.id} has no snapshots, because it never began. Train it again.")
+        self.run, self.task = run, task_of(run)
+        self.view: View = self.task.shown
+        self.network: Network = copy.deepcopy(self.task.networks[0]).eval().requires_grad_(False)
+        self.network.load_state_dict({name: torch.tensor(values) for name, values in snapshot.parameters.items()})
+
+    def view_of(self, graph: Graph) -> View:
+        """Another graph on the same nodes, with its features scaled as in training."""
+        return View(graph, self.run.recipe, CPU, self.view.scaler, self.run.dataset.membership)
+
+    def outcome(self, last: Tensor, view: View | None = None) -> Tensor:
+        """The prediction that follows from the last layer's output, or that output itself if the task makes none."""
+        output = self.task.read_out(self.network, last, view or self.view)
+        return last if output is None else output

@@ -1,0 +1,99 @@
+"""One node's computation, unrolled into a tree, with the real vectors at each step."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gnnviz.models.passage import AtNode, Passage, passages
+from gnnviz.models.structure import Structure
+from gnnviz.tasks.sampling import sample_blocks
+from gnnviz.training.rebuilt import CPU, Rebuilt
+
+# By hop from the root: the most places in the tree. Deeper layers are computed, and not drawn.
+PLACES = (10, 36, 48)
+LISTED_MESSAGES = 10
+
+
+@torch.no_grad()
+def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, Any]:
+    """The tree's ``places``, root first, and the ``outcome`` at its root, as plain JSON.
+
+    With ``sample``, neighbours are drawn with that seed as GraphSAGE draws them in training. A place has its ``node``,
+    the ``layer`` whose output it is (0 is the input), its ``parent``, and the ``size`` of its message to that parent.
+    Unless it is a leaf, it also has the fields of ``_written``, and the count of senders ``omitted`` from the tree.
+    """
+    network, view = model.network, model.view
+    rows, blocks, root = np.arange(view.graph.num_nodes), [view.structure] * len(network.layers), node
+    h: Any = view.x if network.ids is None else view.x @ network.ids
+    if sample is not None:
+        fanouts, rng = model.run.recipe.model.fanouts, np.random.default_rng([sample, node])  # type: ignore[union-attr]
+        rows, sampled = sample_blocks(view.structure.adjacency, np.array([node]), fanouts, rng)
+        blocks, root = [Structure(block, CPU) for block in sampled], 0
+        h = h[rows] if isinstance(h, Tensor) else type(h).of(view.features[rows], CPU)
+    work: list[AtNode] = []
+    for index, (layer, block) in enumerate(zip(network.layers, blocks, strict=True)):
+        work.append(passages(layer, h, block))
+        h = layer(h, block)
+        if index < len(network.activations):
+            h = layer.finish(network.activations[index](h))
+
+    places = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
+    level = [(0, root)]
+    for layer, most in zip(reversed(range(len(work))), PLACES, strict=False):
+        following, each = [], max(1, min(LISTED_MESSAGES, most // max(len(level), 1)))
+        for place, local in level:
+            passage = work[layer](local)
+            sizes = passage.messages.norm(dim=1)
+            order = sizes.argsort(descending=True, stable=True)
+            senders = sorted((int(passage.sources[i]), float(sizes[i])) for i in order[:each])
+            # A node's own term is an input of the step too, though not a message.
+            if any(label.startswith(("+ own", "+ residual")) for label, _ in passage.steps) and local not in dict(
+                senders
+            ):
+                senders.insert(0, (local, -1.0))
+            places[place] |= _written(model, layer, passage, order, rows) | {"omitted": max(0, len(order) - each)}
+            for source, size in senders:
+                following.append((len(places), source))
+                places.append({"node": int(rows[source]), "layer": layer, "parent": place, "size": size})
+        level = following
+
+    membership = model.run.dataset.membership
+    if membership is None:
+        outcome = model.outcome(torch.tensor([places[0]["steps"][-1][1]]))[0]
+    else:  # a graph's prediction needs all of its nodes
+        outcome = model.outcome(view.outputs(network))[membership[node]]
+    return {"places": places, "outcome": outcome.tolist()}
+
+
+def _written(model: Rebuilt, index: int, passage: Passage, order: Tensor, rows: np.ndarray) -> dict[str, Any]:
+    """The largest ``messages`` with their ``sources`` and ``weights``, the ``rest`` combined, and the ``steps`` after.
+
+    Each total is worked out from the rows above it, not copied from the network.
+    """
+    listed, rest = order[:LISTED_MESSAGES], passage.messages[order[LISTED_MESSAGES:]]
+    total = passage.messages.sum(0) if passage.aggregate is None else passage.aggregate
+    steps = [(f"aggregate: {passage.combined}", total)]
+    for label, vector in passage.steps:
+        total = total + vector if label.startswith("+") else vector
+        steps.append((label, vector))
+    steps.append(("= total", total))
+    if index < len(model.network.activations):
+        activation = model.network.activations[index]
+        if not isinstance(activation, torch.nn.Identity):
+            steps.append((type(activation).__name__, total := activation(total[None])[0]))
+        if (finished := model.network.layers[index].finish(row := total[None])) is not row:
+            steps.append(("÷ its length", finished[0]))
+    combine = {"sum": torch.sum, "max": torch.amax}.get(passage.combined)
+    return {
+        "formula": passage.formula,
+        "count": len(order),
+        "sources": rows[passage.sources[listed].numpy()].tolist(),
+        "weights": None if passage.weights is None else passage.weights[listed].tolist(),
+        "messages": passage.messages[listed].tolist(),
+        "rest": combine(rest, 0).tolist() if combine and len(rest) else None,
+        "steps": [(label, vector.tolist()) for label, vector in steps],
+    }

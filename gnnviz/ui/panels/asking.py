@@ -1,0 +1,56 @@
+"""Jobs for a view that follows the timeline. Such a view keeps its canvases up while it waits, so that they can glide."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from gnnviz import files
+from gnnviz.errors import StoreError
+from gnnviz.jobs import Job, cache
+from gnnviz.ui import text
+from gnnviz.ui.server import pool
+
+# A job that is done within this time is simply waited for, which saves a round trip to the browser.
+_BRIEF_SECONDS = 0.08
+
+
+@dataclass(frozen=True)
+class Answer:
+    job: Job
+    result: files.Arrays | None = None
+    partial: files.Arrays | None = None
+
+    @property
+    def waiting(self) -> bool:
+        return self.result is None and self.job.state not in ("failed", "stopped")
+
+    def progress(self, label: str) -> None:
+        """One line: how far the job is, with Stop, or why it ended, with a way to try again."""
+        job = self.job
+        with st.container(horizontal=True, vertical_alignment="center", key="progress"):
+            if self.waiting:
+                st.caption(text.plain(f"{label}… {job.fraction:.0%}"), width="content")
+                st.progress(min(max(job.fraction, 0.0), 1.0))
+                st.button("Stop", key="stop-answer", on_click=pool().stop, args=(job,), type="tertiary")
+            else:
+                text.caption(job.message if job.state == "failed" else f"{label} was stopped.")
+                st.button("Try again", key="again-answer", on_click=pool().forget, args=(job,), type="tertiary")
+
+
+def ask(work: str, **arguments: Any) -> Answer:
+    job, deadline = pool().compute(work, **arguments), time.monotonic() + _BRIEF_SECONDS
+    while job.active and not job.fraction and time.monotonic() < deadline:
+        time.sleep(0.005)
+    if job.state == "done":
+        try:
+            return Answer(job, result=files.read_arrays(cache.result_path(job.key)))
+        except StoreError:  # damaged, so it is made again when next asked for
+            cache.result_path(job.key).unlink(missing_ok=True)
+    with suppress(StoreError):
+        return Answer(job, partial=files.read_arrays(cache.partial_path(job.key)))
+    return Answer(job)

@@ -1,0 +1,159 @@
+"""One node of a run: its computation graph, and the explanation of its prediction."""
+
+from __future__ import annotations
+
+import secrets
+from functools import cache
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gnnviz import files
+from gnnviz.figures import inspection as figures
+from gnnviz.graphs.statistics import degrees
+from gnnviz.runs import Run, Snapshot
+from gnnviz.ui import canvas, state, text
+from gnnviz.ui.panels import asking, exporting, graph_view, run_controls, selecting, timeline, what_if_view
+from gnnviz.ui.panels.attention_view import RESERVED
+from gnnviz.ui.server import pool
+
+_PARTS = ("Computation", "Why", "What if")
+_EXAMPLE_DEGREE = 5
+
+
+@cache
+def _warm() -> None:
+    """Importing torch takes seconds. The page's first job has one worker do it, and this one the other."""
+    pool().compute("inspection.warm", server=secrets.token_hex(8))
+
+
+def inspect_view(run: Run) -> None:
+    _warm()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        run_controls.picker(width=210)
+        part = state.choice(
+            st.segmented_control, "View", "inspect-part", list(_PARTS), required=True, label_visibility="collapsed"
+        )
+        sample = sampling(run) if part == "Computation" else None
+        st.space("stretch")
+        selecting.finder(run.dataset.graph)
+        if run.snapshot_epochs and (run.recipe.task.name != "link" or run.result):
+            exporting.download(run, "predictions")
+    stage = selecting.Stage(run.dataset)
+
+    def draw(snapshot: Snapshot) -> bool:
+        # A worker can only rebuild the network at an epoch that was kept.
+        snapshot = run.snapshot(snapshot.epoch) or snapshot
+        node = inspected(run)
+        if part == "What if":
+            return what_if_view.what_if(run, snapshot, stage, node)
+        return why(run, snapshot, stage, node) if part == "Why" else computation(run, snapshot, stage, node, sample)
+
+    if stage.ready:
+        timeline.follow(run, draw)
+
+
+def inspected(run: Run) -> int:
+    """The first selected node, or else one with few enough neighbours to follow."""
+    graph = run.dataset.graph
+    selected = selecting.rows(graph)
+    return int(selected[0] if len(selected) else np.abs(degrees(graph) - _EXAMPLE_DEGREE).argmin())
+
+
+def sampling(run: Run) -> int | None:
+    """The seed of the sampled tree, for a model that samples its neighbours in training."""
+    if not any(getattr(run.recipe.model, "fanouts", ())):
+        return None
+    options = ["Sampled", "All neighbours"]
+    sampled = options[0] == state.choice(
+        st.segmented_control, "Neighbours", "sampled", options, required=True, label_visibility="collapsed"
+    )
+    seed = state.remembered("sample", 0)
+    st.button(
+        "Resample", icon=":material/casino:", on_click=state.remember, args=("sample", seed + 1), disabled=not sampled
+    )
+    return seed if sampled else None
+
+
+def _graph(stage: selecting.Stage, node: int, height: str) -> None:
+    graph = stage.dataset.graph
+    scene, rows = stage.scene(graph_view.target_fill(stage.dataset), opened=True, around=np.array([node]))
+    scene |= {"legend": False, "title": "Click a node"}
+    canvas.show_nodes(scene, graph.ids[rows], "graph", height, otherwise=graph.ids[node])
+
+
+def _ask(work: str, run: Run, node: int, **arguments: Any) -> tuple[asking.Answer, files.Arrays | None]:
+    """While another epoch is worked out, the last result for this node stays up, so that a replay doesn't flicker."""
+    answer = asking.ask(work, run=run.id, node=node, **arguments)
+    if answer.result:
+        state.remember(work, (run, node, answer.result))
+    *whose, last = state.remembered(work, (None, None, None))
+    return answer, last if whose == [run, node] and (answer.result or answer.waiting) else None
+
+
+def computation(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int, sample: int | None) -> bool:
+    graph, fill, height = run.dataset.graph, graph_view.target_fill(run.dataset), canvas.tall(RESERVED)
+    answer, found = _ask("inspection.unroll", run, node, epoch=snapshot.epoch, sample=sample)
+    left, middle, right = st.columns([3, 4, 5], gap="small")
+    with left:
+        _graph(stage, node, f"calc({canvas.tall(RESERVED, 0.6)} - 9px)")
+    if found is None:
+        with middle:
+            answer.progress("Rebuilding the network")
+        return answer.waiting
+    tree = files.array_json(found["tree"])
+    places, wanted = tree["places"], state.remembered("inspect-place", None)
+    picked = next((i for i, p in enumerate(places) if "steps" in p and (node, p["node"], p["layer"]) == wanted), 0)
+
+    def pick(event: dict[str, Any]) -> None:
+        place = places[min(event["picked"], len(places) - 1)]
+        state.remember("inspect-place", (node, place["node"], place["layer"]))
+        if "steps" not in place:
+            state.session().selection = (graph.ids[place["node"]],)
+
+    with left:
+        notes = [f"At epoch {snapshot.epoch}", "by the first fold's network" * run.dataset.many]
+        notes.append("from this sample" * (sample is not None and not run.dataset.many))
+        scene = figures.outcome_table(run, node, np.array(tree["outcome"]), ", ".join(filter(None, notes)) + ".")
+        canvas.show(scene, "outcome", canvas.tall(RESERVED, 0.4))
+    with middle:
+        canvas.show(figures.tree_scene(graph, fill, places, picked), "tree", height, pick)
+        if sample is None:
+            st.caption("Thicker is a longer message. Click a step to open it.")
+        else:
+            st.caption("A sample, as in training. Evaluation uses all neighbours.")
+    with right:
+        canvas.show(figures.steps_table(graph, fill, places[picked]), "steps", height)
+        st.caption("The messages are combined into the aggregate, which the rows below it update.")
+    return answer.waiting
+
+
+def why(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int) -> bool:
+    graph, fill = run.dataset.graph, graph_view.target_fill(run.dataset)
+    upper, lower = f"calc({canvas.tall(RESERVED, 0.6)} - 9px)", canvas.tall(RESERVED, 0.4)
+    answer, found = _ask("inspection.explain", run, node, epoch=snapshot.epoch)
+    left, middle, right = st.columns([3, 5, 4], gap="small")
+    with left:
+        _graph(stage, node, upper)
+        if found:
+            canvas.show(figures.fidelity_table(run, found["outcomes"]), "fidelity", lower)
+    with middle:
+        if found:
+            canvas.show_nodes(
+                *figures.explanation_scene(graph, fill, node, found),
+                "explanation",
+                canvas.tall(RESERVED),
+                graph.ids[node],
+            )
+        if answer.result:
+            whose = "its graph's prediction by the first fold" if run.dataset.many else "the outcome"
+            text.caption(f"GNNExplainer's mask at epoch {snapshot.epoch}: what best keeps {whose}.")
+        else:
+            answer.progress("GNNExplainer")
+    if found:
+        with right:
+            canvas.show_table(figures.edges_table(graph, fill, snapshot, found), "edges", upper)
+            canvas.show(figures.features_table(run, found["feature_mask"]), "features", lower)
+            st.caption("A mask of 1 is needed in full, and one of 0 can go.")
+    return answer.waiting

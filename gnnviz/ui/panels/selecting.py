@@ -1,0 +1,99 @@
+"""The selection that all pages share: finding a node by name, and a picture of a run's graph that contains it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+import streamlit as st
+
+from gnnviz.figures import scenes
+from gnnviz.figures.encoding import Scene
+from gnnviz.graphs import Dataset, Graph
+from gnnviz.graphs.statistics import degrees
+from gnnviz.ui import state, work
+from gnnviz.ui.panels import graph_view
+
+_LISTED_NODES = 3000
+OPENED_GRAPHS = 12
+
+
+def rows(graph: Graph) -> np.ndarray:
+    """The selected nodes that this graph has."""
+    return np.array([graph.index[node] for node in state.session().selection if node in graph.index], dtype=np.int64)
+
+
+def find(graph: Graph, words: str) -> int | None:
+    """The node with this id, or else with this name, or else the first whose name contains the words."""
+    if words in graph.index:
+        return graph.index[words]
+    wanted, names = words.strip().casefold(), [name.casefold() for name in graph.shown_names]
+    return names.index(wanted) if wanted in names else next((i for i, name in enumerate(names) if wanted in name), None)
+
+
+@lru_cache(maxsize=4)
+def _listed(graph: Graph) -> dict[str, int]:
+    """Rows by label. Of a large graph only the best-connected nodes are listed; any other can still be typed."""
+    listed = np.sort(np.argsort(-degrees(graph), kind="stable")[:_LISTED_NODES]).tolist()
+    ids, names = graph.ids, graph.shown_names
+    return {ids[row] if names[row] == ids[row] else f"{names[row]} ({ids[row]})": row for row in listed}
+
+
+def node_box(graph: Graph, label: str, key: str, chosen: Callable[[int], None], width: int = 160) -> None:
+    """A search box that reports a node's row, and is then empty again."""
+    listed = _listed(graph)
+
+    def changed(words: str | None) -> None:
+        if words and (row := listed[words] if words in listed else find(graph, words)) is not None:
+            chosen(row)
+        elif words:
+            state.tell(f"No node is called '{words}'. Try a part of its name.")
+
+    state.controlled(
+        st.selectbox,
+        label,
+        key,
+        None,
+        changed,
+        options=list(listed),
+        index=None,
+        accept_new_options=graph.num_nodes > len(listed),
+        filter_mode="contains",
+        placeholder=label,
+        label_visibility="collapsed",
+        icon=":material/search:",
+        width=width,
+    )
+
+
+def finder(graph: Graph) -> None:
+    node_box(graph, "Find a node", "finder", lambda row: setattr(state.session(), "selection", (graph.ids[row],)))
+
+
+class Stage:
+    """Where a dataset's nodes are drawn. Make it outside any fragment, as a large graph is first laid out by a job."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.positions = None if dataset.many else work.positions(dataset)
+        self.ready = dataset.many or self.positions is not None
+
+    def scene(self, fill: Scene, *, opened: bool = False, around: np.ndarray | None = None) -> tuple[Scene, np.ndarray]:
+        """The scene, and the rows of its nodes. ``fill`` has a row for every node.
+
+        Of a set it shows a gallery, or the graphs of the selection (or of the nodes ``around``) if the gallery lacks
+        them or they are to be ``opened``.
+        """
+        dataset = self.dataset
+        if dataset.membership is None:
+            assert self.positions is not None
+            scene = scenes.graph_scene(dataset.graph, self.positions, fill, most_edges=scenes.LIVE_EDGES)
+            return scene, np.arange(dataset.graph.num_nodes)
+        chosen, graphs = rows(dataset.graph) if around is None else around, None
+        if len(chosen) and (opened or not np.isin(chosen, graph_view.gallery(dataset, None)[1]).all()):
+            graphs = tuple(np.unique(dataset.membership[chosen])[:OPENED_GRAPHS].tolist())
+        scene = graph_view.gallery_scene(dataset, fill, graphs)[0]
+        if graphs and len(graphs) == 1:
+            scene["note"] = f"Graph {graphs[0]} of the set"
+        return scene, graph_view.gallery(dataset, graphs)[1]
