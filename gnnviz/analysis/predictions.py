@@ -39,7 +39,7 @@ def roc(joined: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     """False and true positive rates as the threshold falls. Counted here, as importing scikit-learn takes a second."""
     thresholds = np.r_[np.inf, np.unique(scores)[::-1]]
     false, true = (1 - np.searchsorted(np.sort(s), thresholds) / len(s) for s in (scores[~joined], scores[joined]))
-    return false, true
+    return np.asarray(false), np.asarray(true)
 
 
 def scored_part(parts: np.ndarray) -> Part:

@@ -138,8 +138,8 @@ class Informants(Builtin):
         return _numbered(
             count,
             [np.r_[informant, gossips.ravel()], np.r_[unreliable, np.repeat(unreliable, 4)]],
-            features=np.c_[np.eye(classes)[shown], flagged],
-            feature_names=("shows A", "shows B", "shows C", "reliable"),
+            features=np.c_[np.eye(classes)[shown], flagged, ~flagged],
+            feature_names=("shows=A", "shows=B", "shows=C", "reliable=yes", "reliable=no"),
             target=target,
             positions=positions,
             columns={"reliable": np.where(flagged, "yes", "no"), "shows": target.labels(shown)},

@@ -306,7 +306,9 @@ def _canonical_features(features: Any) -> Any:
         return None
     sparse = sp.issparse(features)
     with np.errstate(over="ignore"):
-        matrix = sp.csr_array(features, dtype=np.float32, copy=True) if sparse else np.asarray(features, np.float32)
+        matrix: Any = (
+            sp.csr_array(features, dtype=np.float32, copy=True) if sparse else np.asarray(features, np.float32)
+        )
     if matrix.ndim != 2:
         raise GraphError(f"Features must be a table with a row for each node, not of shape {matrix.shape}.")
     if matrix.shape[1] == 0:

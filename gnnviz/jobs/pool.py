@@ -79,7 +79,7 @@ class Worker:
         """Ask the job to stop at its next report, and end the process if it doesn't."""
         if job := self.job:
             self.send({"stop": job.key})
-            timer = threading.Timer(_GRACE_SECONDS, lambda: self.job is job and self.process.kill())
+            timer = threading.Timer(_GRACE_SECONDS, lambda: self.process.kill() if self.job is job else None)
             timer.daemon = True
             timer.start()
 

@@ -94,10 +94,16 @@ class _Product(torch.autograd.Function):
         if ctx.needs_input_grad[0]:
             # The gradient of entry (v, u) is gradient[v] · dense[u], computed at the entries only.
             entries = torch.sparse_csr_tensor(pattern.offsets, pattern.columns, matrix.values.detach(), pattern.shape)
-            for_values = torch.sparse.sampled_addmm(entries, gradient, ctx.saved_tensors[0].T, beta=0).values()
+            left, right = _whole_vectors(gradient), _whole_vectors(ctx.saved_tensors[0])
+            for_values = torch.sparse.sampled_addmm(entries, left, right.T, beta=0).values()
         if ctx.needs_input_grad[1]:
             for_dense = pattern.transposed[0].product(matrix.transposed_values, gradient)
         return for_values, for_dense, None
+
+
+def _whole_vectors(x: Tensor) -> Tensor:
+    """Pad rows with zeros to a multiple of 8: the CPU's sampled product is ten times slower on 7 channels than on 8."""
+    return torch.nn.functional.pad(x, (0, -x.shape[1] % 8)) if x.shape[1] % 8 else x
 
 
 # Node states: dense, or sparse input features.

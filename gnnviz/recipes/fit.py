@@ -108,8 +108,8 @@ def _split_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
                 "A split column may hold only train, val, test or nothing."
             )
     if split.split in ("public", "column") and graph.target is not None and task != "embed":
-        parts = column_parts(graph.columns[split.split_column]) if split.split == "column" else graph.splits
-        if not ((parts == Part.TRAIN) & graph.target.known).any(axis=-1).all():
+        given = column_parts(graph.columns[split.split_column]) if split.split == "column" else graph.splits
+        if not ((given == Part.TRAIN) & graph.target.known).any(axis=-1).all():
             yield "The split marks no labelled node for training. Mark some, or use a random split."
 
 

@@ -37,27 +37,34 @@ _GENERAL: dict[str, Values] = {
     "gat": {"width": 8, "heads": 4, "activation": "elu", "dropout": 0.2, "attention_dropout": 0.1},
 }
 
+# Attention is dropped out, and heads are many and narrow, only where labels are few.
+_ROOMY_GAT: Values = {"width": 16, "heads": 4, "attention_dropout": 0}
+_UNREGULARISED: Values = {"dropout": 0, "weight_decay": 0}
+
+# By task, with the two objectives of embedding apart.
 _BY_TASK: dict[str, Values] = {
-    "node": {},
-    "regression": {"dropout": 0.1, "epochs": 300, "patience": 60},
-    "link": {"dropout": 0, "weight_decay": 0, "train_share": 0.85, "validation_share": 0.05, "scaling": "standard"},
-    "graph": {"depth": 3, "dropout": 0, "weight_decay": 0, "learning_rate": 0.005, "epochs": 100},
-    "embed": {"dropout": 0, "weight_decay": 0},
+    "regression": {"width": 32, "dropout": 0.1, "epochs": 300, "patience": 60},
+    "link": _UNREGULARISED
+    | {"width": 32, "train_share": 0.85, "validation_share": 0.05, "scaling": "standard", "batch_size": 0}
+    | {"epochs": 200, "learning_rate": 0.01},
+    "graph": _UNREGULARISED | {"width": 32, "depth": 3, "learning_rate": 0.005, "epochs": 100},
+    "infomax": _UNREGULARISED
+    | {"width": 64, "depth": 1, "activation": "prelu", "batch_size": 0}
+    | {"learning_rate": 0.001, "epochs": 300, "patience": 20},
+    "walk": _UNREGULARISED | {"width": 64, "learning_rate": 0.005, "epochs": 60, "scaling": "standard"},
 }
 
-_BY_OBJECTIVE: dict[str, Values] = {
-    "infomax": {"depth": 1, "activation": "prelu", "learning_rate": 0.001, "epochs": 300, "patience": 20},
-    "walk": {"learning_rate": 0.005, "epochs": 60, "scaling": "standard"},
-}
-
-# By (origin, model); "*" is every model. These apply to classifying nodes.
-_BY_DATASET: dict[tuple[str, str], Values] = {
-    ("pubmed", "gat"): {"output_heads": 8, "weight_decay": 1e-3, "learning_rate": 0.01},
-    ("karate", "*"): {"train_share": 0.2, "validation_share": 0.3, "width": 16, "epochs": 100},
-    ("karate", "gat"): {"width": 8},
-    ("informants", "*"): {"depth": 1, "learning_rate": 0.03, "weight_decay": 0},
-    ("informants", "gat"): {"attention_dropout": 0},
-    ("airports-brazil", "*"): {"features": "structure"},
+# By (origin, task, model), where "*" is every model and "citations" is Cora, CiteSeer and PubMed.
+_BY_DATASET: dict[tuple[str, str, str], Values] = {
+    ("citations", "node", "sage"): {"l2_normalize": False},
+    ("citations", "link", "gcn"): {"width": 64, "depth": 1},
+    ("citations", "infomax", "gcn"): {"width": 512},
+    ("citations", "walk", "sage"): {"width": 128, "dropout": 0.4, "learning_rate": 0.002},
+    ("pubmed", "node", "gat"): {"output_heads": 8, "weight_decay": 1e-3, "learning_rate": 0.01},
+    ("texas", "node", "sage"): {"width": 64, "direction": "ignore"},
+    ("karate", "node", "*"): {"train_share": 0.2, "validation_share": 0.3, "epochs": 100},
+    ("informants", "node", "*"): {"depth": 1, "learning_rate": 0.03, "weight_decay": 0, "attention_dropout": 0},
+    ("airports-brazil", "node", "*"): {"features": "structure"},
 }
 
 
@@ -110,17 +117,11 @@ def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values
         given = chosen.get("features", values.get("features", "given")) == "given"
         words = given and sp.issparse(graph.features) and graph.num_features >= 100
         values |= {"width": 32, "input_dropout": words} | _GENERAL.get(model, {})
-    values |= _BY_TASK[task]
-    if task == "node":
-        values |= _BY_DATASET.get((dataset.origin, "*"), {}) | _BY_DATASET.get((dataset.origin, model), {})
-    else:
-        values |= {"attention_dropout": 0, "width": 32 if model != "gat" else 16, "heads": 4}
-    if task == "link":
-        values |= {"batch_size": 0, "epochs": 200, "learning_rate": 0.01}
-    if task == "embed":
-        objective = chosen.get("objective", "infomax")
-        values |= _BY_OBJECTIVE.get(objective, {}) | {"batch_size": 0 if objective == "infomax" else 512}
-        values["width"] = 512 if objective == "infomax" and dataset.origin in _CITATIONS else 64
+    aim = chosen.get("objective", "infomax") if task == "embed" else task
+    if aim in _BY_TASK:
+        values |= _BY_TASK[aim] | (_ROOMY_GAT if model == "gat" else {})
+    for origin in ["citations"] * (dataset.origin in _CITATIONS) + [dataset.origin]:
+        values |= _BY_DATASET.get((origin, aim, "*"), {}) | _BY_DATASET.get((origin, aim, model), {})
     if model == "spectral":
         # Each component has an eigenvector of frequency 0, which says nothing about what varies within it.
         zeros = int(components(graph).max()) + 1

@@ -53,7 +53,7 @@ class EmbedTask(Task):
         "Tell the graph from one with shuffled features, or place nodes near those met on random walks.",
         labels={"infomax": "Deep Graph Infomax", "walk": "random walks"},
     )
-    walk_length: int = setting(3, "Walk length", "Steps in a random walk, for the walk objective.", ge=1, le=40)
+    walk_length: int = setting(8, "Walk length", "Steps in a random walk, for the walk objective.", ge=1, le=40)
 
 
 AnyTask = NodeTask | RegressionTask | LinkTask | GraphTask | EmbedTask

@@ -38,6 +38,8 @@ def computing(device: torch.device, graph: Graph, seed: int) -> Iterator[None]:
     """Seed torch and choose its threads, leave both as they were afterwards, and put a lack of memory into words."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1 if graph.num_nodes + graph.num_edges < _SMALL else threads)
+    # Weight decay drives unused weights down to denormal numbers, which many processors handle very slowly.
+    torch.set_flush_denormal(True)
     try:
         with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
             torch.manual_seed(seed)
@@ -56,3 +58,4 @@ def computing(device: torch.device, graph: Graph, seed: int) -> Iterator[None]:
         ) from error
     finally:
         torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)

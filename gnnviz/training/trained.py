@@ -26,7 +26,7 @@ CPU = torch.device("cpu")
 
 def save_weights(run: Run, task: Task) -> None:
     """Each fold's network under ``<fold>.network.``, and the scaling of its input under ``<fold>.scaler.``."""
-    arrays = {}
+    arrays: files.Arrays = {}
     for fold, (network, scaler) in enumerate(zip(task.networks, task.scalers, strict=True)):
         arrays |= {
             f"{fold}.network.{name}": to_numpy(values.contiguous()) for name, values in network.state_dict().items()

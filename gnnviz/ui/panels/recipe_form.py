@@ -39,7 +39,7 @@ def model_and_task(dataset: Dataset, recipe: Recipe) -> None:
             setattr(current, name, option)
 
         reasons = {option: why for option in kinds if option != value and (why := _objection(dataset, name, option))}
-        labels = {option: kind.label for option, kind in kinds.items()}  # type: ignore[attr-defined]
+        labels = {option: kind.label for option, kind in kinds.items()}
         forms.select(name.capitalize(), name, value, labels, choose, reasons, label_visibility="collapsed", width=width)
 
 

@@ -1,0 +1,101 @@
+"""Test scores of the default recipes beside the published ones: ``python -m benchmarks.accuracy [WORD ...]``.
+
+Words select the rows that contain them all. Exits with 1 if a floor is missed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean, pstdev
+from typing import Any
+
+import gnnviz
+from gnnviz.graphs import catalogue
+from gnnviz.recipes import make_recipe
+from gnnviz.runs import Store
+from gnnviz.training import loop
+
+
+@dataclass(frozen=True)
+class Row:
+    graph: str  # a name, or a path from the folder above GNNVIZ_DATA
+    model: str
+    published: float | None
+    floor: float
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return " ".join([Path(self.graph).stem, self.model, *map(str, self.settings.values())])
+
+
+ROWS = [
+    Row("cora", "gcn", 81.5, 80.5),
+    Row("citeseer", "gcn", 70.3, 69.3),
+    Row("pubmed", "gcn", 79.0, 78.0),
+    Row("cora", "cheb", 81.2, 79.5),
+    Row("citeseer", "cheb", 69.6, 68.0),
+    Row("pubmed", "cheb", 73.8, 72.5),
+    Row("cora", "gat", 83.0, 82.0),
+    Row("citeseer", "gat", 72.5, 70.5),
+    Row("pubmed", "gat", 79.0, 77.0),
+    Row("cora", "monet", 81.7, 80.0),
+    Row("pubmed", "monet", 78.8, 76.5),
+    Row("cora", "sage", 80.1, 79.5),
+    Row("citeseer", "sage", 66.2, 66.0),
+    Row("pubmed", "sage", 77.2, 76.0),
+    Row("cora", "spectral", None, 74.0),
+    Row("cora", "gcn", 91.0, 90, {"task": "link"}),
+    Row("cora", "gcn", 82.3, 81, {"task": "embed", "objective": "infomax"}),
+    Row("cora", "sage", 78.2, 75, {"task": "embed", "objective": "walk"}),
+    Row("mutag", "gin", 89.4, 80),
+    Row("texas", "sage", 82.4, 76),
+    Row("tables/us_counties", "sage", 61, 58),
+    Row("files/gml/football.gml", "gcn", 86, 82),
+]
+
+
+def scores(row: Row, seeds: int, store: Store) -> tuple[str, list[float]]:
+    dataset = gnnviz.load(row.graph if row.graph in catalogue.ENTRIES else catalogue.data_folder().parent / row.graph)
+    found = []
+    for seed in range(seeds):
+        run = store.create(dataset, make_recipe(dataset, row.model, seed=seed, **row.settings))
+        loop.train(run)
+        assert run.test is not None
+        metric = run.metric
+        found.append(100 * run.test)
+        shutil.rmtree(run.folder)
+    return metric, found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--seeds", type=int, default=10)
+    options = parser.parse_args()
+    print("| Graph and model | Score × 100 | gnnviz | Published | Floor | |\n|---|---|---|---|---|---|")
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        for row in (row for row in ROWS if set(options.words) <= set(row.label.split())):
+            try:
+                metric, found = scores(row, options.seeds, Store(Path(folder)))
+                ours, verdict = (
+                    f"{fmean(found):.1f} ± {pstdev(found):.1f}",
+                    "met" if fmean(found) >= row.floor else "MISSED",
+                )
+            except gnnviz.GnnvizError as error:
+                metric, ours, verdict = "", "", f"NOT RUN: {error}"
+            missed |= verdict != "met"
+            print(
+                f"| {row.label} | {metric} | {ours} | {row.published or 'none'} | {row.floor} | {verdict} |", flush=True
+            )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

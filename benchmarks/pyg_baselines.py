@@ -1,0 +1,135 @@
+"""gnnviz's architectures written in PyTorch Geometric: as its examples write them, and tuned by hand.
+
+The tuned networks keep the features sparse and drop out only stored values, use a CSR adjacency where PyG's layer
+takes one, and cache normalisation. Where PyG's layer would propagate the raw features, the weights are applied first.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import scipy.sparse as sp
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch_geometric import nn as pyg
+from torch_geometric.nn.conv.gcn_conv import gcn_norm
+from torch_geometric.utils import add_self_loops, degree, to_torch_csr_tensor
+
+from gnnviz.graphs import Dataset, Part
+from gnnviz.recipes import Recipe
+from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.splits import node_parts
+
+warnings.filterwarnings("ignore", "Sparse")
+
+
+class Bound(nn.Module):
+    """A layer with its graph arguments."""
+
+    def __init__(self, layer: nn.Module, *graph: Tensor) -> None:
+        super().__init__()
+        self.layer, self.graph = layer, graph
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layer(x, *self.graph)
+
+
+class Monet(nn.Module):
+    def __init__(self, width: int, out: int, kernels: int, edges: Tensor) -> None:
+        super().__init__()
+        self.edges = add_self_loops(edges)[0]
+        self.pseudo = degree(self.edges[1])[self.edges.flip(0).T] ** -0.5
+        self.warp, self.layer = nn.Linear(2, 2), pyg.GMMConv(width, out, 2, kernels, root_weight=False)
+        self.layer.root = None  # GMMConv reads this even when told to have none
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layer(x, self.edges, self.warp(self.pseudo).tanh())
+
+
+class Polynomial(nn.Module):
+    """Σ T_k(M) x W_k with the weights first. Of order 1 with the mean as M, it is GraphSAGE."""
+
+    def __init__(self, width: int, out: int, order: int, matrix: Tensor) -> None:
+        super().__init__()
+        self.linear, self.terms = nn.Linear(width, (order + 1) * out), order + 1
+        self.propagate = Bound(pyg.SimpleConv(), matrix)
+
+    def forward(self, x: Tensor) -> Tensor:
+        terms = self.linear(x).chunk(self.terms, dim=1)
+        if self.terms == 2:
+            return terms[0] + self.propagate(terms[1].contiguous())
+        return terms[0] - terms[2] + self.propagate(terms[1] + 2 * self.propagate(terms[2].contiguous()))
+
+
+def _layer(model: Any, width: int, out: int, last: bool, edges: Tensor, nodes: int, tuned: bool) -> nn.Module:
+    def csr(index: Tensor, values: Tensor | None = None) -> Tensor:
+        return to_torch_csr_tensor(index.flip(0), values, size=(nodes, nodes))
+
+    if model.name == "gat":
+        kind = pyg.GATConv if model.scoring == "gat" else pyg.GATv2Conv
+        heads = model.output_heads if last else model.heads
+        layer = kind(width, out, heads, concat=not last, dropout=model.attention_dropout, add_self_loops=not tuned)
+        return Bound(layer, add_self_loops(edges)[0] if tuned else edges)
+    if model.name == "monet":
+        return Monet(width, out, model.kernels, edges)
+    if model.name == "mlp":
+        return nn.Linear(width, out)
+    if model.name == "gin":
+        first, rest = nn.Linear(width, model.width), nn.Sequential(nn.ReLU(), nn.Linear(model.width, out))
+        if tuned:
+            return nn.Sequential(first, Bound(pyg.GINConv(rest, train_eps=True), csr(edges)))
+        return Bound(pyg.GINConv(nn.Sequential(first, rest), train_eps=True), edges)
+    if model.name == "gcn":
+        return Bound(pyg.GCNConv(width, out, cached=tuned), csr(edges) if tuned else edges)
+    if model.name == "sage":
+        if tuned:
+            return Polynomial(width, out, 1, csr(edges, 1 / degree(edges[1], nodes)[edges[1]]))
+        return Bound(pyg.SAGEConv(width, out), edges)
+    if tuned:
+        return Polynomial(width, out, model.order, csr(edges, -gcn_norm(edges, None, nodes, add_self_loops=False)[1]))
+    return Bound(pyg.ChebConv(width, out, model.order + 1), edges)
+
+
+def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, *, tuned: bool) -> Callable[[], None]:
+    """A function that takes one training step and evaluates, for a two-layer recipe of node classification."""
+    graph, model, target = dataset.graph, recipe.model, dataset.target
+    assert target is not None and target.classes is not None and model.depth == 2
+    features = Scaler.fit(graph.features, recipe.inputs).apply(graph.features, recipe.inputs)
+    if sp.issparse(features) and tuned:
+        x = torch.sparse_csr_tensor(features.indptr, features.indices, features.data, features.shape, device=device)
+    else:
+        x = torch.as_tensor(features.toarray() if sp.issparse(features) else features, device=device)
+    edges = torch.stack([torch.as_tensor(ends) for ends in graph.adjacency().T.nonzero()]).long().to(device)
+    y, parts = torch.as_tensor(target.values, device=device), torch.as_tensor(node_parts(graph, recipe), device=device)
+    train, validation = parts == Part.TRAIN, parts == Part.VALIDATION
+    hidden = model.width * getattr(model, "heads", 1)
+    first = _layer(model, x.shape[1], model.width, False, edges, graph.num_nodes, tuned)
+    second = _layer(model, hidden, len(target.classes), True, edges, graph.num_nodes, tuned)
+    network = nn.ModuleList([first, second]).to(device)
+    optimizer = torch.optim.Adam(network.parameters(), lr=0.01, weight_decay=5e-4, fused=tuned or None)
+
+    def forward() -> Tensor:
+        h = x
+        if model.input_dropout and network.training and x.is_sparse_csr:
+            kept = functional.dropout(x.values(), model.dropout)
+            h = torch.sparse_csr_tensor(x.crow_indices(), x.col_indices(), kept, x.shape)
+        elif model.input_dropout and network.training:
+            h = functional.dropout(x, model.dropout)
+        h = getattr(functional, model.activation)(first(h))
+        h = functional.normalize(h) if getattr(model, "l2_normalize", False) else h
+        return second(functional.dropout(h, model.dropout, network.training))
+
+    def epoch() -> None:
+        network.train()
+        optimizer.zero_grad()
+        functional.cross_entropy(forward()[train], y[train]).backward()
+        optimizer.step()
+        network.eval()
+        with torch.no_grad():
+            right = forward().argmax(1) == y
+        torch.stack([right[train].float().mean(), right[validation].float().mean()]).tolist()
+
+    return epoch

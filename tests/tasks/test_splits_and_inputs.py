@@ -1,0 +1,92 @@
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import torch
+
+import gnnviz
+from gnnviz.graphs import Graph, Part
+from gnnviz.models.network import Network
+from gnnviz.recipes import make_recipe
+from gnnviz.recipes.recipe import Inputs, Split
+from gnnviz.tasks.features import Scaler, structure_features
+from gnnviz.tasks.sampling import sample_blocks, sample_rows
+from gnnviz.tasks.splits import fold_parts, link_phases, random_parts
+from gnnviz.tasks.view import View
+from tests.samples import sample
+
+
+def test_random_split_is_stratified_and_trains_on_a_class_of_one():
+    strata = np.repeat([0, 1, 2], [200, 50, 1])
+    parts = random_parts(strata, Split(), np.random.default_rng(0))
+    counts = np.array([np.bincount(parts[strata == stratum], minlength=4)[1:] for stratum in range(3)])
+    assert np.abs(counts[:2] - [[120, 40, 40], [30, 10, 10]]).max() <= 2
+    assert counts[2].tolist() == [1, 0, 0]
+
+
+def test_each_graph_is_tested_in_exactly_one_fold():
+    dataset = gnnviz.load("shapes")
+    parts = fold_parts(dataset.target, 5, make_recipe(dataset))
+    assert ((parts == Part.TEST).sum(axis=0) == 1).all() and (parts != Part.UNUSED).all()
+    assert all(np.bincount(dataset.target.values[fold == Part.TEST]).tolist() == [6] * 4 for fold in parts)
+
+
+@pytest.mark.parametrize("split", ["random", "inductive"])
+@pytest.mark.parametrize("seed", range(5))
+def test_link_split_is_disjoint_as_unordered_pairs(seed, split):
+    dataset = gnnviz.load(nx.gnp_random_graph(14, 0.3, seed=seed, directed=True))
+    recipe = make_recipe(dataset, task="link", split=split, seed=seed, train_share=0.6, validation_share=0.2)
+    phases, edges = link_phases(dataset.graph, recipe), {frozenset(edge) for edge in dataset.graph.edges.T.tolist()}
+
+    def pairs(keys):
+        return {frozenset(divmod(int(key), 14)) for key in keys}
+
+    scored = [pairs(keys) for phase in phases.values() for keys in (phase.positives, phase.negatives)]
+    assert all(not first & second for first, second in combinations(scored, 2))
+    assert all(positives <= edges for positives in scored[::2]) and not any(n & edges for n in scored[1::2])
+    held_out = scored[2] | scored[4]
+    assert held_out and not any(held_out & pairs(phase.visible) for phase in phases.values())
+
+
+def test_sampling_is_uniform_and_without_replacement():
+    star, rng = sp.csr_array(nx.to_scipy_sparse_array(nx.star_graph(10), dtype=float)), np.random.default_rng(0)
+    rows = sample_rows(star, np.r_[np.zeros(4000, dtype=int), 3], 4, rng)
+    drawn = rows.indices[:-1].reshape(4000, 4)
+    assert (np.diff(np.sort(drawn), axis=1) > 0).all()
+    assert np.bincount(drawn.ravel())[1:] == pytest.approx([1600] * 10, rel=0.07)
+    assert rows.sum(axis=1)[[0, -1]].tolist() == [10, 1]  # the sum over all neighbours, estimated
+
+
+def test_blocks_hold_only_real_edges_and_respect_each_fanout():
+    adjacency = sample().graph.adjacency()
+    nodes, blocks = sample_blocks(adjacency, np.array([4, 9]), (2, 3), np.random.default_rng(0))
+    assert nodes[:2].tolist() == [4, 9] and len(set(nodes)) == len(nodes) == blocks[0].shape[1]
+    assert [np.diff(block.indptr).max() for block in blocks] == [3, 2]
+    assert all(adjacency[nodes[block.tocoo().row], nodes[block.tocoo().col]].all() for block in blocks)
+
+
+@pytest.mark.parametrize("features", ["given", "one-hot"])
+@pytest.mark.parametrize("aggregator", ["mean", "sum", "max-pool"])
+def test_a_mini_batch_that_samples_everything_equals_the_full_pass(aggregator, features):
+    dataset = sample()
+    recipe = make_recipe(dataset, "sage", samples=100, dropout=0, aggregator=aggregator, features=features)
+    view, nodes = View(dataset.graph, recipe, torch.device("cpu")), torch.tensor([7, 3, 7, 50])
+    network = Network(recipe.model, view.features.shape[1], 3)
+    torch.testing.assert_close(view.outputs(network.train(), nodes), view.outputs(network.eval(), nodes))
+
+
+def test_structure_features_count_triangles_as_networkx_does():
+    club = nx.karate_club_graph()
+    features = structure_features(Graph(np.arange(34), np.array(club.edges).T))
+    assert features[:, 4] == pytest.approx(list(nx.clustering(club).values()))
+    assert np.expm1(features[:, 0]) == pytest.approx([degree for _, degree in club.degree], rel=1e-5)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+def test_scaling_standardises_numbers_fills_gaps_and_leaves_categories(form):
+    raw = np.array([[5e4, 1, 7], [7e4, 0, 7], [np.nan, 1, 7], [6e4, 1, 7]], dtype=np.float32)
+    scaled = sp.csr_array(Scaler.fit(form(raw), Inputs()).apply(form(raw), Inputs())).toarray()
+    assert scaled[:, 0] == pytest.approx([-(1.5**0.5), 1.5**0.5, 0, 0], abs=1e-5)
+    assert scaled[:, 1:].tolist() == [[1, 1], [0, 1], [1, 1], [1, 1]]
