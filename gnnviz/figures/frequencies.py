@@ -135,4 +135,6 @@ def filters_into(layer: LayerFilter, channel: int, names: Sequence[str], **more:
             inputs, layer.into(channel, inputs).T, palette.class_colors(len(inputs)), strict=True
         )
     ]
-    return chart(axis(layer.axis), axis("g(λ)"), lines, title=f"Into channel {channel + 1}", **more)
+    signs = np.sign([line["y"] for line in lines])  # the axis always shows 0
+    y = axis("signed gain g", 0 if signs.min() > 0 else None, 0 if signs.max() < 0 else None)
+    return chart(axis(layer.axis), y, lines, title=f"Into channel {channel + 1}", **more)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -12,26 +14,41 @@ from gnnviz.graphs import Graph
 
 # Where the largest value is this many times a typical one, a linear scale would leave all but a few nodes blank.
 _PEAKED = 6
-_FAINTEST_REACHED = 0.2
+_FAINTEST_REACHED = 0.25
+# Among more nodes than this, colour alone is lost in the edges, so size shows the signal too.
+_CROWDED = 400
 
 
-def signal_fields(title: str, values: np.ndarray, limit: float | None = None, *, reach: bool = False) -> Scene:
-    """The fields of a graph's scene that paint a signal from −``limit`` to ``limit``. Values near 0 fade.
+@dataclass(frozen=True)
+class Scale:
+    """Colours from −``limit`` to ``limit``. Drawings that are meant to be compared share one."""
+
+    limit: float
+    root: bool  # colour follows the square root of the size
+
+    @classmethod
+    def of(cls, *signals: np.ndarray, root: bool = False) -> Scale:
+        sizes = abs(np.concatenate(signals))
+        return cls(float(sizes.max()) or 1.0, root or bool(_PEAKED * np.sqrt(np.mean(sizes**2)) < sizes.max()))
+
+
+def signal_fields(title: str, values: np.ndarray, scale: Scale | None = None, *, reach: bool = False) -> Scene:
+    """The fields of a graph's scene that paint a signal. Values near 0 fade.
 
     With ``reach``, every node that holds anything at all stands out from those that hold exactly 0.
     """
-    limit = limit or float(abs(values).max()) or 1.0
-    share, note = np.minimum(abs(values) / limit, 1), None
-    if reach or 0 < _PEAKED * np.sqrt(np.mean(values**2)) < abs(values).max():
-        share, note = np.sqrt(share), "Small values are brightened"
+    scale = scale or Scale.of(values)
+    share = np.minimum(abs(values) / scale.limit, 1) ** (0.5 if scale.root else 1)
+    between = (share > 0) & (share < 1)
     if reach:
-        share = np.where(values != 0, _FAINTEST_REACHED + (1 - _FAINTEST_REACHED) * share, 0)
+        share = np.where(values != 0, np.maximum(share, _FAINTEST_REACHED), 0)
     fill = scenes.value_fill(title, np.sign(values) * share, signed=True, limits=(-1, 1))
     return {
-        "fill": fill | {"range": [-limit, limit], "values": values.astype(np.float32)},
+        "fill": fill | {"range": [-scale.limit, scale.limit], "values": values.astype(np.float32)},
         "confidence": scenes.to_bytes(0.2 + 3 * share),
+        "level": scenes.to_bytes(share) if len(values) > _CROWDED else None,
         "reached": (values != 0).astype(np.uint8) if reach else None,
-        "note": note,
+        "note": "Small values are brightened" if (scale.root or reach) and between.any() else None,
     }
 
 

@@ -1,9 +1,11 @@
+from importlib import import_module
+
 import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from gnnviz.spectral import impulse, propagate, propagation, propagation_spectrum, repeated
+from gnnviz.spectral import impulse, propagate, propagation, propagation_spectrum
 
 KINDS = ["sum", "mean", "both-degrees", "symmetric"]
 
@@ -13,7 +15,7 @@ KINDS = ["sum", "mean", "both-degrees", "symmetric"]
 def test_eigenvalues_and_extremes_equal_a_dense_solve(irregular, name, loops, monkeypatch):
     expected = np.sort(np.linalg.eigvals(propagation(irregular, name, self_loops=loops).toarray()).real)
     assert_allclose(propagation_spectrum(irregular, name, self_loops=loops).eigenvalues, expected, atol=1e-9)
-    monkeypatch.setattr(repeated, "COMPLETE_UP_TO", 10)
+    monkeypatch.setattr(import_module("gnnviz.spectral.factors"), "COMPLETE_UP_TO", 10)
     ends = propagation_spectrum(irregular, name, self_loops=loops)
     assert ends.eigenvalues is None
     assert_allclose([ends.smallest, ends.largest], expected[[0, -1]], atol=1e-8)

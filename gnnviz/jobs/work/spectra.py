@@ -32,9 +32,7 @@ def operator(progress: Progress, run: str) -> Arrays:
 def probe(progress: Progress, run: str) -> Arrays:
     """The run's task is set up again, as only it knows which edges were visible and how the features were scaled."""
     progress(0.1, "Rebuilding the model's input")
-    from gnnviz.tasks import TASKS  # here, since the other jobs need not wait for torch
-    from gnnviz.training.trained import CPU
+    from gnnviz.training.rebuilt import task_of  # here, since the other jobs need not wait for torch
 
-    found = Store().open(run)
-    shown = TASKS[found.recipe.task.name](found.dataset, found.recipe, CPU).shown
+    shown = task_of(Store().open(run)).shown
     return responses.Probe.arrays(shown.structure.adjacency, shown.features)

@@ -64,6 +64,6 @@ class Painter:
             )
 
     def signal(
-        self, title: str, values: np.ndarray, name: str, limit: float | None = None, reach: bool = False
+        self, title: str, values: np.ndarray, name: str, scale: signals.Scale | None = None, *, reach: bool = False
     ) -> None:
-        self.draw(signals.signal_fields(title, values, limit, reach=reach), name)
+        self.draw(signals.signal_fields(title, values, scale, reach=reach), name)

@@ -9,7 +9,7 @@ import numpy as np
 import streamlit as st
 
 from gnnviz import spectral
-from gnnviz.figures import frequencies
+from gnnviz.figures import frequencies, signals
 from gnnviz.spectral.chebyshev import REFERENCE_ORDER
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels.spectrum import board, signal_picker
@@ -44,24 +44,22 @@ def show(solved: Solved) -> None:
     polynomial = spectral.chebyshev_coefficients(gain, order, solved.top)
     polynomial[abs(polynomial) < 1e-13] = 0  # such a term is 0 but for rounding, and must not seem to reach a hop
     exact, near = _filtered(solved, design, signal), spectral.chebyshev_filter(solved.scaled, polynomial, signal.values)
-    limit = float(max(abs(exact).max(), abs(near).max()))
     impulse = signal.source is not None
+    scale = signals.Scale.of(exact, near, root=impulse)
     with before:
         painter.signal(signal.name, signal.values, "before")
         st.caption("The signal before the filter.")
     with response:
         _response(solved, design, polynomial)
     with exactly:
-        painter.signal(
-            "Exact filter" if complete else f"Order {REFERENCE_ORDER}", exact, "filtered", limit, reach=impulse
-        )
+        painter.signal("Exact filter" if complete else f"Order {REFERENCE_ORDER}", exact, "filtered", scale)
         st.caption(
             "Each Fourier coefficient is scaled by g(λ). That takes every eigenvector."
             if complete
             else f"The graph is too large to solve, so order {REFERENCE_ORDER} stands in for the exact filter."
         )
     with nearly:
-        painter.signal(f"Order {order}", near, "approximated", limit, reach=impulse)
+        painter.signal(f"Order {order}", near, "approximated", scale, reach=impulse)
         st.caption(f"{_reach(solved, signal, near)} {_difference(exact, near)}")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from gnnviz import spectral
-from gnnviz.figures import frequencies
+from gnnviz.figures import frequencies, signals
 from gnnviz.ui import state, text
 from gnnviz.ui.panels.spectrum import board, signal_picker
 from gnnviz.ui.panels.spectrum.signal_picker import Signal
@@ -27,9 +27,9 @@ def show(solved: Solved) -> None:
         weighted = "D" * (spectrum.kind == "random-walk")
         st.markdown(rf"$\hat x = U^\top {weighted} x, \quad x \approx \sum_{{i < {kept}}} \hat x_i u_i$")
     amounts, captured, shares = _transform(solved, signal)
-    limit = float(abs(signal.values).max())
+    scale = signals.Scale.of(signal.values)
     with original:
-        painter.signal(signal.name, signal.values, "signal", limit)
+        painter.signal(signal.name, signal.values, "signal", scale)
         st.caption("The signal x: one number on each node.")
     with transformed:
         board.figure(frequencies.coefficients(spectrum.eigenvalues, amounts, kept), "coefficients")
@@ -40,7 +40,7 @@ def show(solved: Solved) -> None:
         )
     with rebuilt:
         painter.signal(
-            f"From the lowest {kept:,}", spectral.inverse_fourier(spectrum, amounts[:kept]), "rebuilt", limit
+            f"From the lowest {kept:,}", spectral.inverse_fourier(spectrum, amounts[:kept]), "rebuilt", scale
         )
         st.caption(
             f"{kept:,} of {spectrum.num_nodes:,} frequencies hold {captured[kept - 1]:.1%} of the signal's energy."

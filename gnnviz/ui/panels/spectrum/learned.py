@@ -20,7 +20,7 @@ from gnnviz.ui.panels import timeline, watching
 
 Draw = Callable[[Snapshot, int, int], None]  # of a layer and a channel
 
-_HEIGHT = canvas.tall(265 + timeline.ROOM)
+_HEIGHT = canvas.tall(240 + timeline.ROOM)
 _GAIN_MEANING = "Each line is an output channel: its size when every input carries noise of that frequency."
 
 
@@ -185,7 +185,7 @@ def _measured(probe: responses.Probe, snapshot: Snapshot, layer: int, channel: i
         canvas.show(signals.band_matrix(response, channel), "learned-bands", _HEIGHT, select)
         st.caption("Where each channel is strongest. Click one to follow it. A blank cell holds no signal.")
     text.caption(
-        "This layer is no filter of one matrix, so this describes its present input only, with bias and activation,",
+        "This layer is not a filter of one matrix. This is what it does to its present input, with bias and activation,",
         "over the normalised Laplacian of the undirected graph.",
         not response.exact and "Bands are polynomial estimates, and a wide input is sampled.",
         measured < width and f"The first {measured} of {width:,} channels are measured.",

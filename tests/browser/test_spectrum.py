@@ -1,0 +1,114 @@
+import networkx as nx
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import gnnviz
+from gnnviz import spectral
+
+pytestmark = pytest.mark.browser
+
+KARATE = gnnviz.load("karate").graph
+
+
+def open_lab(visitor, query="", section=None):
+    visitor.open(f"/{query}")
+    visitor.go("Spectrum")
+    visitor.canvas("eigenvector")
+    if section:
+        visitor.text(section).click()
+
+
+def on_page(visitor, name, expression):
+    """Where on the page a canvas's point is, which ``expression`` gives in the canvas's own pixels."""
+    box, (x, y) = visitor.canvas(name).bounding_box(), visitor.view(name, expression)
+    return box["x"] + x, box["y"] + y
+
+
+def painted(visitor, name):
+    return np.array(visitor.view(name, "[...view.scene.fill.values]"))
+
+
+def gains(visitor):
+    return visitor.view("learned-gains", "[...view.scene.series.find((one) => one.name === 'all channels').y]")
+
+
+def test_clicking_an_eigenvalue_paints_its_eigenvector(visitor):
+    open_lab(visitor)
+    box = visitor.canvas("eigenvector").bounding_box()
+    assert box["y"] + box["height"] <= 720
+    visitor.page.mouse.click(*on_page(visitor, "eigenvalues", "[view.x.pixel(30), view.y.pixel(1.5)]"))
+    visitor.text("Eigenvector 30,").wait_for()
+    assert painted(visitor, "eigenvector") == pytest.approx(spectral.spectrum(KARATE).eigenvectors[:, 30], abs=1e-6)
+
+
+def test_the_matrices_and_the_drawing_point_at_each_other(visitor):
+    open_lab(visitor)
+    visitor.canvas("matrix-L").scroll_into_view_if_needed()
+    cell = on_page(visitor, "matrix-A", "[view.box.left + 2.5 * view.box.wide, view.box.top + 8.5 * view.box.tall]")
+    visitor.page.mouse.move(*cell)
+    assert visitor.view("matrix-graph", "view.pointed") == visitor.view("matrix-L", "view.pointed") == [8, 2]
+    visitor.page.mouse.click(*cell)
+    visitor.until(lambda: visitor.view("eigenvector", "[...view.selected]") == [8])
+    visitor.page.mouse.move(*visitor.node_at("matrix-graph", 16))
+    assert visitor.view("matrix-D", "view.pointed") == [16]
+
+
+def test_an_impulse_on_the_clicked_node_spreads_exactly_k_hops(visitor):
+    open_lab(visitor, section="Filters")
+    visitor.canvas("approximated")
+    visitor.page.mouse.click(*visitor.node_at("before", 11))
+    for order in (2, 1, 0):
+        ball = sorted(nx.ego_graph(nx.Graph(KARATE.edges.T.tolist()), 11, order))
+        visitor.until(lambda ball=ball: visitor.view("approximated", "[...view.lit()]") == ball, f"{order} hops")
+        assert np.flatnonzero(painted(visitor, "approximated")).tolist() == ball
+        visitor.page.get_by_role("slider", name="Polynomial order K").press("ArrowLeft")
+    assert "section=filters" in visitor.page.url
+
+
+def test_dragging_the_curve_changes_the_filter(visitor):
+    open_lab(visitor, section="Filters")
+    visitor.choose("Filter", "Your own curve")
+    expect(visitor.canvas("response")).to_have_attribute("data-kind", "curve")
+    visitor.until(lambda: visitor.view("response", "Boolean(view.x)"))
+    handle = "[view.x.pixel(view.handles[3][0]), view.y.pixel(view.handles[3][1])]"
+    visitor.page.mouse.move(*on_page(visitor, "response", handle))
+    visitor.page.mouse.down()
+    visitor.page.mouse.move(*on_page(visitor, "response", "[view.x.pixel(0.8), view.y.pixel(0.9)]"), steps=5)
+    visitor.page.mouse.up()
+    handles = visitor.view("response", "view.handles")
+    assert handles[3] == pytest.approx([0.8, 0.9], abs=0.02)
+    expected = spectral.apply_filter(spectral.spectrum(KARATE), spectral.curve(handles), painted(visitor, "before"))
+    visitor.until(lambda: np.allclose(painted(visitor, "filtered"), expected, atol=1e-5), "the filtered signal")
+    visitor.button("Reset the curve").click()
+    visitor.until(lambda: visitor.view("response", "view.handles[3][1]") == 0.1)
+
+
+def test_the_propagation_matrix_sets_the_fate_of_a_signal(visitor):
+    open_lab(visitor, section="Propagation")
+    visitor.text("Patterns at 1 last").wait_for()
+    visitor.page.get_by_test_id("stRadio").get_by_text("sum").click()
+    visitor.text("grow at every step").wait_for()
+    largest = np.linalg.eigvalsh(KARATE.adjacency().toarray())[-1] + 1
+    visitor.until(lambda: visitor.view("factors", "view.scene.series[0].y[0]") == pytest.approx(largest))
+
+
+def test_learned_filters_move_in_training_and_follow_the_epoch(visitor):
+    open_lab(visitor, section="Learned filters")
+    visitor.button("Train").click()
+    early = gains(visitor)
+    visitor.until(lambda: gains(visitor) != early, "a live update")
+    visitor.text("Test accuracy").wait_for()
+    untrained = visitor.view("learned-gains", "[...view.scene.series.at(-1).y]")
+    assert gains(visitor) != untrained
+    visitor.canvas("timeline").get_by_role("slider").press("Home")
+    visitor.until(lambda: gains(visitor) == untrained, "epoch 0")
+
+
+def test_a_gat_is_measured_and_says_so(visitor):
+    run = gnnviz.train("karate", "gat", epochs=5, heads=2, width=2, device="cpu")
+    open_lab(visitor, f"?run={run.id}", "Learned filters")
+    visitor.text("Measured, not exact").wait_for()
+    row = "[view.box.left + 20, view.box.top + 2.5 * view.box.tall]"
+    visitor.page.mouse.click(*on_page(visitor, "learned-bands", row))
+    visitor.canvas("learned-gains").get_by_text("channel 3").wait_for()
