@@ -35,7 +35,7 @@ class Recorder:
         files.write_arrays(self._folder / "fixed.npz", fixed)
         self._write(changing, keep=True)
         # Room is left for the live snapshot, and for the best one at full precision.
-        room = SNAPSHOT_BYTES // sum(values.nbytes for values in changing.values()) - 3
+        room = SNAPSHOT_BYTES // (self._folder / "0.npz").stat().st_size - 3
         self._kept = schedule(epochs, max(1, min(MOST_SNAPSHOTS, room)))
 
     def epoch(self, epoch: int, figures: Mapping[str, float]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import threading
 from collections import OrderedDict
 from collections.abc import AsyncIterator
@@ -16,7 +17,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gnnviz.files import app_folder
+from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Pool
+from gnnviz.ui.state import FIRST_GRAPH
 
 ASSETS = app_folder() / "assets"
 _PUBLISHED_BYTES = 128 * 2**20
@@ -64,6 +67,10 @@ ROUTES = [Route("/gnnviz/array/{key}", _array), Mount("/gnnviz/canvas", _Revalid
 
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
+    # What the first page needs is loaded before the first visitor can ask for it.
+    for panel in ("graph_picker", "graph_view", "graph_facts", "recipe_form", "run_controls"):
+        importlib.import_module(f"gnnviz.ui.panels.{panel}")
+    load_named(FIRST_GRAPH)
     warming = threading.Timer(WARM_AFTER_SECONDS, pool().warm)
     warming.start()
     yield

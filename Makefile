@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The benchmarks read real data from here, and download what isn't there.
+DATA := $(if $(wildcard ../shared/data/pyg),GNNVIZ_DATA=$${GNNVIZ_DATA:-../shared/data/pyg})
+
+.PHONY: run setup test lint browser accuracy bench
+
+run: setup
+	$(BIN)/gnnviz $(if $(PORT),--port $(PORT))
+
+setup: .venv/installed
+
+test: lint browser
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Uses a Chromium on PATH. Otherwise installs Debian's when run as root, or else Playwright's own.
+browser: .venv/installed-dev
+	@$(BIN)/python -c "import sys; from tests.browser.driver import browser_path; sys.exit(not browser_path())" \
+	|| { [ "$$(id -u)" = 0 ] && [ ! -e /etc/lsb-release ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+	|| $(BIN)/playwright install --with-deps chromium
+
+accuracy: setup
+	$(DATA) $(BIN)/python -m benchmarks.accuracy $(ARGS)
+
+bench: setup
+	$(DATA) $(BIN)/python -m benchmarks.speed $(ARGS)
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -r requirements.txt
+	$(BIN)/pip install --no-deps -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/pip install -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,89 @@
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+from torch_geometric.data import Data
+
+import gnnviz
+from gnnviz.graphs.builtin import BUILTINS, parse
+from gnnviz.graphs.statistics import statistics
+
+
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [
+        ("karate", nx.karate_club_graph()),
+        ("ring:nodes=7", nx.cycle_graph(7)),
+        ("path:nodes=5", nx.path_graph(5)),
+        ("grid:rows=3,columns=4", nx.grid_2d_graph(3, 4)),
+        ("barbell:bell=4,bridge=2", nx.barbell_graph(4, 2)),
+        ("barbell:bell=4,bridge=0", nx.barbell_graph(4, 0)),
+        ("tree:branches=2,levels=3", nx.balanced_tree(2, 3)),
+    ],
+)
+def test_generators_make_what_they_say(reference, expected):
+    assert nx.is_isomorphic(nx.from_scipy_sparse_array(gnnviz.load(reference).graph.adjacency()), expected)
+
+
+@pytest.mark.parametrize("name", BUILTINS)
+def test_every_builtin_has_a_purpose_and_classes(name):
+    dataset = gnnviz.load(name)
+    assert (
+        dataset.about and len(np.unique(dataset.target.values[dataset.target.known])) == len(dataset.target.classes) > 1
+    )
+
+
+@pytest.mark.parametrize("homophily", [0, 0.3, 1])
+def test_the_homophily_slider_is_true(homophily):
+    graph = gnnviz.load(f"communities:nodes=2000,homophily={homophily}").graph
+    assert statistics(graph).homophily == pytest.approx(homophily, abs=0.02)
+
+
+def test_each_unreliable_node_has_one_informant_of_its_own_class():
+    graph = gnnviz.load("informants").graph
+    reliable, joined = graph.columns["reliable"] == "yes", graph.adjacency().toarray() > 0
+    assert reliable.mean() == 0.3 and (graph.columns["shows"] == graph.target.labels())[reliable].all()
+    for node in np.flatnonzero(~reliable):
+        assert graph.target.values[joined[node] & reliable].tolist() == [graph.target.values[node]]
+        assert np.sum(joined[node] & ~reliable) >= 4
+
+
+def test_a_reference_names_only_what_was_changed():
+    assert parse("Grid: rows=4, columns=14").reference == "grid:rows=4"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("ring:nodes=1", "'nodes' can't be '1'"),
+        ("ring:size=4", "no setting 'size'"),
+        ("corra", "mean 'cora'"),
+        (3, "not a graph"),
+    ],
+)
+def test_mistakes_are_named(source, message):
+    with pytest.raises(gnnviz.GnnvizError, match=message):
+        gnnviz.load(source)
+
+
+def test_pyg_data_keeps_its_node_order_masks_and_direction():
+    masks = torch.eye(3, dtype=torch.bool)
+    data = Data(
+        torch.eye(3),
+        torch.tensor([[2, 0], [0, 1]]),
+        y=torch.tensor([5, -1, 2]),
+        train_mask=masks[0],
+        test_mask=masks[2],
+    )
+    graph = gnnviz.load(data).graph
+    assert graph.directed and graph.target.labels().tolist() == ["5", "", "2"] and graph.splits.tolist() == [[1, 0, 3]]
+    data.edge_index = torch.cat([data.edge_index, data.edge_index.flip(0)], dim=1)
+    assert not gnnviz.load(data).graph.directed and gnnviz.load(data).graph.num_edges == 2
+
+
+def test_a_list_of_pyg_graphs_is_a_set():
+    graphs = [
+        Data(edge_index=torch.tensor([[0], [1]]), y=torch.tensor([label]), num_nodes=2 + label) for label in (0, 1)
+    ]
+    dataset = gnnviz.load(graphs)
+    assert dataset.membership.tolist() == [0, 0, 1, 1, 1] and dataset.graph.edges.tolist() == [[0, 2], [1, 3]]
