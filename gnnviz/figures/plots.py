@@ -81,9 +81,6 @@ def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> go.Figure:
     names = [plain(name) for name in classes]
     cells = go.Heatmap(
         z=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        text=np.where(counts > 0, counts.astype(str), ""),
-        texttemplate="%{text}" if len(classes) <= 16 else "",
-        textfont={"size": 14},
         hovertext=[
             [f"{n} true {a}, predicted {b}" for b, n in zip(names, row, strict=True)]
             for a, row in zip(names, counts, strict=True)
@@ -97,9 +94,12 @@ def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> go.Figure:
         showscale=False,
     )
     drawn = figure([cells], "predicted", "true", height=min(260 + 20 * len(classes), 640))
-    return drawn.update_xaxes(_named_ticks(classes), showgrid=False).update_yaxes(
-        _named_ticks(classes), autorange="reversed", showgrid=False
-    )
+    if len(classes) <= 16:  # as annotations, which unlike a heat map's own text take the theme's colour
+        cells_with_counts = zip(*np.nonzero(counts), strict=True)
+        numbers = [{"x": x, "y": y, "text": f"{counts[y, x]:,}", "showarrow": False} for y, x in cells_with_counts]
+        drawn.update_layout(annotations=numbers, font_size=14)
+    bare = _named_ticks(classes) | {"showgrid": False, "zeroline": False}
+    return drawn.update_xaxes(bare).update_yaxes(bare, autorange="reversed")
 
 
 def _diagonal(low: float, high: float) -> go.Scatter:

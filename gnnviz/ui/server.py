@@ -1,4 +1,4 @@
-"""What all visitors share: the worker pool, and two routes from which the canvas loads its code and its large arrays."""
+"""What all visitors share: the worker pool, and the routes for pages, the canvas's code and its large arrays."""
 
 from __future__ import annotations
 
@@ -9,16 +9,19 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from streamlit.file_util import get_static_dir
 
 from gnnviz.files import app_folder
 from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Pool
+from gnnviz.ui.navigation import PAGES
 from gnnviz.ui.state import FIRST_GRAPH
 
 ASSETS = app_folder() / "assets"
@@ -62,7 +65,22 @@ class _Revalidated(StaticFiles):
         return response
 
 
-ROUTES = [Route("/gnnviz/array/{key}", _array), Mount("/gnnviz/canvas", _Revalidated(directory=ASSETS / "canvas"))]
+@cache
+def _index() -> str:
+    """Streamlit's page, told where its server is. Opened at /train it would first try /train/_stcore, and log errors."""
+    page = (Path(get_static_dir()) / "index.html").read_text(encoding="utf-8")
+    return page.replace("<head>", "<head><script>window.__streamlit = {BACKEND_BASE_URL: location.origin}</script>", 1)
+
+
+async def _page(request: Request) -> Response:
+    return HTMLResponse(_index(), headers={"Cache-Control": "no-cache"})
+
+
+ROUTES = [
+    *(Route(f"/{name}", _page) for name in PAGES),
+    Route("/gnnviz/array/{key}", _array),
+    Mount("/gnnviz/canvas", _Revalidated(directory=ASSETS / "canvas")),
+]
 
 
 @asynccontextmanager

@@ -36,17 +36,19 @@ def result(
     ``preview`` draws the result so far, or something in its place.
     """
     job = pool().compute(work, **arguments)
-    if job.state == "done":
+    state = job.state  # read once: a worker's thread moves the job on
+    active = state in ("queued", "running")
+    if state == "done":
         try:
             return _result(cache.result_path(job.key))
         except StoreError:  # a cache that is damaged is simply made again
             cache.result_path(job.key).unlink(missing_ok=True)
             st.rerun()
 
-    @st.fragment(run_every=POLL_SECONDS if job.active else None)
+    @st.fragment(run_every=POLL_SECONDS if active else None)
     def waiting() -> None:
         now = pool().compute(work, **arguments)
-        if now.active != job.active:
+        if now.active != active or now.state == "done":
             st.rerun()
         if preview:
             partial = None

@@ -80,7 +80,7 @@ def _classes(target: Target, predicted: np.ndarray, rows: np.ndarray, part: Part
             f"Confusion matrix of the {predictions.PART_NAMES[part]} set. Whatever is off the diagonal is a mistake."
         )
     with right:
-        share = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+        share = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1, width=110)
         table = {"class": target.classes, **predictions.class_scores(counts)}
         st.dataframe(table, column_config=dict.fromkeys(("precision", "recall", "F1"), share), placeholder="–")
         st.caption("Precision: how often this prediction is right. Recall: how much of this class is found.")
