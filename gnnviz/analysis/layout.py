@@ -1,4 +1,4 @@
-"""Where to draw each node. Components are laid out one by one, then packed around the largest."""
+"""Where to draw each node. Components are laid out one by one, then packed beside the largest."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components, shortest_path
+from scipy.spatial import KDTree
 
 from gnnviz.graphs import Dataset, Graph
 
@@ -15,7 +16,9 @@ OnStep = Callable[[float, np.ndarray], None]
 # Up to this size a layout takes a few hundredths of a second, and needs no worker.
 INSTANT_NODES = 220
 _DENSE_NODES = 600
-_ASPECT = 1.6  # screens are wide
+_ROUNDED_FROM, _SPREAD_UP_TO = 25, 50_000
+_ASPECT = 1.5  # screens are wide
+_GAP = 0.9  # between two nodes, where a piece of n nodes has a radius of √n
 
 
 def layout(graph: Graph, on_step: OnStep | None = None) -> np.ndarray:
@@ -30,8 +33,8 @@ def layout(graph: Graph, on_step: OnStep | None = None) -> np.ndarray:
     spans.sort(key=lambda span: span.start - span.stop)
     pieces = [_rough(joined, span) for span in spans]
 
-    def packed() -> np.ndarray:
-        return _pack(pieces, spans)[np.argsort(order)]
+    def packed(*, final: bool = False) -> np.ndarray:
+        return _pack([_tidied(piece, spread=final) for piece in pieces], spans)[np.argsort(order)]
 
     for index, span in enumerate(spans):
         if span.stop - span.start > _DENSE_NODES:
@@ -43,7 +46,7 @@ def layout(graph: Graph, on_step: OnStep | None = None) -> np.ndarray:
 
             show(0, pieces[index])
             pieces[index] = _neighbour_embedding(joined[span, span], pieces[index], show)
-    return packed()
+    return packed(final=True)
 
 
 def gallery(dataset: Dataset, graphs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -103,27 +106,46 @@ def _neighbour_embedding(joined: sp.csr_array, start: np.ndarray, on_step: OnSte
     return descend(start, affinities, ((60, 12), (100, 3), (140, 1.3)), on_step)
 
 
+def _tidied(piece: np.ndarray, *, spread: bool) -> np.ndarray:
+    """Lying wide, with an area in proportion to its nodes, stragglers drawn in and, with ``spread``, none overlapping."""
+    count = len(piece)
+    piece = piece - piece.mean(axis=0)
+    piece = piece @ np.linalg.eigh(piece.T @ piece)[1][:, ::-1]
+    z = piece[:, 0] + 1j * piece[:, 1]
+    z *= np.sqrt(count - 1) / (np.abs(z).max() or 1)
+    if count > _ROUNDED_FROM and np.median(np.abs(z)) < 0.7 * np.abs(z).max():  # a ring is left hollow
+        # Part of the way to the radii at which the nodes would cover a disc evenly.
+        even = np.sqrt(np.argsort(np.argsort(np.abs(z))) + 0.5)
+        z = (0.6 * np.abs(z) + 0.4 * even) * np.exp(1j * np.angle(z))
+        z = z.real + 1j * z.imag * np.clip(np.ptp(z.real) / (_ASPECT * np.ptp(z.imag) or 1), 0.75, 1.3)
+    for _ in range(40 if spread and 4 < count <= _SPREAD_UP_TO else 0):
+        a, b = KDTree(np.c_[z.real, z.imag]).query_pairs(_GAP, output_type="ndarray").T
+        apart = z[a] - z[b] + 1e-6 * np.exp(1j * a)
+        push = np.zeros(count, dtype=complex)
+        np.add.at(push, np.r_[a, b], np.outer([1, -1], 0.4 * (_GAP / np.abs(apart) - 1) * apart).ravel())
+        z += push / np.maximum(np.abs(push) / (0.5 * _GAP), 1)
+    piece = np.c_[z.real, z.imag]
+    return piece - (piece.max(axis=0) + piece.min(axis=0)) / 2
+
+
 def _pack(pieces: list[np.ndarray], spans: list[slice]) -> np.ndarray:
-    """Each piece gets an area in proportion to its nodes, on rings around the first, which is turned to lie wide."""
+    """The largest piece, with the others in columns on either side of it, since screens have width to spare."""
     positions = np.empty((sum(len(piece) for piece in pieces), 2))
-    reach, angle, band = np.zeros(2), 2 * np.pi, 0.0
-    for index, (piece, span) in enumerate(zip(pieces, spans, strict=True)):
-        piece = piece - piece.mean(axis=0)
-        piece = piece @ np.linalg.eigh(piece.T @ piece)[1][:, ::-1]
-        piece = piece - (piece.max(axis=0) + piece.min(axis=0)) / 2
-        radius = np.sqrt(len(piece) - 1)
-        piece *= radius / (np.linalg.norm(piece, axis=1).max() or 1)
-        if index == 0:
-            half = np.maximum(np.abs(piece).max(axis=0), radius / _ASPECT)
-            piece[:, 0] *= np.clip(_ASPECT * half[1] / (half[0] or 1), 1, 1.3)
-            half[0] = max(half[0], np.abs(piece[:, 0]).max())
-            reach = half * np.linalg.norm(piece / np.maximum(half, 1e-9), axis=1).max()
-            positions[span] = piece
-            continue
-        room = radius + 0.7
-        if angle + 2 * room / (reach.min() + band or 1) > 2 * np.pi:
-            reach, angle, band = reach + 2 * band, 0, room
-        step = room / (reach.min() + band)
-        positions[span] = piece + (reach + band) * (np.cos(angle + step), np.sin(angle + step))
-        angle += 2 * step
+    boxes = np.array([np.ptp(piece, axis=0) + 1.5 * _GAP for piece in pieces])
+    height = max(boxes[:, 1].max(), np.sqrt(boxes.prod(axis=1).sum() / _ASPECT))
+    columns: list[list[int]] = [[0]]
+    filled = boxes[0, 1]
+    for index in range(1, len(pieces)):
+        if filled + boxes[index, 1] > height:
+            columns.append([])
+            filled = 0
+        columns[-1].append(index)
+        filled += boxes[index, 1]
+    left = 0.0
+    for column in columns[2::2][::-1] + columns[:1] + columns[1::2]:
+        width, top = boxes[column, 0].max(), boxes[column, 1].sum() / 2
+        for index in column:
+            positions[spans[index]] = pieces[index] + (left + width / 2, top - boxes[index, 1] / 2)
+            top -= boxes[index, 1]
+        left += width
     return positions

@@ -61,7 +61,7 @@ class Gcn(Model):
         "Propagation matrix",
         "How neighbours are weighed. A sum makes the signal grow, and dividing by both degrees makes it shrink.",
         labels={
-            "symmetric": "symmetric: D^-½ A D^-½",
+            "symmetric": "symmetric: √D⁻¹ A √D⁻¹",
             "mean": "mean: D⁻¹ A",
             "sum": "sum: A",
             "both-degrees": "D⁻¹ A D⁻¹",

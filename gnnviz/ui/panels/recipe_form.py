@@ -8,10 +8,10 @@ import streamlit as st
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import MODELS, TASKS, Recipe, make_recipe, misfit
+from gnnviz.recipes import MODELS, TASKS, Recipe, make_recipe, misfit, remarks
 from gnnviz.recipes.fit import split_columns
 from gnnviz.recipes.presets import default_task, setting_names
-from gnnviz.ui import forms, state
+from gnnviz.ui import forms, state, text
 
 
 def draft(dataset: Dataset, **changes: Any) -> Recipe:
@@ -63,7 +63,7 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
     with popover, st.container(width=620):
         model, training, data = st.tabs([recipe.model.label, "Training", "Data"])
         with model:
-            st.caption(recipe.model.about)
+            st.latex(recipe.model.equation())
             forms.fields(recipe.model, changed, objection, columns=3)
         with training:
             forms.fields(recipe.task, changed, objection, columns=3)
@@ -87,6 +87,8 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
                     {},
                 )
             forms.fields(recipe.inputs, changed, objection)
+        if said := remarks(dataset, recipe):
+            text.caption(*said)
         st.button(
             "Reset to the defaults", on_click=current.settings.clear, disabled=not current.settings, type="tertiary"
         )

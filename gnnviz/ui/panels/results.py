@@ -117,7 +117,9 @@ def _links(run: Run) -> None:
     with right:
         names = run.dataset.graph.shown_names[run.result["missing_pairs"]]
         table = {"from": names[0], "to": names[1], "score": run.result["missing_scores"]}
-        st.dataframe(table, height=360, column_config={"score": st.column_config.NumberColumn(format="%.2f")})
+        st.dataframe(
+            table, height=360, hide_index=True, column_config={"score": st.column_config.NumberColumn(format="%.2f")}
+        )
         st.caption(
             f"The likeliest missing edges, by z_u · z_v. The first {run_scenes.DRAWN_LINKS} are dashed on the graph."
         )

@@ -109,6 +109,8 @@ def picker(width: int = 330) -> None:
         try:
             if run_id:
                 state.open_run(Store().open(run_id))
+            else:
+                state.session().run = None
         except GnnvizError as error:
             state.tell(str(error))
 
