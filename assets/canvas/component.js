@@ -9,11 +9,17 @@ import { decode } from "./decode.js";
  * @typedef {(event: object) => void} Emit
  */
 
-/** @type {WeakMap<object, {host: HTMLElement & {view?: View}, kind?: string, received: number, shown: number, send: Function}>} */
+/** @type {WeakMap<object, {host: HTMLElement & {view?: View}, kind?: string, sent?: string, received: number, shown: number, send: Function}>} */
 const mounted = new WeakMap();
 
 /** Events are sent as state, which unlike a trigger is never lost. The stamp makes each differ from the last. */
 let stamp = Date.now();
+
+/** A view reads its colours from its style, so that has to be there first. @param {HTMLElement} parentElement */
+function styled(parentElement) {
+  const link = parentElement.querySelector("link");
+  return link && !link.sheet && new Promise((resolve) => link.addEventListener("load", resolve));
+}
 
 /** Called with every update. @param {{parentElement: HTMLElement, data: any, setStateValue: Function}} component */
 export async function render({ parentElement, data, setStateValue }) {
@@ -28,9 +34,13 @@ export async function render({ parentElement, data, setStateValue }) {
   slot.send = setStateValue;
   host.style.height = data.height;
   host.dataset.name = data.name;
-  const [scene, module] = await Promise.all([decode(data.scene), import(`./${data.scene.kind}.js`)]);
+  const [scene, module] = await Promise.all([decode(data.scene), import(`./${data.scene.kind}.js`), styled(parentElement)]);
   if (ticket < slot.shown || mounted.get(parentElement) !== slot) return; // overtaken or unmounted meanwhile
   slot.shown = ticket;
+  // A page that polls sends mostly what it sent before, and drawing that again would take the processor from the work.
+  const sent = getComputedStyle(host).color + JSON.stringify(data.scene);
+  if (sent === slot.sent) return;
+  slot.sent = sent;
   if (slot.kind !== scene.kind) {
     host.view?.destroy();
     host.dataset.kind = scene.kind; // first, since the style that it selects sets the size that a view measures

@@ -15,7 +15,7 @@ import { element } from "./surface.js";
  */
 
 const FRAME_MS = 240;
-const ASK_AGAIN_MS = 90;
+const ASK_AGAIN_MS = 130;
 const LOST_MS = 2000;
 
 export default class Timeline {

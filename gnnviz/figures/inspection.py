@@ -133,7 +133,7 @@ def fidelity_table(run: Run, outcomes: np.ndarray) -> Scene:
         predicted = int(outcomes[0].argmax())
         whole, alone, without = values = outcomes[:, predicted]
         columns = [tables.bars("", values, 1, unit="percent")]
-        note = f"Fidelity+ {whole - without:.2f} (higher is better), fidelity− {whole - alone:.2f} (lower is better)."
+        note = f"Fidelity⁺ is {whole - without:.2f} (higher is better) and fidelity⁻ is {whole - alone:.2f} (lower is)."
         title = f"Fidelity: probability of {classes[predicted]}"
     elif outcomes.shape[1] == 1:
         title, columns = "Fidelity: the prediction", [tables.numbers("", outcomes[:, 0])]

@@ -131,7 +131,8 @@ def explain(model: Rebuilt, node: int, progress: Callable[[float], None] = lambd
     masked.register_forward_hook(lambda _, __, out: out.clamp(min=1e-12) if classifies else out * scale)
     explainer = Explainer(
         masked,
-        GNNExplainer(epochs=STEPS, lr=0.05, edge_ent=0.1),
+        # Among a node's few edges, the entropy penalty outweighs the one on size and lifts idle edges to 1 by chance.
+        GNNExplainer(epochs=STEPS, lr=0.05, edge_ent=0.0),
         explanation_type="model",
         model_config={
             "mode": "multiclass_classification" if classifies else "regression",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import streamlit as st
@@ -26,7 +26,7 @@ class Choice:
     layer: int = 0
     head: int = MEAN
     overview: bool = False
-    sieve: Sieve = Sieve()
+    sieve: Sieve = field(default_factory=Sieve)
 
 
 def has_weights(run: Run) -> bool:
@@ -69,14 +69,17 @@ def controls(snapshot: Snapshot) -> Choice:
         heads |= {index: f"{part.capitalize()} {index + 1}" for index in range(weights.heads)}
         quiet = {"label_visibility": "collapsed", "filter_mode": None, "width": 150}
         head = state.choice(st.selectbox, "Head", "head", list(heads), format_func=heads.get, **quiet)
-    relative = state.choice(
-        st.segmented_control,
-        "Scale",
-        "weights-scale",
-        ["Raw", "Relative"],
-        required=True,
-        label_visibility="collapsed",
-    ) == "Relative"
+    relative = (
+        state.choice(
+            st.segmented_control,
+            "Scale",
+            "weights-scale",
+            ["Raw", "Relative"],
+            required=True,
+            label_visibility="collapsed",
+        )
+        == "Relative"
+    )
     with st.popover("Filter", icon=":material/filter_alt:", key="weights-filter"), st.container(width=320):
         steps = [step / (10 if relative else 50) for step in range(51)]
         unit = "× uniform" if relative else "weight"

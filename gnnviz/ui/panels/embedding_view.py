@@ -23,7 +23,7 @@ from gnnviz.ui.panels.attention_view import RESERVED, choose_layer
 class Choice:
     layer: int
     colour: colouring.Colouring
-    method: projecting.Method = projecting.Method()
+    method: projecting.Method
     edges: bool = False
 
 

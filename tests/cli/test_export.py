@@ -1,0 +1,82 @@
+import csv
+from collections import Counter
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import gnnviz
+from gnnviz.cli import gnnviz as command
+from gnnviz.errors import GnnvizError
+from gnnviz.graphs import Dataset, Graph, Target
+from tests.samples import sample
+
+IDS = ["007", "7", "NA", "C#", 'say "hi", Zoë', "x", "y", "z"]
+
+
+@pytest.fixture(scope="module")
+def dataset():
+    edges = [[0, 0, 1, 2, 3, 4, 5, 6], [0, 1, 2, 3, 4, 5, 6, 7]]
+    return Dataset("odd", Graph(ids=IDS, edges=edges, directed=True, target=Target.of_labels("kind", "ab" * 4)))
+
+
+@pytest.fixture(scope="module")
+def run(dataset):
+    return gnnviz.train(dataset, "gat", heads=2, epochs=3, device="cpu")
+
+
+@pytest.fixture
+def export(tmp_path):
+    def rows(run, kind, *flags, path=tmp_path / "out.csv"):
+        CliRunner().invoke(command, ["export", run.id, "--as", kind, "-o", str(path), *flags], catch_exceptions=False)
+        with path.open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    return rows
+
+
+def test_attention_has_its_header_and_sums_to_one_at_each_target(run, export, tmp_path):
+    rows = export(run, "attention")
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"layer,head,source,target,weight\n")
+    totals = Counter()
+    for row in rows:
+        totals[row["layer"], row["head"], row["target"]] += float(row["weight"])
+    assert set(totals) == {(layer, head, node) for layer, head in ("11", "12", "21") for node in IDS}
+    np.testing.assert_allclose(list(totals.values()), 1, atol=1e-6)
+    assert {row["source"] for row in rows if row["target"] == "7"} == {"007", "7"}
+
+
+def test_embeddings_are_those_of_the_chosen_layer_and_epoch(run, export):
+    for flags, epoch, layer in [((), None, 0), (("--layer", "2", "--epoch", "0"), 0, 1)]:
+        rows = export(run, "embeddings", *flags)
+        assert [row.pop("id") for row in rows] == IDS
+        np.testing.assert_array_equal(
+            np.float32([list(row.values()) for row in rows]), run.snapshot(epoch).embedding(layer)
+        )
+
+
+def test_predictions_use_the_users_names(run, export):
+    rows = export(run, "predictions")
+    assert [row["id"] for row in rows] == IDS
+    assert [row["predicted"] for row in rows] == ["ab"[index] for index in run.snapshot().output.argmax(axis=1)]
+
+
+def test_a_set_has_an_embedding_for_each_graph(export):
+    run = gnnviz.train(sample("graph"), "gin", folds=2, epochs=1, device="cpu")
+    assert [row["graph"] for row in export(run, "embeddings")] == [str(index) for index in range(20)]
+
+
+def test_other_weights_are_called_what_they_are(dataset):
+    run = gnnviz.train(dataset, "gcn", epochs=1, device="cpu")
+    result = CliRunner().invoke(command, ["export", run.id, "--as", "attention"])
+    assert result.stdout.startswith("layer,head,") and "coefficients" in result.stderr
+
+
+def test_what_cannot_be_exported_is_refused_in_words(dataset, run, export, tmp_path):
+    with pytest.raises(GnnvizError, match="no attention to export"):
+        export(gnnviz.train(dataset, "mlp", epochs=1, device="cpu"), "attention")
+    with pytest.raises(GnnvizError, match="no layer 3"):
+        export(run, "embeddings", "--layer", "3")
+    with pytest.raises(GnnvizError, match="Choose another file"):
+        export(run, "predictions", path=tmp_path / "missing" / "out.csv")
+    assert not list(tmp_path.iterdir())
