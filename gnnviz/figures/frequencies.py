@@ -103,7 +103,7 @@ def over_steps(title: str, y: Scene, curves: Mapping[str, np.ndarray], chosen: s
 
 def channel_gains(at: np.ndarray, name: str, gains: np.ndarray, chosen: int, **more: object) -> Scene:
     """``gains`` is (points, channels). The chosen channel stands out from the others and from their root mean square."""
-    rows = np.unique(np.linspace(0, len(at) - 1, _MOST_POINTS).round().astype(int))
+    rows = np.linspace(0, len(at) - 1, min(len(at), _MOST_POINTS)).round().astype(int)
     others = [series("", at[rows], one[rows], f"{palette.TRAIN}77", "thin") for one in gains.T[:_MOST_CURVES]]
     lines = [
         series("all channels", at, _typical(gains), CONTRAST),

@@ -48,17 +48,18 @@ def signal_fields(title: str, values: np.ndarray, scale: Scale | None = None, *,
         "confidence": scenes.to_bytes(0.2 + 3 * share),
         "level": scenes.to_bytes(share) if len(values) > _CROWDED else None,
         "reached": (values != 0).astype(np.uint8) if reach else None,
-        "note": "Small values are brightened" if (scale.root or reach) and between.any() else None,
+        "note": "Square-root colours" if (scale.root or reach) and between.any() else None,
     }
 
 
 def cut_fields(graph: Graph, cut: spectral.Fiedler) -> Scene:
     """The two sides of the Fiedler cut, and the edges between them."""
     names = [f"{name} ({np.sum(cut.side == side):,})" for name, side in (("negative", -1), ("positive", 1))]
-    across = graph.edges[:, cut.side[graph.edges].prod(axis=0) < 0][:, : scenes.LIVE_EDGES]
+    across = graph.edges[:, cut.side[graph.edges].prod(axis=0) < 0]
+    name = "cut edges" if across.shape[1] <= scenes.LIVE_EDGES else f"the first {scenes.LIVE_EDGES:,} cut edges"
     return {
         "fill": scenes.class_fill("Side", names, np.where(cut.side == 0, -1, cut.side > 0), "other components"),
-        "links": {"ends": Fixed(across), "color": palette.DIVERGING[-1], "name": "cut edges"},
+        "links": {"ends": Fixed(across[:, : scenes.LIVE_EDGES]), "color": palette.DIVERGING[-1], "name": name},
     }
 
 

@@ -47,8 +47,10 @@ class SpectralLayer(Layer):
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         u = self.basis(graph)[1]
-        narrow = isinstance(x, Tensor) and x.shape[1] < self.out_width
-        coefficients = (u.T @ x) @ self.weight if narrow else u.T @ (x @ self.weight)  # (k, width)
+        if isinstance(x, Tensor) and x.shape[1] < self.out_width:
+            coefficients = (u.T @ x) @ self.weight  # (k, width)
+        else:
+            coefficients = u.T @ (x @ self.weight)
         return u @ (self.filter(graph)[:, None] * coefficients) + self.bias
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:

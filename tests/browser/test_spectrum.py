@@ -112,3 +112,11 @@ def test_a_gat_is_measured_and_says_so(visitor):
     row = "[view.box.left + 20, view.box.top + 2.5 * view.box.tall]"
     visitor.page.mouse.click(*on_page(visitor, "learned-bands", row))
     visitor.canvas("learned-gains").get_by_text("channel 3").wait_for()
+
+
+def test_a_larger_graph_is_solved_by_a_worker(visitor):
+    visitor.open("/?graph=ring:nodes=500")
+    visitor.go("Spectrum")
+    visitor.text("All 500 eigenvalues").wait_for()
+    expected = np.sort(1 - np.cos(2 * np.pi * np.arange(500) / 500))
+    assert visitor.view("eigenvalues", "[...view.scene.series[0].y]") == pytest.approx(expected, abs=1e-6)

@@ -108,3 +108,7 @@ def test_learned_filters_of_a_graph_without_edges(lab, model):
     graph = Graph(np.arange(20), [[0], [0]], features=np.eye(20), target=Target.of_labels("t", "ab" * 10))
     page = lab(run=gnnviz.train(Dataset("loop", graph), model, epochs=2, device="cpu").id, section="learned")
     assert all(np.isfinite(line["y"]).all() for line in page.scenes["learned-gains"]["series"])
+
+
+def test_an_unknown_section_in_the_address_gives_the_first(lab):
+    assert "eigenvalues" in lab(section="<nonsense>").scenes

@@ -10,6 +10,7 @@ from gnnviz.analysis import responses
 from gnnviz.figures import frequencies
 from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.jobs.work import spectra
+from gnnviz.runs import Snapshot
 from gnnviz.training.rebuilt import task_of
 
 NODES = 40
@@ -133,3 +134,11 @@ def test_a_sketch_of_wide_features_keeps_their_energy_in_each_band():
         spectral.band_energy(probe.basis, x, bands=5).values.mean(axis=1) for x in (features, probe.features)
     )
     assert_allclose(sketch, whole, rtol=0.15, atol=1e-3 * whole.sum())
+
+
+def test_a_layer_that_receives_nothing_has_an_empty_chart():
+    probe = responses.Probe.from_arrays(responses.Probe.arrays(small().graph.adjacency(), np.zeros((NODES, 2))))
+    response = probe.measure(Snapshot(0, ({"embedding": np.ones((NODES, 3))},)), 0)
+    heard = np.isfinite(response.gain)
+    scene = frequencies.channel_gains(response.centres[heard], "λ", response.channel_gain[heard], 0)
+    assert [len(line["y"]) for line in scene["series"]] == [0] * 5

@@ -24,4 +24,8 @@ def layout(progress: Progress, dataset: str) -> Arrays:
 
 
 def spectrum(progress: Progress, dataset: str, kind: spectral.LaplacianKind) -> Arrays:
-    return spectral.overview(Store().dataset(dataset).graph, kind, progress=progress).to_arrays()
+    """A rough density comes first, as something true to look at while the rest is solved."""
+    graph = Store().dataset(dataset).graph
+    rough = spectral.estimate_density(spectral.undirected(graph)[0], kind, order=80, probes=4)
+    progress(0, "Solving", {"edges": rough.edges, "density": rough.values})
+    return spectral.overview(graph, kind, progress=progress).to_arrays()

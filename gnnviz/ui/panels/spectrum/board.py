@@ -1,4 +1,4 @@
-"""The parts that the lab's sections are laid out with: controls beside four figures, drawings, and sliders."""
+"""The parts that the lab's sections are laid out with: controls beside four figures, and drawings."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import streamlit as st
 
 from gnnviz.figures import scenes, signals
 from gnnviz.figures.encoding import Scene
-from gnnviz.ui import canvas, state, work
+from gnnviz.ui import canvas, work
 from gnnviz.ui.panels.spectrum.subject import Subject
 
 HALF = canvas.tall(196, 0.5)
@@ -22,17 +22,6 @@ def quarters(name: str) -> tuple[Any, list[Any]]:
     with st.container(key=f"board-{name}"):
         controls, figures = st.columns([2.3, 9], gap="medium")
     return controls, [*figures.columns(2), *figures.columns(2)]
-
-
-def slider(label: str, name: str, low: Any, high: Any, default: Any, **more: Any) -> Any:
-    """A remembered slider. A value that no longer fits its range gives way to the default."""
-    if low == high:
-        return low
-    value = state.remembered(name, default)
-    value = value if low <= np.min(value) and np.max(value) <= high else default
-    return state.controlled(
-        st.slider, label, name, value, lambda new: state.remember(name, new), min_value=low, max_value=high, **more
-    )
 
 
 def figure(scene: Scene, name: str, height: str = HALF) -> None:
@@ -56,12 +45,10 @@ class Painter:
 
         return work.positions(self.subject.dataset, unfolding)
 
-    def draw(self, fields: Scene, name: str, height: str | None = None) -> None:
+    def draw(self, fields: Scene, name: str) -> None:
         if self._positions is not None:
             graph = self.subject.graph
-            canvas.show_nodes(
-                signals.signal_scene(graph, self._positions, fields), graph.ids, name, height or self.height
-            )
+            canvas.show_nodes(signals.signal_scene(graph, self._positions, fields), graph.ids, name, self.height)
 
     def signal(
         self, title: str, values: np.ndarray, name: str, scale: signals.Scale | None = None, *, reach: bool = False

@@ -17,7 +17,7 @@ from gnnviz.ui.panels.spectrum import board
 from gnnviz.ui.panels.spectrum.subject import LAPLACIANS, Solved
 
 MATRIX_NODES = 150
-_PICTURE = canvas.tall(222)
+_PICTURE, _MATRIX = canvas.tall(222), "320px"
 
 
 def show(solved: Solved) -> None:
@@ -53,7 +53,7 @@ def show(solved: Solved) -> None:
     with facts:
         _facts(solved)
     if solved.subject.graph.num_nodes <= MATRIX_NODES:
-        matrices(solved, painter)
+        matrices(solved)
 
 
 def _eigenvector(view: spectral.Overview, picked: int, painter: board.Painter) -> None:
@@ -117,13 +117,14 @@ def _facts(solved: Solved) -> None:
     text.caption(view.summary, *dict.fromkeys([*solved.subject.notes, *view.notes]))
 
 
-def matrices(solved: Solved, painter: board.Painter) -> None:
+def matrices(solved: Solved) -> None:
     """A, D and L as heat maps, linked to a drawing."""
     graph, adjacency = solved.subject.graph, solved.subject.adjacency
     st.subheader("From the graph to its Laplacian", anchor=False)
     drawing, *cells = st.columns(4)
     with drawing:
-        painter.draw({"fill": graph_view.target_fill(solved.subject.dataset)}, "matrix-graph", "320px")
+        fill = graph_view.target_fill(solved.subject.dataset)
+        board.Painter(solved.subject, _MATRIX).draw({"fill": fill}, "matrix-graph")
         st.caption("Point at a node to find its row and column, or at a cell to find its edge.")
     shown = (
         ("A", adjacency, "Adjacency: the weight of the edge between two nodes."),
@@ -136,5 +137,5 @@ def matrices(solved: Solved, painter: board.Painter) -> None:
     )
     for cell, (title, matrix, meaning) in zip(cells, shown, strict=True):
         with cell:
-            canvas.show_nodes(signals.node_matrix(graph, title, matrix), graph.ids, f"matrix-{title}", "320px")
+            canvas.show_nodes(signals.node_matrix(graph, title, matrix), graph.ids, f"matrix-{title}", _MATRIX)
             st.caption(meaning)

@@ -12,7 +12,7 @@ from gnnviz import spectral
 from gnnviz.figures import frequencies, signals
 from gnnviz.spectral.chebyshev import REFERENCE_ORDER
 from gnnviz.ui import canvas, state, text
-from gnnviz.ui.panels.spectrum import board, signal_picker
+from gnnviz.ui.panels.spectrum import board, signal_picker, widgets
 from gnnviz.ui.panels.spectrum.signal_picker import Signal
 from gnnviz.ui.panels.spectrum.subject import Solved
 
@@ -37,7 +37,7 @@ def show(solved: Solved) -> None:
     with controls:
         signal = signal_picker.choose(solved.subject, ["impulse"])
         design = _design(solved.top)
-        order = board.slider("Polynomial order K", "filter-order", 0, HIGHEST_ORDER, 2)
+        order = widgets.slider("Polynomial order K", "filter-order", 0, HIGHEST_ORDER, 2)
         st.markdown(rf"$g(L) \approx \sum_{{k=0}}^{{{order}}} c_k T_k(\tilde L)$")
         text.caption(*solved.subject.notes)
     gain = _gain(design)
@@ -71,14 +71,14 @@ def _design(top: float) -> Design:
         return round(share * top / step) * step
 
     def frequency(label: str, default: Any, most: float = 1) -> Any:
-        return board.slider(label, f"filter-{label}-{top:.4g}", 0.0, at(most), default, step=step, format="%.3g")
+        return widgets.slider(label, f"filter-{label}-{top:.4g}", 0.0, at(most), default, step=step, format="%.3g")
 
     if name == "curve":
         st.button("Reset the curve", icon=":material/restart_alt:", on_click=_reset_curve)
         return name, (tuple((top * x, y) for x, y in state.remembered("filter-handles", _HANDLES)),)
     if name == "heat":
         unit = float(f"{2 / top:.0e}")  # so that the range suits any Laplacian and any weights
-        time = board.slider(
+        time = widgets.slider(
             "Diffusion time", f"filter-time-{unit}", 0.0, 20 * unit, 3 * unit, step=unit / 10, format="%.3g"
         )
         return name, (time,)

@@ -17,6 +17,7 @@ from gnnviz.recipes import MODELS
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text, work
 from gnnviz.ui.panels import timeline, watching
+from gnnviz.ui.panels.spectrum.widgets import menu
 
 Draw = Callable[[Snapshot, int, int], None]  # of a layer and a channel
 
@@ -51,28 +52,11 @@ def show(run: Run) -> None:
 
 def choose_model() -> str:
     """The model to train next. ChebNet comes first, as its filters have the most freedom."""
-    return state.choice(
-        st.selectbox,
-        "Model",
-        "learned-model",
-        list(MODELS),
-        "cheb",
-        format_func=lambda name: MODELS[name].label,
-        label_visibility="collapsed",
-        width=140,
-    )
+    return menu("Model", "learned-model", {name: model.label for name, model in MODELS.items()}, 140, "cheb")
 
 
 def _choose(label: str, count: int) -> int:
-    return state.choice(
-        st.selectbox,
-        label,
-        f"learned-{label.lower()}",
-        list(range(count)),
-        format_func=lambda index: f"{label} {index + 1}",
-        label_visibility="collapsed",
-        width=135,
-    )
+    return menu(label, f"learned-{label.lower()}", {index: f"{label} {index + 1}" for index in range(count)}, 135)
 
 
 def _factors(run: Run, first: Snapshot) -> spectral.Factors | None:
@@ -187,6 +171,7 @@ def _measured(probe: responses.Probe, snapshot: Snapshot, layer: int, channel: i
     text.caption(
         "This layer is not a filter of one matrix. This is what it does to its present input, with bias and activation,",
         "over the normalised Laplacian of the undirected graph.",
+        not heard.any() and "Nothing reaches this layer at this epoch, so there is nothing to measure.",
         not response.exact and "Bands are polynomial estimates, and a wide input is sampled.",
         measured < width and f"The first {measured} of {width:,} channels are measured.",
     )

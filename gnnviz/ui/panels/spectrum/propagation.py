@@ -9,7 +9,7 @@ import streamlit as st
 from gnnviz import spectral
 from gnnviz.figures import charts, frequencies
 from gnnviz.ui import state, text
-from gnnviz.ui.panels.spectrum import board, signal_picker
+from gnnviz.ui.panels.spectrum import board, signal_picker, widgets
 from gnnviz.ui.panels.spectrum.signal_picker import Signal
 from gnnviz.ui.panels.spectrum.subject import Subject
 
@@ -35,7 +35,7 @@ def show(subject: Subject) -> None:
         state.controlled(
             st.toggle, "Self-loops", "propagation-loops", loops, lambda on: state.remember("propagation-loops", on)
         )
-        step = board.slider("Steps", "propagation-step", 0, STEPS, 2)
+        step = widgets.slider("Steps", "propagation-step", 0, STEPS, 2)
         st.markdown(f"$P = {MATRICES[kind][1].format(**letters)}$" + "  \n$\\tilde A = A + I$" * loops)
         text.caption(*subject.notes)
     with eigenvalues:

@@ -15,6 +15,7 @@ from gnnviz.runs import Run
 from gnnviz.ui import state, text
 from gnnviz.ui.panels import run_controls
 from gnnviz.ui.panels.spectrum.subject import Subject
+from gnnviz.ui.panels.spectrum.widgets import menu
 
 _TIGHT_HOPS = 4
 
@@ -70,14 +71,7 @@ def _run_on(subject: Subject) -> Run | None:
 
 
 def _among(label: str, names: Sequence[str]) -> int:
-    return state.choice(
-        st.selectbox,
-        label,
-        f"signal-{label.lower()}",
-        list(range(len(names))),
-        format_func=names.__getitem__,
-        label_visibility="collapsed",
-    )
+    return menu(label, f"signal-{label.lower()}", dict(enumerate(names)))
 
 
 @lru_cache(maxsize=8)
@@ -105,7 +99,7 @@ def _target(subject: Subject, index: int | None) -> Signal:
     assert target is not None
     if target.classes is None or index is None:
         return _filled(target.name, target.values)
-    return Signal(target.classes[index], (target.values == index).astype(np.float64))
+    return Signal(f"{target.name}: {target.classes[index]}", (target.values == index).astype(np.float64))
 
 
 @lru_cache(maxsize=8)

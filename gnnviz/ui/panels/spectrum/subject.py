@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -10,11 +11,12 @@ import streamlit as st
 
 from gnnviz import spectral
 from gnnviz.analysis.responses import INSTANT_NODES
+from gnnviz.figures import frequencies
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.runs import Store
-from gnnviz.ui import canvas, state, text, work
-from gnnviz.ui.panels import graph_view
+from gnnviz.ui import canvas, work
+from gnnviz.ui.panels.spectrum.widgets import menu
 
 # The name of each Laplacian, and its equation.
 LAPLACIANS: dict[spectral.LaplacianKind, tuple[str, str]] = {
@@ -66,8 +68,10 @@ class Subject:
         """What was changed to give the graph frequencies."""
         return self._undirected[1] + (_WEIGHTS[self.weights][1:] if self.weights else ())
 
-    def job(self, name: str, label: str, **arguments: object) -> Arrays | None:
-        return work.result(name, label, None, dataset=Store().keep(self.dataset), **arguments)
+    def job(
+        self, name: str, label: str, preview: Callable[[Arrays | None], None] | None = None, **arguments: object
+    ) -> Arrays | None:
+        return work.result(name, label, preview, dataset=Store().keep(self.dataset), **arguments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,38 +100,14 @@ def choose(dataset: Dataset) -> Subject:
     """Offer whatever choices it takes to get one graph with frequencies out of a dataset."""
     member, weights = 0, None
     if dataset.many:
-        member = state.choice(
-            st.selectbox,
-            "Graph of the set",
-            "spectrum-member",
-            list(range(dataset.num_graphs)),
-            format_func=lambda index: f"Graph {index}",
-            label_visibility="collapsed",
-            width=125,
-        )
+        member = menu("Graph of the set", "spectrum-member", {i: f"Graph {i}" for i in range(dataset.num_graphs)}, 125)
     if dataset.graph.weights is not None and (dataset.graph.weights < 0).any():
-        weights = state.choice(
-            st.selectbox,
-            "Negative weights",
-            "spectrum-weights",
-            list(_WEIGHTS),
-            format_func=lambda name: _WEIGHTS[name][0],
-            label_visibility="collapsed",
-            width=170,
-        )
+        weights = menu("Negative weights", "spectrum-weights", {key: name for key, (name, _) in _WEIGHTS.items()}, 170)
     return _subject(dataset, member, weights)
 
 
 def choose_laplacian() -> spectral.LaplacianKind:
-    return state.choice(
-        st.selectbox,
-        "Laplacian",
-        "spectrum-laplacian",
-        list(LAPLACIANS),
-        format_func=lambda kind: LAPLACIANS[kind][0],
-        label_visibility="collapsed",
-        width=215,
-    )
+    return menu("Laplacian", "spectrum-laplacian", {kind: name for kind, (name, _) in LAPLACIANS.items()}, 215)
 
 
 @lru_cache(maxsize=4)
@@ -137,15 +117,22 @@ def _slot(subject: Subject, kind: spectral.LaplacianKind) -> list[Solved]:
 
 
 def solve(subject: Subject, kind: spectral.LaplacianKind) -> Solved | None:
-    """The spectrum, or ``None`` while its progress is shown above the graph."""
+    """The spectrum, or ``None`` while its progress is shown."""
     slot = _slot(subject, kind)
     if not slot and subject.instant:
         slot.append(Solved(subject, spectral.overview(subject.graph, kind)))
     if not slot:
-        found = subject.job("graphs.spectrum", "Solve the spectrum", kind=kind)
+        found = subject.job("graphs.spectrum", "Solve the spectrum", _rough_density, kind=kind)
         if found is None:
-            graph_view.draw(subject.dataset, graph_view.target_fill(subject.dataset), "graph", canvas.tall(220))
-            text.caption("A graph's spectrum is solved once, and kept.")
             return None
         slot.append(Solved(subject, spectral.Overview.from_arrays(found)))
     return slot[0]
+
+
+def _rough_density(partial: Arrays | None) -> None:
+    if partial:
+        bands = spectral.Bands(partial["edges"], partial["density"], exact=False)
+        canvas.show(frequencies.density(bands, "Density"), "rough-density", canvas.tall(220))
+    st.caption(
+        "A first estimate of the eigenvalues shows here while the spectrum is solved. That is done once, and kept."
+    )
