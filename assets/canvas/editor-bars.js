@@ -24,11 +24,14 @@ export function toolbar(view) {
   const tool = (name, text, title) => button(text, title, () => view.take(name), pressed(view.tool === name));
   const brush = (place, content, title) => button(content, title, () => view.take("paint", place), pressed(view.tool === "paint" && view.brush === place));
   const addClass = () => (view.commit([{ op: "add_class", name: freeClass(model.classes) }]), view.take("paint", model.classes.length));
+  // Where the names would not fit, only the brush in hand shows its own.
+  const roomy = model.classes?.reduce((width, name) => width + 45 + 7 * name.length, 590) < view.surface.width;
+  const named = (place) => roomy || (view.tool === "paint" && view.brush === place);
   const waiting = view.outbox.steps.length > 0;
   return [
     group("div", "gv-set", [tool("draw", "Draw", "Draw (D)"), tool("select", "Move", "Move and select (M)"), tool("erase", "Erase", "Erase (E)")]),
     group("div", "gv-set gv-brushes", !model.classes ? [] : [
-      ...model.classes.map((name, place) => brush(place, [swatch(scene.colors[place]), words(name, "gv-name")], `Paint ${name}`)),
+      ...model.classes.map((name, place) => brush(place, [swatch(scene.colors[place]), ...(named(place) ? [words(name, "gv-name")] : [])], `Paint ${name}`)),
       brush(-1, [swatch(scene.unknown), words("none")], "Take the class away"),
       button("+", "Add a class", addClass),
     ]),
@@ -61,12 +64,12 @@ function nodeFields(view) {
   const looped = Boolean(model.edge(key, key));
   const loop = () => edit({ op: looped ? "disconnect" : "connect", source: key, target: key });
   return [
+    button("Delete", "Delete the selection", () => view.removeSelection()),
+    keys.length === 1 && button("Loop", "Self-loop", loop, { ariaPressed: String(looped) }),
     keys.length > 1 ? words(`${keys.length} nodes`, "", "strong") : field("Name", nodes[0].name, (name) => edit({ op: "rename", key, name })),
     shared(model.target, (node) => node.label, (label) => edit({ op: "paint", keys, label })),
     ...model.features.map((name) => shared(name, (node) => valueOf(node, name), (value) => edit({ op: "set_feature", keys, name, value }))),
     { ...input("New feature", "", (name) => name && edit({ op: "add_feature", name }), "+ new feature"), key: "new" },
-    keys.length === 1 && button("Loop", "Self-loop", loop, { ariaPressed: String(looped) }),
-    button("Delete", "Delete the selection", () => view.removeSelection()),
   ];
 }
 
@@ -76,10 +79,10 @@ function edgeFields(view, { source, target, weight }) {
   const back = { source: target, target: source };
   const reverse = () => (view.commit([{ op: "disconnect", source, target }, { op: "connect", ...back, weight }]), view.select([], edgeKey(back)));
   return [
+    button("Delete", "Delete the selection", () => view.removeSelection()),
     words(`${model.nodes.get(source).name} ${model.directed ? "→" : "–"} ${model.nodes.get(target).name}`, "gv-name", "strong"),
     field("Weight", String(weight), (text) => view.commit([{ op: "connect", source, target, weight: text || 1 }])),
     model.directed && button("Reverse", "Reverse the edge", reverse, { disabled: Boolean(model.edge(target, source)) }),
-    button("Delete", "Delete the selection", () => view.removeSelection()),
   ];
 }
 

@@ -7,7 +7,7 @@ import { paint } from "./renderer.js";
 import { brief, css, rgbOf } from "./surface.js";
 
 const EDGE_GRACE = 6; // pixels
-const MOST_WEIGHTS = 150; // that are written on their edges
+const MOST_WEIGHTS = 40; // with more edges, a weight is written only on the one under the pointer
 const ACCENT = "#7070e8";
 
 /** @typedef {import("./gestures.js").Point} Point */
@@ -142,7 +142,7 @@ export class Picture {
 
     Object.assign(context, { font: `600 12px ${theme.font}`, textAlign: "center", textBaseline: "middle", lineWidth: 4 });
     Object.assign(context, { strokeStyle: css(theme.paper), fillStyle: css(theme.ink, 0.85) });
-    for (const edge of edges.length <= MOST_WEIGHTS ? edges.filter(({ weight }) => weight !== 1) : []) {
+    for (const edge of edges.length <= MOST_WEIGHTS ? edges.filter(({ weight }) => weight !== 1) : hoveredEdge ? [hoveredEdge] : []) {
       const course = this.course(edge);
       const { x, y } = course[course.length >> 1];
       context.strokeText(brief(edge.weight), x, y);

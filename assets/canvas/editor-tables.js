@@ -23,7 +23,8 @@ export class Tables {
   controls() {
     if (!this.open) return [];
     const { model } = this.view;
-    const wanted = (key) => model.nodes.get(key).name.toLowerCase().includes(this.filter.toLowerCase());
+    const exact = this.filter && model.named(this.filter); // 7 would otherwise be lost among 17, 70 and the rest
+    const wanted = (key) => (exact ? model.nodes.get(key).name === this.filter : model.nodes.get(key).name.toLowerCase().includes(this.filter.toLowerCase()));
     const nodes = [...model.nodes.values()].filter(({ key }) => wanted(key));
     const edges = [...model.edges.values()].filter(({ source, target }) => wanted(source) || wanted(target));
     const count = (rows, noun) => `${rows.length > MOST_ROWS ? `the last ${MOST_ROWS} of ` : ""}${rows.length.toLocaleString("en")} ${noun}`;

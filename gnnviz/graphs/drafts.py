@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import secrets
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -30,6 +31,7 @@ FORMAT = 1
 UNNAMED = "my drawing"
 _ID = re.compile(r"[0-9a-f]{16}")
 _MOST_SENDERS = 100
+_UNTOUCHED_SECONDS = 30 * 24 * 3600
 
 Step = Sequence[edits.Edit]  # what one undo takes back
 
@@ -104,6 +106,7 @@ def create(graph: Graph | None = None, name: str = UNNAMED) -> Draft:
     if graph is not None:
         write_dataset(_path(draft.id).with_suffix(".npz"), Dataset(name, graph))
     with _lock:
+        _clear_untouched()
         return _write(draft)
 
 
@@ -184,6 +187,15 @@ def recent() -> list[Listed]:
         with suppress(StoreError):
             found.append(_listed(path, saved.version(path)))
     return sorted(filter(None, found), key=lambda listed: listed.edited, reverse=True)
+
+
+def _clear_untouched() -> None:
+    """Every visit to the editor makes a draft. Those that nobody went on to edit are cleared after a while."""
+    for path in (files.home() / "drafts").glob("*.json"):
+        with suppress(StoreError, OSError):
+            if path.stat().st_mtime < time.time() - _UNTOUCHED_SECONDS and not _listed(path, saved.version(path)):
+                path.unlink()
+                path.with_suffix(".npz").unlink(missing_ok=True)
 
 
 def starter() -> Graph:

@@ -50,7 +50,7 @@ def too_large(nodes: int, edges: int) -> str | None:
         return None
     return (
         f"The editor takes up to {MOST_NODES:,} nodes and {MOST_EDGES:,} edges, and this graph has {nodes:,} and "
-        f"{edges:,}. Edit it as CSV instead, and upload that."
+        f"{edges:,}. Draw on a smaller graph, or change this one's files and upload them."
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from gnnviz import spectral
@@ -15,7 +15,7 @@ from gnnviz.runs import Store
 
 def examine(progress: Progress, upload: dict[str, Any], roles: dict[str, Any]) -> Arrays:
     progress(0.3, "Reading the files")
-    staged = uploads.Upload(**upload | {"names": tuple(upload["names"])})
+    staged = replace(uploads.Upload(**upload), names=tuple(upload["names"]))
     return {"preview": json_array(asdict(uploads.examine(staged, Roles(**roles))))}
 
 

@@ -57,5 +57,6 @@ def _spectrum(graph: Graph) -> None:
     text.caption(
         f"The normalised Laplacian has {zeros:,} zero eigenvalue{'s' * (zeros > 1)}: one for each component.",
         f"The next is {values[zeros]:.3g}." if zeros < len(values) else "",
+        "An edge of weight 0 joins nothing." if graph.weights is not None and not graph.weights.all() else "",
         *notes,
     )

@@ -133,11 +133,7 @@ def training_settings(dataset: Dataset) -> dict[str, Any]:
         or split_columns(graph)
     ):
         return {}
-    settings: dict[str, Any] = {"train_share": 1.0, "validation_share": 0.0, "epochs": 100}
-    if graph.features is None:
-        # Ids carry a label only as far as the layers reach. The smoothest eigenvectors carry it across a community.
-        settings |= {"features": "eigenvectors"}
-    return settings
+    return {"train_share": 1.0, "validation_share": 0.0, "epochs": 100}
 
 
 def drawing_canvas(draft: Draft, height: str) -> None:

@@ -40,8 +40,8 @@ def key_numbers(dataset: Dataset) -> None:
         meaning = "The share of edges that join two nodes of one class. The higher it is, the more averaging helps."
         numbers.append(("Homophily", f"{found.homophily:.0%}", meaning))
     for start in range(0, len(numbers), 2):
-        for (label, value, meaning), cell in zip(numbers[start : start + 2], st.columns(2), strict=False):
-            cell.metric(label, value, help=meaning)
+        for (label, value, hint), cell in zip(numbers[start : start + 2], st.columns(2), strict=False):
+            cell.metric(label, value, help=hint)
 
 
 def selected(graph: Graph) -> None:

@@ -74,7 +74,7 @@ def picture(upload: Upload, preview: Preview) -> None:
     text.caption(
         "This is a made-up example, until you drop or paste your own."
         if upload_source.is_example(upload)
-        else f"{', '.join(upload.names[:4])}{' and more' * (len(upload.names) > 4)}, as read with these roles.",
+        else f"Read from {', '.join(upload.names[:4])}{' and more' * (len(upload.names) > 4)}.",
         "Colour is the column to predict."
         if shown.target
         else "There is no column to predict, so Train predicts links.",
@@ -88,15 +88,15 @@ def tables(preview: Preview) -> None:
     for place, table in enumerate(preview.tables):
         if not table["rows"]:
             continue
-        roles = {}
+        roles: dict[str, str] = {}
         for role, word in (_NODE_ROLES if place else _EDGE_ROLES).items():
             names = preview.roles.get(role) or ()
             roles |= dict.fromkeys([names] if isinstance(names, str) else names, word)
         frame = pd.DataFrame(**table["head"]).rename_axis(table["unit"])
-        frame.columns = [f"{name} → {roles[name]}" if name in roles else name for name in frame.columns]
+        frame.columns = [f"{name} → {roles[name]}" if roles.get(name, name) != name else name for name in frame.columns]
         st.dataframe(frame, height=min(38 + 28 * len(frame), 206), row_height=28, key=f"upload-table-{place}")
         text.caption(
             f"{'Nodes' if place else 'Edges'} in {table['name']}: {len(frame):,} of {table['rows']:,} rows",
             f"and {frame.shape[1]} of {table['width']:,} columns" if frame.shape[1] < table["width"] else "",
-            "as written, with each column's role after its name.",
+            "as written, with an arrow to a column's role.",
         )

@@ -25,7 +25,7 @@ def chosen() -> Roles:
 
 def _choose(role: str, value: Any, shown: Mapping[str, Any]) -> None:
     roles = chosen()
-    changes = {role: None if value == _GUESSED else tuple(value) if isinstance(value, list) else value}
+    changes: dict[str, Any] = {role: None if value == _GUESSED else value}
     if role in PARSING and role != "decimal":  # the columns may now have other names
         roles = Roles(directed=roles.directed, **{name: getattr(roles, name) for name in PARSING})
     if role == "target":
@@ -69,7 +69,8 @@ def controls(preview: Preview) -> None:
     if preview.node_columns:
         left, right = st.columns(2)
         one(left, "Node id", "id", columns(preview.node_columns, "(row number)"))
-        one(right, "Column to predict", "target", columns(preview.node_columns, "(none)"))
+        none = "(each graph's label)" if preview.statistics.get("graphs", 1) > 1 else "(none)"
+        one(right, "Column to predict", "target", columns(preview.node_columns, none))
     if preview.feature_columns:
         offered = [name for name in preview.feature_columns if name != shown.get("target")]
         several("Features", "features", offered, shown.get("features") or ())
