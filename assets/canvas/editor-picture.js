@@ -16,6 +16,7 @@ export class Picture {
   constructor() {
     this.camera = new Camera();
     this.bounds = new Float64Array([-5, -3, 5, 3]);
+    this.framing = -1; // of the scene that was last fitted into view
   }
 
   /** Choose what fills the view. That then stays put as nodes are added. A few nodes leave room for more. @param {import("./editor-model.js").Model} model */

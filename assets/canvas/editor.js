@@ -16,13 +16,15 @@ const TABLES_SHARE = 0.46;
 const MARGIN = 30;
 const TOOL_KEYS = { d: "draw", m: "select", e: "erase" };
 
+/** By draft. Pictures outlive their views, so that a drawing stays put if its view is made again. @type {Map<string, Picture>} */
+const pictures = new Map();
+
 export default class EditorView {
   /** @param {HTMLElement} host @param {import("./component.js").Emit} emit */
   constructor(host, emit) {
     this.host = host;
     this.emit = emit;
     this.surface = new Surface(host, (context) => this.draw(context));
-    this.picture = new Picture();
     this.tables = new Tables(this);
     this.tool = "draw";
     this.brush = 0; // a class, or −1 for none
@@ -67,6 +69,7 @@ export default class EditorView {
     if (before && scene.revision < before.revision) return;
     this.scene = scene;
     if (!before) {
+      this.picture = pictures.get(scene.draft) ?? pictures.set(scene.draft, new Picture()).get(scene.draft);
       this.outbox?.close();
       this.outbox = new Outbox(scene.draft, this.emit);
       Object.assign(this, { tool: "draw", brush: 0, selected: new Set(), selectedEdge: undefined, rehearsed: [] });
@@ -74,7 +77,8 @@ export default class EditorView {
     this.outbox.confirm(scene.received);
     this.surface.readTheme();
     this.refresh();
-    if (scene.framing === before?.framing) return;
+    if (scene.framing === this.picture.framing) return;
+    this.picture.framing = scene.framing;
     this.picture.frame(this.model);
     this.refresh();
   }

@@ -31,8 +31,9 @@ def _open(draft_id: str) -> None:
 
 
 def current() -> Draft:
-    """The draft in the address, or the one last drawn on, or else a small one to start from."""
-    draft_id = st.query_params.get("draft") or state.remembered("draft", None)
+    """The draft last drawn on, or after a reload the one in the address, or else a small one to start from."""
+    # An edit on its way when another draft is opened still carries the old address, which must not win.
+    draft_id = state.remembered("draft", None) or st.query_params.get("draft")
     try:
         draft = drafts.load(draft_id) if draft_id else drafts.create(drafts.starter())
     except GnnvizError as error:
