@@ -21,22 +21,23 @@ export class Camera {
 
   /**
    * Points around the origin, as seen from the camera's angle. `nearness` runs from −1 to 1, and `bounds` are corners
-   * that don't depend on the angle, so that the fit holds still while the scene turns.
+   * that don't depend on the yaw, so that the fit holds still while the scene spins.
    * @param {Float32Array} flat x and y of each point @param {Float32Array} depth
    */
   turned(flat, depth) {
     const [cosYaw, sinYaw, cosPitch, sinPitch] = [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
     const positions = new Float32Array(flat.length);
-    let reach = 1e-9;
+    let [wide, high] = [1e-9, 1e-9];
     const towards = depth.map((z, i) => {
       const [x, y] = [flat[2 * i], flat[2 * i + 1]];
       const ahead = z * cosYaw - x * sinYaw;
       positions[2 * i] = x * cosYaw + z * sinYaw;
       positions[2 * i + 1] = y * cosPitch - ahead * sinPitch;
-      reach = Math.max(reach, Math.hypot(x, y, z));
+      wide = Math.max(wide, Math.hypot(x, z));
+      high = Math.max(high, Math.abs(y * cosPitch) + Math.hypot(x, z) * Math.abs(sinPitch));
       return y * sinPitch + ahead * cosPitch;
     });
-    return { positions, nearness: towards.map((z) => z / reach), bounds: Float32Array.of(-reach, -0.85 * reach, reach, 0.85 * reach) };
+    return { positions, nearness: towards.map((z) => z / Math.hypot(wide, high)), bounds: Float32Array.of(-wide, -high, wide, high) };
   }
 
   /**

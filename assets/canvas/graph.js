@@ -35,7 +35,7 @@ import { Surface, brief, css, element, rgbOf } from "./surface.js";
  * @property {string} [note] what was left out
  * @property {boolean} [dims] false keeps the nodes around a selection from fading
  * @property {boolean} [legend]
- * @property {boolean} [labels]
+ * @property {boolean} [labels] true writes even names that are only numbers, and false writes none
  */
 
 const GLIDE_MS = 220;

@@ -209,7 +209,7 @@ function paintMarks(context, frame) {
 function paintLabels(context, frame) {
   const { screen, radii, scene, theme, lit, unit } = frame;
   const everyone = scene.labels !== false && unit >= 6;
-  const nodes = lit && lit.size <= MOST_LABELS ? [...lit] : everyone ? [...radii.keys()] : [];
+  const nodes = lit && lit.size <= MOST_LABELS ? [...lit] : everyone ? [...radii.keys()] : frame.selected.size === 1 ? [...frame.selected] : [];
   const first = (node) => (frame.selected.has(node) ? 1000 : 0) + radii[node];
   const boxes = [];
   Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
@@ -222,7 +222,7 @@ function paintLabels(context, frame) {
       context.font = `600 ${Math.min(13, radius * (name.length > 2 ? 0.95 : 1.1))}px ${theme.font}`;
       context.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue > 150 ? "#1b1f2a" : "#fff";
       context.fillText(name, x, y + 0.5);
-    } else if (boxes.length < MOST_LABELS && (lit || !/^\d+$/.test(name))) {
+    } else if (boxes.length < MOST_LABELS && (lit || scene.labels || frame.selected.has(node) || !/^\d+$/.test(name))) {
       context.font = `500 12px ${theme.font}`;
       const box = { x, y: y + radius + 8, half: context.measureText(name).width / 2 + 3 };
       if (boxes.some((other) => Math.abs(other.x - x) < other.half + box.half && Math.abs(other.y - box.y) < 14)) continue;

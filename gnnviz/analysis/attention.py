@@ -67,10 +67,12 @@ def weights_of(snapshot: Snapshot, layer: int) -> Weights | None:
     if layer == ROLLOUT:
         layers = [found for index in range(len(snapshot.layers)) if (found := weights_of(snapshot, index))]
         return rollout(layers) if len(layers) == len(snapshot.layers) else None
-    if (found := snapshot.edge_weights(layer)) is None:
-        return None
-    kind, edges, values = found
-    return Weights(kind, edges, values, len(snapshot.embedding(layer)), 1 / np.bincount(edges[1])[edges[1]])
+    stored = snapshot.edge_weights(layer)
+    return stored and _weights(*stored, len(snapshot.embedding(layer)))
+
+
+def _weights(kind: str, edges: np.ndarray, values: np.ndarray, count: int) -> Weights:
+    return Weights(kind, edges, values, count, 1 / np.bincount(edges[1])[edges[1]])
 
 
 def ranks(targets: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -150,34 +152,31 @@ def course(run: Run, layer: int, head: int, node: int, sources: np.ndarray) -> t
     epochs, final = run.snapshot_epochs, not run.status.active
     raw, relative = np.full((2, len(epochs), len(sources)), np.nan)
     for index, epoch in enumerate(epochs):
-        layers = _kept_weights(run, epoch, final)
-        if layer == ROLLOUT:
-            own = _rolled_into(layers, node)
-        else:
-            span = np.searchsorted(layers[layer].edges[1], np.array([node, node + 1], dtype=np.int32))
-            own = layers[layer].take(np.arange(*span)).head(head)
+        own = _received(run, epoch, final, layer, node).head(head)
         wanted, found = np.nonzero(sources[:, None] == own.edges[0])
         raw[index, wanted] = own.values[found, 0]
         relative[index, wanted] = own.values[found, 0] / (own.values.sum() or 1) / own.even[found]
     return epochs, raw, relative
 
 
-def _rolled_into(layers: list[Weights], node: int) -> Weights:
-    """One node's row of the roll-out, from only the messages that reach it."""
-    reached: np.ndarray = np.array([node])
+@lru_cache(maxsize=256)
+def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weights:
+    """One node's weights, from only the messages that reach it. A run that ends rewrites a snapshot, hence ``final``."""
+    stored, reached = _stored(run, epoch, final), np.array([node])
     needed: list[Weights] = []
-    for layer in reversed(layers):
-        needed.insert(0, layer.into(reached))
-        reached = np.unique(needed[0].edges[0])
-    return rollout(needed)
+    for kind, edges, values in reversed(stored) if layer == ROLLOUT else [stored[layer]]:
+        starts, ends = (np.searchsorted(edges[1], reached.astype(edges.dtype), side) for side in ("left", "right"))
+        kept = np.concatenate([starts[:0], *map(np.arange, starts, ends)])
+        needed.insert(0, _weights(kind, edges[:, kept], values[kept], run.dataset.graph.num_nodes))
+        reached = np.unique(edges[0, kept])
+    return rollout(needed) if layer == ROLLOUT else needed[0]
 
 
-@lru_cache(maxsize=90)
-def _kept_weights(run: Run, epoch: int, final: bool) -> list[Weights]:
-    """``final`` is part of the key, since a run rewrites its best snapshot when it ends."""
+@lru_cache(maxsize=48)
+def _stored(run: Run, epoch: int, final: bool) -> list[tuple[str, np.ndarray, np.ndarray]]:
     snapshot = run.snapshot(epoch)
     assert snapshot is not None
-    return [found for layer in range(len(snapshot.layers)) if (found := weights_of(snapshot, layer))]
+    return [found for layer in range(len(snapshot.layers)) if (found := snapshot.edge_weights(layer))]
 
 
 def gaussians(snapshot: Snapshot, layer: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:

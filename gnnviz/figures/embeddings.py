@@ -48,7 +48,7 @@ def neighbours_table(graph: Graph, fill: Scene, vectors: np.ndarray, node: int) 
             tables.bars("distance", distances[rows]),
         ],
         keys=graph.ids[rows].tolist(),
-        note=f"Its {len(nearest)} nearest in the embedding include {shared} of its {len(joined):,} neighbours in the graph.",
+        note=f"Its {len(nearest)} nearest in the embedding include {shared} of the {len(joined):,} that it is joined to.",
     )
 
 

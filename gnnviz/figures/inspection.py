@@ -92,7 +92,14 @@ def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays) -> tu
     scene = scenes.graph_scene(part, layout.layout(part), scenes.fill_rows(fill, rows))
     scene = scenes.with_edge_weights(scene, np.searchsorted(rows, edges), mask)
     note = f"The top {len(mask)} of {len(found['edge_mask']):,}" if len(mask) < len(found["edge_mask"]) else None
-    more = {"title": "The edges that mattered", "legend": False, "dims": False, "size": None, "details": []}
+    more = {
+        "title": "The edges that mattered",
+        "legend": False,
+        "dims": False,
+        "labels": True,
+        "size": None,
+        "details": [],
+    }
     return scene | more | {"note": note if len(mask) else "No edge has a mask"}, part.ids
 
 
@@ -133,7 +140,8 @@ def fidelity_table(run: Run, outcomes: np.ndarray) -> Scene:
         predicted = int(outcomes[0].argmax())
         whole, alone, without = values = outcomes[:, predicted]
         columns = [tables.bars("", values, 1, unit="percent")]
-        note = f"Fidelity⁺ is {whole - without:.2f} (higher is better) and fidelity⁻ is {whole - alone:.2f} (lower is)."
+        note = f"Fidelity⁺ {whole - without:z.2f} (high is good); fidelity⁻ {whole - alone:z.2f} (low is good)."
+        note = note.replace("-", "−")
         title = f"Fidelity: probability of {classes[predicted]}"
     elif outcomes.shape[1] == 1:
         title, columns = "Fidelity: the prediction", [tables.numbers("", outcomes[:, 0])]
@@ -166,7 +174,7 @@ def shifts_table(run: Run, found: Arrays) -> Scene:
     for heading, output in (("before", before[rows]), ("after", after[rows])):
         if classes:
             colors = palette.class_colors(len(classes))
-            names = [f"{classes[row.argmax()]} {row.max():.0%}" for row in output]
+            names = [f"{row.max():.0%} {classes[row.argmax()]}" for row in output]
             columns.append(tables.words(heading, names, [colors[row.argmax()] for row in output]))
         elif output.shape[1] == 1:
             columns.append(tables.numbers(heading, output[:, 0]))

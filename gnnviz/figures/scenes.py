@@ -147,6 +147,8 @@ def with_edge_weights(
         strength[between[np.argpartition(-priority[between], most_edges)[most_edges:]]] = 0
         note = f"Showing the strongest {most_edges:,} of {len(between):,} messages"
     ends: Any = Fixed(edges)
-    if len(strength) > 8 * max(most_edges, np.count_nonzero(strength)):  # listing the few is less than a byte for each
+    if len(strength) > 8 * max(
+        most_edges, int(np.count_nonzero(strength))
+    ):  # listing the few is less than a byte for each
         ends, strength = edges[:, strength > 0], strength[strength > 0]
     return scene | {"edges": {"ends": ends, "directed": True, "messages": True, "strength": strength}, "note": note}

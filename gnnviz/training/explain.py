@@ -100,6 +100,7 @@ class _Masked(MessagePassing):
     def gated(self, factors: Tensor, gates: Tensor) -> Tensor:
         model, features = self._model, self._model.view.x
         if isinstance(features, SparseMatrix):
+            assert features.values is not None
             features = SparseMatrix(
                 features.pattern, features.values * factors.index_select(0, features.pattern.columns)
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,16 @@ import torch
 from torch import Tensor
 
 from gnnviz.models.passage import AtNode, Passage, passages
+from gnnviz.models.sparse import SparseMatrix
 from gnnviz.models.structure import Structure
+from gnnviz.recipes.models import Sage
 from gnnviz.tasks.sampling import sample_blocks
 from gnnviz.training.rebuilt import CPU, Rebuilt
 
 # By hop from the root: the most places in the tree. Deeper layers are computed, and not drawn.
 PLACES = (10, 36, 48)
 LISTED_MESSAGES = 10
+_COMBINE: dict[str, Callable[[Tensor, int], Tensor]] = {"sum": torch.sum, "max": torch.amax}
 
 
 @torch.no_grad()
@@ -30,10 +34,11 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
     rows, blocks, root = np.arange(view.graph.num_nodes), [view.structure] * len(network.layers), node
     h: Any = view.x if network.ids is None else view.x @ network.ids
     if sample is not None:
-        fanouts, rng = model.run.recipe.model.fanouts, np.random.default_rng([sample, node])  # type: ignore[union-attr]
+        assert isinstance(network.settings, Sage)
+        fanouts, rng = network.settings.fanouts, np.random.default_rng([sample, node])
         rows, sampled = sample_blocks(view.structure.adjacency, np.array([node]), fanouts, rng)
         blocks, root = [Structure(block, CPU) for block in sampled], 0
-        h = h[rows] if isinstance(h, Tensor) else type(h).of(view.features[rows], CPU)
+        h = h[rows] if isinstance(h, Tensor) else SparseMatrix.of(view.features[rows], CPU)
     work: list[AtNode] = []
     for index, (layer, block) in enumerate(zip(network.layers, blocks, strict=True)):
         work.append(passages(layer, h, block))
@@ -41,7 +46,7 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
         if index < len(network.activations):
             h = layer.finish(network.activations[index](h))
 
-    places = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
+    places: list[dict[str, Any]] = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
     level = [(0, root)]
     for layer, most in zip(reversed(range(len(work))), PLACES, strict=False):
         following, each = [], max(1, min(LISTED_MESSAGES, most // max(len(level), 1)))
@@ -87,7 +92,7 @@ def _written(model: Rebuilt, index: int, passage: Passage, order: Tensor, rows: 
             steps.append((type(activation).__name__, total := activation(total[None])[0]))
         if (finished := model.network.layers[index].finish(row := total[None])) is not row:
             steps.append(("÷ its length", finished[0]))
-    combine = {"sum": torch.sum, "max": torch.amax}.get(passage.combined)
+    combine = _COMBINE.get(passage.combined)
     return {
         "formula": passage.formula,
         "count": len(order),

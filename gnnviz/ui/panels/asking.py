@@ -38,7 +38,7 @@ class Answer:
                 st.progress(min(max(job.fraction, 0.0), 1.0))
                 st.button("Stop", key="stop-answer", on_click=pool().stop, args=(job,), type="tertiary")
             else:
-                text.caption(job.message if job.state == "failed" else f"{label} was stopped.")
+                text.caption(job.message if job.state == "failed" else f"Stopped: {label}.")
                 st.button("Try again", key="again-answer", on_click=pool().forget, args=(job,), type="tertiary")
 
 

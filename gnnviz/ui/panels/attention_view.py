@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -15,8 +16,8 @@ from gnnviz.figures.attention import Sieve
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels import exporting, graph_view, run_controls, selecting, timeline
+from gnnviz.ui.panels.timeline import RESERVED
 
-RESERVED = 208
 _OVERVIEW = -2  # among the heads
 _COURSES = 6
 
@@ -61,13 +62,13 @@ def attention_view(run: Run) -> None:
 
 def controls(snapshot: Snapshot) -> Choice:
     layers = {index: f"Layer {index + 1}" for index in range(len(snapshot.layers))}
-    layer = choose_layer("weights-layer", layers | ({ROLLOUT: "Roll-out"} if len(layers) > 1 else {}))
+    layer = selecting.layer("weights-layer", layers | ({ROLLOUT: "Roll-out"} if len(layers) > 1 else {}))
     head, weights = MEAN, attention.weights_of(snapshot, layer) if layer != ROLLOUT else None
     if weights and weights.heads > 1:
         part = figures.PARTS[weights.kind]
         heads = {MEAN: f"Mean of {part}s", _OVERVIEW: f"All {part}s"}
         heads |= {index: f"{part.capitalize()} {index + 1}" for index in range(weights.heads)}
-        quiet = {"label_visibility": "collapsed", "filter_mode": None, "width": 150}
+        quiet: dict[str, Any] = {"label_visibility": "collapsed", "filter_mode": None, "width": 150}
         head = state.choice(st.selectbox, "Head", "head", list(heads), format_func=heads.get, **quiet)
     relative = (
         state.choice(
@@ -95,14 +96,6 @@ def controls(snapshot: Snapshot) -> Choice:
     return Choice(layer, max(head, MEAN), head == _OVERVIEW, Sieve(relative, least, top))
 
 
-def choose_layer(name: str, labels: dict[int, str], default: int | None = None) -> int:
-    """Buttons while they fit, and a list for a deep network."""
-    widget, more = (st.segmented_control, {"required": True}) if len(labels) <= 4 else (st.selectbox, {"width": 130})
-    return state.choice(
-        widget, "Layer", name, list(labels), default, format_func=labels.get, label_visibility="collapsed", **more
-    )
-
-
 def on_graph(stage: selecting.Stage, weights: Weights, choice: Choice, height: str) -> None:
     graph, sieve = stage.dataset.graph, choice.sieve
     scene, rows = stage.scene(graph_view.target_fill(stage.dataset))
@@ -115,7 +108,9 @@ def on_graph(stage: selecting.Stage, weights: Weights, choice: Choice, height: s
         drawn["note"] = drawn["note"] or (scene["note"] if stage.dataset.many else None)
         canvas.show_nodes(drawn, graph.ids[rows], "attention", height)
     if choice.layer == ROLLOUT:
-        meaning = "A thicker arrow brings more of an input to a node, by the product of every layer's weights."
+        meaning = (
+            f"A thicker arrow brings a node more of an input: each layer's {figures.NAMES[weights.kind]}, multiplied."
+        )
     else:
         meaning = run_scenes.WEIGHT_MEANINGS[weights.kind]
     text.caption(

@@ -10,13 +10,13 @@ import streamlit as st
 
 from gnnviz.analysis import embeddings, projection
 from gnnviz.analysis.embeddings import INPUT
-from gnnviz.figures import colouring, run_scenes, scenes, tables
+from gnnviz.figures import colouring, palette, run_scenes, scenes, tables
 from gnnviz.figures import embeddings as figures
 from gnnviz.figures.encoding import Scene
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels import asking, exporting, projecting, run_controls, selecting, timeline
-from gnnviz.ui.panels.attention_view import RESERVED, choose_layer
+from gnnviz.ui.panels.timeline import RESERVED
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def _layer_names(run: Run) -> dict[int, str]:
 def controls(run: Run) -> Choice:
     quiet: dict[str, Any] = {"label_visibility": "collapsed"}
     name = state.choice(st.segmented_control, "Projection", "projection", [*projecting.METHODS], required=True, **quiet)
-    layer = choose_layer("embedding-layer", _layer_names(run), embeddings.usual_layer(run))
+    layer = selecting.layer("embedding-layer", _layer_names(run), embeddings.usual_layer(run))
     colour = state.choice(
         st.selectbox,
         "Colour by",
@@ -86,7 +86,8 @@ def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -
         frame, vectors = picture(run, snapshot.epoch, layer, layers[layer], fill, choice, canvas.tall(RESERVED))
         pending = inputs if layer != choice.layer else frame.pending
         if pending:
-            pending.progress("Preparing the input" if pending is inputs else "t-SNE")
+            label = "Preparing the input (this is layer 1)" if pending is inputs else "t-SNE"
+            pending.progress(label + " (this is PCA)" * (frame.linear and pending is not inputs))
         else:
             found = inputs.result if inputs and layer == INPUT else None
             text.caption(frame.how, _scores(run, vectors, frame.points), found and _input_note(run, found))
@@ -114,8 +115,13 @@ def picture(
     scene = run_scenes.embedding_scene(dataset, rows, frame.points[:, :2], run.id) | {
         "fill": scenes.fill_rows(fill, rows),
         "depth": frame.points[:, 2] if frame.points.shape[1] > 2 else None,
-        "labels": not dataset.many,
+        "labels": False if dataset.many else None,
+        "dims": len(selected) > 1 and not dataset.many,
     }
+    if len(selected) == 1 and not dataset.many and selected[0] in rows:
+        joined_to = np.flatnonzero(np.isin(rows, embeddings.neighbours(dataset.graph, selected[0])))
+        ends = np.stack([np.full(len(joined_to), np.searchsorted(rows, selected[0])), joined_to])
+        scene["links"] = {"ends": ends, "color": palette.UNKNOWN, "name": "its edges"}
     if choice.edges:
         shown = dataset.graph if len(rows) == dataset.graph.num_nodes else dataset.graph.subgraph(rows)
         joined = scenes.graph_scene(shown, frame.points[:, :2], fill, most_edges=scenes.LIVE_EDGES)
@@ -140,7 +146,8 @@ def _is_group(run: Run, selected: np.ndarray) -> bool:
     """Several nodes, and in a set of graphs a part of one of them."""
     if (membership := run.dataset.membership) is None or len(selected) < 2:
         return len(selected) > 1
-    return np.ptp(membership[selected]) == 0 and len(selected) < np.count_nonzero(membership == membership[selected[0]])
+    graphs = np.unique(membership[selected])
+    return len(graphs) == 1 and len(selected) < len(run.dataset.nodes_of(graphs))
 
 
 def _pooled(run: Run, states: np.ndarray, selected: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from gnnviz.graphs.statistics import degrees
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels import asking, exporting, graph_view, run_controls, selecting, timeline, what_if_view
-from gnnviz.ui.panels.attention_view import RESERVED
+from gnnviz.ui.panels.timeline import RESERVED
 from gnnviz.ui.server import pool
 
 _PARTS = ("Computation", "Why", "What if")
@@ -40,18 +40,16 @@ def inspect_view(run: Run) -> None:
         selecting.finder(run.dataset.graph)
         if run.snapshot_epochs and (run.recipe.task.name != "link" or run.result):
             exporting.download(run, "predictions")
-    stage = selecting.Stage(run.dataset)
 
     def draw(snapshot: Snapshot) -> bool:
         # A worker can only rebuild the network at an epoch that was kept.
         snapshot = run.snapshot(snapshot.epoch) or snapshot
         node = inspected(run)
         if part == "What if":
-            return what_if_view.what_if(run, snapshot, stage, node)
-        return why(run, snapshot, stage, node) if part == "Why" else computation(run, snapshot, stage, node, sample)
+            return what_if_view.what_if(run, snapshot, node)
+        return why(run, snapshot, node) if part == "Why" else computation(run, snapshot, node, sample)
 
-    if stage.ready:
-        timeline.follow(run, draw)
+    timeline.follow(run, draw)
 
 
 def inspected(run: Run) -> int:
@@ -76,9 +74,9 @@ def sampling(run: Run) -> int | None:
     return seed if sampled else None
 
 
-def _graph(stage: selecting.Stage, node: int, height: str) -> None:
-    graph = stage.dataset.graph
-    scene, rows = stage.scene(graph_view.target_fill(stage.dataset), opened=True, around=np.array([node]))
+def _graph(run: Run, node: int, height: str) -> None:
+    graph = run.dataset.graph
+    scene, rows = selecting.surroundings(run.dataset, graph_view.target_fill(run.dataset), [node])
     scene |= {"legend": False, "title": "Click a node"}
     canvas.show_nodes(scene, graph.ids[rows], "graph", height, otherwise=graph.ids[node])
 
@@ -92,12 +90,12 @@ def _ask(work: str, run: Run, node: int, **arguments: Any) -> tuple[asking.Answe
     return answer, last if whose == [run, node] and (answer.result or answer.waiting) else None
 
 
-def computation(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int, sample: int | None) -> bool:
+def computation(run: Run, snapshot: Snapshot, node: int, sample: int | None) -> bool:
     graph, fill, height = run.dataset.graph, graph_view.target_fill(run.dataset), canvas.tall(RESERVED)
     answer, found = _ask("inspection.unroll", run, node, epoch=snapshot.epoch, sample=sample)
     left, middle, right = st.columns([3, 4, 5], gap="small")
     with left:
-        _graph(stage, node, f"calc({canvas.tall(RESERVED, 0.6)} - 9px)")
+        _graph(run, node, f"calc({canvas.tall(RESERVED, 0.6)} - 9px)")
     if found is None:
         with middle:
             answer.progress("Rebuilding the network")
@@ -129,13 +127,13 @@ def computation(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int,
     return answer.waiting
 
 
-def why(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int) -> bool:
+def why(run: Run, snapshot: Snapshot, node: int) -> bool:
     graph, fill = run.dataset.graph, graph_view.target_fill(run.dataset)
     upper, lower = f"calc({canvas.tall(RESERVED, 0.6)} - 9px)", canvas.tall(RESERVED, 0.4)
     answer, found = _ask("inspection.explain", run, node, epoch=snapshot.epoch)
     left, middle, right = st.columns([3, 5, 4], gap="small")
     with left:
-        _graph(stage, node, upper)
+        _graph(run, node, upper)
         if found:
             canvas.show(figures.fidelity_table(run, found["outcomes"]), "fidelity", lower)
     with middle:

@@ -51,8 +51,8 @@ def _tsne(run: Run, epoch: int, layer: int, vectors: np.ndarray, method: Method,
     """A frame starts from the last one that this visitor saw finished, and keeps that start when it is seen again."""
     perplexity = projection.usable_perplexity(method.perplexity, len(vectors))
     film = f"film-{run.id}-{perplexity}-{method.seed}"
-    starts: dict[tuple[int, int], str | None]
-    starts, newest = state.remembered(film, ({}, None))
+    unseen: tuple[dict[tuple[int, int], str | None], str | None] = ({}, None)
+    starts, newest = state.remembered(film, unseen)
     before = starts.setdefault((epoch, layer), newest)
     answer = asking.ask(
         "embeddings.tsne", run=run.id, epoch=epoch, layer=layer, perplexity=perplexity, seed=method.seed, before=before
@@ -64,4 +64,4 @@ def _tsne(run: Run, epoch: int, layer: int, vectors: np.ndarray, method: Method,
         return Frame(projection.aligned(found["points"], last), how, False, None if answer.result else answer)
     if before and last is not None and answer.waiting:
         return Frame(last, how, False, answer)
-    return Frame(projection.pca(vectors, like=last), "PCA, until t-SNE is there.", pending=answer)
+    return Frame(projection.pca(vectors, like=last), "PCA.", pending=answer)

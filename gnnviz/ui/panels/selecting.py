@@ -1,21 +1,25 @@
-"""The selection that all pages share: finding a node by name, and a picture of a run's graph that contains it."""
+"""Choosing what to look at in a run: a node by its name, a layer, and a picture of the graph that holds the selection."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import streamlit as st
+from scipy.sparse.csgraph import dijkstra
 
+from gnnviz.analysis import layout
 from gnnviz.figures import scenes
 from gnnviz.figures.encoding import Scene
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import degrees
-from gnnviz.ui import state, work
-from gnnviz.ui.panels import graph_view
+from gnnviz.ui import canvas, state, work
+from gnnviz.ui.panels import graph_view, timeline
 
 _LISTED_NODES = 3000
+_NEAREST_NODES = 70
 OPENED_GRAPHS = 12
 
 
@@ -71,13 +75,26 @@ def finder(graph: Graph) -> None:
     node_box(graph, "Find a node", "finder", lambda row: setattr(state.session(), "selection", (graph.ids[row],)))
 
 
+def layer(name: str, labels: dict[int, str], default: int | None = None) -> int:
+    """A remembered choice of layer: buttons while they fit, and a list for a deep network."""
+    more: dict[str, Any] = {"format_func": labels.get, "label_visibility": "collapsed"}
+    if len(labels) <= 4:
+        return state.choice(st.segmented_control, "Layer", name, list(labels), default, required=True, **more)
+    return state.choice(st.selectbox, "Layer", name, list(labels), default, width=130, **more)
+
+
 class Stage:
     """Where a dataset's nodes are drawn. Make it outside any fragment, as a large graph is first laid out by a job."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.positions = None if dataset.many else work.positions(dataset)
+        self.positions = None if dataset.many else work.positions(dataset, self._unfolding)
         self.ready = dataset.many or self.positions is not None
+
+    def _unfolding(self, positions: np.ndarray) -> None:
+        graph, fill = self.dataset.graph, graph_view.target_fill(self.dataset)
+        scene = scenes.graph_scene(graph, positions, fill, most_edges=scenes.LIVE_EDGES, moving=True)
+        canvas.show(scene, "unfolding", canvas.tall(timeline.RESERVED))
 
     def scene(self, fill: Scene, *, opened: bool = False, around: np.ndarray | None = None) -> tuple[Scene, np.ndarray]:
         """The scene, and the rows of its nodes. ``fill`` has a row for every node.
@@ -97,3 +114,22 @@ class Stage:
         if graphs and len(graphs) == 1:
             scene["note"] = f"Graph {graphs[0]} of the set"
         return scene, graph_view.gallery(dataset, graphs)[1]
+
+
+def surroundings(dataset: Dataset, fill: Scene, nodes: Sequence[int]) -> tuple[Scene, np.ndarray]:
+    """A scene around some nodes, and its rows: a small graph whole, or the nodes' own graphs, or their neighbourhood."""
+    graph = dataset.graph
+    if dataset.many or graph.num_nodes <= layout.INSTANT_NODES:
+        return Stage(dataset).scene(fill, opened=True, around=np.array(nodes))
+    rows, part, positions = _neighbourhood(graph, tuple(dict.fromkeys(nodes)))
+    note = f"The {len(rows)} nearest of {graph.num_nodes:,} nodes"
+    scene = scenes.graph_scene(part, positions, scenes.fill_rows(fill, rows), note=note)
+    return scene | {"details": [scenes.detail("degree", degrees(graph)[rows])]}, rows
+
+
+@lru_cache(maxsize=8)
+def _neighbourhood(graph: Graph, nodes: tuple[int, ...]) -> tuple[np.ndarray, Graph, np.ndarray]:
+    hops = dijkstra(graph.adjacency(weighted=False), directed=False, indices=nodes, min_only=True, limit=2)
+    rows = np.sort(np.argsort(hops, kind="stable")[: min(_NEAREST_NODES, np.isfinite(hops).sum())])
+    part = graph.subgraph(rows)
+    return rows, part, layout.layout(part)

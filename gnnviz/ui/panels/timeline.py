@@ -14,6 +14,7 @@ from gnnviz.ui.panels import watching
 
 _HEIGHT = 32
 ROOM = _HEIGHT + 9  # the pixels that the slider takes on a page
+RESERVED = 208  # those of a page with a toolbar, the slider and a caption
 
 # Draws a snapshot. It returns True while it waits for a job: it is then drawn again shortly, and a replay holds on.
 Draw = Callable[[Snapshot], bool | None]

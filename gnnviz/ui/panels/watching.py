@@ -22,7 +22,7 @@ def _moving(run: Run) -> bool:
     return status.active and not resting
 
 
-def watch(run: Run | None, draw: Callable[[], None]) -> None:
+def watch(run: Run | None, draw: Callable[[], object]) -> None:
     """Draw now, and again several times a second for as long as the run moves. Then the whole page is drawn again."""
     moving = run is not None and _moving(run)
 

@@ -17,7 +17,7 @@ from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels import asking, graph_view, selecting
-from gnnviz.ui.panels.attention_view import RESERVED
+from gnnviz.ui.panels.timeline import RESERVED
 
 _LISTED = 2000
 _changed = lru_cache(maxsize=4)(analysis.changed)
@@ -31,12 +31,12 @@ def _keep(run: Run, changes: tuple[Change, ...]) -> None:
     state.remember(f"changes-{run.id}", changes)
 
 
-def what_if(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int) -> bool:
+def what_if(run: Run, snapshot: Snapshot, node: int) -> bool:
     graph, changes = run.dataset.graph, _changes(run)
     answer = asking.ask("inspection.what_if", run=run.id, epoch=snapshot.epoch, changes=changes)
     left, right = st.columns([7, 5], gap="small")
     with left:
-        _picture(run, snapshot, stage, node, answer.result)
+        _picture(run, snapshot, node, answer.result)
     with right:
         _controls(run, _changed(graph, changes), node)
         if not changes:
@@ -51,7 +51,7 @@ def what_if(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int) -> 
     return answer.waiting
 
 
-def _picture(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int, found: Arrays | None) -> None:
+def _picture(run: Run, snapshot: Snapshot, node: int, found: Arrays | None) -> None:
     dataset, changes, classes = run.dataset, _changes(run), figures.classes_of(run)
     of_node = np.arange(dataset.graph.num_nodes) if dataset.membership is None else dataset.membership
     fill: Scene = graph_view.target_fill(dataset)
@@ -66,10 +66,10 @@ def _picture(run: Run, snapshot: Snapshot, stage: selecting.Stage, node: int, fo
             marks = scenes.RING * flipped[of_node]
         else:
             fill, said = scenes.value_fill("moved by", moved[of_node]), "Colour is how far the change moved each node."
-    scene, rows = stage.scene(fill, opened=True, around=np.array([node]))
+    ends = [end for change in changes if change.kind != "feature" for end in (change.node, change.other)]
+    scene, rows = selecting.surroundings(dataset, fill, [node, *ends])
     if changes:
-        edited = _changed(dataset.graph, changes)
-        edited = edited.subgraph(rows) if dataset.many else edited
+        edited = _changed(dataset.graph, changes).subgraph(rows)
         scene["edges"] = scenes.graph_scene(edited, np.zeros((len(rows), 2)), fill, most_edges=scenes.LIVE_EDGES)[
             "edges"
         ]
@@ -109,7 +109,7 @@ def _controls(run: Run, graph: Graph, node: int) -> None:
             "Remove an edge",
             "remove-edge",
             None,
-            lambda edge: edge and make(Change("remove", *edge)),
+            lambda edge: make(Change("remove", *edge)) if edge else None,
             options=edges,
             index=None,
             format_func=lambda edge: f"{names[edge[0]]} {'→' if graph.directed else '–'} {names[edge[1]]}",
@@ -132,7 +132,7 @@ def _controls(run: Run, graph: Graph, node: int) -> None:
             "Its value",
             "what-if-value",
             None if np.isnan(values[column]) else float(f"{values[column]:.7g}"),
-            lambda value: value is not None and make(Change("feature", node, column, value)),
+            lambda value: None if value is None else make(Change("feature", node, column, value)),
             min_value=-1e30,
             max_value=1e30,
             step=1.0,

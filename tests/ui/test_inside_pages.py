@@ -1,0 +1,114 @@
+"""Every view inside a model, on runs and graphs of the kinds that tend to break them. Jobs are done in this process."""
+
+import importlib
+import json
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import gnnviz
+from gnnviz.analysis.what_if import Change
+from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.jobs import Job, Pool, cache
+from gnnviz.ui import canvas
+from gnnviz.ui.panels import selecting
+from tests.samples import TASK_VARIANTS, sample
+
+KINDS = Target.of_labels("kind", "ab" * 4)
+IDS = ["007", "7", "*a*", "<b>", "e", "f", "g", "h"]
+ODD = {
+    "no edges": (Graph(ids=IDS, edges=[], target=KINDS), {"model": "sage"}),
+    "two nodes": (Graph(ids="ab", edges=[]), {"model": "gat", "task": "embed", "width": 2}),
+    "directed": (
+        Graph(ids=IDS, edges=[[0, 0, 1, 3], [0, 1, 2, 2]], weights=[1, -2, 9, 0], directed=True, target=KINDS),
+        {"model": "gcn", "edge_weights": "absolute", "self_loops": False, "depth": 5},
+    ),
+    "equal features": (
+        Graph(ids=IDS, edges=[range(8), np.roll(range(8), 1)], features=np.ones((8, 1)), target=KINDS),
+        {"model": "monet"},
+    ),
+}
+
+
+@pytest.fixture
+def scenes(monkeypatch):
+    """The scenes on the canvases, by name."""
+
+    def compute(self, work, **arguments):
+        key, (module, function) = cache.key_of(work, arguments), work.split(".")
+        if not cache.result_path(key).exists():
+            job = getattr(importlib.import_module(f"gnnviz.jobs.work.{module}"), function)
+            cache.store(key, job(lambda *report: None, **json.loads(json.dumps(arguments))))
+        return Job(work, arguments, key, state="done")
+
+    def show(scene, name, height, on_event=None):
+        json.dumps(canvas.encode(scene), allow_nan=False)
+        shown[name] = scene
+
+    shown = {}
+    monkeypatch.setattr(Pool, "compute", compute)
+    monkeypatch.setattr(canvas, "show", show)
+    monkeypatch.setattr("gnnviz.training.explain.STEPS", 3)
+    return shown
+
+
+def script(page, run, selection, remembered):
+    import runpy
+
+    from gnnviz.files import app_folder
+    from gnnviz.ui import state
+
+    state.open_run(run)
+    state.session().selection, state.session().remembered = selection, remembered
+    runpy.run_path(str(app_folder() / "pages" / f"{page}.py"))
+
+
+def visit(page, run, selection=(), remembered=None):
+    app = AppTest.from_function(script, args=(page, run, tuple(selection), remembered or {}), default_timeout=60).run()
+    assert [error.stack_trace for error in app.exception] == [] and not app.error
+    said = " ".join(element.value for element in [*app.caption, *app.markdown])
+    assert "nan" not in said.split()
+    return said
+
+
+@pytest.mark.parametrize("case", [*ODD, "regression", "link", "graph"])
+def test_every_view_is_drawn(case, scenes):
+    graph, settings = ODD.get(case) or (None, {"model": "gat", **TASK_VARIANTS[case]})
+    run = gnnviz.train(Dataset(case, graph) if graph else sample(case), epochs=2, device="cpu", **settings)
+    ids = run.dataset.graph.ids
+    changes = {f"changes-{run.id}": (Change("add", 0, min(3, len(ids) - 1)),)}
+    views = [
+        ("attention", [], {"head": -2, "weights-top": 1}, "timeline"),
+        ("attention", ids[:1], {"weights-layer": -1, "weights-scale": "Relative"}, "attention"),
+        ("attention", ids[:3], {}, "attention"),
+        ("embeddings", [], {"embedding-layer": -1, "projection": "PCA", "embedding-edges": True}, "about"),
+        ("embeddings", ids[:1], {}, "embedding"),
+        ("embeddings", ids[:3], {"projection": "3-D"}, "embedding"),
+        ("inspect", ids[-1:], {}, "steps"),
+        ("inspect", [], {"inspect-part": "Why"}, "features"),
+        ("inspect", [], {"inspect-part": "What if", **changes}, "shifts"),
+    ]
+    for page, selection, remembered, expected in views:
+        scenes.clear()
+        visit(page, run, selection, remembered)
+        assert expected in scenes, (page, remembered)
+
+
+def test_other_models_weights_are_called_what_they_are(scenes):
+    gcn, monet, mlp = (gnnviz.train("karate", model, epochs=1, device="cpu") for model in ("gcn", "monet", "mlp"))
+    assert "fixed by the graph" in visit("attention", gcn)
+    assert "learned Gaussians" in visit("attention", monet) and len(scenes["gaussians"]["kernels"]) == 3
+    scenes.clear()
+    visit("attention", mlp)
+    assert list(scenes) == ["graph"]
+
+
+def test_identical_embeddings_are_said_to_be(scenes):
+    run = gnnviz.train(Dataset("ring", ODD["equal features"][0]), epochs=1, device="cpu")
+    assert "all identical" in visit("embeddings", run)
+
+
+def test_a_node_is_found_by_its_id_then_its_name_then_a_part_of_one():
+    graph = Graph(ids=["007", "7", "x"], edges=[], names=["Jean Valjean", "Jean", "7"])
+    assert [selecting.find(graph, words) for words in ("7", "jean", "VALJ", "Javert")] == [1, 1, 0, None]
