@@ -19,6 +19,7 @@ class Snapshot:
 
     ``fixed_edges`` (2, edges) lists the source and target of each message, self-loops included. One of ``attention``
     (edges, heads), ``kernels`` (edges, kernels) or ``fixed_coefficients`` (edges, 1) gives their weights.
+    ``analysis.attention`` and ``analysis.responses`` describe the readings behind those weights and behind filters.
     """
 
     epoch: int

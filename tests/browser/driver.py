@@ -82,7 +82,7 @@ class Visitor:
         self.page.goto(self.url + path, wait_until="commit")
 
     def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+        self.page.get_by_test_id("stTopNavLink").filter(has=self.page.get_by_text(title, exact=True)).click()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).filter(visible=True).first

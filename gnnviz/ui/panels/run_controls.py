@@ -114,11 +114,15 @@ def picker(width: int = 330) -> None:
         except GnnvizError as error:
             state.tell(str(error))
 
-    labels = {run.id: _label(run) for run in runs}
+    # The browser knows an option by its label. So labels must differ, and when the chosen one changes, so must the box.
+    labels: dict[str, str] = {}
+    for run in runs:
+        label = _label(run)
+        labels[run.id] = f"{label} · {run.id[-8:]}" if label in labels.values() else label
     state.controlled(
         st.selectbox,
         "Run",
-        "run-picker",
+        f"run-picker-{labels[current.id] if current else ''}",
         current and current.id,
         choose,
         options=list(labels),

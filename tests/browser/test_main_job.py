@@ -1,0 +1,170 @@
+"""The whole job as a visitor does it: open, train, watch, steer, and look inside."""
+
+import re
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+import gnnviz
+from gnnviz.ui.navigation import PAGES
+from tests.browser.driver import Visitor, serving
+from tests.samples import sample
+
+pytestmark = pytest.mark.browser
+
+
+def run_of(visitor):
+    found = visitor.until(lambda: re.search(r"run=([\w-]+)", visitor.page.url), "a run in the address")
+    return gnnviz.open_run(found[1])
+
+
+def test_the_first_minute(visitor, server):
+    page = visitor.page
+    visitor.open("/")
+    at = visitor.node_at("graph", 33)
+    page.mouse.move(*at)
+    expect(visitor.canvas("graph").locator(".gv-tip")).to_contain_text(re.compile("33.*Officer.*17"))
+    page.mouse.click(*at)
+    visitor.text("Node 33").wait_for()
+    page.mouse.down()
+    page.mouse.move(at[0] + 60, at[1] + 30, steps=3)
+    page.mouse.up()
+    visitor.until(lambda: visitor.node_at("graph", 33) == pytest.approx((at[0] + 60, at[1] + 30), abs=1), "the pan")
+
+    visitor.button("Train GCN").click()
+    visitor.text("the best of 100").wait_for()
+    run = run_of(visitor)
+    expect(visitor.text("the best of 100")).to_contain_text(
+        f"Test accuracy {run.test:.1%} at epoch {run.status.best_epoch}"
+    )
+    expect(visitor.text("the best of 100")).to_contain_text(run.status.device_name)
+    page.locator(".st-key-plot-confusion .heatmaplayer image").wait_for(state="attached")
+
+    visitor.go("Spectrum")
+    box, before = visitor.canvas("eigenvalues").bounding_box(), visitor.view("eigenvector", "view.scene.fill.values[0]")
+    page.mouse.click(box["x"] + 0.8 * box["width"], box["y"] + box["height"] / 2)
+    visitor.until(lambda: visitor.view("eigenvector", "view.scene.fill.values[0]") != before, "another eigenvector")
+    visitor.go("Embeddings")
+    visitor.text("perplexity").wait_for()
+    assert visitor.view("embedding", "[view.scene.names.length, view.scene.fill.names]") == [34, ["Mr. Hi", "Officer"]]
+
+    if Path("/proc/self/maps").exists():
+        assert not [library for library in psutil.Process(server.pid).memory_maps() if "libtorch" in library.path]
+
+
+def test_watching_and_steering_gat(visitor):
+    page, strengths = visitor.page, "Array.from(view.scene.edges.strength ?? [])"
+    visitor.open("/train?graph=informants")
+    visitor.choose("Model", "GAT")
+    visitor.text("Learns how much to listen").wait_for()
+    visitor.choose("Speed", "2 epochs/s")
+    box = visitor.canvas("graph").bounding_box()
+    page.mouse.move(box["x"] + 300, box["y"] + 250)
+    page.mouse.wheel(0, -200)
+    zoom = visitor.until(lambda: (found := visitor.view("graph", "view.camera.zoom")) > 1 and found, "the zoom")
+    visitor.view("graph", "view.marked = true")
+
+    visitor.button("Train").click()
+    early = visitor.until(lambda: visitor.view("graph", strengths), "attention on the edges")
+    points = visitor.until(lambda: visitor.view("embedding", "Array.from(view.scene.positions)"), "the embedding")
+    visitor.until(lambda: visitor.view("graph", strengths) != early, "a change of attention")
+    visitor.until(lambda: visitor.view("embedding", "Array.from(view.scene.positions)") != points, "a moving embedding")
+
+    visitor.button("Pause").click()
+    visitor.text("Paused at epoch").wait_for()
+    run = run_of(visitor)
+    paused_at = len(run.history)
+    visitor.button("Step").click()
+    visitor.text(f"Paused at epoch {paused_at + 1}").wait_for()
+    visitor.until(lambda: visitor.view("loss", "view.scene.series[0].x.length") == paused_at + 1, "the curve")
+    # It is still the canvas that was there before training: nothing was remounted, so nothing flickered.
+    assert visitor.view("graph", "[view.marked, view.camera.zoom]") == [True, zoom]
+
+    visitor.button("Resume").click()
+    visitor.go("Attention")
+    seen = visitor.view("attention", strengths)
+    visitor.until(lambda: visitor.view("attention", strengths) != seen, "attention changing on its own page")
+    page.reload()
+    visitor.canvas("attention")
+    visitor.go("Train")
+    visitor.button("Stop").click()
+    visitor.text("(stopped)").wait_for()
+    assert run_of(visitor) == run and paused_at + 1 < run.status.epochs < 200 and run.test is not None
+
+
+def test_settings_persist_and_what_cannot_work_says_why(visitor):
+    visitor.open("/train")
+    visitor.button("Settings").click()
+    visitor.choose("Propagation matrix", "mean")
+    visitor.page.locator(".st-key-equation annotation").filter(has_text="D^{-1} ").wait_for(state="attached")
+    visitor.page.get_by_role("spinbutton", name="Width").fill("7")
+    visitor.page.keyboard.press("Enter")
+    visitor.page.keyboard.press("Escape")
+    visitor.choose("Task", "Predict a number (unavailable)")
+    visitor.text("Regression needs a numeric target").wait_for()
+    expect(visitor.page.get_by_role("combobox", name="Task")).to_have_value("Classify nodes")
+    visitor.go("Graph")
+    visitor.button("Train GCN").click()
+    recipe = run_of(visitor).recipe
+    assert (recipe.model.width, recipe.model.propagation, recipe.task.name) == (7, "mean", "node")
+
+
+@pytest.mark.parametrize(
+    ("task", "words", "canvas", "shown"),
+    [
+        ("node", "Confusion matrix", "graph", "view.scene.marks"),
+        ("regression", "Test MAE", "residuals", "view.scene.fill.range[0] < 0"),
+        ("link", "ROC curve", "graph", "view.scene.links"),
+        ("graph", "Test spread over folds", "gallery", "view.scene.marks"),
+        ("embed", "scored by a linear model", "embedding", "view.scene.names.length"),
+    ],
+)
+def test_each_task_has_its_result_view(visitor, task, words, canvas, shown):
+    visitor.open(f"/train?run={gnnviz.train(sample(task), task=task, epochs=10).id}")
+    visitor.text(words).wait_for()
+    assert visitor.view(canvas, f"Boolean({shown})")
+
+
+def test_predicting_on_another_graph(visitor):
+    visitor.open(f"/train?run={gnnviz.train('informants', 'gat', epochs=60).id}")
+    visitor.text("Predictions, here or on another graph").click()
+    visitor.button("Download as CSV").wait_for()
+    visitor.choose("Predict on", "karate")
+    visitor.text("lacks features").wait_for()
+    visitor.choose("Predict on", "informants:seed=1")
+    predicted = visitor.view("other-graph", "Array.from(view.scene.fill.index)")
+    assert (predicted == gnnviz.load("informants:seed=1").target.values).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("query", "message"), [("run=20200101-000000-00000000", "There is no run"), ("graph=**bold**", "called '**bold**'")]
+)
+def test_a_stale_address_gets_a_message(visitor, query, message):
+    visitor.open(f"/train?{query}")
+    expect(visitor.text(message)).to_be_visible()
+
+
+def test_a_new_server_answers_at_any_page_and_reopens_stored_runs(browser, home, tmp_path):
+    run = gnnviz.train("karate", "gat", epochs=5)
+    with serving(home, GNNVIZ_DATA=str(tmp_path)) as server:
+        listening = [link.laddr.ip for link in psutil.Process(server.pid).net_connections() if link.status == "LISTEN"]
+        assert listening == ["127.0.0.1"]
+        visitor = Visitor(browser, server.url)
+        visitor.open("/attention")
+        visitor.choose("Run", "GAT · karate")
+        visitor.canvas("attention")
+        assert run_of(visitor) == run
+        for name in list(PAGES)[1:]:
+            visitor.open(f"/{name}")
+            expect(visitor.page.locator('[data-testid="stTopNavLink"][aria-current="page"]')).to_contain_text(
+                PAGES[name][0]
+            )
+            visitor.page.locator(".gv[data-drawn], textarea, [data-testid=stFileUploader]").first.wait_for()
+        # Nothing is downloaded until it is asked for.
+        visitor.open("/?graph=cora")
+        visitor.button("Download cora").wait_for()
+        expect(visitor.text("ind.cora.x")).to_contain_text(str(tmp_path / "Planetoid/Cora/raw"))
+        assert visitor.problems == []
+        visitor.page.close()
