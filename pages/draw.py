@@ -13,7 +13,7 @@ with st.container(horizontal=True, vertical_alignment="center", key="draw-toolba
     st.space("stretch")
     editor.actions(draft)
 
-picture, facts = st.columns([3, 1], gap="medium")
+picture, facts = st.container(key="draw-body").columns([3, 1], gap="medium")
 with picture:
     editor.drawing_canvas(draft, canvas.tall(140))
 with facts:

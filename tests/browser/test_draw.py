@@ -23,6 +23,7 @@ class Hand:
         if blank:
             visitor.button("New").click()
             visitor.until(lambda: visitor.view("editor", "view.model.nodes.size") == 0)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         self.box = visitor.canvas("editor").bounding_box()
 
     def at(self, place):
