@@ -17,18 +17,14 @@ class Hand:
 
     def __init__(self, visitor, *, blank=True):
         self.visitor, self.page = visitor, visitor.page
-        visitor.open("/draw")
-        self.loaded()
+        visitor.open("/")
+        visitor.go("Draw")
+        visitor.canvas("editor")
         if blank:
             visitor.button("New").click()
             visitor.until(lambda: visitor.view("editor", "view.model.nodes.size") == 0)
         expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         self.box = visitor.canvas("editor").bounding_box()
-
-    def loaded(self):
-        """Loaded at a page's address, Streamlit first looks for its server below that address, which logs errors."""
-        self.visitor.canvas("editor")
-        self.visitor.problems[:] = [problem for problem in self.visitor.problems if "/draw/_stcore/" not in problem]
 
     def at(self, place):
         return self.box["x"] + place[0], self.box["y"] + place[1]
@@ -86,7 +82,6 @@ def test_no_edit_is_lost_to_fast_clicks_or_a_reload(visitor):
     visitor.view("editor", "void (view.outbox.emit = () => {})")
     hand.click((60, 420), (140, 420))
     visitor.page.reload()
-    hand.loaded()
     assert hand.graph().ids.tolist() == [str(number) for number in range(1, 33)]
     for name in ("Undo", "Undo", "Undo", "Redo"):
         visitor.button(name).click()

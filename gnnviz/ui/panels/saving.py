@@ -18,7 +18,6 @@ from gnnviz.runs import Store
 from gnnviz.ui import state, text
 from gnnviz.ui.navigation import page
 from gnnviz.ui.panels import run_controls
-from gnnviz.ui.server import ASSETS
 
 # The label of each download, with its function in ``writers`` and its extension.
 _FORMATS = {"GraphML": ("to_graphml", "graphml"), "CSV": ("to_csv", "zip"), "JSON": ("to_json", "json")}
@@ -26,7 +25,6 @@ _LISTED_AT_ONCE = 3
 
 
 def name_box(key: str, name: str, changed: Callable[[str], None]) -> None:
-    st.html(ASSETS / "own-graphs.css")
     more: dict[str, Any] = {"label_visibility": "collapsed", "placeholder": "Name", "width": 190, "max_chars": 120}
     state.controlled(st.text_input, "Name of the graph", key, name, changed, icon=":material/label:", **more)
 
