@@ -32,6 +32,11 @@ def train(dataset=None, epochs=4, **settings):
     return gnnviz.train(dataset or sample(), epochs=epochs, device="cpu", **settings)
 
 
+@pytest.fixture
+def few_steps(monkeypatch):
+    monkeypatch.setattr(explain, "STEPS", 5)
+
+
 def named(settings):
     return "-".join(map(str, settings.values()))
 
@@ -54,7 +59,7 @@ def test_the_numbers_shown_for_a_node_reproduce_the_models_output(settings):
 
 
 @pytest.mark.parametrize("variant", TASK_VARIANTS)
-def test_every_task_can_be_unrolled_and_explained(variant):
+def test_every_task_can_be_unrolled_and_explained(variant, few_steps):
     run = train(sample(variant), epochs=2, **TASK_VARIANTS[variant])
     model, snapshot = Rebuilt(run), run.snapshot()
     tree, found = unroll(model, 3), explain.explain(model, 3)
@@ -108,7 +113,7 @@ def test_the_explanation_finds_the_reliable_informant():
 
 
 @pytest.mark.parametrize("settings", VARIANTS[2:8] + VARIANTS[-2:], ids=named)
-def test_each_model_is_explained_by_its_features_and_by_edges_where_it_has_them(settings):
+def test_each_model_is_explained_by_its_features_and_by_edges_where_it_has_them(settings, few_steps):
     run = train(epochs=2, **settings)
     found = explain.explain(Rebuilt(run), 7)
     np.testing.assert_allclose(found["outcomes"][0], run.snapshot().output[7], atol=1e-5)

@@ -104,6 +104,16 @@ def test_other_models_weights_are_called_what_they_are(scenes):
     assert list(scenes) == ["graph"]
 
 
+def test_what_if_on_a_large_graph_shows_the_surroundings_of_both_ends(scenes):
+    run = gnnviz.train(
+        Dataset("long", Graph(ids=range(300), edges=[range(299), range(1, 300)])), epochs=1, device="cpu"
+    )
+    visit("inspect", run, ["10"], {"inspect-part": "What if", f"changes-{run.id}": (Change("add", 10, 200),)})
+    names = scenes["graph"]["names"].array
+    assert names.tolist() == [str(node) for node in [*range(8, 13), *range(198, 203)]]
+    assert names[scenes["graph"]["links"]["ends"]].ravel().tolist() == ["10", "200"]
+
+
 def test_identical_embeddings_are_said_to_be(scenes):
     run = gnnviz.train(Dataset("ring", ODD["equal features"][0]), epochs=1, device="cpu")
     assert "all identical" in visit("embeddings", run)
