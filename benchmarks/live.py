@@ -94,6 +94,7 @@ def answers(browser: Any, url: str, run: Run) -> Iterator[Figure]:
     for page, name in (("Attention", "attention"), ("Embeddings", "embedding"), ("Train", "graph")):
         visitor.go(page)
         if page == "Embeddings":
+            visitor.canvas(name)
             visitor.page.get_by_role("radio", name="PCA").click()
             visitor.text("PCA. Trustworthiness").wait_for()
         visitor.canvas("loss" if page == "Train" else name)
