@@ -41,6 +41,9 @@ import { Surface, brief, css, element, rgbOf } from "./surface.js";
 const GLIDE_MS = 220;
 // A larger scene jumps, since drawing the frames between would take the processor from training.
 const GLIDE_UP_TO = 6000;
+// For the same reason, more points than this glide in fewer frames.
+const SMOOTH_UP_TO = 1000;
+const SLOW_FRAME_MS = 40;
 
 /** Cameras outlive their views, so that zoom survives a change of page. @type {Map<string, Camera>} */
 const cameras = new Map();
@@ -155,7 +158,7 @@ export default class GraphView {
     const { positions, nearness, bounds } = depth ? camera.turned(flat, depth) : { positions: flat, bounds: flat };
     const count = scene.names.length;
     const top = this.legend.offsetHeight;
-    const fitted = Math.max(1.1, Math.min(scene.edges ? 14 : 7, 0.125 * Math.sqrt((width * (height - top)) / count)));
+    const fitted = Math.min(scene.edges ? 14 : 7, 0.7 + 0.12 * Math.sqrt((width * (height - top)) / count));
     const margin = 8 + 1.5 * fitted;
     camera.fit(bounds, { left: margin + 6, top: top + margin, right: width - margin - 6, bottom: height - margin - (scene.note ? 12 : 0) });
     const unit = Math.min(Math.max(fitted, 12), fitted * camera.zoom ** 0.6);
@@ -178,7 +181,7 @@ export default class GraphView {
       context.stroke();
     }
     this.host.dataset.zoom = camera.zoom.toFixed(3);
-    if (this.from) this.surface.request();
+    if (this.from) setTimeout(() => this.surface.request(), count > SMOOTH_UP_TO ? SLOW_FRAME_MS : 0);
   }
 
   /** @param {import("./gestures.js").Point} at */

@@ -187,13 +187,13 @@ function paintMarks(context, frame) {
   context.lineWidth = Math.max(1, Math.min(2.2, frame.unit / 4.5));
   scene.marks.index.forEach((mark, node) => {
     if (!mark || !onScreen(frame, node)) return;
-    context.globalAlpha = lit && !lit.has(node) ? 0.2 : 0.9;
+    context.globalAlpha = lit && !lit.has(node) ? 0.2 : frame.unit < 3 ? 0.6 : 0.9; // in a crowd, marks would hide the colours
     if (mark & RING) {
       circle(context, screen, node, radii[node]);
       context.stroke();
     }
     if (mark & CROSS) {
-      const [x, y, arm] = [screen[2 * node], screen[2 * node + 1], Math.max(2.2, radii[node] * 0.55)];
+      const [x, y, arm] = [screen[2 * node], screen[2 * node + 1], Math.max(1.8, radii[node] * 0.55)];
       context.beginPath();
       context.moveTo(x - arm, y - arm);
       context.lineTo(x + arm, y + arm);

@@ -17,6 +17,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit.file_util import get_static_dir
+from threadpoolctl import threadpool_limits
 
 from gnnviz.files import app_folder
 from gnnviz.graphs.named import load_named
@@ -89,6 +90,8 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
     for panel in ("graph_picker", "graph_view", "graph_facts", "recipe_form", "run_controls"):
         importlib.import_module(f"gnnviz.ui.panels.{panel}")
     load_named(FIRST_GRAPH)
+    # Its matrices are small, and BLAS threads that spin after each product would take a core from training.
+    threadpool_limits(1)
     warming = threading.Timer(WARM_AFTER_SECONDS, pool().warm)
     warming.start()
     yield

@@ -20,11 +20,8 @@ RESERVED = 215
 def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
     """``dataset`` and ``recipe`` are the visitor's present choices. A run is always shown on its own graph."""
     shown = run.dataset if run else dataset
-    positions = None
-    if not shown.many and (positions := work.positions(shown)) is None:
-        return
 
-    def draw() -> None:
+    def draw(positions: np.ndarray | None) -> None:
         ended = run is not None and not run.status.active
         snapshot = run.snapshot(state.session().epoch if ended else None) if run else None
         with st.container(
@@ -40,7 +37,10 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
             _embedding(shown, run, snapshot)
             _curves(recipe, run, snapshot)
 
-    watching.watch(run, draw)
+    # Training doesn't wait for a large graph's layout, so it is shown on the graph as that unfolds.
+    positions = None if shown.many else work.positions(shown, draw)
+    if shown.many or positions is not None:
+        watching.watch(run, lambda: draw(positions))
 
 
 def _graph(
@@ -91,7 +91,9 @@ def _embedding(dataset: Dataset, run: Run | None, snapshot: Snapshot | None) -> 
 def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
     history, status, height = run.history if run else [], run and run.status, canvas.tall(RESERVED, 0.45)
     shown = run.recipe if run else recipe
-    epochs = shown.training.epochs if not status or status.active else max(len(history), 1)
+    # The axis grows in steps, since a run may stop long before its last epoch.
+    room = min(shown.training.epochs, 200 * 2 ** (len(history) // 200).bit_length())
+    epochs = room if not status or status.active else max(len(history), 1)
     best = {"x": status.best_epoch, "name": "best"} if status and status.best_epoch is not None else None
     if best and snapshot and snapshot.epoch != best["x"]:
         best = {"x": snapshot.epoch, "name": "shown"}
