@@ -66,7 +66,7 @@ def measure(case: str, variant: str, device_name: str) -> tuple[float, float]:
     recipe = make_recipe(dataset, model, patience=0, **settings)
     # A first, tiny run pages in the libraries' code, which would otherwise count as memory in use.
     tiny = catalogue.load("texas")
-    _epochs(tiny, make_recipe(tiny, model, epochs=10, **settings | {"width": 2}), variant, device, 0)
+    _epochs(tiny, make_recipe(tiny, model, None, epochs=10, **settings | {"width": 2}), variant, device, 0)
     before = peak = process.memory_info().rss
     finished = threading.Event()
 

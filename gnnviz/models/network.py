@@ -61,12 +61,12 @@ class Network(nn.Module):
             block = graph if isinstance(graph, Structure) else graph[index]
             if self.training and (index or self.settings.input_dropout):
                 h = dropout(h, self.settings.dropout)
-            before, h = h, layer(h, block)
+            readings = {} if trace is None else layer.readings(h, block)
+            h = layer(h, block)
             if index < len(self.activations):
                 h = layer.finish(self.activations[index](h))
             if trace is not None:
-                readings = {"embedding": h, **layer.readings(before, block)}
-                trace.append({name: to_numpy(values) for name, values in readings.items()})
+                trace.append({name: to_numpy(values) for name, values in {"embedding": h, **readings}.items()})
         return h
 
 

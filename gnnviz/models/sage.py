@@ -40,8 +40,11 @@ class SageLayer(Layer):
         else:
             neighbours = propagate(self.operator(graph), x, self.neighbour_weight)
         count = graph.num_targets
-        own = x[:count] @ self.own_weight if isinstance(x, Tensor) else (x @ self.own_weight)[:count]
-        return own + neighbours + self.bias
+        if count == x.shape[0]:
+            own = x @ self.own_weight
+        else:
+            own = x[:count] @ self.own_weight if isinstance(x, Tensor) else (x @ self.own_weight)[:count]
+        return neighbours.add_(own).add_(self.bias)
 
     def finish(self, h: Tensor) -> Tensor:
         return h * (h.square().sum(1, keepdim=True) + 1e-12).rsqrt() if self.settings.l2_normalize else h

@@ -52,9 +52,9 @@ class Learner:
         self.network.train()
         losses = []
         for loss in self.task.losses(self.fold):
-            self.optimizer.zero_grad()
             loss.backward()
             self.optimizer.step()
+            self.optimizer.zero_grad()
             losses.append(loss.detach())
         self.network.eval()
         with torch.no_grad():

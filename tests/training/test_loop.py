@@ -86,7 +86,7 @@ def test_an_interrupt_keeps_the_partial_run():
 
 
 def test_a_diverging_run_stops_with_advice(home):
-    with pytest.raises(TrainingError, match="diverged.*lower the learning rate from 100.*normalised propagation"):
+    with pytest.raises(TrainingError, match=r"diverged.*lower the learning rate from 100.*normalised propagation"):
         gnnviz.train(sample(), propagation="sum", depth=4, optimizer="sgd", learning_rate=100)
     (run,) = Store().runs()
     assert run.status.state == "failed" and "diverged" in run.status.error and run.status.epochs < 20
@@ -97,7 +97,7 @@ def test_running_out_of_gpu_memory_offers_ways_out(home, monkeypatch):
         raise torch.OutOfMemoryError
 
     monkeypatch.setattr(Learner, "step", exhausted)
-    with pytest.raises(TrainingError, match="mini-batches.*'cpu'"):
+    with pytest.raises(TrainingError, match=r"mini-batches.*'cpu'"):
         gnnviz.train("karate")
 
 
@@ -167,7 +167,7 @@ def test_features_are_matched_by_name():
     run = gnnviz.train(graph, epochs=10)
     reordered = replace(graph, features=graph.features[:, ::-1], feature_names=graph.feature_names[::-1])
     assert gnnviz.predict(run, reordered).equals(gnnviz.predict(run, graph))
-    with pytest.raises(GraphError, match="lacks features.*'reliable=yes'"):
+    with pytest.raises(GraphError, match=r"lacks features.*'reliable=yes'"):
         gnnviz.predict(run, replace(graph, features=graph.features[:, :3], feature_names=graph.feature_names[:3]))
     with pytest.raises(GraphError, match="knows nodes by their ids"):
         gnnviz.predict(gnnviz.train("karate", epochs=2), "ring")

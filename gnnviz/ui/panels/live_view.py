@@ -22,8 +22,7 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
     shown = run.dataset if run else dataset
 
     def draw(positions: np.ndarray | None) -> None:
-        ended = run is not None and not run.status.active
-        snapshot = run.snapshot(state.session().epoch if ended else None) if run else None
+        snapshot = run.snapshot(state.session().epoch) if run else None
         with st.container(
             key="status", horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
         ):
@@ -32,7 +31,7 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
             st.markdown(watching.status_line(run) if run else text.plain(recipe.model.about), width="content")
         left, right = st.columns([11, 9], gap="small")
         with left:
-            _graph(shown, positions, run, snapshot, ended and snapshot is not None)
+            _graph(shown, positions, run, snapshot)
         with right:
             _embedding(shown, run, snapshot)
             _curves(recipe, run, snapshot)
@@ -43,10 +42,8 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
         watching.watch(run, lambda: draw(positions))
 
 
-def _graph(
-    dataset: Dataset, positions: np.ndarray | None, run: Run | None, snapshot: Snapshot | None, replay: bool
-) -> None:
-    height = f"calc({canvas.tall(RESERVED)} - {timeline.ROOM * replay}px)"
+def _graph(dataset: Dataset, positions: np.ndarray | None, run: Run | None, snapshot: Snapshot | None) -> None:
+    height = f"calc({canvas.tall(RESERVED)} - {timeline.ROOM if snapshot else 0}px)"
     fill = graph_view.target_fill(dataset)
     if positions is None:
         scene, graph = graph_view.gallery_scene(dataset, fill)
@@ -58,7 +55,7 @@ def _graph(
         if run and snapshot:
             scene = run_scenes.with_results(scene, run, snapshot)
         canvas.show_nodes(scene, dataset.graph.ids, "graph", height)
-    if run and snapshot and replay:
+    if run and snapshot:
         timeline.slider(run, snapshot)
     text.caption(
         run_scenes.how_to_read(run, snapshot) if run and snapshot else "Press Train to see the predictions form."
@@ -95,7 +92,7 @@ def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
     room = min(shown.training.epochs, 200 * 2 ** (len(history) // 200).bit_length())
     epochs = room if not status or status.active else max(len(history), 1)
     best = {"x": status.best_epoch, "name": "best"} if status and status.best_epoch is not None else None
-    if best and snapshot and snapshot.epoch != best["x"]:
+    if snapshot and state.session().epoch is not None and (not best or snapshot.epoch != best["x"]):
         best = {"x": snapshot.epoch, "name": "shown"}
     metric = (
         status.metric
