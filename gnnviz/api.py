@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gnnviz import spectral
 from gnnviz.graphs import Dataset
-from gnnviz.graphs.loading import load_any
+from gnnviz.graphs.loading import load_any, without_columns
 from gnnviz.recipes import make_recipe
 from gnnviz.runs import Run, Store
 
@@ -22,13 +22,15 @@ def load(
     nodes: str | Path | Sequence[str | Path] | pd.DataFrame | None = None,
     target: str | None = None,
     directed: bool | None = None,
+    drop: str | Sequence[str] = (),
 ) -> Dataset:
     """A dataset from a name, a path, a networkx graph, PyG ``Data``, a pandas table of edges or a SciPy matrix.
 
-    ``nodes`` is a table of node data to go with a file or table of edges, ``target`` names the column to predict, and
-    ``directed`` overrides what the source says. What was merged, dropped or guessed is in the dataset's ``notes``.
+    ``nodes`` is a table of node data to go with a file or table of edges, ``target`` names the column to predict,
+    ``directed`` overrides what the source says, and ``drop`` names columns to leave out of the features. What was
+    merged, dropped or guessed is in the dataset's ``notes``.
     """
-    return load_any(source, nodes=nodes, target=target, directed=directed)
+    return without_columns(load_any(source, nodes=nodes, target=target, directed=directed), drop)
 
 
 def train(graph: Any, model: str = "gcn", *, task: str | None = None, device: str = "auto", **settings: Any) -> Run:

@@ -11,7 +11,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from gnnviz.graphs.loading import load_any
+from gnnviz.graphs.loading import load_any, without_columns
 from gnnviz.recipes import MODELS, TASKS
 from gnnviz.recipes.recipe import Inputs, Split, Training
 from gnnviz.settings import Settings, choices
@@ -46,11 +46,19 @@ def graph_argument(command: Command) -> Command:
     )
     @click.option("--target", metavar="COLUMN", help="The node column to predict. By default it is guessed.")
     @click.option("--directed/--undirected", default=None, help="Override what the file says or implies.")
+    @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave a column out of the features. May repeat.")
     @functools.wraps(command)
-    def loading(graph: str, nodes: tuple[Path, ...], target: str | None, directed: bool | None, **rest: Any) -> None:
+    def loading(
+        graph: str,
+        nodes: tuple[Path, ...],
+        target: str | None,
+        directed: bool | None,
+        drop: tuple[str, ...],
+        **rest: Any,
+    ) -> None:
         with progress_bar() as progress:
             dataset = load_any(graph, nodes=nodes, target=target, directed=directed, progress=progress)
-        command(dataset=dataset, **rest)
+        command(dataset=without_columns(dataset, drop), **rest)
 
     return loading
 

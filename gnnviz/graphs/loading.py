@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -71,15 +72,28 @@ def _adjusted(dataset: Dataset, target: str | None, directed: bool | None) -> Da
             known = ", ".join([*([dataset.target.name] if dataset.target else []), *graph.columns]) or "none"
             raise GraphError(f"{dataset.name} has no column '{target}' to predict. Its columns are: {known}.")
         values = graph.columns[target]
-        # The column must not stay among the features, where it would give itself away.
-        kept = [i for i, name in enumerate(graph.feature_names) if target not in (name, name.partition("=")[0])]
-        graph = replace(
-            graph,
-            target=Target.of_labels(target, values) if values.dtype == object else Target(target, values),
-            features=None if graph.features is None else graph.features[:, kept],
-            feature_names=tuple(graph.feature_names[i] for i in kept),
-        )
+        chosen = Target.of_labels(target, values) if values.dtype == object else Target(target, values)
+        graph = replace(_without(graph, target), target=chosen)  # as a feature, it would give itself away
     if directed is not None and directed != graph.directed:
         entries = graph.adjacency(symmetric=True).tocoo()
         graph = replace(graph, edges=np.stack([entries.col, entries.row]), weights=entries.data, directed=directed)
     return dataset if graph is dataset.graph else replace(dataset, graph=graph)
+
+
+def _without(graph: Graph, column: str) -> Graph:
+    """The graph without the features made from a column: the column itself, or one for each of its categories."""
+    kept = [i for i, name in enumerate(graph.feature_names) if name != column and not name.startswith(f"{column}=")]
+    features = None if graph.features is None else graph.features[:, kept]
+    return replace(graph, features=features, feature_names=tuple(graph.feature_names[i] for i in kept))
+
+
+def without_columns(dataset: Dataset, columns: str | Sequence[str]) -> Dataset:
+    """Leave columns out of the features, and with them any warning that they give the target away."""
+    for column in [columns] if isinstance(columns, str) else columns:
+        graph = _without(dataset.graph, column)
+        if graph.num_features == dataset.graph.num_features:
+            known = list(dict.fromkeys(name.partition("=")[0] for name in graph.feature_names))
+            raise GraphError(f"'{column}' is not among the features, which are: {', '.join(known[:20]) or 'none'}.")
+        notes = [note for note in dataset.notes if not note.startswith(f"Warning: the column '{column}'")]
+        dataset = replace(dataset, graph=graph, notes=(*notes, f"Left '{column}' out of the features, as asked."))
+    return dataset

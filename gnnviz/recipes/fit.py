@@ -119,20 +119,22 @@ def _input_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
         yield "This graph has no features of its own. Use ids, structure or eigenvectors as its features."
     if inputs.features in ("one-hot", "learned") and (dataset.many or recipe.split.split == "inductive"):
         yield "Ids say nothing about nodes that were absent in training. Use degree and structure as the features."
-    if reason := _negative_weight(graph, recipe):
+    if reason := _negative_weight(dataset, recipe):
         yield reason
 
 
-def _negative_weight(graph: Graph, recipe: Recipe) -> str | None:
-    model, inputs = recipe.model, recipe.inputs
+def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
+    graph, model, inputs = dataset.graph, recipe.model, recipe.inputs
     used = inputs.features == "eigenvectors" or (model.uses_weights and not isinstance(model, Mlp))
     if not used or inputs.edge_weights != "use" or graph.weights is None or graph.weights.min() >= 0:
         return None
     row = int(np.argmax(graph.weights < 0))
     source, target = graph.ids[graph.edges[:, row]]
+    # Only the import report knows the file's line.
+    lines = "".join(f"{note.rpartition('. ')[0]}. " for note in dataset.notes if " negative weight" in note)
     return (
         f"The edge from '{source}' to '{target}' has the weight {graph.weights[row]:g}, and negative weights make "
-        "degrees meaningless. Set the edge weights to 'absolute' or 'ignore'."
+        f"degrees meaningless. {lines}Set the edge weights to 'absolute' or 'ignore'."
     )
 
 
@@ -175,7 +177,7 @@ def transfer_misfit(trained: Dataset, recipe: Recipe, other: Dataset) -> str | N
             return f"The run was trained on {old.num_features} features, and this graph has {new.num_features}."
     if isinstance(recipe.model, Monet) and recipe.model.coordinates == "positions" and new.positions is None:
         return "This run uses node positions, and the graph has none."
-    return _negative_weight(new, recipe)
+    return _negative_weight(other, recipe)
 
 
 def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:

@@ -91,3 +91,20 @@ def test_text_labels_train_alike_under_any_hash_seed_and_without_streamlit():
     ]
     first, second = (child.communicate()[0] for child in children)
     assert [child.returncode for child in children] == [0, 0] and b"loss" in first and first == second
+
+
+def test_a_negative_weight_is_refused_with_its_line(command, tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target,weight\na,b,1\nb,c,-2\n")
+    (tmp_path / "nodes.csv").write_text("id,label\na,x\nb,y\nc,x\n")
+    refusal = command("train", str(tmp_path / "edges.csv"), "--nodes", str(tmp_path / "nodes.csv"))[0]
+    assert "edges.csv, line 3. Set the edge weights to 'absolute' or 'ignore'." in refusal
+
+
+def test_a_column_that_gives_the_target_away_can_be_dropped(command, data):
+    media = [str(data / "files/csv/Media-EDGES.csv"), "--nodes", str(data / "files/csv/Media-NODES.csv"), "--json"]
+    assert "'media.type' gives away" in command("train", *media, "--epochs", "1")[2]
+    _, out, err = command("train", *media, "--epochs", "1", "--drop", "media.type")
+    assert err == "" and gnnviz.open_run(json.loads(out)["runs"][0]["id"]).dataset.graph.feature_names == (
+        "audience.size",
+    )
+    assert "not among the features" in command("info", *media, "--drop", "size")[0]
