@@ -10,9 +10,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gnnviz.figures import palette
-from gnnviz.graphs import Target
-
-_MOST_CLASSES = 50
 
 
 def plain(text: str) -> str:
@@ -39,41 +36,6 @@ def figure(traces: Sequence[Any], x: str, y: str, height: int = 260) -> go.Figur
 def _named_ticks(names: Sequence[str]) -> dict[str, object]:
     """Classes sit at 0, 1, 2, ..., so that names that look like numbers or dates aren't read as such."""
     return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": [_short(name) for name in names]}
-
-
-def histogram(values: np.ndarray, x: str, y: str, *, whole: bool = False) -> go.Figure:
-    values = values[np.isfinite(values)]
-    if whole:
-        step = 1 + int(values.max()) // 60
-        counts, edges = np.histogram(values, np.arange(0, values.max() + step + 1, step) - 0.5)
-    else:
-        counts, edges = np.histogram(values, 30)
-    bars = go.Bar(
-        x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=palette.ACCENT, hovertemplate="%{x}: %{y}<extra></extra>"
-    )
-    drawn = figure([bars], x, y)
-    # A few hubs are invisible on a linear scale.
-    return (
-        drawn.update_yaxes(type="log", dtick=1, title_text=f"{y} (log scale)")
-        if counts.max() > 200 and whole
-        else drawn
-    )
-
-
-def target_distribution(target: Target, unit: str) -> go.Figure:
-    if target.classes is None:
-        return histogram(target.values, target.name, unit)
-    counts = np.bincount(target.values[target.known], minlength=len(target.classes))
-    shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
-    names = [target.classes[index] for index in shown]
-    bars = go.Bar(
-        y=counts[shown],
-        marker_color=np.array(palette.class_colors(len(counts)))[shown],
-        hovertext=[f"{plain(name)}: {count:,}" for name, count in zip(names, counts[shown], strict=True)],
-        hoverinfo="text",
-    )
-    title = target.name + (f" (the largest {_MOST_CLASSES} classes)" if len(shown) < len(counts) else "")
-    return figure([bars], title, unit).update_xaxes(_named_ticks(names))
 
 
 def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> go.Figure:

@@ -5,6 +5,7 @@ A reload empties that, so the graph, the run, its epoch and the selection are al
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -136,12 +137,24 @@ def remember(name: str, value: Any) -> None:
     session().remembered[name] = value
 
 
+@lru_cache(maxsize=32)
+def _parameters(widget: Callable[..., Any]) -> set[str]:
+    return set(inspect.signature(widget).parameters)
+
+
 def controlled(
     widget: Callable[..., T], label: str, key: str, value: Any, changed: Callable[[Any], None], **more: Any
 ) -> T:
     """A widget that shows ``value`` and reports a change, so that the truth is kept here and not in the widget."""
-    if key not in st.session_state or st.session_state[key] != value:
+    if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
+    # A browser that is slow to mount the widget misses a value set once, and reports the default as the user's choice.
+    # So the value is the default too.
+    takes = _parameters(widget)
+    if "index" in takes:
+        more["index"] = more["options"].index(value) if value in more["options"] else None
+    else:
+        more["default" if "default" in takes else "value"] = value
     return widget(label, key=key, on_change=lambda: changed(st.session_state[key]), **more)
 
 

@@ -10,6 +10,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -93,10 +94,19 @@ class Visitor:
     def choose(self, label, option):
         """Pick from the select box with this label."""
         box = self.page.get_by_role("combobox", name=label).filter(visible=True).first
-        box.click()
-        if box.is_editable():
-            box.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
+        wanted = self.page.get_by_role("option", name=option).first
+
+        def picked():
+            """The list closes whenever the page scrolls, as it may while it is still being drawn."""
+            if not wanted.is_visible():
+                box.click()
+                if box.is_editable():
+                    box.fill(option)
+            with suppress(PlaywrightTimeout):
+                wanted.click(timeout=2000)
+                return True
+
+        self.until(picked, f"the option {option}")
 
     def canvas(self, name):
         """The canvas of this name, once it has been drawn."""

@@ -168,3 +168,16 @@ def test_a_new_server_answers_at_any_page_and_reopens_stored_runs(browser, home,
         expect(visitor.text("ind.cora.x")).to_contain_text(str(tmp_path / "Planetoid/Cora/raw"))
         assert visitor.problems == []
         visitor.page.close()
+
+
+def test_a_click_before_the_toolbar_has_loaded_changes_no_choice(visitor):
+    held, run = [], gnnviz.train("informants", "gat", epochs=2)
+    visitor.page.route("**/static/js/Selectbox.*", lambda route: held.append(route))
+    visitor.open(f"/train?run={run.id}")
+    visitor.text("Predictions, here or on another graph").click()
+    visitor.button("Download as CSV").wait_for()
+    assert held
+    for route in held:
+        route.continue_()
+    visitor.page.unroute("**/static/js/Selectbox.*")
+    expect(visitor.page.get_by_role("combobox", name="Model")).to_have_value("GAT")

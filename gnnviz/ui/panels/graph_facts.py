@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import streamlit as st
 
+from gnnviz.figures.distributions import degree_distribution, target_distribution
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import degrees, statistics
 from gnnviz.ui import canvas, state, text
@@ -82,17 +83,13 @@ def import_report(notes: Sequence[str], *, expanded: bool = False) -> None:
 
 
 def distributions(dataset: Dataset) -> None:
-    from gnnviz.figures import plots  # slow to import, and not needed until the graph is on screen
-
     left, right = st.columns(2)
     with left:
-        st.subheader("Degrees", anchor=False)
-        canvas.plot(plots.histogram(degrees(dataset.graph), "degree", "nodes", whole=True), "degrees")
+        canvas.show(degree_distribution(degrees(dataset.graph)), "degrees", "280px")
         st.caption("How many nodes have each number of edges. A long tail means hubs.")
     if dataset.target is not None and dataset.target.known.any():
         with right:
-            st.subheader("Classes" if dataset.target.classes else "Target", anchor=False)
-            canvas.plot(plots.target_distribution(dataset.target, "graphs" if dataset.many else "nodes"), "target")
+            canvas.show(target_distribution(dataset.target, "graphs" if dataset.many else "nodes"), "target", "280px")
             st.caption(
                 "Always guessing the largest class sets the score that a model has to beat."
                 if dataset.target.classes

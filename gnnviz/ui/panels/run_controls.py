@@ -109,8 +109,6 @@ def picker(width: int = 330) -> None:
         try:
             if run_id:
                 state.open_run(Store().open(run_id))
-            else:
-                state.session().run = None
         except GnnvizError as error:
             state.tell(str(error))
 
@@ -126,7 +124,6 @@ def picker(width: int = 330) -> None:
         current and current.id,
         choose,
         options=list(labels),
-        index=None,
         format_func=labels.__getitem__,
         placeholder="Open an earlier run",
         label_visibility="collapsed",
