@@ -80,7 +80,7 @@ def tsne(
     if before is not None and _strain(affinities.P.tocoo(), before) < _MOST_STRAIN:
         return descend(before, affinities, ((10, 2), (40, 1)), on_step, shrink=False)
     start = (pca(centred) if before is None else aligned(before, None)) + rng.normal(0, 1e-2, (len(vectors), 2))
-    return descend(start, affinities, ((50, 12), (150, 1)), on_step)
+    return descend(start, affinities, ((40, 12), (80, 1)), on_step)
 
 
 def _strain(affinities: Any, points: np.ndarray) -> float:

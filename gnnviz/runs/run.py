@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 import numpy as np
 import psutil
@@ -64,9 +65,13 @@ class Control:
     stop: bool = False
 
 
+# Stored datasets that this process holds anyway, so that a large graph isn't read back into memory a second time.
+held_datasets: WeakValueDictionary[Path, Dataset] = WeakValueDictionary()
+
+
 @lru_cache(maxsize=4)
 def stored_dataset(path: Path) -> Dataset:
-    return read_dataset(path)
+    return held_datasets.get(path) or read_dataset(path)
 
 
 @lru_cache(maxsize=6)

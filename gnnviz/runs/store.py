@@ -13,7 +13,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import write_dataset
 from gnnviz.recipes import Recipe, check_fit
-from gnnviz.runs.run import FORMAT, Control, Run, Status, stored_dataset, this_process
+from gnnviz.runs.run import FORMAT, Control, Run, Status, held_datasets, stored_dataset, this_process
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}")
 _DIGEST = re.compile(r"[0-9a-f]{24}")
@@ -28,6 +28,7 @@ class Store:
         path = self.root / "datasets" / f"{dataset.digest}.npz"
         if not path.exists():
             write_dataset(path, dataset)
+        held_datasets[path] = dataset
         return dataset.digest
 
     def dataset(self, digest: str) -> Dataset:

@@ -61,9 +61,10 @@ class Task:
         raise NotImplementedError
 
     def snapshot(self, epoch: int) -> Snapshot:
+        """On the CPU its parameters share the network's memory, so it must be written before the next step."""
         network, layers = self.networks[0], list[Any]()
         output = self.read_out(network, network(self.shown.x, self.shown.structure, layers), self.shown)
-        parameters = {name: to_numpy(values).copy() for name, values in network.state_dict().items()}
+        parameters = {name: to_numpy(values) for name, values in network.state_dict().items()}
         return Snapshot(epoch, tuple(layers), None if output is None else to_numpy(output), parameters=parameters)
 
     def start(self, training: View) -> None:
