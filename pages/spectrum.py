@@ -20,7 +20,7 @@ if dataset and section == "learned":
         if run and run.status.active:
             run_controls.steering(run)
         else:
-            run_controls.picker(width=230)
+            run_controls.picker(width=180)
             run_controls.train_button(dataset, recipe_form.draft(dataset, model=learned.choose_model()))
     if run:
         learned.show(run)
