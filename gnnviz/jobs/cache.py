@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gnnviz import files
+from gnnviz.errors import StoreError
 
 CACHE_BYTES = 2**30
 # Raise this when any job's result changes its meaning or its arrays.
@@ -26,6 +27,14 @@ def result_path(key: str) -> Path:
 
 def partial_path(key: str) -> Path:
     return files.home() / "cache" / f"{key}.partial.npz"
+
+
+def read_partial(key: str) -> files.Arrays | None:
+    """A running job's result so far, if it has published one."""
+    try:
+        return files.read_arrays(partial_path(key))
+    except StoreError:
+        return None
 
 
 def store(key: str, arrays: files.Arrays) -> None:

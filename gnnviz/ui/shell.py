@@ -14,9 +14,7 @@ def run() -> None:
     st.set_page_config(page_title="gnnviz", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "app.css")
-    current = st.navigation(
-        [page(name) for name in PAGES if (ASSETS.parent / "pages" / f"{name}.py").exists()], position="top"
-    )
+    current = st.navigation([page(name) for name in PAGES], position="top")
     state.sync_address()
     for message in state.take_messages():
         st.toast(text.plain(message), icon=":material/info:", duration="long")

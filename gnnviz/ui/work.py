@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -51,10 +50,7 @@ def result(
         if now.active != active or now.state == "done":
             st.rerun()
         if preview:
-            partial = None
-            with suppress(StoreError):
-                partial = files.read_arrays(cache.partial_path(job.key))
-            preview(partial)
+            preview(cache.read_partial(job.key))
         _progress(now, label)
 
     waiting()

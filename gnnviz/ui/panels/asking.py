@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,6 +50,4 @@ def ask(work: str, **arguments: Any) -> Answer:
             return Answer(job, result=files.read_arrays(cache.result_path(job.key)))
         except StoreError:  # damaged, so it is made again when next asked for
             cache.result_path(job.key).unlink(missing_ok=True)
-    with suppress(StoreError):
-        return Answer(job, partial=files.read_arrays(cache.partial_path(job.key)))
-    return Answer(job)
+    return Answer(job, partial=cache.read_partial(job.key))
