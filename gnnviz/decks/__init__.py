@@ -1,0 +1,1 @@
+"""Slides as data: the built-in tour, and the decks that presenters make."""
