@@ -3,14 +3,42 @@
 const MOST_ZOOM = 200;
 const LEAST_ZOOM = 0.4;
 
+/**
+ * @typedef {object} Pose a camera as data, which holds for a canvas of any size
+ * @property {number} zoom 1 fits the whole scene
+ * @property {number} x how far right of the scene's centre it looks, as a share of the scene's longer side
+ * @property {number} y how far above it
+ * @property {number} yaw in radians, for scenes with depth
+ * @property {number} pitch
+ */
+
+/** @type {Pose} */
+const FIRST_POSE = { zoom: 1, x: 0, y: 0, yaw: 0.5, pitch: 0.35 };
+
 export class Camera {
   constructor() {
-    this.zoom = 1;
-    this.panX = this.panY = 0; // CSS pixels
+    this.pose = FIRST_POSE;
     this.scale = 1; // of the fit alone
+    this.side = 100; // the scene's longer side on screen, by the fit alone
     this.centre = { x: 0, y: 0 }; // in the scene
     this.middle = { x: 0, y: 0 }; // on screen
-    [this.yaw, this.pitch] = [0.5, 0.35]; // radians, for scenes with depth
+  }
+
+  /** @returns {Pose} */
+  get pose() {
+    const { zoom, x, y, yaw, pitch } = this;
+    return { zoom, x, y, yaw, pitch };
+  }
+
+  /** Whatever is missing, or isn't a number, is as it is at first. @param {Partial<Pose>} pose */
+  set pose(pose) {
+    for (const [name, first] of Object.entries(FIRST_POSE)) this[name] = Number.isFinite(pose[name]) ? pose[name] : first;
+    this.zoom = Math.min(MOST_ZOOM, Math.max(LEAST_ZOOM, this.zoom));
+  }
+
+  /** Where the scene's centre is on screen. */
+  get origin() {
+    return { x: this.middle.x - this.x * this.side * this.zoom, y: this.middle.y + this.y * this.side * this.zoom };
   }
 
   /** @param {number} dx @param {number} dy */
@@ -54,6 +82,7 @@ export class Camera {
     }
     const scale = Math.min((frame.right - frame.left) / (right - left), (frame.bottom - frame.top) / (high - low));
     this.scale = Number.isFinite(scale) && scale > 0 ? scale : 100;
+    this.side = this.scale * Math.max(right - left, high - low, 0) || 100;
     this.centre = positions.length ? { x: (left + right) / 2, y: (low + high) / 2 } : { x: 0, y: 0 };
     this.middle = { x: (frame.left + frame.right) / 2, y: (frame.top + frame.bottom) / 2 };
   }
@@ -61,31 +90,29 @@ export class Camera {
   /** @param {Float32Array} positions @returns {Float32Array} x and y on screen */
   project(positions) {
     const screen = new Float32Array(positions.length);
-    const scale = this.scale * this.zoom;
+    const [scale, { origin }] = [this.scale * this.zoom, this];
     for (let i = 0; i < positions.length; i += 2) {
-      screen[i] = this.middle.x + this.panX + (positions[i] - this.centre.x) * scale;
-      screen[i + 1] = this.middle.y + this.panY - (positions[i + 1] - this.centre.y) * scale;
+      screen[i] = origin.x + (positions[i] - this.centre.x) * scale;
+      screen[i + 1] = origin.y - (positions[i + 1] - this.centre.y) * scale;
     }
     return screen;
   }
 
   /** @param {number} dx @param {number} dy */
   pan(dx, dy) {
-    this.panX += dx;
-    this.panY += dy;
+    this.x -= dx / (this.side * this.zoom);
+    this.y += dy / (this.side * this.zoom);
   }
 
   /** Zoom so that what is under a point of the screen stays there. @param {number} factor @param {{x: number, y: number}} at */
   zoomBy(factor, at = this.middle) {
-    const zoom = Math.min(MOST_ZOOM, Math.max(LEAST_ZOOM, this.zoom * factor));
-    const kept = zoom / this.zoom;
-    this.panX = at.x - this.middle.x - (at.x - this.middle.x - this.panX) * kept;
-    this.panY = at.y - this.middle.y - (at.y - this.middle.y - this.panY) * kept;
-    this.zoom = zoom;
+    this.pan(this.middle.x - at.x, this.middle.y - at.y);
+    this.pose = { ...this.pose, zoom: this.zoom * factor };
+    this.pan(at.x - this.middle.x, at.y - this.middle.y);
   }
 
   reset() {
     this.zoom = 1;
-    this.panX = this.panY = 0;
+    this.x = this.y = 0;
   }
 }

@@ -70,6 +70,15 @@ export default class ChartView {
     this.surface.request();
   }
 
+  get pose() {
+    return { ...this.window };
+  }
+
+  set pose({ low, high }) {
+    this.window = Number.isFinite(low) && Number.isFinite(high) && low < high ? { low, high } : null;
+    this.surface.request();
+  }
+
   /** @param {number} index */
   pick(index) {
     if (this.scene.picked === undefined) return;

@@ -6,11 +6,12 @@ import { decode } from "./decode.js";
  * @typedef {object} View
  * @property {(scene: any) => void} update
  * @property {() => void} destroy
+ * @property {object} [pose] its camera as data, to get and to set
  * @typedef {(event: object) => void} Emit
  */
 
-/** @type {WeakMap<object, {host: HTMLElement & {view?: View}, kind?: string, sent?: string, received: number, shown: number, send: Function}>} */
-const mounted = new WeakMap();
+/** @type {Map<object, {host: HTMLElement & {view?: View}, kind?: string, sent?: string, posed?: string, received: number, shown: number, send: Function}>} */
+const mounted = new Map();
 
 /** Events are sent as state, which unlike a trigger is never lost. The stamp makes each differ from the last. */
 let stamp = Date.now();
@@ -38,7 +39,7 @@ export async function render({ parentElement, data, setStateValue }) {
   if (ticket < slot.shown || mounted.get(parentElement) !== slot) return; // overtaken or unmounted meanwhile
   slot.shown = ticket;
   // A page that polls sends mostly what it sent before, and drawing that again would take the processor from the work.
-  const sent = getComputedStyle(host).color + JSON.stringify(data.scene);
+  const sent = getComputedStyle(host).color + JSON.stringify([data.scene, data.camera]);
   if (sent === slot.sent) return;
   slot.sent = sent;
   if (slot.kind !== scene.kind) {
@@ -48,7 +49,17 @@ export async function render({ parentElement, data, setStateValue }) {
     slot.kind = scene.kind;
   }
   host.view.update(scene);
+  // A camera is taken over once, and is the user's from then on.
+  const posed = JSON.stringify([scene.kind, scene.identity, data.camera]);
+  if (data.camera && posed !== slot.posed && "pose" in host.view) host.view.pose = data.camera;
+  slot.posed = posed;
   host.dataset.updates = String(Number(host.dataset.updates ?? 0) + 1);
+}
+
+/** The camera of each canvas that can be seen, by its name. */
+export function cameras() {
+  const hosts = [...mounted.values()].map(({ host }) => host).filter((host) => host.view && host.clientWidth);
+  return Object.fromEntries(hosts.map((host) => [host.dataset.name, host.view.pose ?? {}]));
 }
 
 /** @param {HTMLElement} parentElement */

@@ -46,8 +46,8 @@ export class Picture {
 
   /** A point of the screen in the drawing's coordinates. @param {Point} at */
   unproject(at) {
-    const { centre, middle, panX, panY, scale, zoom } = this.camera;
-    return { x: centre.x + (at.x - middle.x - panX) / (scale * zoom), y: centre.y - (at.y - middle.y - panY) / (scale * zoom) };
+    const { centre, origin, scale, zoom } = this.camera;
+    return { x: centre.x + (at.x - origin.x) / (scale * zoom), y: centre.y - (at.y - origin.y) / (scale * zoom) };
   }
 
   /** @param {string} key @returns {Point} */

@@ -63,6 +63,15 @@ export default class EditorView {
     return this.picture.screen;
   }
 
+  get pose() {
+    return this.picture.camera.pose;
+  }
+
+  set pose(pose) {
+    this.picture.camera.pose = pose;
+    this.refresh();
+  }
+
   /** @param {import("./editor-model.js").Scene} scene */
   update(scene) {
     const before = this.scene?.draft === scene.draft ? this.scene : null;

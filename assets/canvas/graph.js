@@ -129,6 +129,15 @@ export default class GraphView {
     this.surface.request();
   }
 
+  get pose() {
+    return this.camera.pose;
+  }
+
+  set pose(pose) {
+    this.camera.pose = pose;
+    this.surface.request();
+  }
+
   /** Positions, colours and edge strengths at this moment of the glide. */
   now() {
     const share = this.from ? (performance.now() - this.since) / GLIDE_MS : 1;
@@ -152,13 +161,13 @@ export default class GraphView {
   /** @param {CanvasRenderingContext2D} context */
   draw(context) {
     if (!this.scene) return;
-    const { width, height, theme } = this.surface;
+    const { width, height, theme, scale } = this.surface;
     const { scene, camera } = this;
     const { positions: flat, depth, colors, strength } = this.now();
     const { positions, nearness, bounds } = depth ? camera.turned(flat, depth) : { positions: flat, bounds: flat };
     const count = scene.names.length;
     const top = this.legend.offsetHeight;
-    const fitted = Math.min(scene.edges ? 14 : 7, 0.7 + 0.12 * Math.sqrt((width * (height - top)) / count));
+    const fitted = Math.min(scene.edges ? 14 : 7, 0.7 + 0.12 * scale * Math.sqrt((width * (height - top)) / count));
     const margin = 8 + 1.5 * fitted;
     camera.fit(bounds, { left: margin + 6, top: top + margin, right: width - margin - 6, bottom: height - margin - (scene.note ? 12 : 0) });
     const unit = Math.min(Math.max(fitted, 12), fitted * camera.zoom ** 0.6);

@@ -47,10 +47,10 @@ export default class MultiplesView {
   /** @param {CanvasRenderingContext2D} context */
   draw(context) {
     if (!this.scene) return;
-    const { scene, surface: { theme } } = this;
+    const { scene, surface: { theme, scale } } = this;
     const { columns, width, height } = this.grid();
     const count = scene.names.length;
-    const unit = Math.max(0.7, Math.min(7, 0.1 * Math.sqrt((width * height) / count)));
+    const unit = Math.max(0.7, Math.min(7, 0.1 * scale * Math.sqrt((width * height) / count)));
     const camera = new Camera();
     camera.fit(scene.positions, { left: 14, top: TITLE_PIXELS + 6, right: width - 14, bottom: height - 10 });
     const palette = scene.fill.colors.map(rgbOf);

@@ -1,4 +1,5 @@
 // A canvas that fills its host, follows the page's theme and redraws on request, with a tooltip over it.
+// Views work in the surface's own units, each of which is `--gv-scale` CSS pixels.
 
 /**
  * @typedef {object} Theme
@@ -30,6 +31,8 @@ export function brief(value) {
   return (value + 0).toLocaleString("en", digits).replace("-", "−");
 }
 
+const RULER_PIXELS = 1000; // as in canvas.css
+
 export class Surface {
   /** @param {HTMLElement} host @param {(context: CanvasRenderingContext2D) => void} draw */
   constructor(host, draw) {
@@ -39,18 +42,21 @@ export class Surface {
     this.canvas.setAttribute("role", "img");
     this.tip = element("div", "gv-tip");
     this.tip.hidden = true;
-    host.replaceChildren(this.canvas, this.tip);
-    this.width = host.clientWidth;
-    this.height = host.clientHeight;
+    this.ruler = element("div", "gv-ruler"); // its width follows the scale, so that a change of that is observed too
+    host.replaceChildren(this.canvas, this.tip, this.ruler);
+    this.measure();
     this.frame = 0;
     /** @type {Theme} */
     this.theme = this.readTheme();
-    this.observer = new ResizeObserver(() => {
-      this.width = host.clientWidth;
-      this.height = host.clientHeight;
-      this.request();
-    });
+    this.observer = new ResizeObserver(() => (this.measure(), this.request()));
     this.observer.observe(host);
+    this.observer.observe(this.ruler);
+  }
+
+  measure() {
+    this.scale = this.ruler.offsetWidth / RULER_PIXELS || 1;
+    this.width = this.host.clientWidth / this.scale;
+    this.height = this.host.clientHeight / this.scale;
   }
 
   readTheme() {
@@ -64,7 +70,7 @@ export class Surface {
     this.frame ||= requestAnimationFrame(() => {
       this.frame = 0;
       if (!this.width || !this.height) return;
-      const ratio = window.devicePixelRatio || 1;
+      const ratio = (window.devicePixelRatio || 1) * this.scale;
       const [width, height] = [Math.round(this.width * ratio), Math.round(this.height * ratio)];
       if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
       const context = this.canvas.getContext("2d");
@@ -75,10 +81,10 @@ export class Surface {
     });
   }
 
-  /** Where a pointer is, in the canvas's CSS pixels. @param {MouseEvent} event */
+  /** Where a pointer is, in the surface's units. @param {MouseEvent} event */
   locate(event) {
     const box = this.canvas.getBoundingClientRect();
-    return { x: event.clientX - box.left, y: event.clientY - box.top };
+    return { x: (event.clientX - box.left) / this.scale, y: (event.clientY - box.top) / this.scale };
   }
 
   /** @param {{x: number, y: number}} at @param {string} title @param {string[][]} rows label and value */

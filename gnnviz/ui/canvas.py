@@ -1,8 +1,14 @@
-"""The canvas component: one scene, drawn in the browser and updated in place."""
+"""The canvas component: one scene, drawn in the browser and updated in place.
+
+A canvas honours the inherited CSS property ``--gv-scale``: at 1.5 its text, lines, nodes and paddings are 1.5 times as
+large. To keep a view, take its scenes from ``drawn`` and its cameras from ``cameras``. To show it again, pass both to
+``show``, or call ``open_with`` before the panel that draws it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -13,6 +19,10 @@ from streamlit.runtime import Runtime
 from gnnviz.figures.encoding import Scene, encode
 from gnnviz.ui import server, state
 
+# Plain JSON that holds for a canvas of any size: ``zoom``, ``x``, ``y``, ``yaw`` and ``pitch`` for a graph (see
+# camera.js), or ``low`` and ``high`` for a chart that is zoomed into. An empty one shows the whole scene.
+Camera = dict[str, float]
+
 # This text is sent with every update, so it only loads the real modules, which the browser then keeps.
 _LOADER = """
 export default function (component) {
@@ -22,12 +32,61 @@ export default function (component) {
 }
 """
 _HTML = '<link rel="stylesheet" href="gnnviz/canvas/canvas.css">\n<div class="gv"></div>'
+_ASKER = """
+export default function ({ parentElement, data, setStateValue }) {
+  if (parentElement.answered === data.request) return;
+  parentElement.answered = data.request;
+  import(new URL("gnnviz/canvas/component.js", location.href))
+    .then((module) => setStateValue("answer", { ...data, cameras: module.cameras() }));
+}
+"""
+
+
+@dataclass(frozen=True)
+class Drawn:
+    name: str
+    height: str
+    scene: Scene
 
 
 @cache
-def _component(runtime: Any) -> Any:
+def _component(runtime: Any, name: str, js: str, html: str | None = None) -> Any:
     """Registered once with each runtime."""
-    return st.components.v2.component("gnnviz_canvas", html=_HTML, js=_LOADER)
+    return st.components.v2.component(f"gnnviz_{name}", html=html, js=js)
+
+
+def begin_page() -> None:
+    """Forget what the last run of the page drew, and the cameras that it was to open with."""
+    state.remember("canvas-drawn", {})
+    open_with({})
+
+
+def drawn() -> list[Drawn]:
+    """The newest scene of each canvas that this run of the page has shown so far, in the order they first appeared.
+
+    A fragment's reruns update the list, but take nothing off it; ``cameras`` names those that are really on screen.
+    """
+    return list(state.remembered("canvas-drawn", dict[str, Drawn]()).values())
+
+
+def open_with(cameras: Mapping[str, Camera]) -> None:
+    """The canvases of these names, wherever the rest of this page shows them, open with these cameras."""
+    state.remember("canvas-cameras", dict(cameras))
+
+
+def cameras(request: str | int) -> dict[str, Camera] | None:
+    """Ask the browser for the camera of each canvas on screen, by name. One that has no camera gives an empty one.
+
+    This is ``None`` until the answer comes, which reruns the fragment or dialog that asked. The browser answers once,
+    and again only when ``request`` changes or a run has gone by without this call. Call it at most once in a run.
+    """
+    asked = {"request": str(request)}
+    with st.container(key="around-cameras"):
+        found = _component(Runtime.instance(), "cameras", _ASKER)(
+            data=asked, key="cameras", on_answer_change=lambda: None
+        )
+    answer = found.get("answer") or {}
+    return dict(answer["cameras"]) if answer.get("request") == asked["request"] else None
 
 
 def tall(reserved: int, share: float = 1) -> str:
@@ -35,12 +94,24 @@ def tall(reserved: int, share: float = 1) -> str:
     return f"max({round(340 * share)}px, calc((100vh - {reserved}px) * {share}))"
 
 
-def show(scene: Scene, name: str, height: str, on_event: Callable[[dict[str, Any]], None] | None = None) -> None:
-    """``name`` is unique on the page. The keyed container keeps the canvas mounted when elements appear above it."""
+def show(
+    scene: Scene,
+    name: str,
+    height: str,
+    on_event: Callable[[dict[str, Any]], None] | None = None,
+    camera: Camera | None = None,
+) -> None:
+    """``name`` is unique on the page. The keyed container keeps the canvas mounted when elements appear above it.
+
+    It opens with ``camera``, which the user is then free to move: only a different camera or scene moves it again.
+    """
+    state.remembered("canvas-drawn", dict[str, Drawn]())[name] = Drawn(name, height, scene)
+    if camera is None:
+        camera = state.remembered("canvas-cameras", dict[str, Camera]()).get(name)
     key = f"canvas-{name}"
     with st.container(key=f"around-{name}"):
-        _component(Runtime.instance())(
-            data={"scene": encode(scene, server.publish), "name": name, "height": height},
+        _component(Runtime.instance(), "canvas", _LOADER, _HTML)(
+            data={"scene": encode(scene, server.publish), "name": name, "height": height, "camera": encode(camera)},
             key=key,
             on_event_change=lambda: on_event and on_event(state.component_event(key)),
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import streamlit as st
 
 from gnnviz.errors import GnnvizError
-from gnnviz.ui import state, text
+from gnnviz.ui import canvas, state, text
 from gnnviz.ui.navigation import PAGES, page
 from gnnviz.ui.server import ASSETS
 
@@ -16,6 +16,7 @@ def run() -> None:
     st.html(ASSETS / "app.css")
     current = st.navigation([page(name) for name in PAGES], position="top")
     state.sync_address()
+    canvas.begin_page()
     for message in state.take_messages():
         st.toast(text.plain(message), icon=":material/info:", duration="long")
     try:

@@ -121,7 +121,7 @@ class Visitor:
     def node_at(self, name, row):
         """Where on the page a node is drawn."""
         box = self.canvas(name).bounding_box()
-        x, y = self.view(name, f"[view.screen[{2 * row}], view.screen[{2 * row + 1}]]")
+        x, y = self.view(name, f"[0, 1].map((axis) => view.screen[{2 * row} + axis] * view.surface.scale)")
         return box["x"] + x, box["y"] + y
 
     def until(self, condition, what="the condition"):
