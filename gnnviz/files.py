@@ -8,7 +8,7 @@ import sys
 import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -64,7 +64,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise StoreError(f"{path} is missing. It may have been deleted.") from error
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise StoreError(f"{path} is damaged and can't be read. Restore it from a backup, or delete it.") from error
 
 
@@ -86,6 +86,16 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 def read_arrays(path: Path) -> Arrays:
     with reading(path), np.load(path, allow_pickle=False) as archive:
         return dict(archive)
+
+
+def size(folder: Path) -> int:
+    """The bytes in a folder and those below it. Files may come and go meanwhile."""
+    total = 0
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                total += size(Path(entry.path)) if entry.is_dir(follow_symlinks=False) else entry.stat().st_size
+    return total
 
 
 def json_array(content: Any) -> np.ndarray:

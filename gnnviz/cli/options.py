@@ -19,6 +19,9 @@ from gnnviz.settings import Settings, choices
 Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Train on the Dask cluster whose scheduler has this address."
+)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Whatever may take over a second runs in a warm worker process, shows progress, can be stopped, and is cached."""
 
-from gnnviz.jobs.pool import Job, Pool
+from gnnviz.jobs.job import Job
+from gnnviz.jobs.pool import Pool
 
 __all__ = ["Job", "Pool"]

@@ -3,5 +3,6 @@
 from gnnviz.runs.run import Control, Run, Status
 from gnnviz.runs.snapshot import Snapshot
 from gnnviz.runs.store import Store
+from gnnviz.runs.summary import Summary
 
-__all__ = ["Control", "Run", "Snapshot", "Status", "Store"]
+__all__ = ["Control", "Run", "Snapshot", "Status", "Store", "Summary"]

@@ -36,7 +36,8 @@ class Recorder:
         self._write(changing, keep=True)
         # Room is left for the live snapshot, and for the best one at full precision.
         room = SNAPSHOT_BYTES // (self._folder / "0.npz").stat().st_size - 3
-        self._kept = schedule(epochs, max(1, min(MOST_SNAPSHOTS, room)))
+        most = 1 if run.header.get("brief") else MOST_SNAPSHOTS
+        self._kept = schedule(epochs, max(1, min(most, room)))
 
     def epoch(self, epoch: int, figures: Mapping[str, float]) -> None:
         row = {name: float(f"{value:.6g}") for name, value in figures.items() if math.isfinite(value)}

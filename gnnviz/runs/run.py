@@ -14,12 +14,14 @@ import numpy as np
 import psutil
 
 from gnnviz import files
+from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs.snapshot import Snapshot
 
 FORMAT = 1
+LONGEST_NAME = 120
 
 State = Literal["queued", "running", "paused", "finished", "stopped", "failed"]
 
@@ -106,6 +108,34 @@ class Run:
             files.check_version(path, header["format"], FORMAT)
         return header
 
+    @property
+    def maker(self) -> str:
+        """The visitor who made it. Empty for the command line and the API."""
+        return self.header.get("maker", "")
+
+    @property
+    def group(self) -> str:
+        """The study or the tour that it was made for, if any."""
+        return self.header.get("group", "")
+
+    @property
+    def name(self) -> str:
+        """What the user calls it, if anything."""
+        path = self.folder / "name.json"
+        return str(files.read_json(path)) if path.exists() else ""
+
+    def rename(self, name: str) -> None:
+        self._write("name.json", " ".join(name.split())[:LONGEST_NAME])
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "run.json").exists()
+
+    def _write(self, file: str, content: Any) -> None:
+        if not self.exists:  # writing would make its folder again
+            raise StoreError(f"The run {self.id} has been deleted.")
+        files.write_json(self.folder / file, content)
+
     @cached_property
     def recipe(self) -> Recipe:
         with files.reading(self.folder / "run.json"):
@@ -132,7 +162,7 @@ class Run:
             return Status(**files.read_json(path))
 
     def update(self, **changes: Any) -> None:
-        files.write_json(self.folder / "status.json", asdict(replace(self._stored_status(), **changes)))
+        self._write("status.json", asdict(replace(self._stored_status(), **changes)))
 
     @property
     def metric(self) -> str:
@@ -155,10 +185,12 @@ class Run:
 
     @property
     def control(self) -> Control:
-        return Control(**files.read_json(self.folder / "control.json"))
+        path = self.folder / "control.json"
+        with files.reading(path):
+            return Control(**files.read_json(path))
 
     def steer(self, **changes: Any) -> None:
-        files.write_json(self.folder / "control.json", asdict(replace(self.control, **changes)))
+        self._write("control.json", asdict(replace(self.control, **changes)))
 
     @property
     def snapshot_epochs(self) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import secrets
+import shutil
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,6 +15,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import write_dataset
 from gnnviz.recipes import Recipe, check_fit
 from gnnviz.runs.run import FORMAT, Control, Run, Status, held_datasets, stored_dataset, this_process
+from gnnviz.runs.summary import Summary, summarise
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}")
 _DIGEST = re.compile(r"[0-9a-f]{24}")
@@ -36,8 +38,17 @@ class Store:
             raise StoreError(f"'{digest}' is not the id of a stored graph.")
         return stored_dataset(self.root / "datasets" / f"{digest}.npz")
 
-    def create(self, dataset: Dataset, recipe: Recipe, control: Control | None = None) -> Run:
-        """A new, queued run. Ids sort by age."""
+    def create(
+        self,
+        dataset: Dataset,
+        recipe: Recipe,
+        control: Control | None = None,
+        *,
+        maker: str = "",
+        group: str = "",
+        brief: bool = False,
+    ) -> Run:
+        """A new, queued run. Ids sort by age. A ``brief`` run keeps only its first and best snapshots."""
         check_fit(dataset, recipe)
         now = datetime.now(UTC)
         run = Run(self.root / "runs" / f"{now:%Y%m%d-%H%M%S}-{now.microsecond:05x}{secrets.token_hex(2)[:3]}")
@@ -47,6 +58,9 @@ class Store:
             "graph": dataset.name,
             "dataset": self.keep(dataset),
             "recipe": recipe.model_dump(mode="json"),
+            "maker": maker,
+            "group": group,
+            "brief": brief,
         }
         files.write_json(run.folder / "status.json", asdict(Status(owner=this_process())))
         files.write_json(run.folder / "control.json", asdict(control or Control()))
@@ -58,7 +72,7 @@ class Store:
 
     def open(self, run_id: str) -> Run:
         run = Run(self.root / "runs" / run_id)
-        if not _RUN_ID.fullmatch(run_id) or not (run.folder / "run.json").exists():
+        if not _RUN_ID.fullmatch(run_id) or not run.exists:
             raise StoreError(
                 f"There is no run '{run_id}'. It may have been deleted, or made under another GNNVIZ_HOME."
             )
@@ -68,3 +82,17 @@ class Store:
         """Every run, newest first."""
         folders = (path.parent for path in (self.root / "runs").glob("*/run.json"))
         return [Run(folder) for folder in sorted(folders, reverse=True) if _RUN_ID.fullmatch(folder.name)]
+
+    def summaries(self) -> list[Summary]:
+        """A line about every run, newest first. One that is damaged is listed as such, so that it can be deleted."""
+        return [summarise(run) for run in self.runs()]
+
+    def delete(self, run: Run) -> None:
+        """It is gone at once for every reader. If it is training, that ends at its next epoch."""
+        with files.writing(run.folder):
+            (run.folder / "run.json").unlink(missing_ok=True)
+        shutil.rmtree(run.folder, ignore_errors=True)
+
+    def size(self) -> int:
+        """The bytes that the whole store takes."""
+        return files.size(self.root)

@@ -25,6 +25,7 @@ def wait_for(condition):
 def pool():
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(pool_module.WORKERS, "training", 1)
+        patch.setattr(pool_module, "SPARE_WORKERS", 0)
         started = Pool()
         yield started
         started.close()

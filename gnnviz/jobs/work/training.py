@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import torch
+
 from gnnviz.files import Arrays
 from gnnviz.jobs.work import Progress
 from gnnviz.runs import Run, Store
 from gnnviz.training import loop, trained
 
+_THREADS = torch.get_num_threads()
 
-def train(progress: Progress, folder: str, device: str) -> Arrays:
-    loop.train(Run(Path(folder)), device, live=True)
+
+def train(progress: Progress, folder: str, device: str, live: bool, threads: int | None) -> Arrays:
+    torch.set_num_threads(min(threads or _THREADS, _THREADS))
+    loop.train(Run(Path(folder)), device, live=live)
     return {}
 
 

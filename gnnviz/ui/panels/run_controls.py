@@ -12,7 +12,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, misfit
 from gnnviz.runs import Control, Run, Status, Store
 from gnnviz.runs.scores import format_score
-from gnnviz.ui import forms, state, text
+from gnnviz.ui import access, forms, state, text
 from gnnviz.ui.server import pool
 
 SPEEDS = {"crawl": 2.0, "watch": 20.0, "full": None}
@@ -25,7 +25,7 @@ _LISTED_RUNS = 100
 def current_run() -> Run | None:
     """The run that the visitor is looking at, unless it has since been deleted."""
     current = state.session()
-    if current.run and not (current.run.folder / "run.json").exists():
+    if current.run and not current.run.exists:
         st.toast("The run that you were looking at has been deleted.", icon=":material/info:")
         current.run = None
     return current.run
@@ -42,7 +42,7 @@ def start(dataset: Dataset, recipe: Recipe) -> None:
         left = state.remembered("started", None)
         if left and left.folder.exists() and left.status.active and left.control.until is not None:
             pool().stop_run(left)
-        run = Store().create(dataset, recipe, Control(pace=SPEEDS[_speed(dataset)]))
+        run = Store().create(dataset, recipe, Control(pace=SPEEDS[_speed(dataset)]), maker=access.visitor())
     except GnnvizError as error:
         state.tell(str(error))
         return

@@ -1,0 +1,49 @@
+"""One piece of work, and what it takes to be a worker that performs it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from gnnviz.runs import Run
+
+State = Literal["queued", "running", "done", "failed", "stopped"]
+
+
+@dataclass(eq=False)
+class Job:
+    work: str  # "module.function" in gnnviz.jobs.work
+    arguments: dict[str, Any]
+    key: str
+    run: Run | None = None  # the run that it trains, if any
+    maker: str = ""  # makers take turns
+    background: bool = False  # nobody is watching it, so it waits for those that somebody is
+    state: State = "queued"
+    fraction: float = 0.0
+    message: str = ""  # what it is doing, or why it failed
+    lost: bool = False  # it failed because its worker did, so another try may succeed
+    asked_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+    def wait(self, seconds: float = float("inf")) -> bool:
+        """Whether it ended within this time."""
+        deadline = time.monotonic() + seconds
+        while self.active and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return not self.active
+
+
+class Worker(Protocol):
+    @property
+    def alive(self) -> bool: ...
+
+    def perform(self, job: Job) -> tuple[State, str]:
+        """Do the job, and return how it ended and why."""
+
+    def interrupt(self, job: Job) -> None: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,71 @@
+"""A run as a row of a list: read without its recipe's validation or its arrays, so that a thousand are quick."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from gnnviz import files
+from gnnviz.errors import StoreError
+from gnnviz.runs.run import Run, Status
+
+
+@dataclass(frozen=True)
+class Summary:
+    run: Run
+    created: datetime
+    status: Status
+    name: str = ""
+    graph: str = ""
+    dataset: str = ""  # its digest
+    model: str = ""
+    task: str = ""
+    recipe: dict[str, Any] = field(default_factory=dict)  # as stored: settings by group
+    maker: str = ""
+    group: str = ""
+    damaged: bool = False  # or from a newer release; ``status.error`` says which
+
+    @property
+    def id(self) -> str:
+        return self.run.id
+
+    @property
+    def test(self) -> float | None:
+        return self.status.scores.get(self.status.metric)
+
+
+def summarise(run: Run) -> Summary:
+    try:
+        with files.reading(run.folder):
+            version = run.folder.stat().st_mtime_ns
+        summary = _remembered(run, version)
+        return _read(run) if summary.status.active else summary  # its process may have gone
+    except StoreError as error:
+        return Summary(run, datetime.fromtimestamp(0, UTC), Status("failed", error=str(error)), damaged=True)
+
+
+@lru_cache(maxsize=20_000)
+def _remembered(run: Run, version: int) -> Summary:
+    """Files are written by rename, so the folder's time of change tells when any of them has."""
+    return _read(run)
+
+
+def _read(run: Run) -> Summary:
+    header = run.header
+    with files.reading(run.folder / "run.json"):
+        recipe = header["recipe"]
+        return Summary(
+            run,
+            datetime.fromisoformat(header["created"]),
+            run.status,
+            name=run.name,
+            graph=header["graph"],
+            dataset=header["dataset"],
+            model=recipe["model"]["name"],
+            task=recipe["task"]["name"],
+            recipe=recipe,
+            maker=run.maker,
+            group=run.group,
+        )
