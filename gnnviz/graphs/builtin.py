@@ -173,6 +173,30 @@ class Communities(Builtin):
         return _numbered(self.nodes, edges, features=features, target=_lettered("community", community, self.classes))
 
 
+class Large(Builtin):
+    """Communities with exactly ten edges for each node."""
+
+    name = "large"
+    about = "100,000 nodes and a million edges in four communities. Models train on it in sampled mini-batches."
+    nodes: ClassVar[int] = 100_000
+
+    seed: int = setting(0, "Seed", _SEED, ge=0, le=9999)
+
+    def graph(self) -> Graph:
+        # A few random edges repeat, so more are drawn than are kept.
+        drawn = Communities(nodes=self.nodes, degree=21, homophily=0.65, signal=1, seed=self.seed).graph()
+        spare = np.random.default_rng(self.seed).choice(drawn.num_edges, drawn.num_edges - 10 * self.nodes, False)
+        kept = np.ones(drawn.num_edges, dtype=bool)
+        kept[spare] = False
+        return drawn.keep_edges(kept)
+
+
+class Huge(Large):
+    name = "huge"
+    about = "A million nodes and ten million edges in four communities. Training on it takes minutes and 4 GB."
+    nodes = 1_000_000
+
+
 class Ring(Builtin):
     name = "ring"
     about = "A cycle. Its Laplacian's eigenvectors are the sines and cosines of the classical Fourier transform."
@@ -300,10 +324,8 @@ class Shapes(Builtin):
         )
 
 
-BUILTINS: dict[str, type[Builtin]] = {
-    kind.name: kind
-    for kind in (Karate, LesMiserables, Informants, Digits, Communities, Ring, Path, Grid, Barbell, Tree, Shapes)
-}
+_SMALL = (Karate, LesMiserables, Informants, Digits, Communities, Ring, Path, Grid, Barbell, Tree, Shapes)
+BUILTINS: dict[str, type[Builtin]] = {kind.name: kind for kind in (*_SMALL, Large, Huge)}
 
 
 def parse(reference: str) -> Builtin | None:
@@ -314,6 +336,9 @@ def parse(reference: str) -> Builtin | None:
     return kind.checked({key.strip(): value.strip() for key, _, value in pairs}) if kind else None
 
 
-@lru_cache(maxsize=8)
 def build(settings: Builtin) -> Dataset:
-    return settings.dataset()
+    """The latest few are remembered, and fewer of those that take hundreds of megabytes."""
+    return (_few if getattr(settings, "nodes", 0) > Large.nodes else _several)(settings)
+
+
+_few, _several = (lru_cache(count)(lambda settings: settings.dataset()) for count in (2, 8))

@@ -25,7 +25,12 @@ def test_generators_make_what_they_say(reference, expected):
     assert nx.is_isomorphic(nx.from_scipy_sparse_array(gnnviz.load(reference).graph.adjacency()), expected)
 
 
-@pytest.mark.parametrize("name", BUILTINS)
+def test_the_large_graph_has_exactly_its_size():
+    graph = gnnviz.load("large").graph
+    assert (graph.num_nodes, graph.num_edges, graph.num_features) == (100_000, 1_000_000, 16)
+
+
+@pytest.mark.parametrize("name", [name for name in BUILTINS if name != "huge"])
 def test_every_builtin_has_a_purpose_and_classes(name):
     dataset = gnnviz.load(name)
     assert (
