@@ -41,6 +41,8 @@ def split_columns(graph: Graph) -> list[str]:
 
 def misfit(dataset: Dataset, recipe: Recipe) -> str | None:
     """Why this recipe can't be trained on this dataset, or ``None`` if it can."""
+    if recipe.own:
+        return "This run was recorded from a model of your own, so only your script can train it again."
     checks = (_task_misfits, _split_misfits, _input_misfits, _model_misfits)
     return next((reason for check in checks for reason in check(dataset, recipe)), None)
 
@@ -151,6 +153,8 @@ def _model_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
 
 def transfer_misfit(trained: Dataset, recipe: Recipe, other: Dataset) -> str | None:
     """Why a run of this recipe on ``trained`` can't predict on ``other``, or ``None`` if it can."""
+    if recipe.own:
+        return "Predicting on another graph needs one of gnnviz's models, and this run was recorded from your own."
     old, new = trained.graph, other.graph
     if other.many and not trained.many:
         return "This run was trained on a single graph, so it can't predict on a set of graphs."
@@ -183,7 +187,9 @@ def transfer_misfit(trained: Dataset, recipe: Recipe, other: Dataset) -> str | N
 def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
     """What the recipe ignores or makes up on this dataset."""
     graph, model, inputs = dataset.graph, recipe.model, recipe.inputs
-    said = []
+    said: list[str] = []
+    if recipe.own:
+        return said
     if isinstance(model, Mlp):
         said.append("The MLP ignores the edges.")
     else:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from itertools import groupby
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
+from pydantic.fields import FieldInfo
 
 from gnnviz.settings import Settings, setting
 
@@ -253,6 +256,26 @@ class Mlp(Model):
 
     def equation(self) -> str:
         return "H' = " + self._activated("H W")
+
+
+class OwnModel(Model):
+    """Stands for a user's own module, in a run that ``gnnviz.Recorder`` made. It is no choice, so ``MODELS`` lacks it."""
+
+    label = "Own model"
+    about = "Recorded from a training loop outside gnnviz."
+
+    name: Literal["own"] = "own"
+    depth: int = setting(1, "Layers", "How many layers were recorded.", ge=1)
+    layers: tuple[str, ...] = ()  # the class of each
+
+    @classmethod
+    def settings(cls) -> dict[str, FieldInfo]:
+        return {"depth": cls.model_fields["depth"]}
+
+    def equation(self) -> str:
+        steps = [(re.sub(r"[^A-Za-z0-9]", "", kind), len(list(repeats))) for kind, repeats in groupby(self.layers)]
+        shown = [rf"\text{{{kind}}}" + rf" \times {count}" * (count > 1) for kind, count in steps]
+        return r" \to ".join(["X", *(shown if len(shown) <= 4 else [*shown[:2], r"\cdots", shown[-1]])])
 
 
 AnyModel = Gcn | Gat | Sage | Cheb | Spectral | Monet | Gin | Mlp

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from gnnviz.recipes.models import AnyModel
+from gnnviz.recipes.models import AnyModel, OwnModel
 from gnnviz.settings import Settings, setting
 
 
@@ -122,14 +122,21 @@ class Training(Settings):
 
 
 class Recipe(Settings):
-    model: AnyModel = Field(discriminator="name")
+    model: AnyModel | OwnModel = Field(discriminator="name")
     task: AnyTask = Field(discriminator="name")
     split: Split = Split()
     inputs: Inputs = Inputs()
     training: Training = Training()
 
     @property
+    def own(self) -> bool:
+        """Whether this describes a user's own model. gnnviz then knows its depth and task, and can't train it."""
+        return isinstance(self.model, OwnModel)
+
+    @property
     def groups(self) -> dict[str, Settings]:
+        if self.own:
+            return {"model": self.model}
         return {name: getattr(self, name) for name in type(self).model_fields}
 
     def flat(self) -> dict[str, Any]:
