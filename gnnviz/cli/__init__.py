@@ -8,6 +8,7 @@ import click
 
 from gnnviz.cli.app import start_app
 from gnnviz.cli.export import export
+from gnnviz.cli.importing import import_bundle
 from gnnviz.cli.info import info
 from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.train import train
@@ -24,7 +25,7 @@ def gnnviz(context: click.Context, port: int | None) -> None:
         start_app(port)
 
 
-for command in (train, info, spectrum, export):
+for command in (train, info, spectrum, export, import_bundle):
     gnnviz.add_command(command)
 
 

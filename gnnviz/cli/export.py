@@ -2,32 +2,46 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 
 import click
 
 from gnnviz.analysis import exports
 from gnnviz.errors import GnnvizError
-from gnnviz.runs import Store
+from gnnviz.runs import Run, Store
 
 
 @click.command()
 @click.argument("run_id", metavar="RUN")
-@click.option("--as", "kind", type=click.Choice(exports.KINDS), required=True, help="What to write.")
-@click.option("-o", "--output", type=Path, metavar="FILE", help="The CSV file. By default, standard output.")
+@click.option("--as", "kind", type=click.Choice(["bundle", *exports.KINDS]), required=True, help="What to write.")
+@click.option("-o", "--output", type=Path, metavar="FILE", help="The file. A CSV goes to standard output without it.")
 @click.option(
-    "--epoch", type=click.IntRange(0), metavar="N", help="The nearest kept epoch is used. By default the best."
+    "--epoch", type=click.IntRange(0), metavar="N", help="For a CSV: the nearest kept epoch. By default the best."
 )
 @click.option(
     "--layer",
     type=click.IntRange(1),
     metavar="N",
-    help="By default all for attention, and the last hidden for embeddings.",
+    help="For a CSV. By default all for attention, and the last hidden for embeddings.",
 )
 def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer: int | None) -> None:
-    """Write the attention, embeddings or predictions of RUN as CSV, with the graph's own node ids."""
+    """Write RUN as a bundle that opens on another machine.
+
+    Its attention, embeddings and predictions are written as CSV, with the graph's own node ids.
+    """
     run = Store().open(run_id)
-    content = exports.export(run, kind, epoch, None if layer is None else layer - 1)
+    if kind in exports.KINDS:
+        _table(run, kind, output, epoch, layer)
+        return
+    if output is None:
+        raise click.UsageError(f"--as {kind} needs a file to write. Name one with -o.")
+    if epoch is not None or layer is not None:
+        raise click.UsageError(f"--as {kind} takes the whole run. Leave out --epoch and --layer.")
+    _bundle(run, output)
+
+
+def _write(output: Path | None, content: bytes) -> None:
     try:
         with click.open_file(str(output or "-"), "wb") as file:
             file.write(content)
@@ -35,6 +49,21 @@ def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer
         raise  # click ends quietly, as a command before `head` should
     except OSError as error:
         raise GnnvizError(f"Can't write {output}: {error.strerror}. Choose another file with -o.") from error
+
+
+def _bundle(run: Run, output: Path) -> None:
+    from gnnviz.runs import bundle
+
+    training = run.status.active
+    bundle.write(run, packed := io.BytesIO())
+    _write(output, packed.getvalue())
+    if training:
+        click.echo("The run is still training, so the bundle holds it as far as it has got, unscored.", err=True)
+    click.echo(f"Wrote {output}. Open it elsewhere with gnnviz import, or drop it on the Upload page.", err=True)
+
+
+def _table(run: Run, kind: str, output: Path | None, epoch: int | None, layer: int | None) -> None:
+    _write(output, exports.export(run, kind, epoch, None if layer is None else layer - 1))
     snapshot = run.snapshot(epoch)
     assert snapshot is not None
     if kind == "attention" and (weights := snapshot.edge_weights(0)) and weights[0] != kind:

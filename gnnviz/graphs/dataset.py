@@ -91,7 +91,11 @@ def write_dataset(path: Path, dataset: Dataset) -> None:
 
 
 def read_dataset(path: Path) -> Dataset:
-    arrays = files.read_arrays(path)
+    return dataset_of(files.read_arrays(path), path)
+
+
+def dataset_of(arrays: files.Arrays, path: Path) -> Dataset:
+    """``path`` is what a message calls the file."""
     with files.reading(path):
         header = files.array_json(arrays["dataset"])
         files.check_version(path, header["format"], FORMAT)

@@ -70,7 +70,7 @@ def read_market(source: Text, roles: Roles) -> Tables:
     return replace(tables, format="Matrix Market")
 
 
-def _read_array(name: str, file: IO[bytes], size: int) -> np.ndarray | None:
+def read_array(name: str, file: IO[bytes], size: int) -> np.ndarray | None:
     """None for an array of Python objects, which only unpickling could read."""
     read_header = np.lib.format.read_array_header_1_0
     if np.lib.format.read_magic(file) != (1, 0):
@@ -88,7 +88,7 @@ def load(source: Source) -> tuple[Arrays, list[str]]:
     """The arrays by lower-case name, and the names of those that are pickled."""
     if binary_format(source) == "npy":
         try:
-            found = {"": _read_array(source.name, io.BytesIO(source.content), len(source.content))}
+            found = {"": read_array(source.name, io.BytesIO(source.content), len(source.content))}
         except ValueError as error:
             raise GraphError(f"{source.name} is damaged ({error}). Save it again.") from error
     else:
@@ -96,7 +96,7 @@ def load(source: Source) -> tuple[Arrays, list[str]]:
         with opened_zip(source) as archive:
             for member in archive.infolist():
                 with archive.open(member) as file:
-                    found[member.filename[:-4].lower()] = _read_array(source.name, file, member.file_size)
+                    found[member.filename[:-4].lower()] = read_array(source.name, file, member.file_size)
     return {k: v for k, v in found.items() if v is not None}, [k or source.name for k, v in found.items() if v is None]
 
 

@@ -9,7 +9,9 @@ import streamlit as st
 from gnnviz.graphs import uploads
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.graphs.readers.source import Source
+from gnnviz.runs import bundle
 from gnnviz.ui import state
+from gnnviz.ui.panels import bundles
 
 _EXAMPLE = {
     "edges": """from,to,weight
@@ -68,13 +70,16 @@ def drop_zone() -> None:
         max_upload_size=LIMITS["bytes"] // 2**20,
         label_visibility="collapsed",
     )
+    runs = [file for file in dropped if bundle.is_bundle(file) or file.name.endswith(bundle.SUFFIX)]
     if state.remembered("upload-dropped", False):
-        _take([Source(file.name, file.getvalue()) for file in dropped])
+        _take([Source(file.name, file.getvalue()) for file in dropped if file not in runs])
         state.remember("upload-dropped", False)
+    for file in runs:
+        bundles.open_bundle(file, file.name)
     if not dropped:
         st.caption(
             "Drop an edge list, with a table of nodes if you have one: CSV, Excel, GraphML, GEXF, GML, Pajek, "
-            "Matrix Market, JSON or npz, zipped or not."
+            "Matrix Market, JSON or npz, zipped or not. A run's bundle opens here too."
         )
 
 

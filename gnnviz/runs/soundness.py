@@ -1,0 +1,118 @@
+"""Whether the arrays of a run from elsewhere fit its graph and each other. Each check raises ``ValueError``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from gnnviz.files import Arrays, array_json
+from gnnviz.graphs import Dataset, Part
+from gnnviz.recipes import Recipe
+from gnnviz.runs.snapshot import Snapshot
+
+Shape = tuple[int | str, ...]  # a word stands for a size that has to be the same wherever it appears
+
+_READINGS: dict[str, Shape] = {
+    "embedding": ("nodes", "channels"),
+    "fixed_edges": (2, "edges"),
+    "attention": ("edges", "heads"),
+    "scores": ("edges", "heads"),
+    "kernels": ("edges", "heads"),
+    "source_terms": ("nodes", "heads"),
+    "target_terms": ("nodes", "heads"),
+    "fixed_coefficients": ("edges", 1),
+    "fixed_coordinates": ("edges", 2),
+    "warp": (3, 2),
+    "gaussians": (2, "heads", 2),
+    "fixed_operator_edges": (2, "entries"),
+    "fixed_operator_coefficients": ("entries", 1),
+    "fixed_eigenvalues": ("basis",),
+    "gains": ("basis",),
+}
+_RESULTS: dict[str, Shape] = {
+    "missing_pairs": (2, "missing"),
+    "missing_scores": ("missing",),
+    "test_pairs": (2, "tested"),
+    "test_scores": ("tested",),
+    "test_joined": ("tested",),
+    "probe": ("rows",),
+    "fold_accuracies": ("folds",),
+    "fold_parts": ("folds", "rows"),
+}
+_NEEDED_RESULTS = {"link": {"missing_pairs", "missing_scores"}, "graph": {"fold_accuracies"}}
+
+
+def require(holds: Any, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _check_indices(name: str, values: np.ndarray, count: int) -> None:
+    require(values.dtype.kind in "iu" and ((values >= 0) & (values < count)).all(), f"'{name}' is out of range")
+
+
+def _check_shapes(arrays: Arrays, shapes: dict[str, Shape], dataset: Dataset, **sizes: int) -> None:
+    sizes |= {"nodes": dataset.graph.num_nodes, "rows": dataset.num_graphs if dataset.many else dataset.graph.num_nodes}
+    for name in (name for name in shapes if name in arrays):
+        found = arrays[name].shape
+        wanted = [
+            sizes.setdefault(size, length) if isinstance(size, str) else size
+            for size, length in zip(shapes[name], found, strict=False)
+        ]
+        require(len(found) == len(shapes[name]) and list(found) == wanted, f"'{name}' doesn't fit the graph")
+        if name.endswith(("_edges", "_pairs")):
+            _check_indices(name, arrays[name], sizes["nodes"])
+
+
+def check_graph(arrays: Arrays) -> None:
+    """Before a graph is built from them: SciPy takes a sparse matrix's indices on trust, and pages take names for text."""
+    text, header = array_json(arrays["text"]), array_json(arrays["dataset"])
+    words = [header["name"], header["about"], header["origin"], *header["notes"], *text["feature_names"]]
+    words += [name for name, _ in text["columns"]]
+    for name, classes in filter(None, (text["target"], header["graph_target"])):
+        words += [name, *(classes or ())]
+    require(all(isinstance(word, str) for word in words), "a name in the graph is not text")
+    if "feature_values" in arrays:
+        stored = arrays["feature_values"], arrays["feature_columns"], arrays["feature_rows"]
+        sp.csr_array(stored, shape=(len(text["ids"]), len(text["feature_names"]))).check_format(full_check=True)
+        require((np.diff(arrays["feature_rows"]) >= 0).all(), "the rows of the features are out of order")
+    if "splits" in arrays:
+        _check_indices("splits", arrays["splits"], len(Part))
+
+
+def check_parts(arrays: Arrays, dataset: Dataset) -> None:
+    _check_shapes(arrays, {"parts": ("rows",)}, dataset)
+    _check_indices("parts", arrays["parts"], len(Part))
+
+
+def check_result(arrays: Arrays, dataset: Dataset, recipe: Recipe) -> None:
+    _check_shapes(arrays, _RESULTS, dataset)
+    require(recipe.own or _NEEDED_RESULTS.get(recipe.task.name, set()) <= set(arrays), "the results are incomplete")
+    if "probe" in arrays and dataset.target is not None and dataset.target.classes:
+        _check_indices("probe", arrays["probe"], len(dataset.target.classes))
+
+
+def check_snapshot(snapshot: Snapshot, dataset: Dataset, recipe: Recipe) -> None:
+    require(len(snapshot.layers) == recipe.model.depth, "a snapshot doesn't have the recipe's layers")
+    for index, readings in enumerate(snapshot.layers):
+        require(snapshot.embedding(index).size, "an embedding is empty")
+        _check_shapes(readings, _READINGS, dataset)
+        if weights := snapshot.edge_weights(index):
+            require((np.diff(weights[1][1]) >= 0).all(), "a layer's edges are out of order")
+    target = dataset.target
+    predicts = recipe.task.name in ("node", "regression", "graph")
+    require((snapshot.output is not None) == predicts, "the predictions don't fit the task")
+    require(target is not None or not predicts, "the graph lacks its labels")
+    found = {name: values for name in ("output", "pooled") if (values := getattr(snapshot, name)) is not None}
+    classes = len(target.classes) if target is not None and target.classes else 1
+    _check_shapes(found, {"output": ("rows", classes), "pooled": ("rows", "channels")}, dataset)
+
+
+def check_weights(weights: Arrays, snapshot: Snapshot) -> None:
+    """The first fold's network has the parameters that the snapshots have."""
+    prefix = "0.network."
+    shapes = {name.removeprefix(prefix): values.shape for name, values in weights.items() if name.startswith(prefix)}
+    same = shapes == {name: values.shape for name, values in snapshot.parameters.items()}
+    require(same and "0.scaler.fill" in weights, "the weights don't fit the snapshots")
