@@ -142,9 +142,13 @@ class Run:
             return Recipe.model_validate(self.header["recipe"])
 
     @property
+    def dataset_path(self) -> Path:
+        return self.folder.parents[1] / "datasets" / f"{self.header['dataset']}.npz"
+
+    @property
     def dataset(self) -> Dataset:
         """The graph as it was when the run was made."""
-        return stored_dataset(self.folder.parents[1] / "datasets" / f"{self.header['dataset']}.npz")
+        return stored_dataset(self.dataset_path)
 
     @property
     def status(self) -> Status:
