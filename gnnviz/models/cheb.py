@@ -52,5 +52,5 @@ class ChebLayer(Layer):
         return b1 + self.bias
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
-        half = self.lambda_max(graph) / 2
-        return polynomial_readings(graph, self.operator(graph), "eigenvalue λ of L", half, half)
+        half = self.lambda_max(graph.whole) / 2
+        return polynomial_readings(graph, self.operator(graph.whole), "eigenvalue λ of L", half, half)

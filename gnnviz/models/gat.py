@@ -6,6 +6,7 @@ their heads side by side, and the last averages them.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -36,28 +37,41 @@ class GatLayer(Layer):
             self.target_weight = glorot(in_width, self.heads * width)
         self.bias = zeros(self.out_width)
 
+    def scoring(self, x: States, z: Tensor) -> Callable[[Edges], Tensor]:
+        """The scores of any edges, as (edges, heads), before the softmax. ``z`` is W h, as (nodes, heads × width)."""
+        pairwise = self.settings.scoring == "gatv2"
+        if pairwise:
+            source, target = z, x @ self.target_weight
+        else:
+            # aᵀ[z_v ‖ z_u] is a term of v plus a term of u, so each is computed once for a node, not once for an edge.
+            source, target = _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
+
+        def scores(edges: Edges) -> Tensor:
+            pairs = leaky_relu(edges.at_source(source).add_(edges.at_target(target)), SLOPE, inplace=True)
+            return _dot_by_head(pairs, self.source_vector) if pairwise else pairs
+
+        return scores
+
     def scores(self, x: States, z: Tensor, edges: Edges) -> Tensor:
-        """(edges, heads), before the softmax. ``z`` is W h, as (nodes, heads × width)."""
-        if self.settings.scoring == "gatv2":
-            pairs = edges.at_source(z).add_(edges.at_target(x @ self.target_weight))
-            return _dot_by_head(leaky_relu(pairs, SLOPE, inplace=True), self.source_vector)
-        # aᵀ[z_v ‖ z_u] is a term of v plus a term of u, so each is computed once for a node, not once for an edge.
-        source, target = _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
-        return leaky_relu(edges.at_source(source).add_(edges.at_target(target)), SLOPE, inplace=True)
+        return self.scoring(x, z)(edges)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        edges, z = graph.looped, x @ self.weight
-        attention = edges.softmax(self.scores(x, z, edges))
-        attention = dropout(attention, self.settings.attention_dropout * self.training)
-        out = edges.mix(attention, z.view(-1, self.heads, self.width))  # (heads, nodes, width)
-        return (out.mean(0) if self.last else out.transpose(0, 1).flatten(1)) + self.bias
+        z = x @ self.weight
+        scores = self.scoring(x, z)
+
+        def attend(edges: Edges) -> Tensor:
+            attention = dropout(edges.softmax(scores(edges)), self.settings.attention_dropout * self.training)
+            out = edges.mix(attention, z.view(-1, self.heads, self.width))  # (heads, targets, width)
+            return out.mean(0) if self.last else out.transpose(0, 1).flatten(1)
+
+        return graph.over_edges(attend, looped=True) + self.bias
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
-        """With the attention come the numbers behind it: GAT's two terms for each node, or GATv2's score of each edge."""
+        """With the attention come the numbers behind it: two terms for each node, or else the score of each edge."""
         edges, z = graph.looped, x @ self.weight
         scores = self.scores(x, z, edges)
-        found = {"fixed_edges": edges.index, "attention": edges.softmax(scores)}
-        if self.settings.scoring == "gatv2":
+        found = {"fixed_edges": graph.in_whole(edges.index), "attention": edges.softmax(scores)}
+        if self.settings.scoring == "gatv2" or graph is not graph.whole:
             return found | {"scores": scores}
         source, target = _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
         return found | {"source_terms": source, "target_terms": target, "fixed_slope": _SLOPE_READING}

@@ -9,10 +9,9 @@ from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
 from gnnviz.models.polynomial import polynomial_readings
-from gnnviz.models.sparse import SparseMatrix, States, propagate
+from gnnviz.models.sparse import SparseMatrix, States, first_rows, propagate
 from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Gcn
-from gnnviz.spectral import propagation
 
 
 class GcnLayer(Layer):
@@ -26,13 +25,13 @@ class GcnLayer(Layer):
 
     def operator(self, graph: Structure) -> SparseMatrix:
         kind, loops = self.settings.propagation, self.settings.self_loops
-        return graph.operator((kind, loops), lambda adjacency: propagation(adjacency, kind, self_loops=loops))
+        return graph.operator((kind, loops), lambda _: graph.propagation(kind, loops))
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         out = propagate(self.operator(graph), x, self.weight) + self.bias
         if self.own_weight is not None:
-            return out + x @ self.own_weight
-        return out + x.to_dense() if self.residual else out
+            return out + first_rows(x, self.own_weight, len(out))
+        return out + x.to_dense()[: len(out)] if self.residual else out
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
         # I − P is a Laplacian when P is normalised, which puts the low frequencies on the left as everywhere else.

@@ -26,7 +26,8 @@ class GinLayer(Layer):
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         def summed(h: Tensor) -> Tensor:
-            return (1 + self.epsilon) * h + self.operator(graph) @ h
+            own = h if len(h) == graph.num_targets else h[: graph.num_targets]
+            return (1 + self.epsilon) * own + self.operator(graph) @ h
 
         # The MLP's first product commutes with the sum, so the sum is taken over the narrower signal.
         if isinstance(x, Tensor) and x.shape[1] < self.inner_weight.shape[1]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.sparse import States
+from gnnviz.models.sparse import States, first_rows
 from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Mlp
 
@@ -17,4 +17,4 @@ class MlpLayer(Layer):
         self.weight, self.bias = glorot(in_width, width), zeros(width)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        return x @ self.weight + self.bias
+        return first_rows(x, self.weight, graph.num_targets) + self.bias

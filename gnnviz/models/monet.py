@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from gnnviz.models.layer import Layer, glorot, zeros
 from gnnviz.models.sparse import States
-from gnnviz.models.structure import Structure
+from gnnviz.models.structure import Edges, Structure
 from gnnviz.recipes.models import Monet
 
 
@@ -27,26 +27,24 @@ class MonetLayer(Layer):
         self.means = nn.Parameter(torch.empty(settings.kernels, 2).uniform_(-0.5, 0.5))
         self.inverse_widths = nn.Parameter(torch.ones(settings.kernels, 2))
 
-    def coordinates(self, graph: Structure) -> Tensor:
-        """u, as (edges, 2). Offsets between positions are in units of the mean edge length."""
+    def coordinates(self, graph: Structure, edges: Edges) -> Tensor:
+        """u, as (edges, 2). Offsets between positions are in units of the whole graph's mean edge length."""
 
         def build() -> Tensor:
-            source, target = graph.looped.index
+            whole, (source, target) = graph.whole, edges.index
+            source, target = graph.in_whole(source), graph.in_whole(target + edges.first)
             if self.settings.coordinates == "degrees":
-                return graph.tensor(graph.looped.degrees[np.c_[target, source]] ** -0.5)
-            assert graph.positions is not None
-            offsets = graph.positions[source] - graph.positions[target]
-            lengths = np.linalg.norm(offsets, axis=1)
-            return graph.tensor(offsets / (lengths[lengths > 0].mean() if lengths.any() else 1))
+                return graph.tensor(whole.cached("degree^-½", lambda: _degree_roots(whole))[np.c_[target, source]])
+            assert whole.positions is not None
+            offsets = whole.positions[source] - whole.positions[target]
+            return graph.tensor(offsets / whole.cached("mean length", lambda: _mean_length(whole)))
 
-        return graph.cached(("coordinates", self.settings.coordinates), build)
+        return graph.cached(("coordinates", self.settings.coordinates, edges.first, len(edges.degrees)), build)
 
-    def warped(self, graph: Structure) -> Tensor:
-        return torch.tanh(torch.addmm(self.warp_bias, self.coordinates(graph), self.warp))
-
-    def kernel_weights(self, graph: Structure) -> Tensor:
+    def kernel_weights(self, graph: Structure, edges: Edges) -> Tensor:
         """w_j(u), scaled, as (edges, kernels)."""
-        u, precision, edges = self.warped(graph), self.inverse_widths.square(), graph.looped
+        u = torch.tanh(torch.addmm(self.warp_bias, self.coordinates(graph, edges), self.warp))
+        precision = self.inverse_widths.square()
         # −½ Σ p (u − μ)², multiplied out so that nothing of size edges × kernels × 2 is built.
         factors = torch.cat([-0.5 * precision, precision * self.means], dim=1)
         exponent = torch.addmm(
@@ -54,19 +52,33 @@ class MonetLayer(Layer):
         )
         if self.settings.kernel_scaling == "softmax":
             return edges.softmax(exponent)
-        return exponent.exp() * graph.cached(
-            "1 / degree", lambda: graph.tensor(1 / edges.degrees[edges.index[1], None])
-        )
+        key = ("1 / degree", edges.first, len(edges.degrees))
+        return exponent.exp() * graph.cached(key, lambda: graph.tensor(1 / edges.degrees[edges.index[1], None]))
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         z = (x @ self.weight).view(-1, self.settings.kernels, self.out_width)
-        return graph.looped.mix(self.kernel_weights(graph), z).sum(0) + self.bias
+        return (
+            graph.over_edges(lambda edges: edges.mix(self.kernel_weights(graph, edges), z).sum(0), looped=True)
+            + self.bias
+        )
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
         return {
-            "fixed_edges": graph.looped.index,
-            "kernels": self.kernel_weights(graph),
-            "fixed_coordinates": self.coordinates(graph),
+            "fixed_edges": graph.in_whole(graph.looped.index),
+            "kernels": self.kernel_weights(graph, graph.looped),
+            "fixed_coordinates": self.coordinates(graph, graph.looped),
             "warp": torch.cat([self.warp, self.warp_bias[None]]),  # (3, 2): A above c
             "gaussians": torch.stack([self.means, self.inverse_widths]),  # (2, kernels, 2)
         }
+
+
+def _degree_roots(graph: Structure) -> np.ndarray:
+    """d^-½ of each node, which has exactly one loop."""
+    return (np.diff(graph.adjacency.indptr) + (graph.adjacency.diagonal() == 0)) ** -0.5
+
+
+def _mean_length(graph: Structure) -> float:
+    assert graph.positions is not None
+    target, source = graph.adjacency.nonzero()
+    lengths = np.linalg.norm(graph.positions[source] - graph.positions[target], axis=1)
+    return lengths[lengths > 0].mean() if lengths.any() else 1.0

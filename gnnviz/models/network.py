@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.models.layer import Layer
+from gnnviz.models.pulse import pulse
 from gnnviz.models.sparse import States, dropout
 from gnnviz.models.structure import Structure
 from gnnviz.recipes import Model
@@ -54,20 +56,20 @@ class Network(nn.Module):
         self.out_width = width
         self.head: Any = None  # whatever a task trains on top
 
-    def forward(self, x: States, graph: Structure | Sequence[Structure], trace: list[Any] | None = None) -> Tensor:
-        """``graph`` is one structure, or a sampled block for each layer. ``trace`` collects each layer's readings."""
+    def steps(self, x: States, graph: Structure | Sequence[Structure]) -> Iterator[tuple[Layer, States, Tensor]]:
+        """Each layer with its input and its output. ``graph`` is one structure, or a block for each layer."""
         h: Any = x if self.ids is None else x @ self.ids
         for index, layer in enumerate(self.layers):
-            block = graph if isinstance(graph, Structure) else graph[index]
+            pulse()
             if self.training and (index or self.settings.input_dropout):
                 h = dropout(h, self.settings.dropout)
-            readings = {} if trace is None else layer.readings(h, block)
-            h = layer(h, block)
+            before, h = h, layer(h, graph if isinstance(graph, Structure) else graph[index])
             if index < len(self.activations):
                 h = layer.finish(self.activations[index](h))
-            if trace is not None:
-                trace.append({name: to_numpy(values) for name, values in {"embedding": h, **readings}.items()})
-        return h
+            yield layer, before, h
+
+    def forward(self, x: States, graph: Structure | Sequence[Structure]) -> Tensor:
+        return deque(self.steps(x, graph), maxlen=1)[0][2]
 
 
 def to_numpy(values: Tensor | np.ndarray) -> np.ndarray:

@@ -96,7 +96,10 @@ def _gat(layer: GatLayer, x: States, graph: Structure) -> AtNode:
 
 @passages.register
 def _monet(layer: MonetLayer, x: States, graph: Structure) -> AtNode:
-    z, weights = (x @ layer.weight).view(-1, layer.settings.kernels, layer.out_width), layer.kernel_weights(graph)
+    z, weights = (
+        (x @ layer.weight).view(-1, layer.settings.kernels, layer.out_width),
+        layer.kernel_weights(graph, graph.looped),
+    )
 
     def at(v: int) -> Passage:
         sources, span = _into(graph.looped, v)

@@ -7,7 +7,6 @@ from typing import Any
 from gnnviz.files import json_array
 from gnnviz.models.sparse import SparseMatrix
 from gnnviz.models.structure import Structure
-from gnnviz.spectral.operators import is_symmetric
 
 
 def polynomial_readings(
@@ -19,8 +18,8 @@ def polynomial_readings(
     """
 
     def read() -> dict[str, Any]:
-        described = {"axis": axis, "offset": offset, "scale": scale, "undirected": is_symmetric(graph.adjacency)}
-        entries = {} if listed else graph.coefficients(operator)
+        described = {"axis": axis, "offset": offset, "scale": scale, "undirected": graph.whole.symmetric}
+        entries = {} if listed or graph is not graph.whole else graph.coefficients(operator)
         renamed = {name.replace("fixed_", "fixed_operator_"): values for name, values in entries.items()}
         return {"fixed_polynomial": json_array(described), **renamed}
 

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.sparse import SparseMatrix, States, propagate
+from gnnviz.models.pulse import pulse
+from gnnviz.models.sparse import SparseMatrix, States, first_rows, propagate
 from gnnviz.models.structure import Edges, Structure
 from gnnviz.recipes.fit import LSTM_NEIGHBOURS
 from gnnviz.recipes.models import Sage
@@ -39,12 +40,7 @@ class SageLayer(Layer):
             neighbours = self.aggregate(x, graph) @ self.neighbour_weight
         else:
             neighbours = propagate(self.operator(graph), x, self.neighbour_weight)
-        count = graph.num_targets
-        if count == x.shape[0]:
-            own = x @ self.own_weight
-        else:
-            own = x[:count] @ self.own_weight if isinstance(x, Tensor) else (x @ self.own_weight)[:count]
-        return neighbours.add_(own).add_(self.bias)
+        return neighbours.add_(first_rows(x, self.own_weight, graph.num_targets)).add_(self.bias)
 
     def finish(self, h: Tensor) -> Tensor:
         return h * (h.square().sum(1, keepdim=True) + 1e-12).rsqrt() if self.settings.l2_normalize else h
@@ -67,8 +63,8 @@ class MaxPool(nn.Module):
         self.weight, self.bias = glorot(in_width, width), zeros(width)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        edges = graph.cached("edges", lambda: Edges(graph.adjacency, graph.device))
-        return edges.maximum(edges.at_source(torch.relu(x @ self.weight + self.bias)))
+        z = torch.relu(x @ self.weight + self.bias)
+        return graph.over_edges(lambda edges: edges.maximum(edges.at_source(z)), looped=False)
 
 
 class Lstm(nn.Module):
@@ -83,17 +79,22 @@ class Lstm(nn.Module):
         self.bias = zeros(4 * width)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        edges = graph.cached("edges", lambda: Edges(graph.adjacency, graph.device))
-        reading, counts, rank = graph.cached("lstm steps", lambda: _steps(graph))
+        z = x @ self.input_weight + self.bias
+        return graph.over_edges(lambda edges: self._read(z, graph, edges), looped=False)
+
+    def _read(self, z: Tensor, graph: Structure, edges: Edges) -> Tensor:
+        key = ("lstm steps", edges.first, len(edges.degrees))
+        reading, counts, rank = graph.cached(key, lambda: _steps(graph, edges))
         sources = edges.source
         if self.training:
             sources = sources[
                 torch.argsort(edges.target + torch.rand(len(sources), dtype=torch.float64, device=graph.device))
             ]
-        inputs = (x @ self.input_weight + self.bias).index_select(0, sources[reading])
-        state = cell = inputs.new_zeros(graph.num_targets, len(self.state_weight))
+        inputs = z.index_select(0, sources[reading])
+        state = cell = inputs.new_zeros(len(edges.degrees), len(self.state_weight))
         done = []
         for step in inputs.split(counts) if counts else ():
+            pulse()
             done.append(state[len(step) :])
             gates = torch.addmm(step, state[: len(step)], self.state_weight)
             admit, keep, candidate, emit = gates.chunk(4, dim=1)
@@ -102,10 +103,9 @@ class Lstm(nn.Module):
         return torch.cat([state, *reversed(done)]).index_select(0, rank)
 
 
-def _steps(graph: Structure) -> tuple[Tensor, list[int], Tensor]:
+def _steps(graph: Structure, edges: Edges) -> tuple[Tensor, list[int], Tensor]:
     """With targets in falling order of degree: the edges read at each step, how many they are, and each target's place."""
-    starts = graph.adjacency.indptr
-    degrees = np.minimum(np.diff(starts), LSTM_NEIGHBOURS)
+    starts, degrees = np.cumsum(edges.degrees) - edges.degrees, np.minimum(edges.degrees, LSTM_NEIGHBOURS)
     order = np.argsort(-degrees, kind="stable")
     counts = [int(np.sum(degrees > step)) for step in range(degrees.max())]
     reading = np.concatenate([order[:0], *(starts[order[:count]] + step for step, count in enumerate(counts))])

@@ -17,6 +17,8 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gnnviz.models.pulse import pulse
+
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks are implicitly disabled)")
 
 
@@ -46,6 +48,7 @@ class Pattern:
 
     def product(self, values: Tensor | None, dense: Tensor) -> Tensor:
         """Without ``values``, every entry is 1."""
+        pulse()
         if len(self.columns) == 0:
             return dense.new_zeros(self.shape[0], dense.shape[1])
         # Detached inputs select the kernel that keeps nothing for a backward pass of its own.
@@ -74,6 +77,11 @@ class SparseMatrix:
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Product.apply(self.values, dense, self)
+
+    def __getitem__(self, rows: Tensor) -> SparseMatrix:
+        assert self.values is not None
+        stored = (part.cpu().numpy() for part in (self.values, self.pattern.columns, self.pattern.offsets))
+        return SparseMatrix.of(sp.csr_array(tuple(stored), shape=self.shape)[rows.cpu().numpy()], self.values.device)
 
     def to_dense(self) -> Tensor:
         return self @ torch.eye(self.shape[1], device=self.pattern.columns.device)
@@ -115,6 +123,13 @@ def propagate(matrix: SparseMatrix, x: States, weight: Tensor) -> Tensor:
     if isinstance(x, Tensor) and (weight.shape[0] < weight.shape[1] or matrix.shape[0] < matrix.shape[1]):
         return (matrix @ x) @ weight
     return matrix @ (x @ weight)
+
+
+def first_rows(x: States, weight: Tensor, count: int) -> Tensor:
+    """``(x @ weight)[:count]``: the term of the targets, which in a block are the first of the sources."""
+    if count == x.shape[0]:
+        return x @ weight
+    return x[:count] @ weight if isinstance(x, Tensor) else (x @ weight)[:count]
 
 
 def dropout(x: Any, share: float) -> Any:

@@ -13,6 +13,7 @@ from scipy.interpolate import BSpline
 from torch import Tensor, nn
 
 from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.pulse import pulse
 from gnnviz.models.sparse import States
 from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Spectral
@@ -32,7 +33,7 @@ class SpectralLayer(Layer):
         """The eigenvalues (k,), the eigenvectors (nodes, k), and the splines at each eigenvalue (k, points)."""
 
         def solve() -> tuple[Tensor, Tensor, Tensor]:
-            found = eigenpairs(graph.adjacency, lowest=self.settings.basis)
+            found = eigenpairs(graph.adjacency, lowest=self.settings.basis, progress=pulse)
             values = found.eigenvalues
             knots = np.r_[0, 0, 0, np.linspace(0, 1, SPLINE_POINTS - 2), 1, 1, 1]
             splines = BSpline.design_matrix(values / (values.max() or 1), knots, 3).toarray()
@@ -54,6 +55,7 @@ class SpectralLayer(Layer):
         return u @ (self.filter(graph)[:, None] * coefficients) + self.bias
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+        graph = graph.whole
         values = graph.cached(("eigenvalues", self.settings.basis), lambda: self.basis(graph)[0].cpu().numpy())
         # Free gains are the parameter itself, which the next step would overwrite.
         return {"fixed_eigenvalues": values, "gains": self.filter(graph).clone()}

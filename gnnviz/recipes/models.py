@@ -19,6 +19,10 @@ _ACTIVATIONS = {
     "tanh": "tanh",
     "none": "none",
 }
+_BATCH_SIZE = "Computation graphs in one step. 0 takes all in one step."
+_SAMPLES = "Neighbours drawn for a node in training, nearest hop first, such as 10,25. The last repeats; 0 takes all."
+
+Samples = tuple[Annotated[int, Field(ge=0, le=1000)], ...]
 
 
 class Model(Settings):
@@ -35,6 +39,14 @@ class Model(Settings):
     input_dropout: bool = setting(
         True, "Drop features too", "Apply dropout to the input features. Suits many redundant ones, such as words."
     )
+    batch_size: int = setting(0, "Batch size", _BATCH_SIZE, ge=0, le=1_000_000)
+
+    @classmethod
+    def settings(cls) -> dict[str, FieldInfo]:
+        """Those of mini-batches come after the layer's own."""
+        return dict(
+            sorted(super().settings().items(), key=lambda item: {"samples": 1, "batch_size": 2}.get(item[0], 0))
+        )
 
     @property
     def uses_weights(self) -> bool:
@@ -54,7 +66,23 @@ class Model(Settings):
         return rf"\mathrm{{{_ACTIVATIONS[self.activation]}}}\big({inner}\big)"
 
 
-class Gcn(Model):
+class Sampled(Model):
+    """A model whose layer hears from one hop away, so that a mini-batch needs only its own neighbourhoods."""
+
+    samples: Samples = setting((0,), "Neighbours sampled", _SAMPLES, min_length=1)
+
+    @field_validator("samples", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
+
+    @property
+    def fanouts(self) -> tuple[int, ...]:
+        """The sample size at each hop from the node being computed."""
+        return (*self.samples, *self.samples[-1:] * self.depth)[: self.depth]
+
+
+class Gcn(Sampled):
     label = "GCN"
     about = "Averages each node with its neighbours, with weights fixed by their degrees (Kipf and Welling 2017)."
 
@@ -90,7 +118,7 @@ class Gcn(Model):
         return "H' = " + self._activated(f"{matrix} H W{own}") + (r",\quad \tilde A = A + I" * self.self_loops)
 
 
-class Gat(Model):
+class Gat(Sampled):
     label = "GAT"
     about = "Learns how much to listen to each neighbour (Veličković 2018)."
 
@@ -120,7 +148,7 @@ class Gat(Model):
         return rf"h_v' = {update},\quad \alpha_{{vu}} = \mathrm{{softmax}}_u\, {score}"
 
 
-class Sage(Model):
+class Sage(Sampled):
     label = "GraphSAGE"
     about = "Keeps a node's own state apart from a sample of its neighbours', so it scales (Hamilton 2017)."
 
@@ -128,30 +156,13 @@ class Sage(Model):
     aggregator: Literal["mean", "sum", "max-pool", "lstm"] = setting(
         "mean", "Aggregator", "How the neighbours' states are combined.", labels={"lstm": "LSTM"}
     )
-    samples: tuple[Annotated[int, Field(ge=0, le=1000)], ...] = setting(
-        (10, 25),
-        "Neighbours sampled",
-        "Neighbours drawn for a node in training, nearest hop first, such as 10,25. The last repeats; 0 takes all.",
-        min_length=1,
-    )
+    samples: Samples = setting((10, 25), "Neighbours sampled", _SAMPLES, min_length=1)
     l2_normalize: bool = setting(True, "L2 step", "Scale each hidden state to length 1.")
-    batch_size: int = setting(
-        512, "Batch size", "Computation graphs in one step. 0 takes all in one step.", ge=0, le=1_000_000
-    )
-
-    @field_validator("samples", mode="before")
-    @classmethod
-    def _listed(cls, value: Any) -> Any:
-        return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
+    batch_size: int = setting(512, "Batch size", _BATCH_SIZE, ge=0, le=1_000_000)
 
     @property
     def uses_weights(self) -> bool:
         return self.aggregator in ("mean", "sum")
-
-    @property
-    def fanouts(self) -> tuple[int, ...]:
-        """The sample size at each hop from the node being computed."""
-        return (*self.samples, *self.samples[-1:] * self.depth)[: self.depth]
 
     def equation(self) -> str:
         gathered = {
@@ -212,7 +223,7 @@ class Spectral(Model):
         return "H' = " + self._activated(rf"{basis}\, {gains}\, {basis}^\top H W") + r",\quad L = U \Lambda U^\top"
 
 
-class Monet(Model):
+class Monet(Sampled):
     label = "MoNet"
     about = "Weighs neighbours by learned Gaussians over their pseudo-coordinates (Monti 2017)."
 
@@ -238,7 +249,7 @@ class Monet(Model):
         return rf"h_v' = {update},\quad \mathbf u_{{vu}} = {pseudo}"
 
 
-class Gin(Model):
+class Gin(Sampled):
     label = "GIN"
     about = "Sums neighbours and applies a small MLP, so it can count them (Xu 2019)."
 

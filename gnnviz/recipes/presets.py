@@ -13,6 +13,7 @@ import scipy.sparse as sp
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.statistics import components
+from gnnviz.recipes import sizes
 from gnnviz.recipes.fit import split_columns
 from gnnviz.recipes.models import MODELS
 from gnnviz.recipes.recipe import TASKS, Inputs, Recipe, Split, Training
@@ -21,6 +22,8 @@ from gnnviz.settings import Settings
 Values = dict[str, Any]
 
 _CITATIONS = ("cora", "citeseer", "pubmed")
+# Ids take a row of weights for each node, so a graph with more gets structural features.
+_MOST_IDS = 100_000
 
 # As published for the citation graphs. The fields' own defaults are those of Kipf and Welling's GCN.
 _PUBLISHED: dict[str, Values] = {
@@ -52,6 +55,19 @@ _BY_TASK: dict[str, Values] = {
     | {"width": 64, "depth": 1, "activation": "prelu", "batch_size": 0}
     | {"learning_rate": 0.001, "epochs": 300, "patience": 20},
     "walk": _UNREGULARISED | {"width": 64, "learning_rate": 0.005, "epochs": 60, "scaling": "standard"},
+}
+
+# For a large graph, where an epoch is thousands of steps and few are needed.
+_MINI_BATCHES: Values = {"batch_size": 512, "samples": (10, 5), "epochs": 10, "patience": 3}
+_MINI_BATCHES_BY_TASK: dict[str, Values] = {
+    "link": {"batch_size": 2048, "samples": (5, 3), "epochs": 3},
+    "infomax": {"epochs": 3},
+    "walk": {"batch_size": 256, "samples": (5, 3), "epochs": 2},
+}
+# A filter reads the whole graph at each step, so it takes few steps, with as many pairs or walks as memory allows.
+_WHOLE_GRAPH_STEPS: dict[str, Values] = {
+    "link": {"batch_size": 500_000, "epochs": 20, "patience": 5},
+    "walk": {"batch_size": 50_000, "epochs": 10},
 }
 
 # By (origin, task, model), where "*" is every model and "citations" is Cora, CiteSeer and PubMed.
@@ -108,9 +124,10 @@ def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, *
 def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values:
     graph = dataset.graph
     values = _split(dataset, task, chosen)
+    large = sizes.is_large(graph) and not dataset.many
     unseen_nodes = dataset.many or chosen.get("split") == "inductive"
     if graph.features is None:
-        values["features"] = "structure" if unseen_nodes else "one-hot"
+        values["features"] = "structure" if unseen_nodes or large or graph.num_nodes > _MOST_IDS else "one-hot"
     if dataset.origin in _CITATIONS:
         values |= {"scaling": "rows"} | _PUBLISHED.get(model, {})
     else:
@@ -122,6 +139,10 @@ def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values
         values |= _BY_TASK[aim] | (_ROOMY_GAT if model == "gat" else {})
     for origin in ["citations"] * (dataset.origin in _CITATIONS) + [dataset.origin]:
         values |= _BY_DATASET.get((origin, aim, "*"), {}) | _BY_DATASET.get((origin, aim, model), {})
+    if large and model in ("cheb", "spectral"):
+        values |= {"epochs": 100, "patience": 10} | _WHOLE_GRAPH_STEPS.get(aim, {})
+    elif large:
+        values |= _MINI_BATCHES | _MINI_BATCHES_BY_TASK.get(aim, {})
     if model == "spectral":
         # Each component has an eigenvector of frequency 0, which says nothing about what varies within it.
         zeros = int(components(graph).max()) + 1

@@ -10,10 +10,10 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from gnnviz import files
+from gnnviz.runs.budget import Trim, snapshot_room, stored_size
 from gnnviz.runs.run import Run
 from gnnviz.runs.snapshot import Snapshot
 
-SNAPSHOT_BYTES = 48 * 2**20
 MOST_SNAPSHOTS = 40
 LIVE_SECONDS = 0.12
 
@@ -29,15 +29,22 @@ class Recorder:
     def __init__(self, run: Run, take: Callable[[int], Snapshot], epochs: int, *, live: bool) -> None:
         self._history = run.folder / "history.jsonl"
         self._folder = run.folder / "snapshots"
-        self._take, self._live = take, live
+        self._live = live
         self._live_epoch, self._live_due = 0, 0.0
-        changing, fixed = take(0).to_arrays(exact=False)
+        first, graph = take(0), run.dataset.graph
+        room = snapshot_room(graph, epochs)
+        self._take, self._trim = take, Trim.to_fit(first, graph, room)
+        first = self._trim(first)
+        changing, fixed = first.to_arrays(exact=False)
         files.write_arrays(self._folder / "fixed.npz", fixed)
-        self._write(changing, keep=True)
-        # Room is left for the live snapshot, and for the best one at full precision.
-        room = SNAPSHOT_BYTES // (self._folder / "0.npz").stat().st_size - 3
+        # Room is set aside for the live snapshot, and for the best one at full precision.
+        self._live_bytes = size = stored_size(changing)
+        self._spare = room + 3 * stored_size(first.parameters) - stored_size(fixed) - size
+        self._spare -= stored_size(first.to_arrays(exact=True)[0])
         most = 1 if run.header.get("brief") else MOST_SNAPSHOTS
-        self._kept = schedule(epochs, max(1, min(most, room)))
+        self._kept = schedule(epochs, max(1, min(most, self._spare // size)))
+        self._spare = max(self._spare, size)
+        self._write(changing, keep=True)
 
     def epoch(self, epoch: int, figures: Mapping[str, float]) -> None:
         row = {name: float(f"{value:.6g}") for name, value in figures.items() if math.isfinite(value)}
@@ -51,18 +58,24 @@ class Recorder:
         if self._live and self._live_epoch != epoch:
             self._snapshot(epoch, keep=False)
 
-    def finish(self, best: Snapshot) -> None:
-        files.write_arrays(self._folder / f"{best.epoch}.npz", best.to_arrays(exact=True)[0])
+    def finish(self, best_epoch: int) -> None:
+        """The network must have gone back to that epoch's weights."""
+        best = self._trim(self._take(best_epoch))
+        files.write_arrays(self._folder / f"{best_epoch}.npz", best.to_arrays(exact=True)[0])
 
     def _snapshot(self, epoch: int, *, keep: bool) -> None:
         started = time.monotonic()
-        self._write(self._take(epoch).to_arrays(exact=False)[0], keep=keep)
+        self._write(self._trim(self._take(epoch)).to_arrays(exact=False)[0], keep=keep)
         # Where snapshots are slow, they are spaced out to take a tenth of the time at most.
         self._live_epoch = epoch
         self._live_due = started + max(LIVE_SECONDS, 10 * (time.monotonic() - started))
 
     def _write(self, arrays: files.Arrays, *, keep: bool) -> None:
-        if self._live:
+        """A snapshot can be larger than the first was, once its values outgrow half precision. It may then not fit."""
+        size = stored_size(arrays)
+        if self._live and size - self._live_bytes <= self._spare:
             files.write_arrays(self._folder / "live.npz", arrays)
-        if keep:
+            self._spare, self._live_bytes = self._spare + self._live_bytes - size, size
+        if keep and size <= self._spare:
             files.write_arrays(self._folder / f"{arrays['epoch']}.npz", arrays)
+            self._spare -= size

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.recipes import Recipe
+from gnnviz.runs.history import read_history
 from gnnviz.runs.snapshot import Snapshot
 
 FORMAT = 1
@@ -65,6 +66,15 @@ class Control:
     until: int | None = None  # pause once this many epochs are done
     pace: float | None = None  # at most this many epochs a second
     stop: bool = False
+
+
+@dataclass(frozen=True)
+class Activity:
+    doing: str  # a few words, such as "Training"
+    share: float | None = None  # how much of that is done, if it is known
+
+    def __str__(self) -> str:
+        return self.doing if self.share is None else f"{self.doing}: {self.share:.0%}"
 
 
 # Stored datasets that this process holds anyway, so that a large graph isn't read back into memory a second time.
@@ -182,10 +192,20 @@ class Run:
     @property
     def history(self) -> list[dict[str, Any]]:
         """For each epoch: its number, the loss, and the training and validation figures that the task has."""
-        path = self.folder / "history.jsonl"
-        with files.reading(path):
-            # The last piece is empty, or a line that is still being written.
-            return json.loads(b"[" + b",".join(path.read_bytes().split(b"\n")[:-1]) + b"]")
+        return read_history(self.folder / "history.jsonl")
+
+    @property
+    def activity(self) -> Activity | None:
+        """How far the loop has got within a long step, such as an epoch of a large graph."""
+        with suppress(StoreError, TypeError):  # the file is there only during such a step
+            return Activity(**files.read_json(self.folder / "activity.json"))
+        return None
+
+    def report(self, activity: Activity | None) -> None:
+        if activity:
+            self._write("activity.json", asdict(activity))
+        else:
+            (self.folder / "activity.json").unlink(missing_ok=True)
 
     @property
     def control(self) -> Control:

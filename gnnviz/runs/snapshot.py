@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from gnnviz.files import Arrays
 # Readings under this prefix are the same at every epoch, so a run stores them once, and layers that share one
 # with the first layer don't store it again.
 FIXED = "fixed_"
+_BY_EDGE = ("attention", "scores", "kernels", "fixed_coefficients", "fixed_coordinates")
+_OF_WHOLE_GRAPH = ("source_terms", "target_terms", "fixed_slope", "fixed_operator_edges", "fixed_operator_coefficients")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,18 @@ class Snapshot:
     ``fixed_edges`` (2, edges) lists the source and target of each message, self-loops included. One of ``attention``
     (edges, heads), ``kernels`` (edges, kernels) or ``fixed_coefficients`` (edges, 1) gives their weights.
     ``analysis.attention`` and ``analysis.responses`` describe the readings behind those weights and behind filters.
+
+    Where that would break the run's budget, every snapshot of the run is trimmed alike, and a view must say so:
+
+    - ``rows`` is then not ``None``, but a random sample of nodes, ascending. Row ``i`` of each embedding belongs to the
+      graph's row ``rows[i]``. The edges are all the messages that those nodes receive and no others, with both ends
+      still rows of the whole graph. GAT has ``scores`` in place of its two terms, and a filter lacks its operator.
+    - ``output`` always has every node. If ``rounded``, the likeliest class is exact, its probability is good to 1 in
+      255, and the other classes share the rest evenly; a number is good to 1 in 65,535 of the predictions' range.
+    - ``pooled`` is left out if it is large. ``parameters`` are always whole and exact.
+
+    Nothing is lost for good. The job ``inspection.readings`` works out, from the parameters, the same kind of snapshot
+    for any ``rows``, such as a node's neighbourhood, and ``training.rebuilt.Rebuilt.snapshot`` also a whole one.
     """
 
     epoch: int
@@ -28,6 +42,8 @@ class Snapshot:
     output: np.ndarray | None = None
     pooled: np.ndarray | None = None  # (graphs, channels): the readout of each graph of a set
     parameters: Arrays = field(default_factory=dict)
+    rows: np.ndarray | None = None
+    rounded: bool = False
 
     def embedding(self, layer: int) -> np.ndarray:
         return self.layers[layer]["embedding"]
@@ -40,17 +56,24 @@ class Snapshot:
                 return key.removeprefix(FIXED), readings["fixed_edges"], readings[key]
         return None
 
+    def narrowed(self, rows: np.ndarray) -> Snapshot:
+        """With the readings of only these nodes, which are ascending and among those that it has."""
+        places = rows if self.rows is None else np.searchsorted(self.rows, rows)
+        return replace(self, rows=rows, layers=tuple(_narrowed(readings, rows, places) for readings in self.layers))
+
     def to_arrays(self, *, exact: bool) -> tuple[Arrays, Arrays]:
         """The arrays that change with the epoch, and those that don't. Unless ``exact``, large ones take half the bytes."""
         changing: Arrays = {"epoch": np.array(self.epoch)}
-        fixed: Arrays = {}
+        fixed: Arrays = {} if self.rows is None else {"rows": self.rows}
         for index, readings in enumerate(self.layers):
             for name, values in readings.items():
                 if not name.startswith(FIXED):
                     changing[f"layer/{index}/{name}"] = values if exact else _halved(values)
-                elif index == 0 or values is not self.layers[0].get(name):
+                elif index == 0 or not _same(values, self.layers[0].get(name)):
                     fixed[f"layer/{index}/{name}"] = values
         changing |= {name: value for name in ("output", "pooled") if (value := getattr(self, name)) is not None}
+        if self.rounded:
+            changing |= _rounded(changing.pop("output"))
         changing |= {f"parameter/{name}": values for name, values in self.parameters.items()}
         return changing, fixed
 
@@ -67,10 +90,55 @@ class Snapshot:
         return cls(
             epoch=int(arrays["epoch"]),
             layers=tuple(shared | layers[index] for index in sorted(layers)),
-            output=arrays.get("output"),
+            output=_unrounded(arrays) if "output/levels" in arrays else arrays.get("output"),
             pooled=arrays.get("pooled"),
             parameters={key.removeprefix("parameter/"): v for key, v in arrays.items() if key.startswith("parameter/")},
+            rows=arrays.get("rows"),
+            rounded="output/levels" in arrays,
         )
+
+
+def _same(values: np.ndarray, other: np.ndarray | None) -> bool:
+    return values is other or (other is not None and np.array_equal(values, other))
+
+
+def _narrowed(readings: Arrays, rows: np.ndarray, places: np.ndarray) -> Arrays:
+    found = {name: values for name, values in readings.items() if name not in _OF_WHOLE_GRAPH}
+    found["embedding"] = readings["embedding"][places]
+    if "fixed_edges" in readings:
+        kept = np.isin(readings["fixed_edges"][1], rows)
+        source, target = found["fixed_edges"] = readings["fixed_edges"][:, kept]
+        found |= {name: readings[name][kept] for name in _BY_EDGE if name in readings}
+        if "source_terms" in readings:
+            sums = readings["source_terms"][source] + readings["target_terms"][target]
+            found["scores"] = np.where(sums > 0, sums, float(readings["fixed_slope"]) * sums)
+    return found
+
+
+def _rounded(output: np.ndarray) -> Arrays:
+    """Two bytes for each row: a level within a range, and where there are classes, the likeliest."""
+    classes, values = output.shape[1], output.max(axis=1)
+    if classes == 1:
+        low, step = values.min(), np.ptp(values) / 65535 or 1
+        return {"output/levels": np.round((values - low) / step).astype(np.uint16), "output/scale": np.r_[low, step, 1]}
+    # Levels begin a step above an even guess, so that the likeliest class stays the likeliest.
+    step = (1 - 1 / classes) / 256
+    low = 1 / classes + step
+    return {
+        "output/levels": np.round((values - low) / step).clip(0, 255).astype(np.uint8),
+        "output/scale": np.r_[low, step, classes],
+        "output/classes": output.argmax(axis=1).astype(np.min_scalar_type(classes - 1)),
+    }
+
+
+def _unrounded(arrays: Arrays) -> np.ndarray:
+    low, step, classes = arrays["output/scale"]
+    values = (low + step * arrays["output/levels"])[:, None]
+    if "output/classes" not in arrays:
+        return values
+    output = np.repeat(((1 - values).clip(0) / (classes - 1)).astype(np.float32), int(classes), axis=1)
+    np.put_along_axis(output, arrays["output/classes"][:, None], values, axis=1)
+    return output
 
 
 def _halved(values: np.ndarray) -> np.ndarray:

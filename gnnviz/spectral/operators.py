@@ -106,11 +106,14 @@ def check_choice(value: str, choices: Any, what: str) -> None:
         raise GnnvizError(f"There is no {what} called '{value}'. Choose one of: {', '.join(get_args(choices))}.")
 
 
-def _scaled(matrix: sp.csr_array, degree: np.ndarray, left: float, right: float) -> sp.csr_array:
-    def inverse(power: float) -> np.ndarray:
-        return np.power(degree, -power, out=np.zeros_like(degree), where=(degree > 0) | (power == 0))
+def inverse_power(degree: np.ndarray, power: float) -> np.ndarray:
+    """The diagonal of D^-power. A zero degree inverts to 0."""
+    return np.power(degree, -power, out=np.zeros_like(degree), where=(degree > 0) | (power == 0))
 
-    values = matrix.data * np.repeat(inverse(left), np.diff(matrix.indptr)) * inverse(right)[matrix.indices]
+
+def _scaled(matrix: sp.csr_array, degree: np.ndarray, left: float, right: float) -> sp.csr_array:
+    values = matrix.data * np.repeat(inverse_power(degree, left), np.diff(matrix.indptr))
+    values *= inverse_power(degree, right)[matrix.indices]
     scaled = sp.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
     scaled.eliminate_zeros()
     return scaled

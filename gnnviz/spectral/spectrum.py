@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
 
+from gnnviz import memory
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.graphs.graph import Graph
@@ -20,6 +22,8 @@ from gnnviz.spectral.subspace import lowest_pairs
 SMALL_COMPONENT = 400
 DENSE_SHARE = 1 / 8
 DENSE_LIMIT = 6000
+# The solver holds about this many arrays the size of its block of vectors.
+_BLOCKS = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,7 @@ def spectrum(
     progress: Progress | None = None,
 ) -> Spectrum:
     """The frequencies of a graph: all, or those at one end. A directed graph is symmetrised, and the notes say so."""
+    _count(graph.num_nodes, lowest, highest)
     adjacency, notes = undirected(graph)
     return replace(eigenpairs(adjacency, kind, lowest=lowest, highest=highest, progress=progress), notes=notes)
 
@@ -120,13 +125,27 @@ def _count(nodes: int, lowest: int | None, highest: int | None) -> int:
     if asked is not None and asked < 1:
         raise GnnvizError(f"The number of eigenpairs must be at least 1, not {asked}.")
     count = nodes if asked is None else min(asked, nodes)
-    most = max(DENSE_LIMIT**2 // nodes, 16)
-    if count > most:
+    if count > (most := most_eigenpairs(nodes)):
+        fewer = f"Ask for the lowest {most:,} or fewer, or look" if most else "Look"
         raise GnnvizError(
-            f"{count:,} eigenvectors of {nodes:,} nodes would fill a dense matrix of {count * nodes * 8 / 1e9:.1f} GB. "
-            f"Ask for the lowest {most:,} or fewer, or look at the eigenvalue density, which covers the whole spectrum."
+            f"{count:,} eigenvectors of {nodes:,} nodes would fill a dense matrix of "
+            f"{memory.in_words(8 * count * nodes)}, and solving for them would take about "
+            f"{memory.in_words(solver_bytes(nodes, count))}. {fewer} at the eigenvalue density, which covers the whole "
+            "spectrum."
         )
     return count
+
+
+def solver_bytes(nodes: int, count: int) -> float:
+    """About the most memory that solving for so many eigenpairs takes, besides the graph's own matrices."""
+    width = min(nodes, count + max(10, count // 3))
+    return 8.0 * nodes * min(_BLOCKS * width, 5 * nodes)
+
+
+def most_eigenpairs(nodes: int) -> int:
+    """How many are solved for at most: as many as take minutes and not hours, and fewer where memory is short."""
+    counts, room = range(1, min(nodes, max(DENSE_LIMIT**2 // nodes, 20)) + 1), memory.available()
+    return bisect(counts, room, key=lambda count: solver_bytes(nodes, count))
 
 
 def _lowest_of_all(

@@ -23,6 +23,9 @@ from gnnviz.recipes.recipe import EmbedTask
 from gnnviz.tasks.splits import node_parts
 from gnnviz.tasks.task import Outcome, Task, plain_network
 
+# A linear probe is fitted on at most so many nodes, evenly spaced among the training nodes.
+PROBED_NODES = 50_000
+
 
 class Discriminator(nn.Module):
     """Scores how well a node's state goes with the summary of the whole graph."""
@@ -103,6 +106,11 @@ def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) 
     z = z - z.mean(axis=0)
     z /= np.sqrt(np.square(z).sum(axis=1).mean()) or 1
     train, validation, test = ((z[parts == part], target.values[parts == part]) for part in tuple(Part)[1:])
+    if len(train[1]) > PROBED_NODES:
+        # The first node of each class joins them, so that no class is missed.
+        firsts = np.unique(train[1], return_index=True)[1] if target.classes else []
+        some = np.union1d(np.linspace(0, len(train[1]) - 1, PROBED_NODES), firsts).astype(int)
+        train = train[0][some], train[1][some]
     fewest = 1 if target.classes else 2  # R² needs two values
     penalties = (10, 1, 0.1, 0.01) if len(validation[1]) >= fewest else (0.1,)
     with warnings.catch_warnings():
@@ -113,4 +121,5 @@ def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) 
     scores = [probe.score(*validation) for probe in probes] if len(probes) > 1 else [np.nan]
     probe = probes[int(np.argmax(scores))]
     score = float(probe.score(*test)) if len(test[1]) >= fewest else None
-    return Outcome({metric: score}, {"probe": probe.predict(z)}, validation=float(max(scores)))
+    predicted = probe.predict(z).astype(np.int32 if target.classes else np.float32)
+    return Outcome({metric: score}, {"probe": predicted}, validation=float(max(scores)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -11,16 +11,20 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from gnnviz.graphs import Graph
+from gnnviz.models.pulse import pulse
 from gnnviz.recipes.recipe import Inputs
 from gnnviz.spectral import eigenpairs
 
 EIGENVECTORS = 16
+# How many numbers of a large table, or paths of a large graph, are worked on at a time.
+_AT_ONCE = 4_000_000
 _DEGREE_BINS = np.array([0, 1, 2, 3, 4, 5, 7, 10, 15, 25, 50])
 
 
 def adjacency(graph: Graph, inputs: Inputs, *, weighted: bool = True, symmetric: bool = False) -> sp.csr_array:
     """The graph's matrix as the recipe wants it read."""
-    matrix = abs(graph.adjacency(weighted=weighted and inputs.edge_weights != "ignore"))
+    matrix = graph.adjacency(weighted=weighted and inputs.edge_weights != "ignore")
+    matrix = sp.csr_array((abs(matrix.data), *sp.safely_cast_index_arrays(matrix)), shape=matrix.shape)
     if graph.directed and (symmetric or inputs.direction == "ignore"):
         matrix = sp.csr_array(matrix.maximum(matrix.T))
     matrix.eliminate_zeros()
@@ -48,8 +52,13 @@ def structure_features(graph: Graph) -> np.ndarray:
     # With each edge pointing at its busier end, triangles are counted without ever pairing up a hub's neighbours.
     flip = degree[low] > degree[high]
     up = sp.csr_array((np.ones(len(low)), (np.where(flip, high, low), np.where(flip, low, high))), shape=joined.shape)
-    ends, middles = (up @ up) * up, (up.T @ up) * up
-    triangles = ends.sum(axis=1) + ends.sum(axis=0) + middles.sum(axis=1)
+    triangles, down = np.zeros(count), sp.csr_array(up.T)
+    paths = np.cumsum((up + down) @ np.diff(up.indptr))
+    for start, end in pairwise(np.union1d(np.searchsorted(paths, np.arange(0, paths[-1] + 1, _AT_ONCE)), [count])):
+        pulse()
+        ends, middles = ((first[start:end] @ up) * up[start:end] for first in (up, down))
+        triangles += ends.sum(axis=0)
+        triangles[start:end] += ends.sum(axis=1) + middles.sum(axis=1)
     size = np.log1p(degree)
     columns = [
         size,
@@ -66,7 +75,7 @@ def _eigenvectors(matrix: sp.csr_array) -> np.ndarray:
     """The smoothest eigenvectors that vary, taken in the largest component: the others' would mark a few nodes each."""
     component = connected_components(matrix, directed=False)[1]
     nodes = np.flatnonzero(component == np.bincount(component).argmax())
-    vectors = eigenpairs(matrix[nodes][:, nodes], lowest=EIGENVECTORS + 1).eigenvectors[:, 1:]
+    vectors = eigenpairs(matrix[nodes][:, nodes], lowest=EIGENVECTORS + 1, progress=pulse).eigenvectors[:, 1:]
     features = np.zeros((matrix.shape[0], EIGENVECTORS), dtype=np.float32)
     features[nodes, : vectors.shape[1]] = vectors * np.sqrt(len(nodes))
     return features
@@ -84,6 +93,9 @@ class Scaler:
     def fit(cls, features: Any, inputs: Inputs) -> Scaler:
         """Columns that are mostly zero, or only 0 and 1, aren't centred, so that words and categories stay sparse."""
         rows, width = features.shape
+        if not sp.issparse(features) and width > (step := max(1, _AT_ONCE // rows)):
+            parts = [astuple(cls.fit(features[:, first : first + step], inputs)) for first in range(0, width, step)]
+            return cls(*map(np.concatenate, zip(*parts, strict=True)))
         if sp.issparse(features):
             column, values = features.indices, features.data.astype(np.float64)
         else:
@@ -106,6 +118,9 @@ class Scaler:
         return cls(mean, mean * centred, 1 / np.where(size > 0, size, 1))
 
     def apply(self, features: Any, inputs: Inputs) -> Any:
+        rows, width = features.shape
+        if not sp.issparse(features) and rows > (step := max(1, _AT_ONCE // width)):
+            return np.vstack([self.apply(features[first : first + step], inputs) for first in range(0, rows, step)])
         if sp.issparse(features):
             x = sp.csr_array(features, copy=True)
             x.data = np.where(np.isnan(x.data), self.fill[x.indices], x.data) * self.factor[x.indices]

@@ -13,6 +13,7 @@ from torch_geometric.nn import global_add_pool, global_max_pool, global_mean_poo
 
 from gnnviz.graphs import Dataset, Part
 from gnnviz.models.network import Network, to_numpy
+from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.recipe import GraphTask
 from gnnviz.runs import Snapshot
@@ -93,7 +94,8 @@ class GraphClassification(Task):
 
     def losses(self, fold: int) -> Iterator[Tensor]:
         batches = self.folds[fold].batches
-        for index in self._rng.permutation(len(batches)):
+        for step, index in enumerate(self._rng.permutation(len(batches))):
+            pulse((fold + step / len(batches)) / len(self.folds), "Training")
             view, truth = batches[index]
             yield cross_entropy(self._scores(fold, view), truth)
 
@@ -115,10 +117,11 @@ class GraphClassification(Task):
             by_fold, axis=0, weights=np.broadcast_to((self.split == self.parts)[..., None], by_fold.shape)
         )
 
-    def snapshot(self, epoch: int) -> Snapshot:
+    def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
         """Layers and pooled vectors are those of the first fold's network."""
-        snapshot = super().snapshot(epoch)
-        pooled = self.networks[0].head.pool(self.tensor(snapshot.embedding(-1)), self.shown)
+        snapshot, network = super().snapshot(epoch, rows), self.networks[0]
+        last = self.tensor(snapshot.embedding(-1)) if rows is None else self.shown.outputs(network)
+        pooled = network.head.pool(last, self.shown)
         return replace(snapshot, output=self._held_out_probabilities(), pooled=to_numpy(pooled))
 
     def test(self) -> Outcome:

@@ -14,7 +14,10 @@ from gnnviz.errors import RecipeError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.models.network import Network, to_numpy
-from gnnviz.recipes import Recipe
+from gnnviz.models.pulse import pulse
+from gnnviz.recipes import Recipe, sizes
+from gnnviz.runs.budget import SCORED_PAIRS
+from gnnviz.tasks.sampling import among
 from gnnviz.tasks.splits import LinkPhase, link_phases
 from gnnviz.tasks.task import Outcome, Task, plain_network
 from gnnviz.tasks.view import View
@@ -32,6 +35,9 @@ class Pairs:
 
 
 def pair_scores(z: Tensor, pairs: Tensor) -> Tensor:
+    if pairs.shape[1] > sizes.PIECE:
+        return torch.cat([pair_scores(z, piece) for piece in pairs.split(sizes.PIECE, dim=1)])
+    pulse()
     return (z.index_select(0, pairs[0]) * z.index_select(0, pairs[1])).sum(1)
 
 
@@ -73,7 +79,11 @@ class LinkPrediction(Task):
         return plain_network(recipe, in_width, recipe.model.width)
 
     def _rows(self, keys: np.ndarray, phase: LinkPhase) -> Tensor:
-        return self.tensor(np.searchsorted(phase.nodes, np.divmod(keys, self.dataset.graph.num_nodes)))
+        pulse()
+        count = self.dataset.graph.num_nodes
+        row = np.zeros(count, dtype=np.int64)
+        row[phase.nodes] = np.arange(len(phase.nodes))
+        return self.tensor(row[np.stack(np.divmod(keys, count))])
 
     def _draw(self, count: int) -> tuple[Tensor, Tensor]:
         """Random pairs of training nodes, and which of them may serve as non-edges. Masking avoids a host sync."""
@@ -96,7 +106,11 @@ class LinkPrediction(Task):
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         train, validation = self.phases[Part.TRAIN], self.phases[Part.VALIDATION]
         z = train.view.outputs(self.networks[0])
-        figures = {"train_score": auc(pair_scores(z, train.positives), pair_scores(z, train.negatives))}
+        # The training curve of a large graph is drawn from evenly spaced pairs. Held-out pairs are all scored.
+        some = slice(None, None, 1 + train.positives.shape[1] // (3 * sizes.PIECE))
+        figures = {
+            "train_score": auc(*(pair_scores(z, pairs[:, some]) for pairs in (train.positives, train.negatives)))
+        }
         if validation.negatives.shape[1]:
             z = z if validation.view is train.view else validation.view.outputs(self.networks[0])
             positive, negative = pair_scores(z, validation.positives), pair_scores(z, validation.negatives)
@@ -113,14 +127,15 @@ class LinkPrediction(Task):
             return Outcome({"auc": None, "ap": None}, arrays)
         z, pairs = test.view.outputs(network), torch.cat([test.positives, test.negatives], dim=1)
         scores, joined = pair_scores(z, pairs), np.arange(pairs.shape[1]) < test.positives.shape[1]
-        arrays |= {"test_pairs": to_numpy(pairs), "test_scores": to_numpy(scores), "test_joined": joined}
-        precision = float(average_precision_score(joined, arrays["test_scores"]))
+        found = {"test_pairs": to_numpy(pairs), "test_scores": to_numpy(scores), "test_joined": joined}
+        precision = float(average_precision_score(joined, found["test_scores"]))
+        arrays |= {name: values[..., :: -(-len(joined) // SCORED_PAIRS)] for name, values in found.items()}
         return Outcome({"auc": auc(*scores.tensor_split([int(joined.sum())])).item(), "ap": precision}, arrays)
 
 
 def _visible(graph: Graph, phase: LinkPhase) -> Graph:
     keys = graph.edges.min(axis=0) * graph.num_nodes + graph.edges.max(axis=0)
-    return graph.keep_edges(np.isin(keys, phase.visible) | (graph.edges[0] == graph.edges[1])).subgraph(phase.nodes)
+    return graph.keep_edges(among(keys, phase.visible) | (graph.edges[0] == graph.edges[1])).subgraph(phase.nodes)
 
 
 def likeliest_missing(network: Network, view: View) -> Arrays:
@@ -130,6 +145,7 @@ def likeliest_missing(network: Network, view: View) -> Arrays:
     z, joined = view.outputs(network).cpu()[nodes], joined[nodes][:, nodes]
     pairs, scores = [], []
     for start in range(0, len(nodes), 1024):
+        pulse()
         block = z[start : start + 1024] @ z[start:].T
         block[:, :1024].masked_fill_(torch.ones_like(block[:, :1024], dtype=torch.bool).tril(), -torch.inf)
         block.numpy()[joined[start : start + 1024, start:].nonzero()] = -np.inf

@@ -1,4 +1,4 @@
-"""GraphSAGE's neighbour sampling, straight from the CSR arrays."""
+"""Neighbour sampling as in GraphSAGE, straight from the CSR arrays."""
 
 from __future__ import annotations
 
@@ -6,6 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 import scipy.sparse as sp
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """``np.unique`` by sorting, which on integers is many times faster than its hashing."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def among(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """``np.isin``, without the copies that it makes of both."""
+    if len(ascending) == 0:
+        return np.zeros(len(values), dtype=bool)
+    return ascending[np.searchsorted(ascending, values).clip(max=len(ascending) - 1)] == values
 
 
 def sample_rows(adjacency: sp.csr_array, targets: np.ndarray, fanout: int, rng: np.random.Generator) -> sp.csr_array:
@@ -43,14 +56,15 @@ def sample_blocks(
 
     ``fanouts`` start at the targets and blocks at the input. In each block the targets are the first sources.
     """
-    local = np.full(adjacency.shape[0], -1, dtype=np.int32)
+    # Only the entries of nodes that are reached are ever touched, so the cost ignores how large the graph is.
+    local = np.empty(adjacency.shape[0], dtype=np.int32)
     nodes, blocks = targets, []
     for fanout in fanouts:
         rows = sample_rows(adjacency, nodes, fanout, rng)
-        reached = np.zeros(len(local), dtype=bool)
-        reached[rows.indices] = True
-        reached[nodes] = False
-        nodes = np.r_[nodes, np.flatnonzero(reached)]
+        reached = distinct(rows.indices)
+        local[reached] = -1
+        local[nodes] = 0
+        nodes = np.concatenate([nodes, reached[local[reached] < 0]])
         local[nodes] = np.arange(len(nodes))
         blocks.append(sp.csr_array((rows.data, local[rows.indices], rows.indptr), shape=(rows.shape[0], len(nodes))))
     return nodes, blocks[::-1]

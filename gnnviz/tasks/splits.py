@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnnviz.graphs import Graph, Part, Target
+from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.fit import column_parts
 from gnnviz.recipes.recipe import Split
+from gnnviz.tasks.sampling import among, distinct
 
 
 def _interleaved(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -94,7 +96,8 @@ def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
         nodes, positives = np.flatnonzero(arrival <= phase), keys[(part == phase) & scored]
         newcomers = np.flatnonzero(arrival == phase) if inductive else nodes
         negatives = _unjoined(newcomers, nodes, count, len(positives), taken, rng)
-        taken = np.union1d(taken, negatives)
+        taken = distinct(np.r_[taken, negatives])
+        pulse()
         phases[phase] = LinkPhase(nodes, keys[(part == Part.TRAIN) | ((part <= phase) & ~scored)], positives, negatives)
     return dict(sorted(phases.items()))
 
@@ -108,5 +111,7 @@ def _unjoined(
         if len(found) >= wanted:
             break
         a, b = rng.choice(first, 2 * wanted + 100), rng.choice(second, 2 * wanted + 100)
-        found = np.union1d(found, np.setdiff1d((np.minimum(a, b) * count + np.maximum(a, b))[a != b], taken))
+        drawn = distinct((np.minimum(a, b) * count + np.maximum(a, b))[a != b])
+        found = distinct(np.r_[found, drawn[~among(drawn, taken)]])
+        pulse()
     return rng.permutation(found)[:wanted]

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,8 +12,8 @@ from torch import Tensor
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.models.network import Network, to_numpy
+from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.models import Sage
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Scaler
 from gnnviz.tasks.view import View
@@ -60,12 +59,13 @@ class Task:
     def test(self) -> Outcome:
         raise NotImplementedError
 
-    def snapshot(self, epoch: int) -> Snapshot:
+    def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
         """On the CPU its parameters share the network's memory, so it must be written before the next step."""
-        network, layers = self.networks[0], list[Any]()
-        output = self.read_out(network, network(self.shown.x, self.shown.structure, layers), self.shown)
+        network = self.networks[0]
+        last, layers = self.shown.readings(network, rows)
+        output = self.read_out(network, last, self.shown)
         parameters = {name: to_numpy(values) for name, values in network.state_dict().items()}
-        return Snapshot(epoch, tuple(layers), None if output is None else to_numpy(output), parameters=parameters)
+        return Snapshot(epoch, layers, None if output is None else to_numpy(output), parameters=parameters, rows=rows)
 
     def start(self, training: View) -> None:
         """Make the one network, for the features of this training graph."""
@@ -78,10 +78,13 @@ class Task:
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values, dtype=torch.float32 if values.dtype.kind == "f" else None, device=self.device)
 
-    def batches(self, count: int) -> Sequence[Tensor | slice]:
-        """Shuffled mini-batches of ``count`` examples for GraphSAGE, and all of them at once for the other models."""
-        size = self.recipe.model.batch_size if isinstance(self.recipe.model, Sage) else 0
-        return torch.randperm(count, device=self.device).split(size) if 0 < size < count else [slice(None)]
+    def batches(self, count: int) -> Iterator[Tensor | slice]:
+        """Shuffled mini-batches of ``count`` examples, or all of them at once."""
+        size = self.recipe.model.batch_size
+        batches = torch.randperm(count, device=self.device).split(size) if 0 < size < count else (slice(None),)
+        for index, batch in enumerate(batches):
+            pulse(index / len(batches) if len(batches) > 1 else None, "Training")
+            yield batch
 
     def node_views(self, parts: np.ndarray) -> dict[Part, tuple[View, np.ndarray]]:
         """For each phase, its view and the rows of the whole graph in it. Inductive phases lack the later ones' nodes."""

@@ -42,6 +42,8 @@ class _GatedEdges:
 class Gated(Structure):
     """A structure with a factor on each message between two nodes. Degrees, and a node's own term, stay as they are."""
 
+    piecewise = False
+
     def __init__(self, whole: Structure, gates: Tensor) -> None:
         super().__init__(whole.adjacency, whole.device, whole.positions)
         self._whole, self._gates = whole, torch.cat([gates, gates.new_ones(1)])

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from gnnviz.errors import TrainingError
 from gnnviz.models.network import Network
+from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import Gcn
 from gnnviz.recipes.recipe import Training
@@ -57,6 +58,7 @@ class Learner:
             self.optimizer.zero_grad()
             losses.append(loss.detach())
         self.network.eval()
+        pulse(None, "Evaluating")
         with torch.no_grad():
             return {"loss": torch.stack(losses).mean(), **self.task.evaluate(self.fold)}
 

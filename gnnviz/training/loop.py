@@ -12,28 +12,40 @@ import torch
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError
-from gnnviz.runs import Run
+from gnnviz.recipes import sizes
+from gnnviz.runs import Run, Snapshot
+from gnnviz.runs.budget import sampled_nodes
 from gnnviz.runs.recorder import Recorder
 from gnnviz.runs.run import this_process
 from gnnviz.tasks import Task, make_task
 from gnnviz.training.device import choose_device, computing, describe
 from gnnviz.training.learner import Learner
-from gnnviz.training.steering import Steering
+from gnnviz.training.steering import OnActivity, Steering, Stopped
 from gnnviz.training.trained import save_weights
 
 OnEpoch = Callable[[int, dict[str, float]], None]
 
 
-def train(run: Run, device: str = "auto", *, live: bool = False, on_epoch: OnEpoch | None = None) -> None:
+def train(
+    run: Run,
+    device: str = "auto",
+    *,
+    live: bool = False,
+    on_epoch: OnEpoch | None = None,
+    on_activity: OnActivity | None = None,
+) -> None:
     """Train a queued run to its end. A stop or Ctrl-C keeps the partial run; a failure is recorded, then raised.
 
-    With ``live``, a fresh snapshot is kept several times a second for whoever is watching.
+    With ``live``, a fresh snapshot is kept several times a second for whoever is watching. ``on_activity``
+    hears how far a long step has got.
     """
     try:
         chosen = choose_device(device)
         run.update(state="running", owner=this_process(), device=chosen.type, device_name=describe(chosen))
         with computing(chosen, run.dataset.graph, run.recipe.training.seed):
-            _train(run, make_task(run.dataset, run.recipe, chosen), live, on_epoch)
+            _train(run, chosen, live, on_epoch, Steering(run, on_activity))
+    except Stopped:  # before the first epoch, so there is nothing to score
+        run.update(state="stopped")
     except BaseException as error:
         with suppress(GnnvizError):  # the disk may be what failed
             if run.status.active:
@@ -43,33 +55,49 @@ def train(run: Run, device: str = "auto", *, live: bool = False, on_epoch: OnEpo
         raise
 
 
-def _train(run: Run, task: Task, live: bool, on_epoch: OnEpoch | None) -> None:
-    started, epochs = time.monotonic(), run.recipe.training.epochs
-    learners = [Learner(task, fold) for fold in range(len(task.networks))]
-    for network in task.networks:
-        network.eval()
-    files.write_arrays(run.folder / "split.npz", {"parts": task.parts})
-    recorder = Recorder(run, torch.no_grad()(task.snapshot), epochs, live=live)
+def _train(run: Run, device: torch.device, live: bool, on_epoch: OnEpoch | None, steering: Steering) -> None:
+    graph, epochs = run.dataset.graph, run.recipe.training.epochs
+    with steering.step("Preparing the graph"):
+        task, started = make_task(run.dataset, run.recipe, device), time.monotonic()
+        learners = [Learner(task, fold) for fold in range(len(task.networks))]
+        for network in task.networks:
+            network.eval()
+        files.write_arrays(run.folder / "split.npz", {"parts": task.parts})
+        rows = sampled_nodes(graph) if sizes.is_large(graph) else None
+
+        @torch.no_grad()
+        def snapshot(epoch: int) -> Snapshot:
+            return task.snapshot(epoch, rows)
+
+        recorder = Recorder(run, snapshot, epochs, live=live)
     run.update(metric=task.metric)
-    steering, done, stopped = Steering(run, recorder.catch_up), 0, True
+    done = 0
+
+    def finish(*, stopped: bool) -> None:
+        with steering.step("Testing", stoppable=False):
+            _finish(run, task, learners, recorder, done, stopped, started)
+
     try:
         while done < epochs and not all(learner.done for learner in learners):
-            if not steering.may_go_on(done):
-                break
-            for learner in learners:
-                if not learner.done:
-                    learner.epoch(done + 1)
+            if not steering.may_go_on(done, recorder.catch_up):
+                raise Stopped
+            with steering.step("Training", after=done):
+                for learner in learners:
+                    if not learner.done:
+                        learner.epoch(done + 1)
             done += 1
             figures = _mean_figures([learner.figures for learner in learners])
-            recorder.epoch(done, figures)
+            with steering.step("Taking a snapshot", stoppable=False):
+                recorder.epoch(done, figures)
             if on_epoch:
                 on_epoch(done, figures)
-        else:
-            stopped = False
+    except Stopped:
+        finish(stopped=True)
     except KeyboardInterrupt:
-        _finish(run, task, learners, recorder, done, True, started)
+        finish(stopped=True)
         raise
-    _finish(run, task, learners, recorder, done, stopped, started)
+    else:
+        finish(stopped=False)
 
 
 def _mean_figures(by_fold: list[dict[str, float]]) -> dict[str, float]:
@@ -83,9 +111,10 @@ def _finish(
     """Go back to the best weights and only now look at the test set."""
     for learner in learners:
         learner.restore_best()
-    best_epoch = median_low(learner.best_epoch for learner in learners)
+    # Some folds may have got through an epoch that was cut short.
+    best_epoch = min(done, median_low(learner.best_epoch for learner in learners))
     outcome = task.test()
-    recorder.finish(task.snapshot(best_epoch))
+    recorder.finish(best_epoch)
     save_weights(run, task)
     files.write_arrays(run.folder / "result.npz", outcome.arrays)
     validation = _mean_figures([learner.best_figures for learner in learners]).get(

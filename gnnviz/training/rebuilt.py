@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import copy
+from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Graph
 from gnnviz.models.network import Network
-from gnnviz.runs import Run
+from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
 from gnnviz.tasks.view import View
 from gnnviz.training.device import computing
@@ -33,9 +35,17 @@ class Rebuilt:
         if (snapshot := run.snapshot(epoch)) is None:
             raise StoreError(f"The run {run.id} has no snapshots, because it never began. Train it again.")
         self.run, self.task = run, task_of(run)
+        self._kept = snapshot
         self.view: View = self.task.shown
         self.network: Network = copy.deepcopy(self.task.networks[0]).eval().requires_grad_(False)
         self.network.load_state_dict({name: torch.tensor(values) for name, values in snapshot.parameters.items()})
+
+    @torch.no_grad()
+    def snapshot(self, rows: np.ndarray | None = None) -> Snapshot:
+        """The kept snapshot with nothing trimmed from its layers: of every node, or of any ``rows``, ascending."""
+        if rows is None:
+            return replace(self._kept, layers=self.view.readings(self.network)[1], rows=None)
+        return replace(self._kept, layers=self.view.local_readings(self.network, rows), rows=rows)
 
     def view_of(self, graph: Graph) -> View:
         """Another graph on the same nodes, with its features scaled as in training."""

@@ -246,9 +246,9 @@ def test_sage_equals_pyg(aggregator):
 
 
 def test_sage_scales_hidden_states_to_length_one():
-    trace = []
-    Network(MODELS["sage"](activation="tanh"), 4, 3).eval()(torch.randn(NODES, 4), structure(random_adjacency()), trace)
-    assert np.linalg.norm(trace[0]["embedding"], axis=1) == pytest.approx(1, abs=1e-5)
+    network = Network(MODELS["sage"](activation="tanh"), 4, 3).eval()
+    _, _, hidden = next(network.steps(torch.randn(NODES, 4), structure(random_adjacency())))
+    assert np.linalg.norm(hidden.detach(), axis=1) == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("coordinates", ["degrees", "positions"])
@@ -290,12 +290,12 @@ def test_gcn_and_gat_are_monet_with_other_weight_functions():
     graph, x = structure(random_adjacency(weighted=False, odd=False)), torch.randn(NODES, 7)
     gcn, gat = build("gcn", (7, 3)), build("gat", (7, 3), last=True, output_heads=1)
     for other, weight_function in (
-        (gcn, lambda monet: monet.coordinates(graph).prod(1, keepdim=True)),
+        (gcn, lambda monet: monet.coordinates(graph, graph.looped).prod(1, keepdim=True)),
         (gat, lambda monet: gat.readings(x, graph)["attention"]),
     ):
         monet = build("monet", (7, 3), kernels=1)
         monet.weight, monet.bias = other.weight, other.bias
-        monet.kernel_weights = lambda _, weights=weight_function(monet): weights  # noqa: B008
+        monet.kernel_weights = lambda *_, weights=weight_function(monet): weights  # noqa: B008
         torch.testing.assert_close(monet(x, graph), other(x, graph))
 
 

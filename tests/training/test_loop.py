@@ -10,7 +10,7 @@ import gnnviz
 from gnnviz.errors import GraphError, TrainingError
 from gnnviz.graphs import Graph, Target
 from gnnviz.recipes import MODELS, make_recipe
-from gnnviz.runs import Control, Store, recorder
+from gnnviz.runs import Control, Store, budget
 from gnnviz.tasks import make_task
 from gnnviz.training import loop
 from gnnviz.training.learner import Learner
@@ -138,7 +138,7 @@ def test_a_graph_without_edges_trains(model):
 
 
 def test_snapshots_stay_within_their_budget(monkeypatch):
-    monkeypatch.setattr(recorder, "SNAPSHOT_BYTES", 200_000)
+    monkeypatch.setattr(budget, "SNAPSHOT_BYTES", 200_000)
     run = gnnviz.train(sample(), epochs=300)
     changing = [path for path in (run.folder / "snapshots").iterdir() if path.stem != "fixed"]
     assert sum(path.stat().st_size for path in changing) <= 200_000

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import torch
 
 from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
 from gnnviz.files import Arrays
 from gnnviz.jobs.work import Progress
-from gnnviz.runs import Store
+from gnnviz.models.pulse import listening
+from gnnviz.runs import Snapshot, Store
 from gnnviz.training import explain as explaining
 from gnnviz.training import unroll as unrolling
 from gnnviz.training.rebuilt import Rebuilt
@@ -19,6 +21,14 @@ from gnnviz.training.rebuilt import Rebuilt
 def warm(progress: Progress, server: str) -> Arrays:
     """Does nothing, but a worker that has done it has imported torch."""
     return {}
+
+
+def readings(progress: Progress, run: str, epoch: int, rows: list[int]) -> Arrays:
+    """For ``Snapshot.from_arrays``: the layers at these nodes, which a large graph's stored snapshots may lack."""
+    with listening(lambda share, doing: progress(share or 0, doing or "Working out the layers")):
+        found = Rebuilt(Store().open(run), epoch).snapshot(np.unique(rows))
+    changing, fixed = Snapshot(found.epoch, found.layers, rows=found.rows).to_arrays(exact=True)
+    return changing | fixed
 
 
 def unroll(progress: Progress, run: str, epoch: int, node: int, sample: int | None) -> Arrays:
