@@ -152,7 +152,9 @@ def course(run: Run, layer: int, head: int, node: int, sources: np.ndarray) -> t
     epochs, final = run.snapshot_epochs, not run.status.active
     raw, relative = np.full((2, len(epochs), len(sources)), np.nan)
     for index, epoch in enumerate(epochs):
-        own = _received(run, epoch, final, layer, node).head(head)
+        if (received := _received(run, epoch, final, layer, node)) is None:
+            continue
+        own = received.head(head)
         wanted, found = np.nonzero(sources[:, None] == own.edges[0])
         raw[index, wanted] = own.values[found, 0]
         relative[index, wanted] = own.values[found, 0] / (own.values.sum() or 1) / own.even[found]
@@ -160,11 +162,14 @@ def course(run: Run, layer: int, head: int, node: int, sources: np.ndarray) -> t
 
 
 @lru_cache(maxsize=256)
-def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weights:
+def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weights | None:
     """One node's weights, from only the messages that reach it. A run that ends rewrites a snapshot, hence ``final``."""
     stored, reached = _stored(run, epoch, final), np.array([node])
     needed: list[Weights] = []
-    for kind, edges, values in reversed(stored) if layer == ROLLOUT else [stored[layer]]:
+    for found in reversed(stored) if layer == ROLLOUT else [stored[layer]]:
+        if found is None:
+            return None
+        kind, edges, values = found
         starts, ends = (np.searchsorted(edges[1], reached.astype(edges.dtype), side) for side in ("left", "right"))
         kept = np.concatenate([starts[:0], *map(np.arange, starts, ends)])
         needed.insert(0, _weights(kind, edges[:, kept], values[kept], run.dataset.graph.num_nodes))
@@ -173,10 +178,10 @@ def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weigh
 
 
 @lru_cache(maxsize=48)
-def _stored(run: Run, epoch: int, final: bool) -> list[tuple[str, np.ndarray, np.ndarray]]:
+def _stored(run: Run, epoch: int, final: bool) -> list[tuple[str, np.ndarray, np.ndarray] | None]:
     snapshot = run.snapshot(epoch)
     assert snapshot is not None
-    return [found for layer in range(len(snapshot.layers)) if (found := snapshot.edge_weights(layer))]
+    return [snapshot.edge_weights(layer) for layer in range(len(snapshot.layers))]
 
 
 def gaussians(snapshot: Snapshot, layer: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:

@@ -44,10 +44,11 @@ def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> p
     import pandas as pd
 
     ids, parts = run.dataset.graph.ids, []
-    for index in range(len(snapshot.layers)) if layer is None else [layer]:
+    for index in (snapshot.weighted_layers or [0]) if layer is None else [layer]:
         if (weights := attention.weights_of(snapshot, index)) is None:
+            whose = f"Layer {index + 1}" if snapshot.weighted_layers else f"This {run.recipe.model.label}"
             raise GnnvizError(
-                f"This {run.recipe.model.label} puts no weights on its edges, so it has no attention to export. "
+                f"{whose} puts no weights on its edges, so it has no attention to export. "
                 "Train a GAT, or export its embeddings or predictions."
             )
         source, target = ids[np.tile(weights.edges, weights.heads)]

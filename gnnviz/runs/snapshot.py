@@ -56,6 +56,11 @@ class Snapshot:
                 return key.removeprefix(FIXED), readings["fixed_edges"], readings[key]
         return None
 
+    @property
+    def weighted_layers(self) -> list[int]:
+        """Those that have ``edge_weights``: all or none of gnnviz's layers, and any of a user's own."""
+        return [layer for layer in range(len(self.layers)) if self.edge_weights(layer)]
+
     def narrowed(self, rows: np.ndarray) -> Snapshot:
         """With the readings of only these nodes, which are ascending and among those that it has."""
         places = rows if self.rows is None else np.searchsorted(self.rows, rows)

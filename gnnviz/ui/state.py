@@ -107,13 +107,15 @@ def choose_graph(reference: str) -> None:
 
 
 def open_run(run: Run) -> None:
-    """Show a run, with its graph and its settings."""
+    """Show a run, with its graph and its settings. A user's own model has none, so the visitor's stay."""
     dataset, settings = run.dataset, run.recipe.flat()
-    model, task = settings.pop("model"), settings.pop("task")
-    defaults = make_recipe(dataset, model, task).flat()
     choose_graph(dataset.name if dataset.origin and is_reserved(dataset.name) else STORED + dataset.digest)
     current = session()
-    current.run, current.model, current.task, current.epoch = run, model, task, None
+    current.run, current.epoch = run, None
+    if run.recipe.own:
+        return
+    current.model, current.task = settings.pop("model"), settings.pop("task")
+    defaults = make_recipe(dataset, current.model, current.task).flat()
     current.settings = {name: value for name, value in settings.items() if value != defaults[name]}
 
 

@@ -32,7 +32,7 @@ class Choice:
 
 def has_weights(run: Run) -> bool:
     snapshot = run.snapshot()
-    return snapshot.edge_weights(0) is not None if snapshot else run.status.active
+    return bool(snapshot.weighted_layers) if snapshot else run.status.active
 
 
 def attention_view(run: Run) -> None:
@@ -49,6 +49,7 @@ def attention_view(run: Run) -> None:
         if choice.overview and state.remembered("head", None) != _OVERVIEW:
             st.rerun()  # a head was picked in the overview, and the toolbar has to follow
         if (weights := attention.weights_of(snapshot, choice.layer)) is None:
+            text.info("This layer has no edge weights at this epoch.")
             return
         left, right = st.columns([7, 5], gap="small")
         with left:
@@ -61,8 +62,9 @@ def attention_view(run: Run) -> None:
 
 
 def controls(snapshot: Snapshot) -> Choice:
-    layers = {index: f"Layer {index + 1}" for index in range(len(snapshot.layers))}
-    layer = selecting.layer("weights-layer", layers | ({ROLLOUT: "Roll-out"} if len(layers) > 1 else {}))
+    layers = {index: f"Layer {index + 1}" for index in snapshot.weighted_layers or [0]}
+    unbroken = len(layers) == len(snapshot.layers) > 1
+    layer = selecting.layer("weights-layer", layers | ({ROLLOUT: "Roll-out"} if unbroken else {}))
     head, weights = MEAN, attention.weights_of(snapshot, layer) if layer != ROLLOUT else None
     if weights and weights.heads > 1:
         part = figures.PARTS[weights.kind]

@@ -14,7 +14,7 @@ from gnnviz.figures import inspection as figures
 from gnnviz.graphs.statistics import degrees
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
-from gnnviz.ui.panels import asking, exporting, graph_view, run_controls, selecting, timeline, what_if_view
+from gnnviz.ui.panels import asking, exporting, graph_view, run_controls, run_needed, selecting, timeline, what_if_view
 from gnnviz.ui.panels.timeline import RESERVED
 from gnnviz.ui.server import pool
 
@@ -29,6 +29,12 @@ def _warm() -> None:
 
 
 def inspect_view(run: Run) -> None:
+    if run.recipe.own:
+        run_needed.offer(
+            "This page runs the model again, so it needs one of gnnviz's, and this run was recorded from your own. "
+            "The Embeddings and Attention pages show it."
+        )
+        return
     _warm()
     with st.container(horizontal=True, vertical_alignment="center"):
         run_controls.picker(width=210)

@@ -27,7 +27,7 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
             key="status", horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
         ):
             with st.container(key="equation", width="content"):
-                st.latex(recipe.model.equation(), width="content")
+                st.latex((run.recipe if run and run.recipe.own else recipe).model.equation(), width="content")
             st.markdown(watching.status_line(run) if run else text.plain(recipe.model.about), width="content")
         left, right = st.columns([11, 9], gap="small")
         with left:
@@ -89,7 +89,7 @@ def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
     history, status, height = run.history if run else [], run and run.status, canvas.tall(RESERVED, 0.45)
     shown = run.recipe if run else recipe
     # The axis grows in steps, since a run may stop long before its last epoch.
-    room = min(shown.training.epochs, 200 * 2 ** (len(history) // 200).bit_length())
+    room = min(max(shown.training.epochs, len(history)), 200 * 2 ** (len(history) // 200).bit_length())
     epochs = room if not status or status.active else max(len(history), 1)
     best = {"x": status.best_epoch, "name": "best"} if status and status.best_epoch is not None else None
     if snapshot and state.session().epoch is not None and (not best or snapshot.epoch != best["x"]):
@@ -106,7 +106,7 @@ def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
                 charts.curves(history, "loss" if kind == "loss" else "score", metric, epochs, marker=best), kind, height
             )
     st.caption(
-        "Labels play no part in this loss."
+        ("The loss that your loop reports." if shown.own else "Labels play no part in this loss.")
         if shown.task.name == "embed"
         else "When validation parts from training, the model is memorising."
     )

@@ -53,12 +53,15 @@ def results(run: Run) -> None:
 
 def _method(run: Run, parts: np.ndarray) -> str:
     task, split = run.recipe.task.name, run.recipe.split.split
+    counts = ", ".join(f"{np.sum(parts == part):,} {predictions.PART_NAMES[part]}" for part in tuple(Part)[1:])
+    if run.recipe.own:
+        scored = f"Its output was scored by your masks: {counts} {'graphs' if run.dataset.many else 'nodes'}."
+        return f"Recorded from your own model. {'Its output is not scored.' if task == 'embed' else scored}"
     if task == "graph":
         by_fold = ", ".join(f"{score:.0%}" for score in run.result["fold_accuracies"])
         return f"Each graph was tested by the network of the fold that never saw it, at its own best epoch: {by_fold}."
     if task == "link":
         return f"Held-out edges, which carried no messages, against as many non-edges ({split} split)."
-    counts = ", ".join(f"{np.sum(parts == part):,} {predictions.PART_NAMES[part]}" for part in tuple(Part)[1:])
     if task == "embed":
         if "probe" not in run.result:
             return "There are no labels to score the embeddings by. The Embeddings page shows them."
