@@ -32,7 +32,7 @@ def this_process() -> tuple[int, float]:
     return os.getpid(), psutil.Process().create_time()
 
 
-def _alive(pid: int, started: float) -> bool:
+def is_alive(pid: int, started: float) -> bool:
     try:
         process = psutil.Process(pid)
         return abs(process.create_time() - started) < 2 and process.status() != psutil.STATUS_ZOMBIE
@@ -163,7 +163,7 @@ class Run:
     @property
     def status(self) -> Status:
         status = self._stored_status()
-        if status.active and status.owner and not _alive(*status.owner):
+        if status.active and status.owner and not is_alive(*status.owner):
             status = self._stored_status()  # it may have finished just before its process ended
             if status.active:
                 error = "The process that was training this run ended early. Its history so far is kept."
