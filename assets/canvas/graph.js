@@ -23,6 +23,7 @@ import { Surface, brief, css, element, rgbOf } from "./surface.js";
  * @property {Float32Array} [depth] z of each node. With it, dragging turns the scene
  * @property {Fill} fill
  * @property {Uint8Array} [confidence] 255 is full colour, 0 is grey
+ * @property {number} [radius] of a typical node. Without it, nodes are as large as their number allows
  * @property {Uint8Array} [size]
  * @property {{index: Uint8Array, ring?: string, cross?: string}} [marks] bits RING and CROSS, and what they mean
  * @property {{ends: ArrayLike<number>, directed: boolean, messages?: boolean, strength?: Uint8Array}} [edges]
@@ -35,7 +36,9 @@ import { Surface, brief, css, element, rgbOf } from "./surface.js";
  * @property {string} [note] what was left out
  * @property {boolean} [dims] false keeps the nodes around a selection from fading
  * @property {boolean} [legend]
- * @property {boolean} [labels] true writes even names that are only numbers, and false writes none
+ * @property {boolean} [labels] true writes even names that are only numbers, and false writes only those in focus
+ * @property {boolean} [unnamed] no name is written at all
+ * @property {boolean} [bold] for a projector, which loses faint lines: what is out of focus fades less
  */
 
 const GLIDE_MS = 220;
@@ -167,7 +170,7 @@ export default class GraphView {
     const { positions, nearness, bounds } = depth ? camera.turned(flat, depth) : { positions: flat, bounds: flat };
     const count = scene.names.length;
     const top = this.legend.offsetHeight;
-    const fitted = Math.min(scene.edges ? 14 : 7, 0.7 + 0.12 * scale * Math.sqrt((width * (height - top)) / count));
+    const fitted = scene.radius ?? Math.min(scene.edges ? 14 : 7, 0.7 + 0.12 * scale * Math.sqrt((width * (height - top)) / count));
     const margin = 8 + 1.5 * fitted;
     camera.fit(bounds, { left: margin + 6, top: top + margin, right: width - margin - 6, bottom: height - margin - (scene.note ? 12 : 0) });
     const unit = Math.min(Math.max(fitted, 12), fitted * camera.zoom ** 0.6);

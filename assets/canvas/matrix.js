@@ -3,7 +3,7 @@
 import { listen } from "./gestures.js";
 import { graphLegend, showLegend } from "./legend.js";
 import { follow, point } from "./pointing.js";
-import { Surface, brief, css, element } from "./surface.js";
+import { Surface, brief, css, element, inkOn, rgbOf } from "./surface.js";
 
 /**
  * @typedef {object} Scene
@@ -12,6 +12,7 @@ import { Surface, brief, css, element } from "./surface.js";
  * @property {string[]} [columns] without them the matrix is square, and its rows and columns are nodes
  * @property {import("./graph.js").Fill} fill row by row; a cell that is 0 or has no value is left blank
  * @property {string[]} [axes] the titles of the columns and of the rows
+ * @property {boolean} [written] a small square matrix shows its numbers, and its nodes' names
  * @property {ArrayLike<number>} [selection] rows; a click selects its row
  */
 
@@ -63,11 +64,11 @@ export default class MatrixView {
   draw(context) {
     if (!this.scene) return;
     const { width, height, theme } = this.surface;
-    const { rows, columns, fill, axes, selection = [] } = this.scene;
-    const [count, top] = [this.columns.length, this.legend.offsetHeight + 6];
+    const { rows, columns, fill, axes, written, selection = [] } = this.scene;
+    const [count, top] = [this.columns.length, this.legend.offsetHeight + (written ? 20 : 6)];
     let [left, across, down] = [56, width - 72, height - top - 36];
     if (!columns) {
-      across = down = Math.min(width - 20, height - top - 10);
+      across = down = Math.min(width - (written ? 40 : 20), height - top - 10);
       left = (width - across) / 2;
     }
     const { wide, tall } = (this.box = { left, top, wide: across / count, tall: down / rows.length });
@@ -85,7 +86,21 @@ export default class MatrixView {
       context.fillRect(left, top + this.pointed[0] * tall, across, tall);
       context.fillRect(left + this.pointed.at(-1) * wide, top, wide, down);
     }
+    if (written) this.paintNumbers(context);
     if (axes) this.paintLabels(context, across, down);
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  paintNumbers(context) {
+    const [{ left, top, wide }, { rows, fill }, { theme }] = [this.box, this.scene, this.surface];
+    const write = (words, row, column) => context.fillText(words, left + (column + 0.5) * wide, top + (row + 0.5) * wide);
+    Object.assign(context, { font: `12px ${theme.font}`, fillStyle: css(theme.ink, 0.7), textAlign: "center", textBaseline: "middle" });
+    rows.forEach((name, i) => (write(name, i, -0.85), write(name, -0.85, i)));
+    context.font = `600 ${0.52 * wide}px ${theme.font}`;
+    fill.values.forEach((value, cell) => {
+      context.fillStyle = inkOn(rgbOf(fill.colors[fill.index[cell]]));
+      if (value) write(brief(value), Math.floor(cell / rows.length), cell % rows.length);
+    });
   }
 
   /** @param {CanvasRenderingContext2D} context @param {number} across @param {number} down */

@@ -1,6 +1,6 @@
 // Paints one frame of nodes and edges. It keeps no state.
 
-import { css } from "./surface.js";
+import { css, inkOn } from "./surface.js";
 
 export const RING = 1;
 export const CROSS = 2;
@@ -67,7 +67,7 @@ function paintEdges(context, frame) {
     const thin = Math.max(0.7, Math.min(1.6, unit / 7));
     let width = strength ? thin * 0.6 + share * Math.max(1.2, unit * (messages ? 0.8 : 0.45)) : thin;
     let alpha = messages ? 0.16 + 0.8 * share : faint * (strength ? 0.7 + share : 1);
-    if (focus === 0) alpha *= 0.22;
+    if (focus === 0) alpha *= frame.scene.bold && !messages ? 0.55 : 0.22;
     if (focus === 2) [alpha, width] = [Math.max(alpha, 0.7), Math.max(width, 1.2)];
     // A hairline is many times quicker to draw than a stroke, and in a crowd a darker one reads as a thicker one.
     if (!detailed && focus !== 2 && width < 1.7) width = Math.min(width, 1);
@@ -166,7 +166,7 @@ function paintNodes(context, frame) {
     context.fill();
     if (outlined) context.stroke();
   };
-  context.globalAlpha = lit ? 0.25 : 1;
+  context.globalAlpha = lit ? (frame.scene.bold ? 0.45 : 0.25) : 1;
   for (let node = 0; node < radii.length; node++) if (!lit?.has(node)) disc(node);
   context.globalAlpha = 1;
   lit?.forEach(disc);
@@ -208,6 +208,7 @@ function paintMarks(context, frame) {
 /** Short names sit inside their nodes. Others sit below, the largest nodes first, for as long as there is room. */
 function paintLabels(context, frame) {
   const { screen, radii, scene, theme, lit, unit } = frame;
+  if (scene.unnamed) return;
   const everyone = scene.labels !== false && unit >= 6;
   const nodes = lit && lit.size <= MOST_LABELS ? [...lit] : everyone ? [...radii.keys()] : frame.selected.size === 1 ? [...frame.selected] : [];
   const first = (node) => (frame.selected.has(node) ? 1000 : 0) + radii[node];
@@ -218,9 +219,8 @@ function paintLabels(context, frame) {
     const [x, y, radius] = [screen[2 * node], screen[2 * node + 1], radii[node]];
     if (name.length <= 3 && unit >= (radii.length > 100 ? 12 : 10)) {
       if (scene.marks?.index[node] & CROSS) continue;
-      const [red, green, blue] = colorOf(frame, node);
       context.font = `600 ${Math.min(13, radius * (name.length > 2 ? 0.95 : 1.1))}px ${theme.font}`;
-      context.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue > 150 ? "#1b1f2a" : "#fff";
+      context.fillStyle = inkOn(colorOf(frame, node));
       context.fillText(name, x, y + 0.5);
     } else if (boxes.length < MOST_LABELS && (lit || scene.labels || frame.selected.has(node) || !/^\d+$/.test(name))) {
       context.font = `500 12px ${theme.font}`;

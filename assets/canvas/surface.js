@@ -22,6 +22,9 @@ export const css = (rgb, alpha = 1) => `rgba(${rgb[0] | 0},${rgb[1] | 0},${rgb[2
 /** @param {string} hex such as "#1f7fcb" */
 export const rgbOf = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 
+/** The colour of text on a patch of this colour. @param {ArrayLike<number>} rgb */
+export const inkOn = (rgb) => (0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] > 150 ? "#1b1f2a" : "#fff");
+
 /** A number in few digits. @param {number} value */
 export function brief(value) {
   if (!Number.isFinite(value)) return "none";

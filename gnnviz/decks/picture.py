@@ -1,0 +1,93 @@
+"""What a view is given, and what it gives back. A view is a plain function from the one to the other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from gnnviz.analysis import layout
+from gnnviz.decks.deck import Value
+from gnnviz.figures.encoding import Scene
+from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset
+from gnnviz.runs import Run, Store
+
+
+class Pending(Exception):
+    """Something that the slide needs is still being worked out."""
+
+    def __init__(self, fraction: float, doing: str) -> None:
+        super().__init__(doing)
+        self.fraction, self.doing = fraction, doing
+
+
+@dataclass(frozen=True)
+class Given:
+    """A slide's subjects by name, with its settings as the presenter has left them."""
+
+    datasets: Mapping[str, Dataset]
+    runs: Mapping[str, Run]  # of the subjects that have one
+    settings: Mapping[str, Any]
+    job: Callable[..., Arrays]  # the result of ``job(work, label, **arguments)``, or ``Pending`` is raised
+
+    def positions(self, dataset: Dataset) -> np.ndarray:
+        if dataset.graph.positions is not None or dataset.graph.num_nodes <= layout.INSTANT_NODES:
+            return _layout(dataset)
+        return self.job("graphs.layout", "Laying out the graph", dataset=Store().keep(dataset))["positions"]
+
+
+@lru_cache(maxsize=32)
+def _layout(dataset: Dataset) -> np.ndarray:
+    return layout.layout(dataset.graph)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A computed number under a panel, written large, and the words after it."""
+
+    value: float
+    form: str  # such as "{:.0%}"
+    words: str
+
+    @property
+    def written(self) -> str:
+        return self.form.format(self.value).replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    scene: Scene
+    readings: Sequence[Reading] = ()
+    share: float = 1  # of the width, relative to the other panels
+    picks: np.ndarray | None = None  # the ids of the scene's nodes, if a click is to change the setting ``node``
+    camera: Mapping[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class Lab:
+    """The full page that shows the same, and the state to open it in."""
+
+    page: str
+    subject: Run | str  # a run, or a graph's name
+    epoch: int | None = None
+    selection: tuple[str, ...] = ()
+    choices: Mapping[str, Any] = field(default_factory=dict)  # the values that the page's controls remember, by name
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Panels side by side. In their place, ``draw`` may fill the slide with the app's own elements, 100cqh tall."""
+
+    panels: Sequence[Panel] = ()
+    lab: Lab | None = None
+    stops: Mapping[str, Sequence[Value]] = field(default_factory=dict)  # of sliders that have none of their own
+    draw: Callable[[], None] | None = None
+
+
+# A view is also called ahead of time, outside any page, so that its jobs start and its caches fill.
+View = Callable[[Given], Picture]

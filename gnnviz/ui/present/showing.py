@@ -1,0 +1,74 @@
+"""Where a presenter stands in a deck, and how that is kept in the address."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from gnnviz.decks import Deck, Slide
+from gnnviz.ui import state
+from gnnviz.ui.present.views import preparer
+
+THEMES = ("light", "dark")
+
+
+@dataclass
+class Showing:
+    deck: Deck
+    theme: str
+    place: int = 0
+    changed: dict[str, dict[str, Any]] = field(default_factory=dict)  # settings, by the id of their slide
+    addressed: str | None = None  # the slide that was last written to the address
+    notice: str = ""
+    answered: int = 0  # the number of the browser's last request
+    leaving: str | None = None  # "lab" or "exit"
+
+    @property
+    def slide(self) -> Slide:
+        return self.deck.slides[self.place]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.slide.settings | self.changed.get(self.slide.id, {})
+
+    def change(self, name: str, value: Any) -> None:
+        self.changed.setdefault(self.slide.id, {})[name] = value
+
+    def go(self, place: int) -> None:
+        place = min(max(place, 0), len(self.deck.slides) - 1)
+        if place != self.place:
+            self.place, self.notice = place, ""
+            preparer().focus(self.deck, place)
+
+
+def resume(deck: Deck) -> Showing:
+    """The slide that the address names, or else the one that the visitor left this deck at."""
+    before: Showing | None = state.remembered("showing", None)
+    theme = next(
+        name for name in (st.query_params.get("theme"), before and before.theme, _app_theme()) if name in THEMES
+    )
+    showing = before if before and before.deck == deck else Showing(deck, str(theme))
+    asked = st.query_params.get("slide")
+    if asked and asked != showing.addressed:
+        place = deck.place_of(asked)
+        showing.go(place or 0)
+        if place is None:
+            showing.notice = f"This deck has no slide '{asked[:40]}', so here is its first. Press O to see them all."
+    if showing is not before:
+        state.remember("showing", showing)
+        preparer().open(deck, showing.place)
+    return showing
+
+
+def _app_theme() -> str:
+    return st.context.theme.type or "light"
+
+
+def sync_address(showing: Showing) -> None:
+    showing.addressed = showing.slide.id
+    if st.query_params.get("slide") != showing.addressed:
+        st.query_params["slide"] = showing.addressed
+    if st.query_params.get("theme", _app_theme()) != showing.theme:
+        st.query_params["theme"] = showing.theme
