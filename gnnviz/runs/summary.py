@@ -9,7 +9,10 @@ from typing import Any
 
 from gnnviz import files
 from gnnviz.errors import StoreError
+from gnnviz.recipes.models import MODELS, OwnModel
 from gnnviz.runs.run import Run, Status
+
+_MODEL_LABELS = {name: kind.label for name, kind in (MODELS | {"own": OwnModel}).items()}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,19 @@ class Summary:
     @property
     def test(self) -> float | None:
         return self.status.scores.get(self.status.metric)
+
+    @property
+    def state(self) -> str:
+        return "damaged" if self.damaged else self.status.state
+
+    @property
+    def model_label(self) -> str:
+        return _MODEL_LABELS.get(self.model, self.model)
+
+    def matches(self, words: str) -> bool:
+        """Whether each of the words occurs in what a list shows of the run, in either case."""
+        shown = self.id, self.name, self.graph, self.model, self.model_label, self.task, self.state, self.group
+        return all(word in " ".join(shown).casefold() for word in words.casefold().split())
 
 
 def summarise(run: Run) -> Summary:

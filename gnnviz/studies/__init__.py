@@ -1,1 +1,31 @@
 """Many runs that answer one question: comparisons, sweeps and searches."""
+
+from gnnviz.studies.comparison import Comparison, plan_comparison
+from gnnviz.studies.driver import drive, start
+from gnnviz.studies.plan import Plan
+from gnnviz.studies.results import Arm, Results, Standing
+from gnnviz.studies.search import Search, plan_search
+from gnnviz.studies.study import Progress, Study, create, datasets, find, listed, open_study
+from gnnviz.studies.sweep import Sweep, plan_sweep
+
+__all__ = [
+    "Arm",
+    "Comparison",
+    "Plan",
+    "Progress",
+    "Results",
+    "Search",
+    "Standing",
+    "Study",
+    "Sweep",
+    "create",
+    "datasets",
+    "drive",
+    "find",
+    "listed",
+    "open_study",
+    "plan_comparison",
+    "plan_search",
+    "plan_sweep",
+    "start",
+]

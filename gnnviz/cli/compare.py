@@ -1,0 +1,36 @@
+"""``gnnviz compare``"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from gnnviz.cli.options import given, graph_argument
+from gnnviz.cli.studying import carry_out, listed, study_options
+from gnnviz.graphs import Dataset
+from gnnviz.studies import plan_comparison
+
+
+@click.command()
+@graph_argument
+@click.option("--models", metavar="gcn,mlp,...", help="By default every one that fits. The MLP is always among them.")
+@click.option("--seeds", type=click.IntRange(1), default=5, show_default=True, metavar="COUNT", help="From --seed up.")
+@study_options
+def compare(
+    dataset: Dataset,
+    models: str | None,
+    seeds: int,
+    task: str | None,
+    device: str,
+    cluster: str | None,
+    fresh: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Does GRAPH help? Compare graph models with the MLP, and the best of them with itself on shuffled edges.
+
+    A setting applies to every model that has it. Run the same command again to resume.
+    """
+    plan = plan_comparison(dataset, [name.lower() for name in listed(models)], task, seeds=seeds, **given(settings))
+    carry_out(dataset, plan, device, cluster, fresh=fresh, as_json=as_json)

@@ -1,0 +1,132 @@
+"""What ``compare`` and ``sweep`` share: their flags, driving a study with progress, and printing its results."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from gnnviz import studies
+from gnnviz.cli.options import Command, cluster_option, json_option, recipe_options
+from gnnviz.errors import GnnvizError
+from gnnviz.graphs import Dataset
+from gnnviz.jobs import Pool
+from gnnviz.recipes import TASKS
+from gnnviz.runs import Store
+from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.studies import Plan, Progress, Results, Study
+from gnnviz.studies.ranges import written
+
+
+def study_options(command: Command) -> Command:
+    for option in (
+        recipe_options,
+        json_option,
+        click.option("--fresh", is_flag=True, help="Train every run anew, and reuse none that has finished before."),
+        cluster_option,
+        click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True),
+        click.option(
+            "--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def listed(text: str | None) -> list[str]:
+    return [piece.strip() for piece in (text or "").split(",") if piece.strip()]
+
+
+def carry_out(dataset: Dataset, plan: Plan, device: str, cluster: str | None, *, fresh: bool, as_json: bool) -> None:
+    for note in dataset.notes:
+        if not as_json or note.startswith("Warning"):
+            click.echo(note, err=True)
+    with closing(Pool(cluster)) as pool:
+        if fresh and (earlier := studies.find(Store(), dataset, plan)).exists:
+            earlier.delete()
+        study = studies.create(Store(), dataset, plan)
+        _drive(study, pool, device, reuse=not fresh)
+    results = study.results()
+    if as_json:
+        click.echo(json.dumps(_report(study, results)))
+        return
+    click.echo(_table(plan, results))
+    click.echo("\n".join(["", *plan.verdict(results), "", *plan.cautions(results)]).rstrip())
+
+
+def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:
+    plan, total = study.plan, study.most_runs
+    told = {
+        (standing.arm.name, seed)
+        for standing in study.results().standings
+        for seed, trial in standing.trials.items()
+        if not trial.error
+    }
+    if told:
+        click.echo(f"{len(told)} of {total} runs have finished already. --fresh would train them again.", err=True)
+    with tqdm(total=total, initial=len(told), unit="run", leave=False, disable=None) as bar:
+        waiting_for = ""
+
+        def tell(progress: Progress) -> None:
+            nonlocal waiting_for
+            if progress.message not in ("", waiting_for) and progress.state == "running":
+                bar.write(progress.message, file=sys.stderr)
+            waiting_for = progress.message
+            for standing in study.results(progress).standings:
+                for seed, trial in standing.trials.items():
+                    if (standing.arm.name, seed) not in told:
+                        told.add((standing.arm.name, seed))
+                        outcome = trial.error or f"validation {format_score(trial.metric, trial.validation)}"
+                        bar.write(
+                            f"[{len(told)}/{total}] {plan.label(standing.arm)}, seed {seed}: {outcome}", file=sys.stderr
+                        )
+                        bar.update()
+
+        with suppress(KeyboardInterrupt):
+            if not studies.drive(study, pool, device, watcher=tell, reuse=reuse):
+                bar.write("Another gnnviz is working on this study. Waiting for it.", file=sys.stderr)
+                while not studies.drive(study, pool, device, watcher=tell, reuse=reuse):
+                    tell(study.progress)
+                    time.sleep(0.3)
+    if study.progress.state != "finished":
+        raise GnnvizError(f"Stopped after {len(told)} of {total} runs. Run the same command again to resume.")
+
+
+def _report(study: Study, results: Results) -> dict[str, Any]:
+    plan, chosen = study.plan, study.plan.chosen(results)
+    return {
+        "study": study.id,
+        "metric": results.metric,
+        "seeds": plan.seeds,
+        "results": [plan.row(standing) for standing in results.standings],
+        "best": plan.row(chosen) if chosen else None,
+        "verdict": " ".join(plan.verdict(results)),
+        "cautions": plan.cautions(results),
+    }
+
+
+def _table(plan: Plan, results: Results) -> str:
+    chosen, metric = plan.chosen(results), METRIC_NAMES.get(results.metric, results.metric)
+    searched = list(plan.space) if isinstance(plan, studies.Search) else []
+    rows = [
+        [
+            plan.label(standing.arm),
+            *(written(standing.arm.varied[name]) for name in searched),
+            standing.written("validation") or "failed" * bool(standing.error),
+            standing.written("test") if plan.shows_test(standing, results) else "",
+            "chosen" * (standing is chosen),
+        ]
+        for standing in results.standings
+    ]
+    return aligned([["", *searched, f"validation {metric}", f"test {metric}", ""], *rows])
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,63 @@
+"""``gnnviz sweep``"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from gnnviz.cli.options import given, graph_argument
+from gnnviz.cli.studying import carry_out, listed, study_options
+from gnnviz.graphs import Dataset
+from gnnviz.recipes import MODELS
+from gnnviz.studies import Plan, plan_search, plan_sweep
+
+
+@click.command()
+@graph_argument
+@click.option("--model", type=click.Choice(list(MODELS), case_sensitive=False), default="gcn", show_default=True)
+@click.option("--setting", metavar="NAME", help="What to vary; by default depth. With --search, a list: width,dropout.")
+@click.option("--values", metavar="A,B,...", help="The values to try. By default a usual range.")
+@click.option("--search", is_flag=True, help="Search several settings at once, with Optuna.")
+@click.option("--trials", type=click.IntRange(2), metavar="COUNT", help="The length of a search; by default 30.")
+@click.option("--at-once", type=click.IntRange(1), metavar="COUNT", help="A search's trials at a time; by default 4.")
+@click.option(
+    "--seeds", type=click.IntRange(1), metavar="COUNT", help="For each value; by default 3, or 1 in a search."
+)
+@study_options
+def sweep(
+    dataset: Dataset,
+    model: str,
+    setting: str | None,
+    values: str | None,
+    search: bool,
+    trials: int | None,
+    at_once: int | None,
+    task: str | None,
+    device: str,
+    cluster: str | None,
+    fresh: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Train on GRAPH with each value of one setting, or search several, and choose on validation.
+
+    Run the same command again to resume.
+    """
+    names, settings = [name.replace("-", "_") for name in listed(setting)], given(settings)
+    length = given({"trials": trials, "at_once": at_once})
+    plan: Plan
+    if search or length:
+        if values:
+            raise click.UsageError("A search chooses its own values. Leave out --values, or sweep one setting.")
+        plan = plan_search(dataset, names, model, task, **length, **settings)
+    elif len(names) > 1:
+        raise click.UsageError("A sweep varies one setting. Add --search to vary several.")
+    else:
+        names = names or ["depth"]
+        if names[0] in settings:
+            raise click.UsageError(
+                f"'{names[0]}' is being swept, so give its values with --values, or choose a --setting."
+            )
+        plan = plan_sweep(dataset, names[0], listed(values), model, task, **settings)
+    carry_out(dataset, plan, device, cluster, fresh=fresh, as_json=as_json)

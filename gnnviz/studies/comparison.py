@@ -1,0 +1,158 @@
+"""Does the graph help? Graph models against the MLP, and the best of them against itself on shuffled edges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, Literal
+
+from gnnviz.errors import RecipeError
+from gnnviz.graphs import Dataset
+from gnnviz.recipes import MODELS, Recipe, make_recipe, misfit
+from gnnviz.recipes.presets import default_task, setting_names
+from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
+from gnnviz.studies.results import Arm, Results, Standing, best
+from gnnviz.studies.verdict import CONFIDENCE, Gap, gap
+
+BASELINE = "mlp"
+# A control that kept more of the real edges than this is too like the graph to prove much.
+_MOST_KEPT = 0.5
+
+
+class Comparison(Plan):
+    needs = "test"
+
+    kind: Literal["comparison"] = "comparison"
+    notes: tuple[str, ...] = ()  # cautions that the dataset and the recipes call for
+    blind: bool = True  # the MLP learns nothing of the edges, either through its features or through its loss
+
+    @property
+    def title(self) -> str:
+        return "Does the graph help?"
+
+    @property
+    def most_arms(self) -> int:
+        return len(self.arms) + 1
+
+    def label(self, arm: Arm) -> str:
+        return arm.recipe.model.label + ", shuffled edges" * arm.shuffled
+
+    def row(self, standing: Standing) -> dict[str, Any]:
+        return {"model": standing.arm.name, "shuffled": standing.arm.shuffled} | super().row(standing)
+
+    def _graph_models(self, results: Results) -> list[Standing]:
+        return [one for one in results.standings if one.arm.name != BASELINE and not one.arm.shuffled]
+
+    def chosen(self, results: Results) -> Standing | None:
+        """With no validation set there is nothing to choose on, so the first model stands for all."""
+        models = self._graph_models(results)
+        return best(models) or next((model for model in models if model.sound), None)
+
+    def later_arms(self, results: Results) -> tuple[Arm, ...]:
+        if not all(model.ended for model in self._graph_models(results)) or not (chosen := self.chosen(results)):
+            return ()
+        return (Arm.of(f"{chosen.arm.name}-shuffled", chosen.arm.recipe, shuffled=True),)
+
+    def verdict(self, results: Results) -> list[str]:
+        chosen, baseline, metric = self.chosen(results), results.standings[0], results.metric
+        if not chosen or not baseline.sound or not (gain := gap(chosen, baseline)):
+            return [f"There is no answer, because {'the MLP' if chosen else 'every graph model'} failed to train."]
+        control = next((one for one in results.standings if one.arm.shuffled and one.sound), None)
+        over_control = gap(chosen, control) if control else None
+        models, name = self._graph_models(results), self.label(chosen.arm)
+        if len(models) > 1 and chosen.scores("validation"):
+            name += ", the best on validation,"
+        said = [
+            self._answer(gain, over_control),
+            f"{name} scores {chosen.written('test')} on test, and the MLP {baseline.written('test')}: "
+            f"{gain.written(metric)}.",
+        ]
+        if control and over_control:
+            said.append(f"On shuffled edges it scores {control.written('test')}: {over_control.written(metric)}.")
+        gaps = {self.label(model.arm): found for model in models if model.sound and (found := gap(model, baseline))}
+        if worse := [label for label, found in gaps.items() if found.sign < 0]:
+            said.append(f"{listing(worse)} {'does' if len(worse) == 1 else 'do'} worse than the MLP.")
+        return said
+
+    def _answer(self, gain: Gap, over_control: Gap | None) -> str:
+        subject, verb = ("the graph", "The graph") if self.blind else ("passing messages", "Passing messages")
+        if len(self.seeds) == 1:
+            return "One seed shows no spread, so it can't settle this. Use several."
+        if gain.sign < 0:
+            return f"{verb} hurts these models: the MLP does better without the edges."
+        if gain.sign == 0:
+            return f"No clear gain from {subject}: the difference from the MLP is within the seeds' spread."
+        if over_control and over_control.sign <= 0:
+            return f"{verb} beats the MLP, but not clearly shuffled edges, so the degrees alone may explain the gain."
+        return f"{verb} helps."
+
+    def cautions(self, results: Results) -> list[str]:
+        said = [*super().cautions(results), *self.notes]
+        moved = [trial.moved for trial in results.trials if trial.moved is not None]
+        if moved and fmean(moved) < 1 - _MOST_KEPT:
+            said.append(
+                f"These degrees let shuffling move only {fmean(moved):.0%} of the edges, so the control is weak."
+            )
+        if len(self.seeds) > 1:
+            said.append(
+                f"A score's ± is its standard deviation over {len(self.seeds)} seeds, and a difference's is its "
+                f"{CONFIDENCE:.0%} interval, paired by seed."
+            )
+        return said
+
+
+def plan_comparison(
+    dataset: Dataset, models: Sequence[str] = (), task: str | None = None, *, seeds: int = 5, **settings: Any
+) -> Comparison:
+    """Each model has its own default recipe, with those of ``settings`` that it has. All share the MLP's split.
+
+    With no ``models``, every one that fits is taken. The MLP always is.
+    """
+    task = task or default_task(dataset)
+    names = list(dict.fromkeys([BASELINE, *(models or MODELS)]))
+    own = {name: {key: value for key, value in settings.items() if key in setting_names(name, task)} for name in names}
+    if unused := sorted(set(settings).difference(*own.values())):
+        raise RecipeError(f"'{unused[0]}' is not a setting of the task {task} or of any model being compared.")
+    baseline = make_recipe(dataset, BASELINE, task, **own[BASELINE])
+    check_scored(dataset, baseline, Comparison.needs)
+    if len(dataset.graph.pair_keys) == 0:
+        raise RecipeError("No edge joins two nodes here, so there is no graph to weigh. Add some edges.")
+    arms, left_out = [], {}
+    for name in names:
+        recipe = make_recipe(dataset, name, task, **own[name]).model_copy(update={"split": baseline.split})
+        if not (reason := misfit(dataset, recipe)):
+            arms.append(Arm.of(name, recipe))
+        elif models:
+            raise RecipeError(reason)
+        else:
+            left_out.setdefault(reason, []).append(recipe.model.label)
+    if len(arms) < 2:
+        raise RecipeError("The MLP needs a graph model to be compared with. Name one as well, such as gcn.")
+    notes = [f"Left out: {listing(labels)}. {reason}" for reason, labels in left_out.items()]
+    sight = _what_the_baseline_sees(baseline)
+    return Comparison(
+        seeds=seeds_from(baseline, seeds),
+        arms=tuple(arms),
+        notes=(*notes, *sight, *_limits(dataset, baseline)),
+        blind=not sight,
+    )
+
+
+def _what_the_baseline_sees(recipe: Recipe) -> list[str]:
+    said = []
+    if recipe.inputs.features in ("structure", "eigenvectors"):
+        said.append("The features are worked out from the edges, so even the MLP knows something of the graph.")
+    if recipe.task.name == "link" or recipe.flat().get("objective") == "walk":
+        said.append("The edges are what this task learns from, so the MLP uses them too, though it passes no messages.")
+    return said
+
+
+def _limits(dataset: Dataset, recipe: Recipe) -> list[str]:
+    said, splits = [], dataset.graph.splits
+    if recipe.task.name == "link":
+        said.append("The control predicts the shuffled graph's own links, so it shows what the degrees alone give.")
+    elif recipe.inputs.features in ("one-hot", "learned") and recipe.flat().get("objective") != "walk":
+        said.append("Nodes are known only by their ids, so the MLP can only guess, and the control says more.")
+    if recipe.split.split == "column" or (recipe.split.split == "public" and splits is not None and len(splits) == 1):
+        said.append("All seeds share one split, so the spread leaves out the luck of that split.")
+    return said

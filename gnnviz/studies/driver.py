@@ -1,0 +1,243 @@
+"""What moves a study on: it keeps the pool's slots full, and records each run as it ends."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gnnviz import files
+from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
+from gnnviz.graphs import Dataset, shuffling
+from gnnviz.jobs import Job, Pool, cache
+from gnnviz.recipes import misfit
+from gnnviz.runs import Run
+from gnnviz.runs.run import this_process
+from gnnviz.studies.plan import lacking
+from gnnviz.studies.results import Arm, Trial
+from gnnviz.studies.study import Progress, Study, listed
+
+# How often a run is tried whose worker is lost. One that ends its worker each time, by its size say, is given up.
+ATTEMPTS = 3
+# When this many runs in a row have been given up, the fault is the workers', and the study ends.
+MOST_GIVEN_UP = 3
+# A graph with more edges is shuffled in a worker.
+INSTANT_EDGES = 30_000
+_POLL_SECONDS = 0.02
+_STOP_SECONDS = 3.0
+
+Watcher = Callable[[Progress], None]
+
+
+def drive(
+    study: Study, pool: Pool, device: str = "auto", *, watcher: Watcher | None = None, reuse: bool = True
+) -> bool:
+    """Train what is left of a study, until it ends or is stopped. False, at once, if it already has a driver.
+
+    Runs that failed before are tried again. With ``reuse``, a run that another study has finished isn't.
+    """
+    with study.driving() as free:
+        if free:
+            _Driver(study, pool, device, watcher, reuse).run()
+        return free
+
+
+def start(study: Study, pool: Pool, device: str = "auto") -> None:
+    """``drive`` in a thread, which outlives the page that asked. The study reads as running once this returns."""
+    with ExitStack() as held:
+        if not held.enter_context(study.driving()):
+            return
+        driver, lock = _Driver(study, pool, device, None, True), held.pop_all()
+
+    def work() -> None:
+        with lock, suppress(GnnvizError):  # the study's progress tells of it
+            driver.run()
+
+    threading.Thread(target=work, name=study.id, daemon=True).start()
+
+
+@dataclass(frozen=True)
+class _Flight:
+    run: Run
+    job: Job
+
+
+class _Driver:
+    def __init__(self, study: Study, pool: Pool, device: str, watcher: Watcher | None, reuse: bool) -> None:
+        self._study, self._store, self._plan = study, study.store, study.plan
+        self._pool, self._device, self._watcher = pool, device, watcher
+        self._flights: dict[str, _Flight] = {}
+        self._attempts: Counter[str] = Counter()
+        self._fitting: set[str] = set()
+        self._given_up = 0
+        self._elsewhere = self._finished_elsewhere() if reuse else {}
+        self._progress = study.progress
+        self._trials = dict(self._progress.trials)
+        self._keep_only_finished()
+        study.stop(False)
+        self._record(state="running", owner=this_process(), message="")
+
+    @cached_property
+    def _dataset(self) -> Dataset:
+        return self._study.dataset
+
+    def _finished_elsewhere(self) -> dict[str, Trial]:
+        found = {}
+        for other in listed(self._store):
+            with suppress(StoreError):
+                if other.header["dataset"] == self._study.header["dataset"]:
+                    found |= {key: one for key, one in other.progress.trials.items() if one.ended and not one.error}
+        return found
+
+    def _keep_only_finished(self) -> None:
+        """A run may have finished after its driver went. Any other that didn't is dropped, to be trained anew."""
+        for key, trial in list(self._trials.items()):
+            if trial.ended and not trial.error:
+                continue
+            del self._trials[key]
+            with suppress(StoreError):
+                run = self._store.open(trial.run)
+                if (ended := _ended(trial, run, "")).error:
+                    self._store.delete(run)
+                else:
+                    self._trials[key] = ended
+
+    def _record(self, **changes: Any) -> None:
+        progress = self._progress.model_copy(update={"trials": dict(self._trials), **changes})
+        if progress != self._progress:
+            self._study.record(progress)
+            self._progress = progress
+            if self._watcher:
+                self._watcher(progress)
+
+    def run(self) -> None:
+        state, message = "failed", "gnnviz hit a fault of its own. The server's log has the details."
+        try:
+            state, message = ("finished" if self._train() else "stopped"), ""
+        except KeyboardInterrupt:
+            state, message = "stopped", ""
+            raise
+        except GnnvizError as error:
+            message = str(error)
+            raise
+        finally:
+            self._land()
+            self._record(state=state, owner=None, message=message)
+
+    def _train(self) -> bool:
+        waiting = self._waiting()
+        while waiting or self._flights:
+            if self._study.stopping:
+                return False
+            shuffling_now = ""
+            while waiting and len(self._flights) < self._pool.slots and not shuffling_now:
+                if self._launch(*waiting[0]):
+                    waiting.pop(0)
+                else:
+                    shuffling_now = "Shuffling the edges"
+            # A cluster that has no worker says so through the job.
+            held_up = (f.job.message for f in self._flights.values() if f.job.active and not f.job.fraction)
+            self._record(message=shuffling_now or next(filter(None, held_up), ""))
+            time.sleep(_POLL_SECONDS)
+            if ended := [key for key, flight in self._flights.items() if not flight.job.active]:
+                for key in ended:
+                    self._collect(key)
+                waiting = self._waiting()
+        if all(trial.error for trial in self._trials.values()):
+            raise TrainingError(next(iter(self._trials.values())).error)
+        return True
+
+    def _waiting(self) -> list[tuple[Arm, int]]:
+        """Seed by seed, so that every arm soon has a first score."""
+        while True:
+            self._record()
+            results = self._study.results(self._progress)
+            if any(not trial.error and getattr(trial, self._plan.needs) is None for trial in results.trials[:1]):
+                raise RecipeError(lacking(self._plan.needs))
+            self._record(later_arms=self._plan.later_arms(results))
+            arms = (*self._plan.arms, *self._progress.later_arms)
+            wanted = {arm.trial_key(seed): (arm, seed) for seed in self._plan.seeds for arm in arms}
+            missing = {key: trial for key, trial in wanted.items() if key not in self._trials}
+            settled = {key: trial for key, (arm, _) in missing.items() if (trial := self._foregone(key, arm))}
+            # A trial that needs no run, or that repeats an earlier one, has ended already, and may call for more arms.
+            if not settled and len(arms) == len(results.standings):
+                return list(missing.values())
+            self._trials |= settled
+
+    def _foregone(self, key: str, arm: Arm) -> Trial | None:
+        # A search may draw settings that fit one by one, but not together.
+        if arm.varied and arm.key not in self._fitting:
+            if reason := misfit(self._dataset, arm.recipe):
+                return Trial(run="", ended=True, error=reason)
+            self._fitting.add(arm.key)
+        return self._elsewhere.get(key)
+
+    def _launch(self, arm: Arm, seed: int) -> bool:
+        """False while its graph is still being shuffled."""
+        original, key = self._dataset, arm.trial_key(seed)
+        if not (dataset := self._shuffled(original, seed) if arm.shuffled else original):
+            return False
+        moved = shuffling.moved_share(original.graph, dataset.graph) if arm.shuffled else None
+        run = self._store.create(dataset, arm.seeded(seed), maker=self._study.maker, group=self._study.id, brief=True)
+        self._trials[key] = Trial(run=run.id, moved=moved)
+        self._record()
+        self._attempts[key] += 1
+        self._flights[key] = _Flight(run, self._pool.train(run, self._device, background=True))
+        return True
+
+    def _shuffled(self, dataset: Dataset, seed: int) -> Dataset | None:
+        if dataset.graph.num_edges <= INSTANT_EDGES:
+            return shuffling.rewired(dataset, shuffling.shuffled_edges(dataset, seed))
+        job = self._pool.compute("studies.shuffle", root=str(self._store.root), dataset=dataset.digest, seed=seed)
+        if (state := job.state) in ("failed", "stopped"):
+            self._pool.forget(job)
+            raise TrainingError(f"The edges could not be shuffled. {job.message}")
+        return (
+            shuffling.rewired(dataset, files.read_arrays(cache.result_path(job.key))["edges"])
+            if state == "done"
+            else None
+        )
+
+    def _collect(self, key: str) -> None:
+        flight = self._flights.pop(key)
+        trial = _ended(self._trials.pop(key), flight.run, flight.job.message if flight.job.state == "failed" else "")
+        lost = bool(trial.error) and flight.job.lost
+        if lost and self._attempts[key] < ATTEMPTS:
+            self._store.delete(flight.run)
+            return
+        self._trials[key] = trial
+        self._given_up = self._given_up + 1 if lost else 0
+        if self._given_up >= MOST_GIVEN_UP:
+            raise TrainingError(trial.error)
+
+    def _land(self) -> None:
+        """Stop the runs in flight, and delete them. One that is slow to stop is left for the next driver."""
+        for flight in self._flights.values():
+            with suppress(StoreError):
+                self._pool.stop_run(flight.run)
+        deadline = time.monotonic() + _STOP_SECONDS
+        for key, flight in self._flights.items():
+            if flight.job.wait(deadline - time.monotonic()):
+                self._trials[key] = _ended(self._trials[key], flight.run, "")
+                if self._trials[key].error:
+                    del self._trials[key]
+                    with suppress(StoreError):
+                        self._store.delete(flight.run)
+
+
+def _ended(trial: Trial, run: Run, cause: str) -> Trial:
+    """The trial as its run left it."""
+    outcome: dict[str, Any]
+    try:
+        status = run.status
+        outcome = {"error": status.error or cause or "Its run was stopped before the end."}
+        if status.state == "finished":
+            outcome = {"metric": status.metric, "validation": status.validation, "test": run.test, "error": ""}
+    except StoreError as error:
+        outcome = {"error": str(error) if run.exists else "Its run was deleted before the end."}
+    return trial.model_copy(update={"ended": True, **outcome})

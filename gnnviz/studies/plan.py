@@ -1,0 +1,100 @@
+"""What every kind of study says about itself: what to train, and what the results come to."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from gnnviz.errors import RecipeError
+from gnnviz.graphs import Dataset
+from gnnviz.recipes import Recipe, check_fit
+from gnnviz.recipes.recipe import Training
+from gnnviz.settings import Settings
+from gnnviz.studies.results import Arm, Held, Results, Standing
+
+MOST_SEEDS = 100
+
+
+class Plan(Settings):
+    # The held-out part without which the study has no answer.
+    needs: ClassVar[Held]
+
+    kind: str
+    seeds: tuple[int, ...]
+    arms: tuple[Arm, ...]  # those that are known from the start
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def most_arms(self) -> int:
+        return len(self.arms)
+
+    def later_arms(self, results: Results) -> tuple[Arm, ...]:
+        """All the arms beyond ``arms`` that the results so far call for, those already among the results included."""
+        return ()
+
+    def chosen(self, results: Results) -> Standing | None:
+        """The best so far, on validation."""
+        raise NotImplementedError
+
+    def verdict(self, results: Results) -> list[str]:
+        """For a finished study: the answer in a sentence, and then its grounds."""
+        raise NotImplementedError
+
+    def cautions(self, results: Results) -> list[str]:
+        """What a reader must know so as not to take the results for more than they are."""
+        failures: dict[str, list[str]] = {}
+        for standing in results.standings:
+            if standing.error:
+                failures.setdefault(standing.error, []).append(self.label(standing.arm))
+        return [f"{listing(labels)} failed and could not be chosen: {error}" for error, labels in failures.items()]
+
+    def label(self, arm: Arm) -> str:
+        return arm.name
+
+    def shows_test(self, standing: Standing, results: Results) -> bool:
+        return True
+
+    def row(self, standing: Standing) -> dict[str, Any]:
+        """An arm's results, as JSON and tables give them."""
+        parts: tuple[Held, ...] = ("validation", "test")
+        figures = {
+            f"{held}_{name}": figure(held)
+            for held in parts
+            for name, figure in (("mean", standing.mean), ("std", standing.spread))
+        }
+        runs = [trial.run for trial in standing.trials.values() if not trial.error]
+        return figures | {"seeds": len(runs), "runs": runs, "error": standing.error}
+
+
+def listing(words: list[str]) -> str:
+    if len(words) > 8:
+        words = [*words[:7], f"{len(words) - 7} more"]
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def seeds_from(recipe: Recipe, count: int) -> tuple[int, ...]:
+    if not 1 <= count <= MOST_SEEDS:
+        raise RecipeError(f"A study takes from 1 to {MOST_SEEDS} seeds, not {count}.")
+    first = recipe.training.seed
+    Training.checked({"seed": first + count - 1})
+    return tuple(range(first, first + count))
+
+
+def lacking(held: Held) -> str:
+    purpose = "choose on" if held == "validation" else "compare on"
+    return f"This split leaves no {held} set to {purpose}. Use a split that holds more out, or label more nodes."
+
+
+def check_scored(dataset: Dataset, recipe: Recipe, held: Held) -> None:
+    """Refuses what is sure to give no score. The driver catches the rest, at the first run."""
+    check_fit(dataset, recipe)
+    split = recipe.split
+    if recipe.task.name == "embed" and (dataset.target is None or not dataset.target.known.any()):
+        raise RecipeError(
+            "An embedding is scored by the nodes' labels, and this graph has none. Predict links instead."
+        )
+    tested = 1 if dataset.many else 1 - split.train_share - split.validation_share
+    if split.split in ("random", "inductive") and (tested if held == "test" else split.validation_share) < 1e-9:
+        raise RecipeError(lacking(held))

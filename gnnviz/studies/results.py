@@ -1,0 +1,110 @@
+"""A study's parts. An arm is a recipe that is trained once for each seed, and a trial is one of those runs."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, pstdev
+from typing import Any, Literal
+
+from gnnviz.recipes import Recipe
+from gnnviz.runs.scores import format_score
+from gnnviz.settings import Settings
+
+Held = Literal["validation", "test"]
+
+
+class Arm(Settings):
+    key: str  # the same wherever the same thing is trained, in any study of a dataset
+    name: str
+    recipe: Recipe
+    varied: dict[str, Any]  # the settings that set it apart from the other arms
+    shuffled: bool  # it trains on shuffled edges, which each seed shuffles anew
+
+    @classmethod
+    def of(cls, name: str, recipe: Recipe, varied: Mapping[str, Any] | None = None, *, shuffled: bool = False) -> Arm:
+        trained = f"{recipe.model_dump_json(exclude={'training': {'seed'}})} {shuffled}"
+        key = hashlib.sha256(trained.encode()).hexdigest()[:16]
+        return cls(key=key, name=name, recipe=recipe, varied=dict(varied or {}), shuffled=shuffled)
+
+    def trial_key(self, seed: int) -> str:
+        return f"{self.key}-{seed}"
+
+    def seeded(self, seed: int) -> Recipe:
+        return self.recipe.model_copy(update={"training": self.recipe.training.model_copy(update={"seed": seed})})
+
+
+class Trial(Settings):
+    """It keeps the run's scores, so that a study's answer outlives the deletion of its runs."""
+
+    run: str
+    ended: bool = False
+    metric: str = ""
+    validation: float | None = None
+    test: float | None = None
+    error: str = ""
+    moved: float | None = None  # the share of the edges that shuffling moved
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An arm's trials so far, by seed."""
+
+    arm: Arm
+    trials: dict[int, Trial]
+    ended: bool
+
+    def scores(self, held: Held) -> dict[int, float]:
+        return {seed: score for seed, trial in self.trials.items() if (score := getattr(trial, held)) is not None}
+
+    def mean(self, held: Held) -> float | None:
+        return fmean(scores.values()) if (scores := self.scores(held)) else None
+
+    def spread(self, held: Held) -> float | None:
+        """The standard deviation over seeds."""
+        return pstdev(scores.values()) if (scores := self.scores(held)) else None
+
+    def written(self, held: Held) -> str:
+        if not (scores := self.scores(held)):
+            return ""
+        metric = self.trials[next(iter(scores))].metric
+        mean, spread = (format_score(metric, figure(held)) for figure in (self.mean, self.spread))
+        return f"{mean} ± {spread.rstrip('%')}" if len(scores) > 1 else mean
+
+    @property
+    def error(self) -> str:
+        return next((trial.error for trial in self.trials.values() if trial.error), "")
+
+    @property
+    def sound(self) -> bool:
+        """Whether every seed finished. A mean over the seeds that survived would flatter an unstable recipe."""
+        return self.ended and not self.error
+
+
+@dataclass(frozen=True)
+class Results:
+    standings: tuple[Standing, ...]
+
+    @classmethod
+    def of(cls, arms: Iterable[Arm], seeds: Sequence[int], trials: Mapping[str, Trial]) -> Results:
+        def standing(arm: Arm) -> Standing:
+            found = {seed: trial for seed in seeds if (trial := trials.get(arm.trial_key(seed))) and trial.ended}
+            return Standing(arm, found, len(found) == len(seeds))
+
+        return cls(tuple(map(standing, arms)))
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Those that have ended."""
+        return [trial for standing in self.standings for trial in standing.trials.values()]
+
+    @property
+    def metric(self) -> str:
+        return next((trial.metric for trial in self.trials if trial.metric), "")
+
+
+def best(standings: Iterable[Standing]) -> Standing | None:
+    """The highest mean on validation, and the first of equals. Every choice that a study makes is made here."""
+    scored = [standing for standing in standings if standing.sound and standing.scores("validation")]
+    return max(scored, key=lambda standing: round(standing.mean("validation") or 0, 9), default=None)

@@ -1,0 +1,190 @@
+"""A search over several settings with Optuna's tree-structured Parzen estimator (Bergstra 2011).
+
+Each trial is proposed from its own seed and from a fixed stretch of the trials before it. So a search tries the same
+settings however many workers it has, in whatever order they finish, and wherever it was interrupted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from gnnviz.errors import RecipeError
+from gnnviz.graphs import Dataset
+from gnnviz.recipes import Recipe, make_recipe, misfit
+from gnnviz.settings import Settings
+from gnnviz.studies.plan import Plan, check_scored, seeds_from
+from gnnviz.studies.ranges import usual_values, variable, written
+from gnnviz.studies.results import Arm, Results, Standing, best
+
+SEARCHED = ("learning_rate", "weight_decay", "dropout", "width", "depth")
+MOST_TRIALS = 500
+# This many trials are drawn at random, to give the estimator something to go on.
+RANDOM_TRIALS = 8
+
+
+class Span(Settings):
+    """The values that a setting may take: ``options``, or else any number between two ends."""
+
+    options: tuple[Any, ...] = ()
+    low: float = 0
+    high: float = 0
+    step: float | None = None
+    whole: bool = False
+    log: bool = False
+
+    def __str__(self) -> str:
+        return ", ".join(map(written, self.options)) or f"{self.low:g} to {self.high:g}"
+
+
+_SPANS = {
+    "learning_rate": Span(low=1e-3, high=0.1, log=True),
+    "weight_decay": Span(low=1e-6, high=1e-2, log=True),
+    "dropout": Span(high=0.8, step=0.05),
+    "attention_dropout": Span(high=0.8, step=0.05),
+    "depth": Span(low=1, high=4, whole=True),
+    "width": Span(low=8, high=128, whole=True, log=True),
+}
+_WIDTH_OF_A_HEAD = Span(low=4, high=32, whole=True, log=True)
+
+
+class Search(Plan):
+    """Its one arm from the start, trial 0, has the settings that it sets out to beat."""
+
+    needs = "validation"
+
+    kind: Literal["search"] = "search"
+    space: dict[str, Span]
+    trials: int
+    at_once: int  # a trial is proposed without waiting for the ``at_once − 1`` just before it
+
+    @property
+    def title(self) -> str:
+        return f"{self.arms[0].recipe.model.label}: a search of {self.trials} trials"
+
+    @property
+    def most_arms(self) -> int:
+        return self.trials
+
+    def label(self, arm: Arm) -> str:
+        return f"trial {arm.name}"
+
+    def row(self, standing: Standing) -> dict[str, Any]:
+        return {"trial": int(standing.arm.name), "settings": standing.arm.varied} | super().row(standing)
+
+    def chosen(self, results: Results) -> Standing | None:
+        return best(results.standings)
+
+    def shows_test(self, standing: Standing, results: Results) -> bool:
+        """A column of test scores would invite the reader to choose by it."""
+        return standing is results.standings[0] or standing is self.chosen(results)
+
+    def later_arms(self, results: Results) -> tuple[Arm, ...]:
+        standings = results.standings
+        arms = [standing.arm for standing in standings]
+        ended = next((number for number, standing in enumerate(standings) if not standing.ended), len(standings))
+        for number in range(len(arms), self.trials):
+            heard = 0 if number <= RANDOM_TRIALS else max(number - self.at_once + 1, 0)
+            if heard > ended:
+                break
+            arms.append(self._proposed(number, standings[1:heard]))
+        return tuple(arms[1:])
+
+    def _proposed(self, number: int, earlier: Sequence[Standing]) -> Arm:
+        import optuna
+        from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+
+        def distribution(span: Span) -> BaseDistribution:
+            if span.options:
+                return CategoricalDistribution(span.options)
+            if span.whole:
+                return IntDistribution(int(span.low), int(span.high), log=span.log)
+            return FloatDistribution(span.low, span.high, log=span.log, step=span.step)
+
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        space = {name: distribution(span) for name, span in self.space.items()}
+        seed = (self.seeds[0] * MOST_TRIALS + number) % 2**32
+        study = optuna.create_study(
+            direction="maximize", sampler=optuna.samplers.TPESampler(n_startup_trials=2, seed=seed)
+        )
+        for standing in earlier:
+            study.enqueue_trial(standing.arm.varied)
+            score = standing.mean("validation") if standing.sound else None
+            # Optuna ignores a failed trial and would propose its like again, so a failure is told as the worst score.
+            study.tell(study.ask(space), -float("inf") if score is None else score)
+        asked = study.ask(space).params
+        varied = {name: float(f"{value:.2g}") if isinstance(value, float) else value for name, value in asked.items()}
+        return Arm.of(str(number), _with(self.arms[0].recipe, varied), varied)
+
+    def verdict(self, results: Results) -> list[str]:
+        if not (chosen := self.chosen(results)):
+            return ["There is no answer, because every trial failed to train."]
+
+        def scores(standing: Standing) -> str:
+            tested = f" and {standing.written('test')} on test" * bool(standing.scores("test"))
+            return f"{standing.written('validation')} on validation{tested}"
+
+        start = results.standings[0]
+        if chosen is start:
+            return ["No trial beat the starting settings.", f"They score {scores(start)}."]
+        settings = ", ".join(f"{name.replace('_', ' ')} {written(value)}" for name, value in chosen.arm.varied.items())
+        said = [f"Best on validation: trial {chosen.arm.name}.", f"With {settings}, it scores {scores(chosen)}."]
+        return said + [f"The starting settings score {scores(start)}."] * start.sound
+
+    def cautions(self, results: Results) -> list[str]:
+        luck = (
+            "The best of many validation scores is partly luck. The test score, which chose nothing, is the fair one."
+        )
+        return [*super().cautions(results), luck]
+
+
+def _with(recipe: Recipe, settings: dict[str, Any]) -> Recipe:
+    def changed(group: Settings) -> Settings:
+        return group.checked(
+            group.model_dump() | {name: settings[name] for name in group.settings() if name in settings}
+        )
+
+    return Recipe.checked({key: changed(group) for key, group in recipe.groups.items()})
+
+
+def searchable(dataset: Dataset, recipe: Recipe) -> dict[str, Span]:
+    """The span of each setting that has more than one value to try."""
+    spans = {}
+    for name, field in variable(recipe).items():
+        # One changes the split, and the other's values each need a set-up of their own.
+        if name in ("train_share", "objective"):
+            continue
+        values = tuple(v for v in usual_values(recipe, name) if not misfit(dataset, _with(recipe, {name: v})))
+        if name in _SPANS:
+            spans[name] = _WIDTH_OF_A_HEAD if name == "width" and "heads" in recipe.flat() else _SPANS[name]
+        elif len(values) > 1 and field.annotation is int:
+            spans[name] = Span(low=min(values), high=max(values), whole=True, log=min(values) > 1)
+        elif len(values) > 1:
+            spans[name] = Span(options=values)
+    return spans
+
+
+def plan_search(
+    dataset: Dataset,
+    searched: Sequence[str] = (),
+    model: str = "gcn",
+    task: str | None = None,
+    *,
+    trials: int = 30,
+    seeds: int = 1,
+    at_once: int = 4,
+    **settings: Any,
+) -> Search:
+    """By default it varies those of ``SEARCHED`` that ``settings`` don't fix."""
+    base = make_recipe(dataset, model, task, **settings)
+    check_scored(dataset, base, Search.needs)
+    spans = searchable(dataset, base)
+    if not (names := list(searched) or [name for name in SEARCHED if name not in settings]):
+        raise RecipeError("Every setting that is usually searched has been given a value. Name the ones to search.")
+    if unknown := [name for name in names if name not in spans]:
+        raise RecipeError(f"'{unknown[0]}' can't be searched here. Choose among: {', '.join(spans)}.")
+    if not 2 <= trials <= MOST_TRIALS or at_once < 1:
+        raise RecipeError(f"A search takes from 2 to {MOST_TRIALS} trials, and at least one at a time.")
+    space = {name: span for name, span in spans.items() if name in names}
+    start = Arm.of("0", base, {name: base.flat()[name] for name in space})
+    return Search(seeds=seeds_from(base, seeds), arms=(start,), space=space, trials=trials, at_once=at_once)

@@ -1,0 +1,204 @@
+"""A study is a handle on a folder: ``study.json`` holds the plan, and ``progress.json`` what has come of it."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from filelock import FileLock, Timeout
+from pydantic import Field, TypeAdapter
+
+from gnnviz import files
+from gnnviz.errors import StoreError
+from gnnviz.graphs import Dataset
+from gnnviz.runs import Store
+from gnnviz.runs.run import is_alive
+from gnnviz.settings import Settings
+from gnnviz.studies.comparison import Comparison
+from gnnviz.studies.plan import Plan
+from gnnviz.studies.results import Arm, Results, Trial
+from gnnviz.studies.search import Search
+from gnnviz.studies.sweep import Sweep
+
+FORMAT = 1
+
+_STUDY_ID = re.compile(r"(comparison|sweep|search)-[0-9a-f]{12}")
+_PLANS: TypeAdapter[Plan] = TypeAdapter(Annotated[Comparison | Sweep | Search, Field(discriminator="kind")])
+
+
+class Progress(Settings):
+    state: Literal["new", "running", "interrupted", "stopped", "failed", "finished"] = "new"
+    owner: tuple[int, float] | None = None  # the process that drives it
+    message: str = ""  # what it is waiting for, or why it failed
+    later_arms: tuple[Arm, ...] = ()
+    trials: dict[str, Trial] = Field(default_factory=dict)  # by ``Arm.trial_key``
+
+
+@lru_cache(maxsize=64)
+def _parsed(content: bytes) -> Progress:
+    return Progress.model_validate_json(content)
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        """Also the ``group`` of its runs."""
+        return self.folder.name
+
+    @property
+    def store(self) -> Store:
+        return Store(self.folder.parents[1])
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "study.json").exists()
+
+    @cached_property
+    def header(self) -> dict[str, Any]:
+        path = self.folder / "study.json"
+        header = files.read_json(path)
+        with files.reading(path):
+            files.check_version(path, header["format"], FORMAT)
+            return {key: header[key] for key in ("created", "graph", "dataset", "maker", "plan")}
+
+    @cached_property
+    def plan(self) -> Plan:
+        with files.reading(self.folder / "study.json"):
+            return _PLANS.validate_python(self.header["plan"])
+
+    @property
+    def maker(self) -> str:
+        """Empty for the command line, and for a study that can't be read."""
+        with suppress(StoreError):
+            return str(self.header["maker"])
+        return ""
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.store.dataset(self.header["dataset"])
+
+    @property
+    def progress(self) -> Progress:
+        path = self.folder / "progress.json"
+        with files.reading(path):
+            progress = _parsed(path.read_bytes())
+            if progress.state == "running" and progress.owner and not is_alive(*progress.owner):
+                progress = _parsed(path.read_bytes())  # it may have finished just before its process ended
+                if progress.state == "running":
+                    return progress.model_copy(update={"state": "interrupted", "message": ""})
+        return progress
+
+    def record(self, progress: Progress) -> None:
+        """Only for whoever holds ``driving``."""
+        files.write_json(self.folder / "progress.json", progress.model_dump(mode="json"))
+
+    def results(self, progress: Progress | None = None) -> Results:
+        progress = progress or self.progress
+        return Results.of((*self.plan.arms, *progress.later_arms), self.plan.seeds, progress.trials)
+
+    @property
+    def most_runs(self) -> int:
+        return self.plan.most_arms * len(self.plan.seeds)
+
+    @contextmanager
+    def driving(self) -> Iterator[bool]:
+        """Whether this caller is now its one driver. The system frees the lock when a process ends, however it does."""
+        if not self.exists:
+            raise StoreError(f"The study {self.id} has been deleted.")
+        with ExitStack() as held:
+            with files.writing(self.folder):
+                try:
+                    # A driver that has just recorded its end takes a moment more to let go.
+                    held.enter_context(FileLock(self.folder / "driver.lock", timeout=0.2, thread_local=False))
+                    free = True
+                except Timeout:
+                    free = False
+            yield free
+
+    @property
+    def stopping(self) -> bool:
+        return (self.folder / "stop").exists()
+
+    def stop(self, stop: bool = True) -> None:
+        """Ask its driver, in whatever process, to stop. Finished runs are kept."""
+        with files.writing(self.folder), suppress(FileNotFoundError):
+            (self.folder / "stop").touch() if stop else (self.folder / "stop").unlink()
+
+    def delete(self) -> None:
+        """With its runs."""
+        store = self.store
+        with self.driving() as free:
+            if not free:
+                raise StoreError("This study is running. Stop it, and then delete it.")
+            for summary in store.summaries():
+                if summary.group == self.id:
+                    store.delete(summary.run)
+            with files.writing(self.folder):
+                (self.folder / "study.json").unlink()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def find(store: Store, dataset: Dataset, plan: Plan) -> Study:
+    """The study that asks this of this dataset, which may not exist yet."""
+    asked = hashlib.sha256(f"{dataset.digest} {plan.model_dump_json()}".encode()).hexdigest()
+    return Study(store.root / "studies" / f"{plan.kind}-{asked[:12]}")
+
+
+def create(store: Store, dataset: Dataset, plan: Plan, *, maker: str = "") -> Study:
+    """A new study, or the one that has asked the same before, so that asking again resumes it."""
+    study, digest = find(store, dataset, plan), store.keep(dataset)
+    if not study.exists:
+        header = {
+            "format": FORMAT,
+            "created": datetime.now(UTC).isoformat(),
+            "graph": dataset.name,
+            "dataset": digest,
+            "maker": maker,
+            "plan": plan.model_dump(mode="json"),
+        }
+        study.record(Progress())
+        # Written last: a folder counts as a study once it has this file.
+        files.write_json(study.folder / "study.json", header)
+    return study
+
+
+def open_study(store: Store, study_id: str) -> Study:
+    study = Study(store.root / "studies" / study_id)
+    if not _STUDY_ID.fullmatch(study_id) or not study.exists:
+        raise StoreError(
+            f"There is no study '{study_id}'. It may have been deleted, or made under another GNNVIZ_HOME."
+        )
+    return study
+
+
+def listed(store: Store) -> list[Study]:
+    """Every study, newest first. One that is damaged comes last, and raises when it is read."""
+
+    def created(study: Study) -> str:
+        with suppress(StoreError):
+            return str(study.header["created"])
+        return ""
+
+    folders = (path.parent for path in (store.root / "studies").glob("*/study.json"))
+    return sorted((Study(folder) for folder in folders if _STUDY_ID.fullmatch(folder.name)), key=created, reverse=True)
+
+
+def datasets(store: Store) -> set[str]:
+    """The digests of the datasets that stored studies need, those from a newer release included."""
+    digests = set()
+    for study in listed(store):
+        path = study.folder / "study.json"
+        with suppress(StoreError), files.reading(path):
+            digests.add(str(files.read_json(path)["dataset"]))
+    return digests

@@ -1,0 +1,45 @@
+"""Whether one arm beats another by more than the seeds' spread can explain."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from scipy.special import stdtrit
+
+from gnnviz.studies.results import Held, Standing
+
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The mean of one arm's score less another's, seed by seed, with Student's interval around it.
+
+    Two runs of one seed share their split, so a hard split lowers both and drops out of the difference.
+    """
+
+    mean: float
+    margin: float  # infinite with one seed
+
+    @property
+    def sign(self) -> int:
+        """1 or −1 where the interval lies to one side of 0."""
+        return (self.mean > 0) - (self.mean < 0) if abs(self.mean) > self.margin + 1e-9 else 0
+
+    def written(self, metric: str) -> str:
+        """Such as "+3.1 ± 1.2 points"."""
+        scale, digits, unit = (100, 1, " points") if metric == "accuracy" else (1, 3, "")
+        margin = f" ± {scale * self.margin:.{digits}f}" * math.isfinite(self.margin)
+        return f"{scale * self.mean:+z.{digits}f}{margin}{unit}".replace("-", "−")
+
+
+def gap(one: Standing, other: Standing, held: Held = "test") -> Gap | None:
+    """``None`` if no seed has both scores."""
+    ours, theirs = one.scores(held), other.scores(held)
+    differences = [score - theirs[seed] for seed, score in ours.items() if seed in theirs]
+    if (count := len(differences)) < 2:
+        return Gap(differences[0], math.inf) if differences else None
+    critical = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2))
+    return Gap(fmean(differences), critical * stdev(differences) / math.sqrt(count))
