@@ -21,9 +21,13 @@ def inputs(progress: Progress, run: str) -> Arrays:
     progress(0.1, "Preparing the input features")
     from sklearn.decomposition import TruncatedSVD
 
-    from gnnviz.training.rebuilt import task_of
+    if (opened := Store().open(run)).recipe.own:
+        graph = opened.dataset.graph
+        features = sp.eye_array(graph.num_nodes, format="csr") if graph.features is None else graph.features
+    else:
+        from gnnviz.training.rebuilt import task_of
 
-    features = task_of(Store().open(run)).shown.features
+        features = task_of(opened).shown.features
     if min(features.shape) > INPUT_WIDTH:
         vectors = TruncatedSVD(INPUT_WIDTH, random_state=0).fit_transform(features)
     else:
