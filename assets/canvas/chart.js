@@ -3,7 +3,7 @@
 import { Scale, paintAxes } from "./axes.js";
 import { listen } from "./gestures.js";
 import { entry, showLegend } from "./legend.js";
-import { Surface, css, element } from "./surface.js";
+import { Surface, css, element, newPath } from "./surface.js";
 
 /**
  * @typedef {object} Series
@@ -153,7 +153,7 @@ function paintSeries(context, series, x, y) {
   const room = count > 1 ? Math.abs(x.pixel(series.x[count - 1]) - x.pixel(series.x[0])) / (count - 1) : 40;
   const floor = y.axis.log ? y.from : Math.min(y.from, y.pixel(0));
   Object.assign(context, { strokeStyle: series.color, fillStyle: series.color, lineWidth: series.style === "thin" ? 1 : 2.2, lineJoin: "round" });
-  const line = new Path2D();
+  const line = newPath(context);
   let pen = false;
   for (let i = 0; i < count; i++) {
     const [px, py] = [x.pixel(series.x[i]), y.pixel(series.y[i])];

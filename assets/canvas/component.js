@@ -22,6 +22,13 @@ function styled(parentElement) {
   return link && !link.sheet && new Promise((resolve) => link.addEventListener("load", resolve));
 }
 
+/** What a download is named after: the graph, the page, the figure and any epoch. @param {{name: string, subject: string}} data */
+function describe({ name, subject }) {
+  const epoch = [...mounted.values()].find(({ kind }) => kind === "timeline")?.host.dataset.epoch;
+  const [page, timed] = [location.pathname.split("/").at(-1), epoch && !name.startsWith("plot-")];
+  return `${subject} ${page} ${name.replace(/^plot-/, "")} ${timed ? `epoch ${epoch}` : ""}`;
+}
+
 /** Called with every update. @param {{parentElement: HTMLElement, data: any, setStateValue: Function}} component */
 export async function render({ parentElement, data, setStateValue }) {
   if (!mounted.has(parentElement)) {
@@ -35,6 +42,7 @@ export async function render({ parentElement, data, setStateValue }) {
   slot.send = setStateValue;
   host.style.height = data.height;
   host.dataset.name = data.name;
+  host.describe = () => describe(data);
   const [scene, module] = await Promise.all([decode(data.scene), import(`./${data.scene.kind}.js`), styled(parentElement)]);
   if (ticket < slot.shown || mounted.get(parentElement) !== slot) return; // overtaken or unmounted meanwhile
   slot.shown = ticket;

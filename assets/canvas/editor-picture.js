@@ -95,13 +95,27 @@ export class Picture {
     return best;
   }
 
+  /** The lowest and the highest label, where they are numbers. */
+  range() {
+    const known = this.nodes.map(({ label }) => parseFloat(label)).filter(Number.isFinite);
+    return [Math.min(...known), Math.max(...known)];
+  }
+
+  /** The colours that are in use, and their names. @param {import("./editor-model.js").Scene} scene @returns {Partial<import("./graph.js").Fill>} */
+  fill({ colors, ramp, unknown }) {
+    const [{ classes, target: title }, labels] = [this.model, new Set(this.nodes.map(({ label }) => label))];
+    if (![...labels].some(Boolean)) return {};
+    if (!classes) return { title, colors: [...ramp, unknown], range: this.range() };
+    const used = [...classes, ""].filter((name) => labels.has(name));
+    return { title, names: used.map((name) => name || "unlabelled"), colors: used.map((name) => colors[classes.indexOf(name)] ?? unknown) };
+  }
+
   /** @param {import("./editor-model.js").Scene} scene @returns {string[]} each node's colour */
   colors({ colors, ramp, unknown }) {
     const { classes } = this.model;
     if (classes) return this.nodes.map(({ label }) => colors[classes.indexOf(label)] ?? unknown);
     const values = this.nodes.map(({ label }) => parseFloat(label));
-    const known = values.filter(Number.isFinite);
-    const [low, high] = [Math.min(...known), Math.max(...known)];
+    const [low, high] = this.range();
     return values.map((value) => ramp[Math.round(((value - low) / (high - low || 1)) * (ramp.length - 1))] ?? unknown);
   }
 

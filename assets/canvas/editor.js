@@ -37,6 +37,7 @@ export default class EditorView {
     style.onload = () => (frame.style.display = "");
     frame.append(...Object.values(this.parts));
     host.append(style, frame);
+    host.style.setProperty("--gv-bar", `${BAR}px`);
 
     const { canvas } = this.surface;
     canvas.tabIndex = 0;
@@ -119,7 +120,13 @@ export default class EditorView {
   draw(context) {
     if (!this.model) return;
     this.place();
-    this.picture.paint(context, this);
+    const { surface, scene } = this;
+    this.picture.paint(context, surface.theme.printed ? { surface, scene, selected: new Set() } : this);
+  }
+
+  /** What the colours mean, for the legend of a file. On screen the brushes say it. */
+  get fill() {
+    return this.picture.fill(this.scene);
   }
 
   /** Make one step, which one undo takes back. @param {import("./editor-outbox.js").Step["edits"]} edits */

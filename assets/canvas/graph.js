@@ -56,6 +56,19 @@ function between(from, to, share) {
   return share >= 1 || !to || from?.length !== to.length ? to : to.map((end, i) => from[i] + (end - from[i]) * share);
 }
 
+/** Red, green and blue of each node. An unsure one fades towards the theme's grey. @param {Scene} scene @param {import("./surface.js").Theme} theme */
+function colorsOf({ names, fill, confidence }, { ink, paper }) {
+  const grey = paper.map((channel, i) => 0.8 * channel + 0.2 * ink[i]);
+  const palette = fill.colors.map(rgbOf);
+  const colors = new Float32Array(3 * names.length);
+  for (let node = 0; node < names.length; node++) {
+    const share = confidence ? 0.15 + (0.85 * (confidence[node] >> 4)) / 15 : 1;
+    const color = palette[fill.index[node]];
+    for (let i = 0; i < 3; i++) colors[3 * node + i] = grey[i] + (color[i] - grey[i]) * share;
+  }
+  return colors;
+}
+
 export default class GraphView {
   /** @param {HTMLElement} host @param {import("./component.js").Emit} emit */
   constructor(host, emit) {
@@ -102,15 +115,7 @@ export default class GraphView {
   update(scene) {
     const count = scene.names.length;
     const same = this.scene?.identity === scene.identity && this.scene.names.length === count;
-    const { ink, paper } = this.surface.readTheme();
-    const grey = paper.map((channel, i) => 0.8 * channel + 0.2 * ink[i]);
-    const palette = scene.fill.colors.map(rgbOf);
-    const colors = new Float32Array(3 * count);
-    for (let node = 0; node < count; node++) {
-      const share = scene.confidence ? 0.15 + (0.85 * (scene.confidence[node] >> 4)) / 15 : 1;
-      const color = palette[scene.fill.index[node]];
-      for (let i = 0; i < 3; i++) colors[3 * node + i] = grey[i] + (color[i] - grey[i]) * share;
-    }
+    const colors = colorsOf(scene, this.surface.readTheme());
     const strength = scene.edges?.strength ? Float32Array.from(scene.edges.strength) : null;
     const glides = same && count + (scene.edges?.ends.length ?? 0) / 2 <= GLIDE_UP_TO;
     const depth = scene.depth ?? null;
@@ -166,7 +171,7 @@ export default class GraphView {
     if (!this.scene) return;
     const { width, height, theme, scale } = this.surface;
     const { scene, camera } = this;
-    const { positions: flat, depth, colors, strength } = this.now();
+    const { positions: flat, depth, colors, strength } = theme.printed ? { ...this.to, colors: colorsOf(scene, theme) } : this.now();
     const { positions, nearness, bounds } = depth ? camera.turned(flat, depth) : { positions: flat, bounds: flat };
     const count = scene.names.length;
     const top = this.legend.offsetHeight;
@@ -177,7 +182,8 @@ export default class GraphView {
     this.screen = camera.project(positions);
     this.radii = new Float32Array(count).map((_, node) => unit * (scene.size ? 0.7 + (0.8 * scene.size[node]) / 255 : 1));
     nearness?.forEach((near, node) => (this.radii[node] *= 1 + 0.5 * near));
-    const { screen, radii, selected, hovered } = this;
+    const { screen, radii, selected } = this;
+    const hovered = theme.printed ? -1 : this.hovered;
     this.frame = { scene, theme, width, height, screen, radii, unit, colors, strength, selected, hovered, lit: this.lit() };
     paint(context, this.frame);
     if (scene.landmark) {

@@ -1,4 +1,4 @@
-// The key to a picture, as a strip of text above it.
+// The key to a picture, as a strip of text above it. Entries also carry their swatch or ramp as data, for paper.js.
 
 import { brief, element } from "./surface.js";
 
@@ -10,29 +10,30 @@ export function entry(kind, text, color) {
   if (color) swatch.style.color = color;
   const made = element("span", "gv-entry");
   made.append(swatch, element("span", "gv-name", text));
-  return made;
+  return Object.assign(made, { swatch: { kind, color } });
 }
 
-/** @param {import("./graph.js").Fill} fill @returns {HTMLElement[]} */
-function fillEntries(fill) {
+/** @param {import("./graph.js").Fill} fill @param {number} most @returns {HTMLElement[]} */
+function fillEntries(fill, most) {
   if (fill.range) {
+    const ramp = { colors: fill.colors.slice(0, -1), low: brief(fill.range[0]), high: brief(fill.range[1]) };
     const bar = element("i", "gv-ramp");
-    bar.style.background = `linear-gradient(to right, ${fill.colors.slice(0, -1).join(",")})`;
+    bar.style.background = `linear-gradient(to right, ${ramp.colors.join(",")})`;
     const made = element("span", "gv-entry");
-    made.append(brief(fill.range[0]), bar, brief(fill.range[1]));
-    return [made];
+    made.append(ramp.low, bar, ramp.high);
+    return [Object.assign(made, { ramp })];
   }
   const names = fill.names ?? [];
-  const entries = names.slice(0, MOST_ENTRIES).map((name, index) => entry("dot", name, fill.colors[index]));
-  return names.length > MOST_ENTRIES ? [...entries, element("span", "gv-dim", `and ${names.length - MOST_ENTRIES} more`)] : entries;
+  const entries = names.slice(0, most).map((name, index) => entry("dot", name, fill.colors[index]));
+  return names.length > most ? [...entries, element("span", "gv-dim", `and ${names.length - most} more`)] : entries;
 }
 
-/** @param {import("./graph.js").Scene} scene @returns {HTMLElement[]} */
-export function graphLegend({ title, fill, marks, links, legend }) {
+/** @param {import("./graph.js").Scene} scene @param {number} [most] classes that are listed @returns {HTMLElement[]} */
+export function graphLegend({ title, fill, marks, links, legend }, most = MOST_ENTRIES) {
   const heading = title ?? fill.title;
   const entries = heading ? [element("strong", "gv-name", heading)] : [];
   if (legend === false) return entries;
-  entries.push(...fillEntries(fill));
+  entries.push(...fillEntries(fill, most));
   if (marks?.ring) entries.push(entry("ring", marks.ring));
   if (marks?.cross) entries.push(entry("cross", marks.cross));
   if (links) entries.push(entry("dashed", links.name, links.color));

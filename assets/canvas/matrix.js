@@ -64,12 +64,14 @@ export default class MatrixView {
   draw(context) {
     if (!this.scene) return;
     const { width, height, theme } = this.surface;
-    const { rows, columns, fill, axes, written, selection = [] } = this.scene;
+    const { rows, columns, fill, written, selection = [] } = this.scene;
+    // A file has no tooltip to name the nodes, so there a square matrix gets axes too.
+    const axes = this.scene.axes ?? (theme.printed && !written ? ["node", "node"] : null);
     const [count, top] = [this.columns.length, this.legend.offsetHeight + (written ? 20 : 6)];
     let [left, across, down] = [56, width - 72, height - top - 36];
     if (!columns) {
-      across = down = Math.min(width - (written ? 40 : 20), height - top - 10);
-      left = (width - across) / 2;
+      across = down = axes ? Math.min(across - 60, down) : Math.min(width - (written ? 40 : 20), height - top - 10);
+      left = axes ? width - 16 - across : (width - across) / 2;
     }
     const { wide, tall } = (this.box = { left, top, wide: across / count, tall: down / rows.length });
     const gap = Math.min(wide, tall) > 6 ? 1 : 0;
@@ -87,7 +89,7 @@ export default class MatrixView {
       context.fillRect(left + this.pointed.at(-1) * wide, top, wide, down);
     }
     if (written) this.paintNumbers(context);
-    if (axes) this.paintLabels(context, across, down);
+    if (axes) this.paintLabels(context, axes, across, down);
   }
 
   /** @param {CanvasRenderingContext2D} context */
@@ -103,15 +105,18 @@ export default class MatrixView {
     });
   }
 
-  /** @param {CanvasRenderingContext2D} context @param {number} across @param {number} down */
-  paintLabels(context, across, down) {
-    const [{ left, top, wide, tall }, { rows, axes }, { theme }] = [this.box, this.scene, this.surface];
+  /** @param {CanvasRenderingContext2D} context @param {string[]} axes @param {number} across @param {number} down */
+  paintLabels(context, axes, across, down) {
+    const [{ left, top, wide, tall }, { rows }, { theme }] = [this.box, this.scene, this.surface];
     Object.assign(context, { font: `12px ${theme.font}`, fillStyle: css(theme.ink, 0.7), textAlign: "right", textBaseline: "middle" });
-    rows.forEach((name, row) => row % Math.ceil(16 / tall) || context.fillText(name, left - 5, top + (row + 0.5) * tall));
+    const short = (name) => (name.length > 12 ? `${name.slice(0, 11)}…` : name);
+    const widest = (names) => Math.max(...names.slice(0, 500).map((name) => context.measureText(short(name)).width));
+    const every = Math.ceil(Math.max(50, widest(this.columns) + 8) / wide);
+    rows.forEach((name, row) => row % Math.ceil(16 / tall) || context.fillText(short(name), left - 5, top + (row + 0.5) * tall));
     context.textAlign = "center";
-    this.columns.forEach((name, i) => i % Math.ceil(50 / wide) || context.fillText(name, left + (i + 0.5) * wide, top + down + 11));
+    this.columns.forEach((name, i) => i % every || context.fillText(short(name), left + (i + 0.5) * wide, top + down + 11));
     context.fillText(axes[0], left + across / 2, top + down + 26);
-    context.translate(11, top + down / 2);
+    context.translate(Math.max(11, left - Math.max(45, widest(rows) + 18)), top + down / 2);
     context.rotate(-Math.PI / 2);
     context.fillText(axes[1], 0, 0);
   }

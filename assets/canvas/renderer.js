@@ -1,6 +1,6 @@
 // Paints one frame of nodes and edges. It keeps no state.
 
-import { css, inkOn } from "./surface.js";
+import { css, inkOn, newPath } from "./surface.js";
 
 export const RING = 1;
 export const CROSS = 2;
@@ -77,7 +77,7 @@ function paintEdges(context, frame) {
     const edges = groups.get(key);
     const arrows = directed && (detailed || focus === 2);
     for (let first = 0; first < edges.length; first += PATH_LENGTH) {
-      const [lines, heads] = [new Path2D(), new Path2D()];
+      const [lines, heads] = [newPath(context), newPath(context)];
       for (const edge of edges.slice(first, first + PATH_LENGTH)) {
         traceEdge(lines, arrows ? heads : null, frame, ends[edge], ends[count + edge], width, detailed || focus === 2);
       }
@@ -121,7 +121,9 @@ function traceEdge(lines, heads, frame, source, target, width, detailed) {
 
 /** A diamond with a name. @param {CanvasRenderingContext2D} context @param {Float32Array} at @param {string} name @param {import("./surface.js").Theme} theme */
 export function paintLandmark(context, [x, y], name, theme) {
-  const diamond = new Path2D(`M${x} ${y - 9} l9 9 l-9 9 l-9 -9 z`);
+  const diamond = newPath(context);
+  for (const [dx, dy] of [[0, -9], [9, 0], [0, 9], [-9, 0]]) diamond.lineTo(x + dx, y + dy);
+  diamond.closePath();
   Object.assign(context, { fillStyle: css(theme.ink), strokeStyle: css(theme.paper), lineWidth: 3, textAlign: "center", font: `600 12px ${theme.font}` });
   context.stroke(diamond);
   context.fill(diamond);

@@ -1,11 +1,14 @@
 // A canvas that fills its host, follows the page's theme and redraws on request, with a tooltip over it.
 // Views work in the surface's own units, each of which is `--gv-scale` CSS pixels.
 
+import { downloadButtons } from "./download.js";
+
 /**
  * @typedef {object} Theme
  * @property {number[]} ink text colour, as red, green and blue
  * @property {number[]} paper background colour
  * @property {string} font
+ * @property {boolean} [printed] it is drawn for a file, which leaves out whatever moves or follows the pointer
  */
 
 /** Users' text only ever enters the page through textContent. @param {string} tag @param {string} className @param {string} [text] */
@@ -24,6 +27,9 @@ export const rgbOf = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 
 
 /** The colour of text on a patch of this colour. @param {ArrayLike<number>} rgb */
 export const inkOn = (rgb) => (0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] > 150 ? "#1b1f2a" : "#fff");
+
+/** A context that writes SVG has paths of its own. @param {CanvasRenderingContext2D} context @returns {Path2D} */
+export const newPath = (context) => context.newPath?.() ?? new Path2D();
 
 /** A number in few digits. @param {number} value */
 export function brief(value) {
@@ -46,7 +52,7 @@ export class Surface {
     this.tip = element("div", "gv-tip");
     this.tip.hidden = true;
     this.ruler = element("div", "gv-ruler"); // its width follows the scale, so that a change of that is observed too
-    host.replaceChildren(this.canvas, this.tip, this.ruler);
+    host.replaceChildren(this.canvas, this.tip, this.ruler, downloadButtons(host));
     this.measure();
     this.frame = 0;
     /** @type {Theme} */

@@ -1,5 +1,6 @@
 // A small table that can be updated many times a second: names, numbers, bars, shaded cells and whole vectors.
 
+import { downloadButtons } from "./download.js";
 import { brief, css, element, rgbOf } from "./surface.js";
 
 /**
@@ -24,26 +25,30 @@ import { brief, css, element, rgbOf } from "./surface.js";
 const MOST_WRITTEN = 8; // a longer vector shows its numbers on hover
 
 /** @param {number} value @param {Column["unit"]} [unit] */
-function written(value, unit) {
+export function written(value, unit) {
   if (!Number.isFinite(value)) return "";
   if (unit === "percent") return `${(100 * value).toFixed(value > 0.99 && value < 0.9995 ? 1 : 0)}%`;
   return unit === "times" ? `${value.toFixed(value < 10 ? 2 : 0)}×` : brief(value);
 }
 
-/** @param {HTMLElement} cell @param {number} share from −1 to 1 @param {string[]} signs */
-function shade(cell, share, signs) {
-  cell.style.background = css(rgbOf(signs[share < 0 ? 0 : 1]), 0.75 * Math.min(1, Math.abs(share) || 0));
-  return cell;
+/** @param {number} share from −1 to 1 @param {string[]} signs */
+export const tint = (share, signs) => css(rgbOf(signs[share < 0 ? 0 : 1]), 0.75 * Math.min(1, Math.abs(share) || 0));
+
+/** What each cell of a vector says, and how deeply it is shaded. @param {Float32Array} values @param {number} full */
+export function channels(values, full) {
+  return Array.from(values, (value) => {
+    const short = Math.abs(value) < 100 ? value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−") : brief(value);
+    return { words: values.length <= MOST_WRITTEN ? short : "", share: Math.sign(value) * Math.sqrt(Math.abs(value) / full) };
+  });
 }
 
 /** @param {Float32Array} values @param {number} full @param {string[]} signs */
 function strip(values, full, signs) {
   const made = element("div", "gv-vector");
-  values.forEach((value, channel) => {
-    const short = Math.abs(value) < 100 ? value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−") : brief(value);
-    const cell = element("span", "", values.length <= MOST_WRITTEN ? short : "");
-    cell.title = `channel ${channel + 1}: ${brief(value)}`;
-    made.append(shade(cell, Math.sign(value) * Math.sqrt(Math.abs(value) / full), signs));
+  channels(values, full).forEach(({ words, share }, channel) => {
+    const cell = made.appendChild(element("span", "", words));
+    cell.title = `channel ${channel + 1}: ${brief(values[channel])}`;
+    cell.style.background = tint(share, signs);
   });
   return made;
 }
@@ -63,7 +68,7 @@ function cellOf({ style, values, colors, full, middle = 0, unit }, row, signs) {
     bar.append(element("span", "", written(value, unit)));
   } else {
     cell.textContent = written(value, unit);
-    if (style === "heat") shade(cell, (value - middle) / (full - middle), signs);
+    if (style === "heat") cell.style.background = tint((value - middle) / (full - middle), signs);
   }
   return cell;
 }
@@ -77,7 +82,7 @@ export default class TableView {
     this.note = element("div", "gv-table-note");
     const scroller = element("div", "gv-scroll");
     scroller.append(this.table);
-    host.replaceChildren(this.title, scroller, this.note);
+    host.replaceChildren(this.title, scroller, this.note, downloadButtons(host));
     // Rows are replaced during training, perhaps between the two halves of a click, so the press is what counts.
     const choose = (event) => event.target.closest("tr")?.dataset.key && emit({ key: event.target.closest("tr").dataset.key });
     this.table.onpointerdown = (event) => event.button === 0 && event.pointerType === "mouse" && choose(event);

@@ -2,7 +2,7 @@
 
 import { listen } from "./gestures.js";
 import { nodeAt } from "./picking.js";
-import { Surface, brief, css, element } from "./surface.js";
+import { Surface, brief, css, element, newPath } from "./surface.js";
 
 /**
  * @typedef {object} Place
@@ -17,6 +17,7 @@ import { Surface, brief, css, element } from "./surface.js";
  * @property {Place[]} places
  * @property {string[]} headings by hop
  * @property {number} picked
+ * @property {import("./graph.js").Fill} [fill] what the colours mean, for the legend of a file
  * @property {string} [note]
  */
 
@@ -88,7 +89,7 @@ export default class TreeView {
     this.arrange();
     const { places, headings, picked } = this.scene;
     const { screen, radii, surface: { theme } } = this;
-    const moving = !matchMedia("(prefers-reduced-motion: reduce)").matches && places.length > 1;
+    const moving = !theme.printed && !matchMedia("(prefers-reduced-motion: reduce)").matches && places.length > 1;
     const clock = (performance.now() / HOP_MS) % (headings.length - 0.7);
     const longest = headings.map((_, hop) => Math.max(1e-30, ...places.map((place) => (place.hop === hop ? place.size : 0))));
     const disc = (x, y, radius) => (context.beginPath(), context.arc(x, y, radius, 0, 2 * Math.PI));
@@ -100,7 +101,10 @@ export default class TreeView {
       Object.assign(context, { strokeStyle: color, fillStyle: color, lineWidth: 0.8 + share * Math.min(5, this.gap / 3) });
       context.globalAlpha = parent === picked ? 0.65 : 0.28;
       context.setLineDash(size < 0 ? [4, 4] : []);
-      context.stroke(new Path2D(`M${x0} ${y0} C${(x0 + x1) / 2} ${y0} ${(x0 + x1) / 2} ${y1} ${x1} ${y1}`));
+      const curve = newPath(context);
+      curve.moveTo(x0, y0);
+      curve.bezierCurveTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1);
+      context.stroke(curve);
       context.globalAlpha = 1;
       const t = clock - (headings.length - 1 - hop);
       if (!moving || t < 0 || t > 1) return;

@@ -11,6 +11,9 @@ import plotly.graph_objects as go
 
 from gnnviz.figures import palette
 
+_MOST_WRITTEN = 16  # classes, for a confusion matrix to have its counts written in
+_CELL = 0.97
+
 
 def plain(text: str) -> str:
     """Plotly reads tags, entities and ``%{...}`` in text. This keeps a user's words as they are."""
@@ -41,27 +44,29 @@ def _named_ticks(names: Sequence[str]) -> dict[str, object]:
 def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> go.Figure:
     """Shaded by each row's shares, so that small classes can be read beside large ones."""
     names = [plain(name) for name in classes]
-    cells = go.Heatmap(
-        z=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    true, predicted = np.nonzero((counts > 0) | (len(classes) <= _MOST_WRITTEN))
+    # Each cell is a bar, since plotly draws a heat map as pixels, even in an SVG file.
+    cells = go.Bar(
+        x=predicted,
+        y=np.full(len(true), _CELL),
+        base=true - _CELL / 2,
+        width=_CELL,
+        marker={"color": [f"rgba(125,125,235,{0.07 + 0.93 * share:.3f})" for share in shares[true, predicted]]},
+        marker_line_width=0,
         hovertext=[
-            [f"{n} true {a}, predicted {b}" for b, n in zip(names, row, strict=True)]
-            for a, row in zip(names, counts, strict=True)
+            f"{counts[a, b]} true {names[a]}, predicted {names[b]}" for a, b in zip(true, predicted, strict=True)
         ],
         hoverinfo="text",
-        colorscale=[[0, "rgba(125,125,225,0.07)"], [1, "rgb(125,125,235)"]],
-        zmin=0,
-        zmax=1,
-        xgap=2,
-        ygap=2,
-        showscale=False,
     )
     drawn = figure([cells], "predicted", "true", height=min(260 + 20 * len(classes), 640))
-    if len(classes) <= 16:  # as annotations, which unlike a heat map's own text take the theme's colour
+    if len(classes) <= _MOST_WRITTEN:  # as annotations, which take the theme's colour
         cells_with_counts = zip(*np.nonzero(counts), strict=True)
         numbers = [{"x": x, "y": y, "text": f"{counts[y, x]:,}", "showarrow": False} for y, x in cells_with_counts]
         drawn.update_layout(annotations=numbers, font_size=14)
     bare = _named_ticks(classes) | {"showgrid": False, "zeroline": False}
-    return drawn.update_xaxes(bare).update_yaxes(bare, autorange="reversed")
+    ends = [-0.5, len(classes) - 0.5]
+    return drawn.update_xaxes(bare, range=ends).update_yaxes(bare, range=ends[::-1])
 
 
 def _diagonal(low: float, high: float) -> go.Scatter:

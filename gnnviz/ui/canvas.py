@@ -108,13 +108,25 @@ def show(
     state.remembered("canvas-drawn", dict[str, Drawn]())[name] = Drawn(name, height, scene)
     if camera is None:
         camera = state.remembered("canvas-cameras", dict[str, Camera]()).get(name)
-    key = f"canvas-{name}"
     with st.container(key=f"around-{name}"):
-        _component(Runtime.instance(), "canvas", _LOADER, _HTML)(
-            data={"scene": encode(scene, server.publish), "name": name, "height": height, "camera": encode(camera)},
-            key=key,
-            on_event_change=lambda: on_event and on_event(state.component_event(key)),
-        )
+        _mount(scene, name, on_event, height=height, camera=encode(camera))
+
+
+def _mount(scene: Scene, name: str, on_event: Callable[[dict[str, Any]], None] | None, **more: Any) -> None:
+    key = f"canvas-{name}"
+    _component(Runtime.instance(), "canvas", _LOADER, _HTML)(
+        data={"scene": encode(scene, server.publish), "name": name, "subject": _subject(), **more},
+        key=key,
+        on_event_change=lambda: on_event and on_event(state.component_event(key)),
+    )
+
+
+def _subject() -> str:
+    """The graph's name, with which the name of a download begins."""
+    current = state.session()
+    if not current.graph.startswith(state.STORED):
+        return current.graph
+    return current.run.dataset.name if current.run and current.run.exists else ""
 
 
 def show_nodes(scene: Scene, ids: np.ndarray, name: str, height: str, otherwise: str | None = None) -> None:
@@ -138,5 +150,7 @@ def show_table(scene: Scene, name: str, height: str) -> None:
 
 
 def plot(figure: Any, name: str) -> None:
-    """A plotly figure that stands still."""
-    st.plotly_chart(figure, key=f"plot-{name}", config={"displayModeBar": False})
+    """A plotly figure that stands still. Heat maps and WebGL traces would be pixels in its SVG file."""
+    with st.container(key=f"around-plot-{name}"):
+        st.plotly_chart(figure, key=f"plot-{name}", config={"displayModeBar": False})
+        _mount({"kind": "plot"}, f"plot-{name}", None, height="0px")
