@@ -7,7 +7,7 @@ const MOST_FETCHED = 64;
 const fetched = new Map();
 
 /** @param {string} kind @param {ArrayBuffer} buffer */
-function unpack(kind, buffer) {
+export function unpack(kind, buffer) {
   return kind === "text" ? JSON.parse(new TextDecoder().decode(buffer)) : new TYPES[kind](buffer);
 }
 
@@ -27,17 +27,17 @@ function fetchOnce(kind, url) {
   return array;
 }
 
-/** @param {any} value @returns {Promise<any>} */
-export async function decode(value) {
+/** @param {any} value @param {(kind: string, url: string) => any} [load] gets an array that isn't inline @returns {Promise<any>} */
+export async function decode(value, load = fetchOnce) {
   if (value === null || typeof value !== "object") return value;
-  if (Array.isArray(value)) return value.some((item) => typeof item === "object") ? Promise.all(value.map(decode)) : value;
-  if (value.$ && value.url) return fetchOnce(value.$, value.url);
+  if (Array.isArray(value)) return value.some((item) => typeof item === "object") ? Promise.all(value.map((item) => decode(item, load))) : value;
+  if (value.$ && value.url) return load(value.$, value.url);
   if (value.$) {
     const text = atob(value.base64);
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     return unpack(value.$, bytes.buffer);
   }
-  const entries = Object.entries(value).map(async ([name, item]) => [name, await decode(item)]);
+  const entries = Object.entries(value).map(async ([name, item]) => [name, await decode(item, load)]);
   return Object.fromEntries(await Promise.all(entries));
 }

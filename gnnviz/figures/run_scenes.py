@@ -53,22 +53,30 @@ def missing_links(found: Arrays) -> Scene:
     return {"ends": found["missing_pairs"][:, :DRAWN_LINKS], "color": _LINK_COLOR, "name": "likeliest missing"}
 
 
+def node_predictions(run: Run, snapshot: Snapshot, rows: np.ndarray | slice = slice(None)) -> Scene:
+    """The fields that colour and mark some nodes by their predictions. Empty if the snapshot has none."""
+    target, parts = run.dataset.target, run.parts
+    if snapshot.output is None or target is None or parts is None:
+        return {}
+    output, parts = snapshot.output[rows], parts[rows]
+    fields: Scene = {"fill": prediction_fill(output, target)}
+    if target.classes:
+        wrong = target.known[rows] & (parts != Part.UNUSED) & (decided(output, target) != target.values[rows])
+        marks = scenes.RING * (parts == Part.TRAIN) + scenes.CROSS * (wrong & (snapshot.epoch > 0))
+        fields |= {"marks": {"index": marks, "ring": "trained on", "cross": "mistake"}, "confidence": _sureness(output)}
+    return fields
+
+
 def with_results(scene: Scene, run: Run, snapshot: Snapshot) -> Scene:
     """A scene of the run's whole graph, with all that the snapshot has to show on it."""
-    target, parts, output = run.dataset.target, run.parts, snapshot.output
-    scene = dict(scene)
-    if output is not None and target is not None and parts is not None:
-        scene["fill"] = prediction_fill(output, target)
+    predicted, parts = node_predictions(run, snapshot), run.parts
+    scene = scene | predicted
+    if predicted and parts is not None:
         scene["details"] = [
-            *scenes.target_detail(target),
+            *scenes.target_detail(run.dataset.target),
             scenes.detail("split", parts, PART_NAMES.tolist()),
             *scene["details"],
         ]
-        if target.classes:
-            wrong = target.known & (parts != Part.UNUSED) & (decided(output, target) != target.values)
-            marks = scenes.RING * (parts == Part.TRAIN) + scenes.CROSS * (wrong & (snapshot.epoch > 0))
-            scene["marks"] = {"index": marks, "ring": "trained on", "cross": "mistake"}
-            scene["confidence"] = _sureness(output)
     if "missing_pairs" in run.result:
         scene["links"] = missing_links(run.result)
     elif (weights := snapshot.edge_weights(0)) and weights[0] != "coefficients":

@@ -1,0 +1,55 @@
+"""The slow part of a replay page: where its nodes and its embedding are drawn."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gnnviz.analysis import embeddings, excerpt, layout, projection
+from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset
+from gnnviz.jobs.work import Progress, obtain
+from gnnviz.runs import Snapshot, Store
+
+_GALLERY_GRAPHS = 40
+_PERPLEXITY = 30
+
+
+def places(progress: Progress, run: str, epoch: int | None) -> Arrays:
+    """The ``rows`` of the nodes that are drawn, their ``positions``, and with an ``epoch`` its ``tsne``.
+
+    A whole graph's layout and the t-SNE are asked for just as the pages do, so that either finds the other's work.
+    """
+    opened = Store().open(run)
+    snapshot = opened.snapshot(epoch)
+    assert snapshot is not None
+
+    def half(begun: float, doing: str) -> Progress:
+        return lambda fraction, message, partial=None: progress(begun + fraction / 2, doing)
+
+    found = _nodes(half(0, "Laying out the graph"), opened.dataset, snapshot)
+    layer, many = embeddings.usual_layer(opened), opened.dataset.many
+    if epoch is None or (many and snapshot.rows is not None):
+        return found
+    vectors = embeddings.of_points(opened, snapshot.embedding(layer))
+    vectors = vectors[projection.sample_rows(len(vectors))]
+    if np.isfinite(vectors).all() and not projection.identical(vectors):
+        asked = {"run": run, "epoch": epoch, "layer": layer, "seed": 0, "before": None}
+        perplexity = projection.usable_perplexity(_PERPLEXITY, len(vectors))
+        report = half(0.5, "Projecting the embedding")
+        found["tsne"] = obtain("embeddings.tsne", report, perplexity=perplexity, **asked)["points"]
+    return found
+
+
+def _nodes(progress: Progress, dataset: Dataset, snapshot: Snapshot) -> Arrays:
+    graph = dataset.graph
+    if dataset.many:
+        graphs = np.sort(np.random.default_rng(0).permutation(dataset.num_graphs)[:_GALLERY_GRAPHS])
+        return dict(zip(("rows", "positions"), layout.gallery(dataset, graphs), strict=True))
+    if not excerpt.fits(graph):
+        weights = snapshot.edge_weights(0)
+        if snapshot.rows is not None and weights and weights[0] != "coefficients":
+            rows = excerpt.with_senders(graph, snapshot.rows, weights[1])
+        else:
+            rows = excerpt.patch(graph)
+        return {"rows": rows, "positions": layout.layout(graph.subgraph(rows), lambda done, _: progress(done, ""))}
+    return {"rows": np.arange(graph.num_nodes), **obtain("graphs.layout", progress, dataset=dataset.digest)}
