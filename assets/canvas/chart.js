@@ -12,6 +12,7 @@ import { Surface, css, element, newPath } from "./surface.js";
  * @property {Float32Array} y NaN leaves a gap
  * @property {string} color
  * @property {"line" | "dashed" | "points" | "bars" | "area" | "thin" | "stems"} style
+ * @property {number} [radius] of its points, which otherwise are as large as their spacing allows
  *
  * @typedef {object} Scene
  * @property {import("./axes.js").Axis} x
@@ -165,7 +166,7 @@ function paintSeries(context, series, x, y) {
     } else if (series.style === "points" || series.style === "stems" || count === 1) {
       if (series.style === "stems") context.fillRect(px - 0.6, Math.min(py, floor), 1.2, Math.abs(floor - py));
       context.beginPath();
-      context.arc(px, py, Math.max(1.6, Math.min(4.5, 0.42 * room)), 0, 2 * Math.PI);
+      context.arc(px, py, series.radius ?? Math.max(1.6, Math.min(4.5, 0.42 * room)), 0, 2 * Math.PI);
       context.fill();
     } else {
       pen ? line.lineTo(px, py) : line.moveTo(px, py);

@@ -28,6 +28,7 @@ import { Surface, brief, css, element, rgbOf } from "./surface.js";
  * @property {{index: Uint8Array, ring?: string, cross?: string}} [marks] bits RING and CROSS, and what they mean
  * @property {{ends: ArrayLike<number>, directed: boolean, messages?: boolean, strength?: Uint8Array}} [edges]
  *   ends lists all sources and then all targets; a strength of 0 hides an edge; messages take their source's colour
+ * @property {Scene["edges"]} [arrows] messages on top of the edges
  * @property {{ends: ArrayLike<number>, color: string, name: string}} [links] dashed, on top of the edges
  * @property {{at: Float32Array, name: string}} [landmark] a place that is not a node, as x, y and z
  * @property {{label: string, values: ArrayLike<any>, names?: string[]}[]} [details] lines of the tooltip

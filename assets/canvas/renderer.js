@@ -29,6 +29,8 @@ const MOST_LABELS = 60;
 export function paint(context, frame) {
   context.lineCap = "butt";
   if (frame.scene.edges) paintEdges(context, frame);
+  const { arrows } = frame.scene;
+  if (arrows) paintEdges(context, { ...frame, scene: { ...frame.scene, edges: arrows }, strength: arrows.strength });
   if (frame.scene.links) paintLinks(context, frame);
   paintNodes(context, frame);
   if (frame.scene.marks) paintMarks(context, frame);
