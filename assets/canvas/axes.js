@@ -10,6 +10,7 @@ import { brief, css } from "./surface.js";
  * @property {boolean} [whole] ticks at whole numbers only
  * @property {boolean} [percent]
  * @property {boolean} [log]
+ * @property {string[]} [names] the places 0, 1, 2, ... are categories with these names, which may hold a line break
  */
 
 export class Scale {
@@ -49,6 +50,8 @@ export class Scale {
 
   /** Round values, about `spacing` pixels apart. @param {number} spacing */
   ticks(spacing) {
+    const { names } = this.axis;
+    if (names) return [...names.keys()].filter((place) => place % Math.ceil((0.5 * spacing * names.length) / Math.abs(this.to - this.from)) === 0);
     const rough = (this.high - this.low) / Math.max(1.5, Math.abs(this.to - this.from) / spacing);
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = Math.max(this.axis.whole || this.axis.log ? 1 : 0, power * [1, 2, 5, 10].find((times) => times * power >= rough * 0.99));
@@ -59,6 +62,7 @@ export class Scale {
 
   /** @param {number} value */
   label(value) {
+    if (this.axis.names) return this.axis.names[Math.round(value)] ?? "";
     return this.axis.percent && Number.isFinite(value) ? `${brief(100 * value)}%` : brief(value);
   }
 }
@@ -76,7 +80,7 @@ export function paintAxes(context, x, y, theme) {
   }
   context.stroke();
   context.textAlign = "center";
-  for (const tick of x.ticks(70)) context.fillText(x.label(tick), x.pixel(tick), y.from + 11);
+  for (const tick of x.ticks(70)) x.label(tick).split("\n").forEach((line, i) => context.fillText(line, x.pixel(tick), y.from + 11 + 14 * i));
   context.fillText(x.axis.title, (x.from + x.to) / 2, y.from + 26);
   context.save();
   context.translate(11, (y.from + y.to) / 2);

@@ -11,7 +11,9 @@ import { Surface, css, element, newPath } from "./surface.js";
  * @property {Float32Array} x
  * @property {Float32Array} y NaN leaves a gap
  * @property {string} color
- * @property {"line" | "dashed" | "points" | "bars" | "area" | "thin" | "stems"} style
+ * @property {"line" | "dashed" | "points" | "bars" | "area" | "thin" | "stems" | "specks"} style specks are faint, and aren't in the tooltip
+ * @property {Float32Array} [spread] each point is drawn large, with a whisker that reaches this far above and below it
+ * @property {string[]} [colors] of each such point
  * @property {number} [radius] of its points, which otherwise are as large as their spacing allows
  *
  * @typedef {object} Scene
@@ -116,6 +118,7 @@ export default class ChartView {
     const x = (this.x = this.scale(this.window ?? {}, 56, width - 16));
     const visible = series.map((one) => (this.window ? one.y.filter((_, i) => one.x[i] >= x.low && one.x[i] <= x.high) : one.y));
     if (series.some(({ style }) => ["bars", "area", "stems"].includes(style))) visible.push([0]);
+    for (const one of series) if (one.spread) visible.push(...[-1, 1].map((side) => one.y.map((value, i) => value + side * one.spread[i])));
     const y = (this.y = new Scale(this.scene.y, visible, height - 36, Math.max(this.legend.offsetHeight, 4) + 10, 0.06));
     paintAxes(context, x, y, theme);
     context.save();
@@ -124,6 +127,7 @@ export default class ChartView {
     context.clip();
     if (this.scene.rug) paintRug(context, this.scene.rug, x, y, theme);
     for (const one of series) paintSeries(context, one, x, y);
+    for (const one of series) if (one.spread) paintSpread(context, one, x, y);
     if (marker) paintMarker(context, x.pixel(marker.x), marker.name, x, y, theme);
     if (this.picked < series[0]?.x.length) {
       context.beginPath();
@@ -136,7 +140,7 @@ export default class ChartView {
 
   /** @param {import("./gestures.js").Point | null} at */
   hover(at) {
-    const series = this.scene?.series.filter((one) => one.x.length && (one.name || one.style !== "thin")) ?? [];
+    const series = this.scene?.series.filter((one) => one.x.length && one.style !== "specks" && (one.name || one.style !== "thin")) ?? [];
     if (!at || !this.x || !series.length || at.x < this.x.from - 6) return this.surface.hideTip();
     const x = series[0].x[nearest(series[0], this.x.value(at.x))];
     const rows = series.slice(0, 6).map((one) => [one.name || this.scene.y.title, this.y.label(one.y[nearest(one, x)])]);
@@ -163,6 +167,12 @@ function paintSeries(context, series, x, y) {
     } else if (series.style === "bars") {
       const width = Math.max(1, Math.min(40, 0.8 * room));
       context.fillRect(px - width / 2, Math.min(py, floor), width, Math.abs(floor - py));
+    } else if (series.style === "specks") {
+      context.globalAlpha = 0.45;
+      context.beginPath();
+      context.arc(px, py, 2.6, 0, 2 * Math.PI);
+      context.fill();
+      context.globalAlpha = 1;
     } else if (series.style === "points" || series.style === "stems" || count === 1) {
       if (series.style === "stems") context.fillRect(px - 0.6, Math.min(py, floor), 1.2, Math.abs(floor - py));
       context.beginPath();
@@ -183,6 +193,20 @@ function paintSeries(context, series, x, y) {
     context.fill(line);
     context.globalAlpha = 1;
   }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Series} series @param {Scale} x @param {Scale} y */
+function paintSpread(context, series, x, y) {
+  series.y.forEach((value, i) => {
+    if (!Number.isFinite(value)) return;
+    const [px, top, bottom] = [x.pixel(series.x[i]), y.pixel(value + series.spread[i]), y.pixel(value - series.spread[i])];
+    context.fillStyle = series.colors?.[i] ?? series.color;
+    context.fillRect(px - 1, top, 2, bottom - top);
+    for (const end of [top, bottom]) context.fillRect(px - 5, end - 1, 10, 2);
+    context.beginPath();
+    context.arc(px, y.pixel(value), 5.5, 0, 2 * Math.PI);
+    context.fill();
+  });
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Scene["rug"]} rug @param {Scale} x @param {Scale} y @param {import("./surface.js").Theme} theme */

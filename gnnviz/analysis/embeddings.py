@@ -65,6 +65,13 @@ def _squared_distances(vectors: np.ndarray, probes: np.ndarray) -> np.ndarray:
     return np.maximum(squares, 0, out=squares)
 
 
+def nearest_rows(vectors: np.ndarray, count: int) -> np.ndarray:
+    """(rows, count): the other rows that are nearest to each, in no order."""
+    distances = _squared_distances(vectors, np.arange(len(vectors)))
+    np.fill_diagonal(distances, np.inf)
+    return np.argpartition(distances, count - 1)[:, :count]
+
+
 def trustworthiness(vectors: np.ndarray, points: np.ndarray) -> float | None:
     """1 when each point's neighbours in the picture are its neighbours among the vectors too (Venna and Kaski 2001)."""
     count = len(vectors)

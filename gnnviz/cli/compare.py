@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from gnnviz.cli.options import given, graph_argument
-from gnnviz.cli.studying import carry_out, listed, study_options
+from gnnviz.cli.studying import carry_out, study_options
 from gnnviz.graphs import Dataset
 from gnnviz.studies import plan_comparison
+from gnnviz.studies.ranges import listed
 
 
 @click.command()

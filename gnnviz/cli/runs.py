@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 
 import click
 from tqdm import tqdm
@@ -32,22 +31,13 @@ def runs(words: tuple[str, ...], everything: bool, delete: tuple[str, ...], as_j
     found = [summary for summary in store.summaries() if summary.matches(" ".join(words))]
     shown = [summary for summary in found if everything or not summary.group]
     if as_json:
-        click.echo(json.dumps([_facts(summary) for summary in shown]))
+        click.echo(json.dumps([summary.facts for summary in shown]))
     else:
         heads = ["run", "graph", "model", "task", "state", "test", "name"]
         click.echo(aligned([heads, *map(_row, shown)]) if shown else "No runs." if not words else "No run matches.")
         click.echo(f"{store.root} holds {tqdm.format_sizeof(store.size(), 'B')}.", err=True)
     if folded := len(found) - len(shown):
         click.echo(f"{folded} runs of studies and tours are left out. --all lists them.", err=True)
-
-
-def _facts(summary: Summary) -> dict[str, Any]:
-    status = summary.status
-    return {
-        **{name: getattr(summary, name) for name in ("id", "name", "graph", "model", "task", "group", "state", "test")},
-        **{name: getattr(status, name) for name in ("metric", "validation", "epochs", "error")},
-        "created": None if summary.damaged else summary.created.isoformat(),
-    }
 
 
 def _row(summary: Summary) -> list[str]:

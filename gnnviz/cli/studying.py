@@ -39,10 +39,6 @@ def study_options(command: Command) -> Command:
     return command
 
 
-def listed(text: str | None) -> list[str]:
-    return [piece.strip() for piece in (text or "").split(",") if piece.strip()]
-
-
 def carry_out(dataset: Dataset, plan: Plan, device: str, cluster: str | None, *, fresh: bool, as_json: bool) -> None:
     for note in dataset.notes:
         if not as_json or note.startswith("Warning"):

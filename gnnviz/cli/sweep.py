@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from gnnviz.cli.options import given, graph_argument
-from gnnviz.cli.studying import carry_out, listed, study_options
+from gnnviz.cli.studying import carry_out, study_options
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS
 from gnnviz.studies import Plan, plan_search, plan_sweep
+from gnnviz.studies.ranges import listed
 
 
 @click.command()

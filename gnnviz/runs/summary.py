@@ -46,6 +46,18 @@ class Summary:
     def model_label(self) -> str:
         return _MODEL_LABELS.get(self.model, self.model)
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        """As JSON and CSV list it."""
+        return {
+            **{
+                name: getattr(self, name) for name in ("id", "name", "graph", "model", "task", "group", "state", "test")
+            },
+            **{name: getattr(self.status, name) for name in ("validation", "metric", "error")},
+            "epochs_trained": self.status.epochs,
+            "created": None if self.damaged else self.created.isoformat(),
+        }
+
     def matches(self, words: str) -> bool:
         """Whether each of the words occurs in what a list shows of the run, in either case."""
         shown = self.id, self.name, self.graph, self.model, self.model_label, self.task, self.state, self.group

@@ -70,21 +70,27 @@ class Comparison(Plan):
         if control and over_control:
             said.append(f"On shuffled edges it scores {control.written('test')}: {over_control.written(metric)}.")
         gaps = {self.label(model.arm): found for model in models if model.sound and (found := gap(model, baseline))}
-        if worse := [label for label, found in gaps.items() if found.sign < 0]:
-            said.append(f"{listing(worse)} {'does' if len(worse) == 1 else 'do'} worse than the MLP.")
+        for sure, ending in ((True, "."), (False, " on every seed, though it would take more seeds to be sure.")):
+            if worse := [label for label, found in gaps.items() if found.leaning < 0 and bool(found.sign) == sure]:
+                said.append(f"{listing(worse)} {'does' if len(worse) == 1 else 'do'} worse than the MLP{ending}")
         return said
 
     def _answer(self, gain: Gap, over_control: Gap | None) -> str:
-        subject, verb = ("the graph", "The graph") if self.blind else ("passing messages", "Passing messages")
+        subject, opening = ("the graph", "The graph") if self.blind else ("passing messages", "Passing messages")
         if len(self.seeds) == 1:
             return "One seed shows no spread, so it can't settle this. Use several."
         if gain.sign < 0:
-            return f"{verb} hurts these models: the MLP does better without the edges."
+            return f"{opening} hurts these models: the MLP does better without the edges."
+        if gain.sign == 0 and gain.leaning:
+            effect = "helps" if gain.leaning > 0 else "hurts"
+            return f"{opening} {effect} on each of {len(self.seeds)} seeds, but it would take more to be sure."
         if gain.sign == 0:
             return f"No clear gain from {subject}: the difference from the MLP is within the seeds' spread."
         if over_control and over_control.sign <= 0:
-            return f"{verb} beats the MLP, but not clearly shuffled edges, so the degrees alone may explain the gain."
-        return f"{verb} helps."
+            return (
+                f"{opening} beats the MLP, but not clearly shuffled edges, so the degrees alone may explain the gain."
+            )
+        return f"{opening} helps."
 
     def cautions(self, results: Results) -> list[str]:
         said = [*super().cautions(results), *self.notes]
@@ -117,7 +123,8 @@ def plan_comparison(
     check_scored(dataset, baseline, Comparison.needs)
     if len(dataset.graph.pair_keys) == 0:
         raise RecipeError("No edge joins two nodes here, so there is no graph to weigh. Add some edges.")
-    arms, left_out = [], {}
+    arms: list[Arm] = []
+    left_out: dict[str, list[str]] = {}
     for name in names:
         recipe = make_recipe(dataset, name, task, **own[name]).model_copy(update={"split": baseline.split})
         if not (reason := misfit(dataset, recipe)):

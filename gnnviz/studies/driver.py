@@ -87,7 +87,7 @@ class _Driver:
         return self._study.dataset
 
     def _finished_elsewhere(self) -> dict[str, Trial]:
-        found = {}
+        found: dict[str, Trial] = {}
         for other in listed(self._store):
             with suppress(StoreError):
                 if other.header["dataset"] == self._study.header["dataset"]:

@@ -58,6 +58,11 @@ def usual_values(recipe: Recipe, name: str) -> tuple[Any, ...]:
     return tuple(choices(field)) or _LADDERS.get(name, (recipe.flat()[name],))
 
 
+def listed(text: str | None) -> list[str]:
+    """Names or values as a user types them, with commas between."""
+    return [piece.strip() for piece in (text or "").split(",") if piece.strip()]
+
+
 def written(value: Any) -> str:
     """A setting's value as a user would type it."""
     if isinstance(value, bool):

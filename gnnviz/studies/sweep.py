@@ -50,7 +50,9 @@ class Sweep(Plan):
             if other is not chosen and other.sound and (found := gap(chosen, other, "validation"))
         }
         if len(self.seeds) > 1 and (close := [name for name, found in gaps.items() if not found.sign]):
-            said.append(f"{len(self.seeds)} seeds can't tell it from {listing(close)}.")
+            said.append(
+                f"{len(self.seeds)} seeds can't tell it from {self.setting.replace('_', ' ')} {listing(close)}."
+            )
         deepest = results.standings[-1].arm
         smooths = self.setting == "depth" and deepest.recipe.model.name != "mlp" and deepest.recipe.model.depth > 4
         if smooths and deepest.name in gaps and gaps[deepest.name].sign:

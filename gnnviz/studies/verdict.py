@@ -22,11 +22,17 @@ class Gap:
 
     mean: float
     margin: float  # infinite with one seed
+    apart: bool = False  # over several seeds, every score of one arm lies beyond every score of the other
 
     @property
     def sign(self) -> int:
         """1 or −1 where the interval lies to one side of 0."""
         return (self.mean > 0) - (self.mean < 0) if abs(self.mean) > self.margin + 1e-9 else 0
+
+    @property
+    def leaning(self) -> int:
+        """As ``sign``, but also where the scores lie ``apart`` and only the fewness of seeds keeps the interval wide."""
+        return self.sign or self.apart * (1 if self.mean > 0 else -1)
 
     def written(self, metric: str) -> str:
         """Such as "+3.1 ± 1.2 points"."""
@@ -42,4 +48,8 @@ def gap(one: Standing, other: Standing, held: Held = "test") -> Gap | None:
     if (count := len(differences)) < 2:
         return Gap(differences[0], math.inf) if differences else None
     critical = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2))
-    return Gap(fmean(differences), critical * stdev(differences) / math.sqrt(count))
+    spread = stdev(differences)
+    if spread < 1e-5:  # on a small test set, differences may be equal by chance, which is no proof of precision
+        spread = math.hypot(stdev(ours.values()), stdev(theirs.values()))
+    apart = min(ours.values()) > max(theirs.values()) or max(ours.values()) < min(theirs.values())
+    return Gap(fmean(differences), critical * spread / math.sqrt(count), apart)

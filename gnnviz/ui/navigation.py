@@ -15,6 +15,7 @@ PAGES = {
     "attention": ("Attention", "visibility"),
     "embeddings": ("Embeddings", "scatter_plot"),
     "inspect": ("Inspect", "troubleshoot"),
+    "compare": ("Compare", "compare_arrows"),
     "present": ("Present", "co_present"),
 }
 

@@ -17,9 +17,10 @@ import streamlit as st
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.graphs import Dataset
 from gnnviz.graphs.named import is_reserved
 from gnnviz.jobs import cache
-from gnnviz.recipes import make_recipe
+from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.runs import Run, Store
 
 T = TypeVar("T")
@@ -106,17 +107,30 @@ def choose_graph(reference: str) -> None:
         current.settings, current.selection = {}, ()
 
 
-def open_run(run: Run) -> None:
-    """Show a run, with its graph and its settings. A user's own model has none, so the visitor's stay."""
-    dataset, settings = run.dataset, run.recipe.flat()
+def open_dataset(dataset: Dataset) -> None:
+    """Choose a graph that is in the store."""
     choose_graph(dataset.name if dataset.origin and is_reserved(dataset.name) else STORED + dataset.digest)
-    current = session()
-    current.run, current.epoch = run, None
-    if run.recipe.own:
+
+
+def open_recipe(dataset: Dataset, recipe: Recipe) -> None:
+    """Take up a graph and settings, with no run. A user's own model has no settings, so the visitor's stay."""
+    open_dataset(dataset)
+    current, settings = session(), recipe.flat()
+    current.run, current.epoch = None, None
+    if recipe.own:
         return
     current.model, current.task = settings.pop("model"), settings.pop("task")
     defaults = make_recipe(dataset, current.model, current.task).flat()
-    current.settings = {name: value for name, value in settings.items() if value != defaults[name]}
+    changed = {name: value for name, value in settings.items() if value != defaults[name]}
+    # Some defaults follow other settings, so a value that the changes would move has to be kept as a change too.
+    moved = make_recipe(dataset, current.model, current.task, **changed).flat()
+    current.settings = changed | {name: value for name, value in settings.items() if value != moved[name]}
+
+
+def open_run(run: Run) -> None:
+    """Show a run, with its graph and its settings."""
+    open_recipe(run.dataset, run.recipe)
+    session().run = run
 
 
 def tell(message: str) -> None:
@@ -168,6 +182,16 @@ def choice(
     shown = options[0] if default is None else default
     shown = value if value in options else shown
     return controlled(widget, label, name, shown, lambda chosen: remember(name, chosen), options=options, **more)
+
+
+def kept(widget: Callable[..., Any], label: str, name: str, default: T, **more: Any) -> T:
+    """A widget whose value is remembered."""
+    return controlled(widget, label, name, remembered(name, default), lambda value: remember(name, value), **more)
+
+
+def ticked_rows(key: str) -> list[int]:
+    """Of the dataframe with this key."""
+    return list(st.session_state[key]["selection"]["rows"])
 
 
 def component_event(key: str) -> dict[str, Any]:

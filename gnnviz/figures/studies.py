@@ -1,0 +1,119 @@
+"""A study's results so far, as a chart and a table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gnnviz.figures import charts, palette, tables
+from gnnviz.figures.encoding import Scene
+from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.studies import Comparison, Plan, Results, Search, Standing, Sweep
+from gnnviz.studies.ranges import written
+from gnnviz.studies.results import Held
+from gnnviz.studies.verdict import gap
+
+_ORANGE = palette.class_colors(2)[1]
+_SHORT = {"learning_rate": "rate", "weight_decay": "decay"}
+
+
+def chart(plan: Plan, results: Results) -> Scene:
+    if isinstance(plan, Comparison):
+        return _comparison(plan, results)
+    if isinstance(plan, Sweep):
+        return _sweep(plan, results)
+    assert isinstance(plan, Search)
+    return _search(plan, results)
+
+
+def how_to_read(plan: Plan) -> str:
+    if isinstance(plan, Search):
+        return "Each dot is a trial, and the line is the best so far. Trial 0 has the starting settings."
+    whiskers = "A large dot is the mean over seeds, and its whisker one standard deviation."
+    return f"{whiskers} Small dots are single seeds." if isinstance(plan, Comparison) else whiskers
+
+
+def _score_axis(results: Results, title: str) -> Scene:
+    name = f"{title} {METRIC_NAMES.get(results.metric, 'score')}".strip()
+    return charts.axis(name, percent=results.metric == "accuracy") if results.metric else charts.axis(name, 0, 1)
+
+
+def _places(title: str, names: Sequence[str]) -> Scene:
+    return charts.axis(title, -0.5, len(names) - 0.5, names=list(names))
+
+
+def _means(standings: Sequence[Standing], held: Held, color: str, style: str, shift: float = 0) -> Scene:
+    means, spreads = (
+        np.array([figure(one, held) for one in standings], dtype=float) for figure in (Standing.mean, Standing.spread)
+    )
+    return charts.series(held, np.arange(len(standings)) + shift, means, color) | {"style": style, "spread": spreads}
+
+
+def _comparison(plan: Comparison, results: Results) -> Scene:
+    standings = results.standings
+    names = [plan.label(one.arm).replace(", ", ",\n").replace(" edges", "") for one in standings]
+    names += ["shuffled\nedges"] * (plan.most_arms - len(names))
+    colors = [palette.TRAIN, *(_ORANGE if one.arm.shuffled else palette.ACCENT for one in standings[1:])]
+    lines = [_means(standings, "test", palette.ACCENT, "points") | {"colors": colors}]
+    for place, (standing, color) in enumerate(zip(standings, colors, strict=True)):
+        scores = list(standing.scores("test").values())
+        lines.append(charts.series("", [place + 0.18] * len(scores), scores, color) | {"style": "specks"})
+    if (baseline := standings[0].mean("test")) is not None:
+        lines.append(charts.series("MLP", [-0.5, len(names) - 0.5], [baseline] * 2, palette.TRAIN, "dashed"))
+    return charts.chart(_places("", names), _score_axis(results, "test"), lines, legend=False)
+
+
+def _sweep(plan: Sweep, results: Results) -> Scene:
+    standings, chosen = results.standings, plan.chosen(results)
+    lines = [
+        _means(standings, "validation", palette.VALIDATION, "line"),
+        _means(standings, "test", _ORANGE, "dashed", 0.1),
+    ]
+    marker = chosen and {"x": standings.index(chosen), "name": "best on validation"}
+    x = _places(plan.setting_title, [one.arm.name for one in standings])
+    return charts.chart(x, _score_axis(results, ""), lines, marker=marker)
+
+
+def _search(plan: Search, results: Results) -> Scene:
+    scores = np.array([one.mean("validation") if one.sound else None for one in results.standings], dtype=float)
+    numbers, chosen = np.arange(len(scores)), plan.chosen(results)
+    known = numbers[np.isfinite(scores)]
+    lines = [
+        charts.series("trial", numbers, scores, palette.VALIDATION, "points"),
+        charts.series("best so far", known, np.maximum.accumulate(scores[known]), _ORANGE),
+    ]
+    marker = chosen and {"x": int(chosen.arm.name), "name": "best"}
+    x = charts.axis("trial", -0.5, plan.trials - 0.5, whole=True)
+    return charts.chart(x, _score_axis(results, "validation"), lines, marker=marker)
+
+
+def table(plan: Plan, results: Results) -> Scene:
+    """A row's key is the id of one of its runs. A search is listed best first."""
+    standings, chosen = list(results.standings), plan.chosen(results)
+    if isinstance(plan, Search):
+        standings.sort(key=lambda one: (not one.sound, one is not chosen, -(one.mean("validation") or 0)))
+        heads = [
+            tables.words("trial", [one.arm.name for one in standings]),
+            *(
+                tables.words(_SHORT.get(n, n.replace("_", " ")), [written(one.arm.varied[n]) for one in standings])
+                for n in plan.space
+            ),
+        ]
+    elif isinstance(plan, Sweep):
+        heads = [tables.words(plan.setting_title, [one.arm.name for one in standings])]
+    else:
+        heads = [tables.words("", [plan.label(one.arm).removesuffix(" edges") for one in standings])]
+    scores = [tables.words("validation", ["failed" if one.error else one.written("validation") for one in standings])]
+    if not isinstance(plan, Search):
+        scores.append(tables.words("test", [one.written("test") for one in standings]))
+    if isinstance(plan, Comparison):
+        gaps = [None, *(gap(one, standings[0]) for one in standings[1:])]
+        written_gaps = [found.written(results.metric).removesuffix(" points") if found else "" for found in gaps]
+        scores.append(tables.words("test − MLP's", written_gaps))
+    if len(plan.seeds) > 1 and not all(one.ended for one in standings):
+        scores.append(tables.words("seeds", [f"{len(one.trials)}/{len(plan.seeds)}" for one in standings]))
+    keys = [next((trial.run for trial in one.trials.values() if trial.run), "") for one in standings]
+    strong = [row for row, one in enumerate(standings) if one is chosen]
+    note = "Bold is the choice, made on validation. Click a row to open one of its runs." * bool(strong)
+    return tables.table("", [*heads, *scores], keys=keys, strong=strong, note=note)

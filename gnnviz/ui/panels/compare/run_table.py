@@ -1,0 +1,206 @@
+"""Every stored run as a row, beside the curves of those that are ticked."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from tqdm import tqdm
+
+from gnnviz.errors import GnnvizError
+from gnnviz.figures import run_pairs
+from gnnviz.runs import Store, Summary
+from gnnviz.runs.run import LONGEST_NAME
+from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.studies.ranges import written
+from gnnviz.ui import access, canvas, state, text
+from gnnviz.ui.panels import bundles
+from gnnviz.ui.panels.compare import SECTIONS, common, deleting, pair, questions
+
+MOST_CURVES = 10
+_UNASKED_CURVES = 5
+_TICKED = "compare-ticked"
+_SIZE_SECONDS = 60
+
+
+def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
+    common.leave_if_asked()
+    with toolbar:
+        shown = _filtered(summaries)
+        st.space("stretch")
+        with st.popover("Open a bundle", icon=":material/unarchive:"), st.container(width=420):
+            bundles.opener()
+        if shown:
+            questions.shortcut()
+    if not summaries:
+        pair.offer("No run is stored yet.")
+        return
+    wanted = set(state.remembered(_TICKED, list[str]()))
+    ticked = [summary for summary in shown if summary.id in wanted]
+    with st.container(horizontal=True, vertical_alignment="center", key="actions"):
+        _actions(ticked)
+        common.download("runs", lambda: _exported(ticked or shown), "The ticked runs, or else all that are listed")
+        st.space("stretch")
+        curves: dict[str, Any] = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 170}
+        curve = state.choice(st.selectbox, "Curve", "compare-curve", list(run_pairs.CURVES), **curves)
+    left, right = st.columns([7, 5], gap="small")
+    with left:
+        _table(shown, ticked)
+        size = _size(Store().root, len(summaries), int(time.time() // _SIZE_SECONDS))
+        text.caption(
+            f"{len(shown):,} of {len(summaries):,} runs are listed. The store takes {tqdm.format_sizeof(size, 'B')}."
+        )
+    with right:
+        _curves(ticked, shown, curve)
+
+
+@lru_cache(maxsize=1)
+def _size(root: Path, runs: int, minute: int) -> int:
+    """It takes a look at every file, so it is kept until the number of runs changes, or for a minute."""
+    return Store(root).size()
+
+
+def _filtered(summaries: Sequence[Summary]) -> list[Summary]:
+    words = state.kept(
+        st.text_input,
+        "Filter",
+        "compare-filter",
+        "",
+        placeholder="Filter",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=170,
+    )
+    grouped = sum(bool(summary.group) for summary in summaries)
+    about = f"Also list the {grouped:,} runs that studies and tours have made"
+    unfolded = bool(grouped) and state.kept(
+        st.toggle, "Study runs", "compare-unfolded", grouped == len(summaries), help=about
+    )
+    return [summary for summary in summaries if (unfolded or not summary.group) and summary.matches(words)]
+
+
+def _table(shown: Sequence[Summary], ticked: Sequence[Summary]) -> None:
+    ids = [summary.id for summary in shown]
+    # The browser reports ticks by row. With a key of its own for each list of runs, a row can't come to mean another run.
+    key = f"runs-{hashlib.sha256(' '.join(ids).encode()).hexdigest()[:12]}"
+    wanted = {summary.id for summary in ticked}
+    metrics = {summary.status.metric for summary in shown} - {""}
+    score = st.column_config.NumberColumn(format="%.1f%%" if metrics == {"accuracy"} else "%.3f")
+    scale = 100 if metrics == {"accuracy"} else 1
+    columns = {
+        "Name": [summary.name or summary.id * summary.damaged for summary in shown],
+        "Graph": [summary.graph for summary in shown],
+        "Model": [summary.model_label for summary in shown],
+        "Task": [summary.task for summary in shown],
+        "Validation": [None if (value := summary.status.validation) is None else scale * value for summary in shown],
+        "Test": [None if summary.test is None else scale * summary.test for summary in shown],
+        **({"Score": [METRIC_NAMES.get(summary.status.metric, "") for summary in shown]} if len(metrics) > 1 else {}),
+        "State": [summary.state for summary in shown],
+        "Started": [
+            None if summary.damaged else summary.created.astimezone().replace(tzinfo=None) for summary in shown
+        ],
+    }
+    st.dataframe(
+        columns,
+        key=key,
+        height=460,
+        row_height=30,
+        hide_index=True,
+        placeholder="",
+        column_config={
+            "Validation": score,
+            "Test": score,
+            "Started": st.column_config.DatetimeColumn(format="D MMM HH:mm"),
+        },
+        on_select=lambda: state.remember(_TICKED, [ids[row] for row in state.ticked_rows(key)]),
+        selection_default={"selection": {"rows": [row for row, run_id in enumerate(ids) if run_id in wanted]}},
+        alt="Stored runs",
+    )
+
+
+def _exported(summaries: Sequence[Summary]) -> list[dict[str, Any]]:
+    def settings(summary: Summary) -> dict[str, Any]:
+        groups = (group for group in summary.recipe.values() if isinstance(group, dict))
+        return {
+            name: written(value) if isinstance(value, list) else value
+            for group in groups
+            for name, value in group.items()
+        }
+
+    return [(facts := summary.facts) | settings(summary) | facts for summary in summaries]
+
+
+def _actions(ticked: Sequence[Summary]) -> None:
+    one = ticked[0] if len(ticked) == 1 and not ticked[0].damaged else None
+
+    def clone() -> None:
+        state.open_recipe(ticked[0].run.dataset, ticked[0].run.recipe)
+
+    st.button(
+        "Open",
+        key="open-run",
+        icon=":material/open_in_new:",
+        disabled=not one,
+        on_click=lambda: common.leave_after(lambda: state.open_run(ticked[0].run)),
+    )
+    st.button(
+        "Clone settings",
+        icon=":material/content_copy:",
+        disabled=not one or one.model == "own",
+        help="Go to the Train page with this run's graph and settings",
+        on_click=lambda: common.leave_after(clone),
+    )
+    if st.button("Rename", icon=":material/edit:", disabled=not (one and access.may_manage(one.maker))) and one:
+        _rename(one)
+
+    def side_by_side() -> None:
+        pair.choose(ticked[1].id, ticked[0].id)
+        SECTIONS.go("pair")
+
+    two = len(ticked) == 2 and not any(summary.damaged for summary in ticked)
+    st.button(
+        "Set side by side", icon=":material/compare:", disabled=not two, help="Tick two runs", on_click=side_by_side
+    )
+    deletable = any(access.may_manage(maker) for maker in {summary.maker for summary in ticked})
+    if st.button("Delete", key="delete-runs", icon=":material/delete:", disabled=not deletable):
+        deleting.confirm_runs(ticked)
+
+
+@st.dialog("Name the run")
+def _rename(summary: Summary) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("Name", summary.name, max_chars=LONGEST_NAME)
+        if st.form_submit_button("Save", type="primary") and access.may_manage(summary.maker):
+            try:
+                summary.run.rename(name)
+            except GnnvizError as error:
+                state.tell(str(error))
+            st.rerun()
+
+
+def _curves(ticked: Sequence[Summary], shown: Sequence[Summary], curve: run_pairs.Curve) -> None:
+    """With none ticked, the newest runs that are like the newest of all."""
+    readable = [summary for summary in ticked or shown if not summary.damaged]
+    alike = [one for one in readable if (one.dataset, one.task) == (readable[0].dataset, readable[0].task)]
+    drawn = readable[:MOST_CURVES] if ticked else alike[:_UNASKED_CURVES]
+    runs = dict(zip(common.names(drawn), (summary.run for summary in drawn), strict=True))
+    if not ticked:
+        said = f"The newest runs on {drawn[0].graph}. Tick runs to choose others." if drawn else "No run is listed."
+    else:
+        said = f"The newest {len(drawn)} of the ticked runs." if len(drawn) < len(readable) else "The ticked runs."
+
+    def draw() -> None:
+        scene = run_pairs.overlay({name: run for name, run in runs.items() if run.exists}, curve)
+        canvas.show(scene, "overlay", "460px")
+        lacking = len(runs) - len(scene["series"])
+        text.caption(said, f"{lacking} of them {'has' if lacking == 1 else 'have'} no {curve}." * bool(lacking))
+
+    if len(ticked) == 1 and ticked[0].status.error:
+        text.warning(ticked[0].status.error)
+    common.follow_runs(drawn, draw)

@@ -1,0 +1,213 @@
+"""A study as it fills in: its chart, its table and at last its verdict, with the buttons that stop and resume it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gnnviz import studies
+from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.figures import studies as figures
+from gnnviz.graphs import Dataset
+from gnnviz.runs import Store
+from gnnviz.studies import Plan, Progress, Results, Study
+from gnnviz.studies.plan import listing
+from gnnviz.ui import access, canvas, state, text
+from gnnviz.ui.panels import graph_view
+from gnnviz.ui.panels.compare import common, deleting
+from gnnviz.ui.server import pool
+
+_RESERVED = 330
+_LISTED_STUDIES = 50
+_ENDINGS = {"stopped": "Stopped", "interrupted": "Cut short by a restart", "new": "Not begun", "failed": "Failed"}
+
+
+def _kind(study: Study) -> str:
+    return study.id.partition("-")[0]
+
+
+def choose(study: Study) -> None:
+    state.remember(f"study-{_kind(study)}", study.id)
+
+
+def _open(study_id: str | None) -> None:
+    if not study_id:
+        return
+    try:
+        choose(study := studies.open_study(Store(), study_id))
+    except StoreError as error:
+        state.tell(str(error))
+        return
+    with suppress(StoreError):  # ``show`` says what is wrong, and offers to delete it
+        state.open_dataset(study.dataset)
+
+
+def follow_address(kind: str) -> None:
+    """A link to a study opens it, with its graph."""
+    if state.remembered(f"study-{kind}", None) is None:
+        state.remember(f"study-{kind}", "")
+        if (study_id := st.query_params.get("study", "")).startswith(kind):
+            _open(study_id)
+            st.rerun()
+
+
+def _digest(study: Study) -> str | None:
+    """``None`` if it can't be shown."""
+    with suppress(StoreError):
+        return (
+            str(study.header["dataset"])
+            if Store().root.joinpath("datasets", f"{study.header['dataset']}.npz").exists()
+            else None
+        )
+    return None
+
+
+def _label(study: Study) -> str:
+    try:
+        when = datetime.fromisoformat(study.header["created"]).astimezone()
+        what = f"{len(study.plan.arms)} models" if _kind(study) == "comparison" else study.plan.title
+        return f"{study.header['graph']} · {what} · {when:%d %b %H:%M:%S}"
+    except (StoreError, ValueError, TypeError):
+        return f"{study.id} · can't be read"
+
+
+def picker(kind: str, dataset: Dataset) -> Study | None:
+    """The study that was chosen, while its graph is the current one, or else this graph's newest."""
+    found = [study for study in studies.listed(Store()) if _kind(study) == kind]
+    wanted = state.remembered(f"study-{kind}", "")
+    chosen = (one for one in found if one.id == wanted and _digest(one) in (None, dataset.digest))
+    shown = next(chosen, None) or next((one for one in found if _digest(one) == dataset.digest), None)
+    if st.query_params.get("study") != (shown and shown.id):
+        st.query_params.update(study=shown.id) if shown else st.query_params.pop("study")
+    if shown:
+        choose(shown)
+    labels: dict[str, str] = {}
+    for study in dict.fromkeys([*found[:_LISTED_STUDIES], *filter(None, [shown])]):
+        label = _label(study)
+        labels[study.id] = label + f" · {study.id[-4:]}" * (label in labels.values())
+    if labels:
+        state.controlled(
+            st.selectbox,
+            "Study",
+            f"study-picker-{kind}",
+            shown and shown.id,
+            _open,
+            options=list(labels),
+            format_func=labels.__getitem__,
+            placeholder="Open an earlier study",
+            label_visibility="collapsed",
+            icon=":material/history:",
+            width=400,
+        )
+    return shown
+
+
+def preview(dataset: Dataset, plan: Plan) -> None:
+    """Before any study: what the button will do, over the graph that it will do it on."""
+    runs = f"That is {plan.most_arms * len(plan.seeds):,} runs, which go on if you leave this page."
+    if isinstance(plan, studies.Comparison):
+        models = listing([plan.label(arm) for arm in plan.arms[1:]])
+        said = f"This sets {models} against the MLP, which ignores the edges, and the best against itself on shuffled edges."
+    elif isinstance(plan, studies.Sweep):
+        said = f"This trains with {plan.setting.replace('_', ' ')} {listing([arm.name for arm in plan.arms])}."
+    else:
+        said = "Optuna proposes settings, learns from their validation scores, and proposes better ones."
+    text.info(f"{said} {runs}")
+    graph_view.draw(dataset, graph_view.target_fill(dataset), "graph", canvas.tall(260))
+
+
+def show(study: Study, controls: DeltaGenerator) -> None:
+    try:
+        plan, progress, _ = study.plan, study.progress, study.dataset
+    except StoreError as error:
+        text.error(error)
+        with controls:
+            _delete_button(study)
+        return
+    with controls:
+        _controls(study, progress)
+
+    def stage() -> object:
+        with suppress(StoreError):
+            return study.progress.state
+        return None
+
+    def draw() -> None:
+        now = study.progress
+        if now.state != progress.state:  # it moved on while the buttons were being drawn
+            st.rerun()
+        results = study.results(now)
+        with st.container(key="study-head"):
+            _headline(study, now, results)
+        left, right = st.columns([7, 5], gap="medium")
+        with left:
+            canvas.show(figures.chart(plan, results), "study", canvas.tall(_RESERVED))
+        with right:
+            canvas.show(figures.table(plan, results), "standings", canvas.tall(_RESERVED), _open_row)
+        text.caption(figures.how_to_read(plan), *plan.cautions(results))
+
+    common.follow(stage, draw, moving=progress.state == "running")
+
+
+def _open_row(event: dict[str, Any]) -> None:
+    common.leave_after(lambda: state.open_run(Store().open(str(event["key"]))))
+
+
+def _headline(study: Study, progress: Progress, results: Results) -> None:
+    done = len(results.trials)
+    count = f"{done:,} of {study.most_runs:,} runs"
+    if progress.state == "finished":
+        answer, *grounds = study.plan.verdict(results)
+        st.markdown(f"#### {text.plain(answer)}", anchors=False)
+        st.markdown(text.plain(" ".join(grounds)))
+    elif progress.state == "running":
+        doing = "Stopping" if study.stopping else progress.message or "Training"
+        st.progress(min(done / study.most_runs, 1.0), text.plain(f"{doing} · {count}"))
+    else:
+        said = f"{_ENDINGS[progress.state]} after {count}. {progress.message or 'Resume trains only the rest.'}"
+        (text.error if progress.state == "failed" else text.info)(said)
+
+
+def _controls(study: Study, progress: Progress) -> None:
+    plan, results, mine = study.plan, study.results(progress), access.may_manage(study.maker)
+
+    def resume() -> None:
+        try:
+            studies.start(study, pool(), state.session().device)
+        except GnnvizError as error:
+            state.tell(str(error))
+
+    if progress.state == "running":
+        if mine:
+            st.button("Stop", key="stop-study", icon=":material/stop:", on_click=study.stop)
+        return
+    if mine and (progress.state != "finished" or any(trial.error for trial in results.trials)):
+        label = "Try the failed again" if progress.state == "finished" else "Resume"
+        st.button(label, key="resume-study", icon=":material/resume:", on_click=resume)
+    st.space("stretch")
+    if chosen := plan.chosen(results):
+        st.button(
+            "Use the best",
+            icon=":material/content_copy:",
+            help=text.plain(f"Go to the Train page with the settings of {plan.label(chosen.arm)}"),
+            on_click=common.leave_after,
+            args=(lambda: state.open_recipe(study.dataset, chosen.arm.recipe),),
+        )
+    common.download(plan.kind, lambda: _rows(plan, results), "These results, with the ids of their runs")
+    _delete_button(study)
+
+
+def _rows(plan: Plan, results: Results) -> list[dict[str, Any]]:
+    rows = [plan.row(standing) for standing in results.standings]
+    return [row.pop("settings", {}) | row | {"runs": " ".join(row["runs"])} for row in rows]
+
+
+def _delete_button(study: Study) -> None:
+    if access.may_manage(study.maker) and st.button(
+        "", key="delete-study", icon=":material/delete:", help="Delete this study"
+    ):
+        deleting.confirm_study(study)
