@@ -1,7 +1,14 @@
 """The app's entry point: ``streamlit run app.py``."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from gnnviz.ui import server, shell
+from gnnviz.ui import gate, server, shell
 
-app = st.App(shell.run, routes=server.ROUTES, lifespan=server.lifespan, on_script_error=shell.show_error)
+app = st.App(
+    shell.run,
+    routes=server.ROUTES,
+    middleware=[Middleware(gate.Gate)],
+    lifespan=server.lifespan,
+    on_script_error=shell.show_error,
+)

@@ -17,7 +17,7 @@ dataset = graph_picker.current()
 if dataset and section == "learned":
     run = run_controls.current_run()
     with toolbar:
-        if run and run.status.active:
+        if run and run_controls.steerable(run):
             run_controls.steering(run)
         else:
             run_controls.picker(width=180)

@@ -18,7 +18,7 @@ if dataset := graph_picker.current():
         recipe_form.settings(dataset, recipe)
         st.space("stretch")
         run_controls.speed(dataset, run)
-        if run and status and status.active:
+        if run and run_controls.steerable(run):
             run_controls.steering(run)
         else:
             run_controls.picker(width=210)

@@ -51,6 +51,7 @@ class Draft:
     undone: tuple[Step, ...] = ()  # the next to redo is last
     received: Mapping[str, int] = field(default_factory=dict)  # the number of each sender's last step
     revision: int = 0
+    maker: str = ""
 
     @property
     def layouts(self) -> int:
@@ -93,16 +94,16 @@ def _keep(draft: Draft) -> Draft:
 
 
 def _write(draft: Draft) -> Draft:
-    content = {name: getattr(draft, name) for name in ("name", "revision", "received", "done", "undone")}
+    content = {name: getattr(draft, name) for name in ("name", "maker", "revision", "received", "done", "undone")}
     size = {"nodes": len(draft.drawing.nodes), "blank": draft.start.source is None}
     files.write_json(_path(draft.id), {"format": FORMAT, **size, **content})
     return _keep(draft)
 
 
-def create(graph: Graph | None = None, name: str = UNNAMED) -> Draft:
+def create(graph: Graph | None = None, name: str = UNNAMED, maker: str = "") -> Draft:
     """A blank draft, or one of a graph that has positions."""
     start = Drawing() if graph is None else from_graph(graph)
-    draft = Draft(secrets.token_hex(8), name, start, start)
+    draft = Draft(secrets.token_hex(8), name, start, start, maker=maker)
     if graph is not None:
         write_dataset(_path(draft.id).with_suffix(".npz"), Dataset(name, graph))
     with _lock:
@@ -113,7 +114,7 @@ def create(graph: Graph | None = None, name: str = UNNAMED) -> Draft:
 def load(draft_id: str) -> Draft:
     path = _path(draft_id)
     if not path.exists():
-        raise StoreError("That drawing is not on this machine. It may have been made under another GNNVIZ_HOME.")
+        raise StoreError("That drawing is not on this machine. It may have been deleted, or made under another GNNVIZ_HOME.")
     with _lock:
         if path in _open and _open[path][0] == saved.version(path):
             return _open[path][1]
@@ -123,9 +124,20 @@ def load(draft_id: str) -> Draft:
             start = Drawing() if content["blank"] else from_graph(read_dataset(path.with_suffix(".npz")).graph)
             done, undone = tuple(content["done"]), tuple(content["undone"])
             drawing = reduce(edits.apply, done, start)
-            return _keep(
-                Draft(draft_id, content["name"], start, drawing, done, undone, content["received"], content["revision"])
-            )
+            rest = content["received"], content["revision"], content.get("maker", "")
+            return _keep(Draft(draft_id, content["name"], start, drawing, done, undone, *rest))
+
+
+def copy(draft: Draft, maker: str) -> Draft:
+    """The drawing as it stands, for someone else to go on with."""
+    return create(draft.dataset.graph if draft.drawing.nodes else None, draft.name, maker)
+
+
+def delete(draft_id: str) -> None:
+    path = _path(draft_id)
+    with _lock, files.writing(path):
+        path.unlink(missing_ok=True)
+        path.with_suffix(".npz").unlink(missing_ok=True)
 
 
 def receive(draft_id: str, steps: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -170,6 +182,7 @@ class Listed:
     name: str
     nodes: int
     edited: datetime
+    maker: str
 
 
 @lru_cache(maxsize=4096)
@@ -177,7 +190,8 @@ def _listed(path: Path, version: tuple[int, int, int]) -> Listed | None:
     content = files.read_json(path)
     with files.reading(path):
         edited = datetime.fromtimestamp(version[1] / 1e9)
-        return Listed(path.stem, content["name"], content["nodes"], edited) if content["revision"] else None
+        listed = Listed(path.stem, content["name"], content["nodes"], edited, content.get("maker", ""))
+        return listed if content["revision"] else None
 
 
 def recent() -> list[Listed]:
@@ -194,8 +208,7 @@ def _clear_untouched() -> None:
     for path in (files.home() / "drafts").glob("*.json"):
         with suppress(StoreError, OSError):
             if path.stat().st_mtime < time.time() - _UNTOUCHED_SECONDS and not _listed(path, saved.version(path)):
-                path.unlink()
-                path.with_suffix(".npz").unlink(missing_ok=True)
+                delete(path.stem)
 
 
 def starter() -> Graph:

@@ -35,14 +35,20 @@ def _missing(name: str) -> GraphError:
     return GraphError(f"No graph is saved as '{name}'. " + (f"Saved graphs: {known}." if known else "Save one first."))
 
 
-def save(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dataset:
+def save(dataset: Dataset, name: str, *, overwrite: bool = False, maker: str = "") -> Dataset:
     """Keep the dataset under ``name``, and return it with that name."""
     if not _tidy(name):
         raise GraphError("A graph needs a name to be saved under. Type one.")
     dataset, path = replace(dataset, name=_tidy(name)), _path(name)
     if overwrite:
         write_dataset(path, dataset)
-        return dataset
+    else:
+        _write_new(path, dataset)
+    files.write_json(path.with_suffix(".maker"), maker)
+    return dataset
+
+
+def _write_new(path: Path, dataset: Dataset) -> None:
     taken = GraphError(f"A graph is already saved as '{dataset.name}'. Choose another name, or overwrite it.")
     if path.exists():
         raise taken
@@ -57,7 +63,14 @@ def save(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dataset:
             draft.replace(path)  # a file system without hard links
         finally:
             draft.unlink(missing_ok=True)
-    return dataset
+
+
+def maker_of(name: str) -> str:
+    """The visitor who saved it last, if that is known."""
+    try:
+        return str(files.read_json(_path(name).with_suffix(".maker")))
+    except StoreError:
+        return ""
 
 
 def exists(name: str) -> bool:
@@ -106,3 +119,4 @@ def delete(name: str) -> None:
         raise _missing(name)
     with files.writing(_path(name)):
         _path(name).unlink(missing_ok=True)
+        _path(name).with_suffix(".maker").unlink(missing_ok=True)

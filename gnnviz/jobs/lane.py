@@ -28,7 +28,9 @@ class Lane:
 
     def __init__(self, start: Callable[[], Worker], slots: Callable[[], int], spare: int = 0) -> None:
         self._start, self.slots, self._spare = start, slots, spare
-        self._waiting: list[Job] = []
+        # A maker has one job in each round. A newcomer joins the round that is under way.
+        self._waiting: dict[Job, int] = {}
+        self._rounds: Counter[bool] = Counter()  # for watched jobs, and for those in the background
         self._running: dict[Job, Worker] = {}
         self._idle: list[tuple[Worker, float]] = []
         self._changed = threading.Condition()
@@ -42,25 +44,27 @@ class Lane:
 
     def put(self, job: Job) -> None:
         with self._changed:
-            self._waiting.append(job)
+            now = self._rounds[job.background]
+            held = {**dict.fromkeys(self._running, now), **self._waiting}
+            own = [turn for other, turn in held.items() if (other.maker, other.background) == (job.maker, job.background)]
+            self._waiting[job] = max(own, default=now - 1) + 1
             self._changed.notify()
 
     def queue(self) -> list[Job]:
         """The waiting jobs, in the order in which they will start."""
         with self._changed:
-            turns = Counter((job.background, job.maker) for job in self._running)
-            order = {}
-            for job in self._waiting:
-                order[job] = job.background, turns[job.background, job.maker]
-                turns[job.background, job.maker] += 1
-        return sorted(order, key=order.__getitem__)
+            return sorted(self._waiting, key=lambda job: (job.background, self._waiting[job]))
+
+    def running(self) -> list[Job]:
+        with self._changed:
+            return list(self._running)
 
     def withdraw(self, job: Job) -> bool:
         """Take a job out of the queue, unless it has started."""
         with self._changed:
             if job not in self._waiting:
                 return False
-            self._waiting.remove(job)
+            del self._waiting[job]
             job.state = "stopped"
             return True
 
@@ -105,7 +109,7 @@ class Lane:
         return False
 
     def _begin(self, job: Job) -> None:
-        self._waiting.remove(job)
+        self._rounds[job.background] = self._waiting.pop(job)
         self._idle = [entry for entry in self._idle if entry[0].alive]
         try:
             self._running[job] = worker = self._idle.pop()[0] if self._idle else self._start()

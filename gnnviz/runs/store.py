@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import secrets
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,7 +20,7 @@ from gnnviz.runs.run import FORMAT, Control, Run, Status, held_datasets, stored_
 from gnnviz.runs.summary import Summary, summarise
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}")
-_DIGEST = re.compile(r"[0-9a-f]{24}")
+DIGEST = re.compile(r"[0-9a-f]{24}")
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,13 @@ class Store:
         path = self.root / "datasets" / f"{dataset.digest}.npz"
         if not path.exists():
             write_dataset(path, dataset)
+        with suppress(OSError):
+            os.utime(path)  # tidying goes by when it was last used
         held_datasets[path] = dataset
         return dataset.digest
 
     def dataset(self, digest: str) -> Dataset:
-        if not _DIGEST.fullmatch(digest):
+        if not DIGEST.fullmatch(digest):
             raise StoreError(f"'{digest}' is not the id of a stored graph.")
         return stored_dataset(self.root / "datasets" / f"{digest}.npz")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import importlib
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import AsyncIterator
@@ -22,6 +23,9 @@ from threadpoolctl import threadpool_limits
 from gnnviz.files import app_folder
 from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Pool
+from gnnviz.runs import Store
+from gnnviz.runs.tidying import tidy
+from gnnviz.ui import gate
 from gnnviz.ui.navigation import PAGES
 from gnnviz.ui.state import FIRST_GRAPH
 
@@ -29,6 +33,7 @@ ASSETS = app_folder() / "assets"
 _PUBLISHED_BYTES = 128 * 2**20
 # Workers warm up a little after the server starts, so that they don't compete with the first page.
 WARM_AFTER_SECONDS = 4
+_TIDY_SECONDS = 600
 
 _published: OrderedDict[str, bytes] = OrderedDict()
 _lock = threading.Lock()
@@ -36,7 +41,7 @@ _lock = threading.Lock()
 
 @cache
 def pool() -> Pool:
-    return Pool()
+    return Pool(os.environ.get("GNNVIZ_CLUSTER"))
 
 
 def publish(content: bytes) -> str:
@@ -92,8 +97,16 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
     load_named(FIRST_GRAPH)
     # Its matrices are small, and BLAS threads that spin after each product would take a core from training.
     threadpool_limits(1)
-    warming = threading.Timer(WARM_AFTER_SECONDS, pool().warm)
-    warming.start()
+    closing = threading.Event()
+    threading.Thread(target=_housekeeping, args=[closing], daemon=True).start()
+    gate.open_up()
     yield
-    warming.cancel()
+    closing.set()
     pool().close()
+
+
+def _housekeeping(closing: threading.Event) -> None:
+    if not closing.wait(WARM_AFTER_SECONDS):
+        pool().warm()
+    while not closing.wait(_TIDY_SECONDS):
+        tidy(Store())

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
@@ -10,15 +9,8 @@ import gnnviz
 from gnnviz import files
 from gnnviz.jobs import Pool, cache
 from gnnviz.jobs import pool as pool_module
-from gnnviz.recipes import make_recipe
 from gnnviz.runs import Control, Store
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from tests.waiting import ended, karate_run, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +21,6 @@ def pool():
         started = Pool()
         yield started
         started.close()
-
-
-def karate_run(control=None, **settings):
-    dataset = gnnviz.load("karate")
-    return Store().create(dataset, make_recipe(dataset, **settings), control)
 
 
 def test_a_worker_trains_exactly_as_the_api_does(pool):
@@ -77,12 +64,6 @@ def test_workers_end_with_their_parent():
         workers = psutil.Process(parent.pid).children()
         parent.kill()
     assert len(workers) == 2
-
-    def ended(worker):
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
 
     wait_for(lambda: all(map(ended, workers)))
 

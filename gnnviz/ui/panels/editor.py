@@ -16,7 +16,7 @@ from gnnviz.graphs.drafts import Draft
 from gnnviz.graphs.named import is_reserved
 from gnnviz.recipes import make_recipe, misfit
 from gnnviz.recipes.fit import split_columns
-from gnnviz.ui import canvas, state, text, work
+from gnnviz.ui import access, canvas, state, text, work
 from gnnviz.ui.panels import graph_picker, saving
 
 # With fewer labels than this, none can be spared for validation or testing.
@@ -30,15 +30,23 @@ def _open(draft_id: str) -> None:
     st.query_params["draft"] = draft_id
 
 
+def _new(graph: Graph | None = None, name: str = drafts.UNNAMED) -> Draft:
+    return drafts.create(graph, name, access.visitor())
+
+
 def current() -> Draft:
     """The draft last drawn on, or after a reload the one in the address, or else a small one to start from."""
     # An edit on its way when another draft is opened still carries the old address, which must not win.
     draft_id = state.remembered("draft", None) or st.query_params.get("draft")
     try:
-        draft = drafts.load(draft_id) if draft_id else drafts.create(drafts.starter())
+        draft = drafts.load(draft_id) if draft_id else _new(drafts.starter())
     except GnnvizError as error:
         st.toast(text.plain(f"{error} Here is a new one."), icon=":material/info:", duration="long")
-        draft = drafts.create(drafts.starter())
+        draft = _new(drafts.starter())
+    # A link to a drawing may be handed round a class. Each gets a copy, so that nobody's edits reach another's.
+    if draft.maker not in ("", access.visitor()):
+        st.toast("This drawing is someone else's, so you are editing a copy.", icon=":material/info:", duration="long")
+        draft = drafts.copy(draft, access.visitor())
     if not draft.id == st.query_params.get("draft") == state.remembered("draft", None):
         _open(draft.id)
     return draft
@@ -51,7 +59,7 @@ def bare(graph: Graph) -> Dataset:
 
 
 def start_menu(draft: Draft) -> None:
-    st.button("New", icon=":material/add:", on_click=lambda: _open(drafts.create().id), help="Start blank")
+    st.button("New", icon=":material/add:", on_click=lambda: _open(_new().id), help="Start blank")
     menu = st.popover("Start from", icon=":material/folder_open:", key=f"start-{draft.id}", on_change="rerun")
     if not menu.open:
         return
@@ -65,12 +73,26 @@ def start_menu(draft: Draft) -> None:
             text.error(error)
         earlier = {
             listed.id: f"{listed.name} · {listed.nodes:,} nodes · {listed.edited:%d %b %H:%M}"
-            for listed in drafts.recent()[:_LISTED_DRAFTS]
+            for listed in [listed for listed in drafts.recent() if access.may_manage(listed.maker)][:_LISTED_DRAFTS]
             if listed.id != draft.id
         }
         if earlier:
             more: dict[str, Any] = {"options": list(earlier), "format_func": earlier.get, "index": None}
             state.controlled(st.selectbox, "Or go back to an earlier drawing", "earlier-drawing", None, _open, **more)
+        if draft.revision and st.button("Delete this drawing", icon=":material/delete:", type="tertiary"):
+            _ask_to_delete(draft)
+
+
+@st.dialog("Delete the drawing?")
+def _ask_to_delete(draft: Draft) -> None:
+    st.markdown(text.plain(f"'{draft.name}' and its edits will be gone for good. A graph saved from it is kept."))
+    with st.container(horizontal=True):
+        if st.button("Delete it", type="primary"):
+            drafts.delete(draft.id)
+            _open(_new().id)
+            st.rerun()
+        if st.button("Cancel"):
+            st.rerun()
 
 
 def _offer_copy(dataset: Dataset) -> None:
@@ -81,7 +103,7 @@ def _offer_copy(dataset: Dataset) -> None:
     if reason := drawing.too_large(dataset.graph.num_nodes, dataset.graph.num_edges):
         text.info(reason)
     elif (positions := work.positions(dataset)) is not None and st.button("Edit a copy", type="primary"):
-        _open(drafts.create(replace(dataset.graph, positions=positions), name).id)
+        _open(_new(replace(dataset.graph, positions=positions), name).id)
         st.rerun()
 
 

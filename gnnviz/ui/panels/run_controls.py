@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from functools import lru_cache
 
 import streamlit as st
@@ -10,8 +9,9 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, misfit
-from gnnviz.runs import Control, Run, Status, Store
+from gnnviz.runs import Control, Run, Store
 from gnnviz.runs.scores import format_score
+from gnnviz.runs.summary import Summary, summarise
 from gnnviz.ui import access, forms, state, text
 from gnnviz.ui.server import pool
 
@@ -40,7 +40,7 @@ def start(dataset: Dataset, recipe: Recipe) -> None:
     current = state.session()
     try:
         left = state.remembered("started", None)
-        if left and left.folder.exists() and left.status.active and left.control.until is not None:
+        if left and left.exists and left.status.active and left.control.until is not None:
             pool().stop_run(left)
         run = Store().create(dataset, recipe, Control(pace=SPEEDS[_speed(dataset)]), maker=access.visitor())
     except GnnvizError as error:
@@ -63,6 +63,11 @@ def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train") -> bool
         disabled=reason is not None,
         help=reason and text.plain(reason),
     )
+
+
+def steerable(run: Run | None) -> bool:
+    """Someone else's run can be watched, but not held up or stopped."""
+    return run is not None and run.status.active and access.may_manage(run.maker)
 
 
 def steering(run: Run) -> None:
@@ -89,19 +94,21 @@ def steering(run: Run) -> None:
 def speed(dataset: Dataset, run: Run | None) -> None:
     def change(name: str) -> None:
         state.session().speed = name
-        if run and run.status.active:
+        if run and steerable(run):
             run.steer(pace=SPEEDS[name])
 
     shown = _speed(dataset)
-    if run and run.status.active:
+    if run and steerable(run):
         shown = next((name for name, pace in SPEEDS.items() if pace == run.control.pace), shown)
     forms.select("Speed", "speed", shown, _SPEED_LABELS, change, {}, label_visibility="collapsed", width=135)
 
 
 def picker(width: int = 330) -> None:
-    """The stored runs, newest first."""
-    current = current_run()
-    runs = list(dict.fromkeys([*Store().runs()[:_LISTED_RUNS], *filter(None, [current])]))
+    """The visitor's own runs and then the others, newest first. Those of studies and the tour are on Compare."""
+    current, me = current_run(), access.visitor()
+    alone = [summary for summary in Store().summaries() if not summary.group]
+    alone.sort(key=lambda summary: summary.maker not in ("", me))
+    runs = {summary.id: summary for summary in [*alone[:_LISTED_RUNS], *map(summarise, filter(None, [current]))]}
     if not runs:
         return
 
@@ -114,7 +121,7 @@ def picker(width: int = 330) -> None:
 
     # The browser knows an option by its label. So labels must differ, and when the chosen one changes, so must the box.
     labels: dict[str, str] = {}
-    for run in runs:
+    for run in runs.values():
         label = _label(run)
         labels[run.id] = f"{label} · {run.id[-8:]}" if label in labels.values() else label
     state.controlled(
@@ -132,20 +139,19 @@ def picker(width: int = 330) -> None:
     )
 
 
-def _label(run: Run) -> str:
-    try:
-        return _described(run, (status := run.status).state, _score(status))
-    except GnnvizError:
-        return f"{run.id} · can't be read"
-
-
-def _score(status: Status) -> str:
-    score = status.scores.get(status.metric)
-    return "" if score is None else format_score(status.metric, score)
+def _label(summary: Summary) -> str:
+    if summary.damaged:
+        return f"{summary.id} · can't be read"
+    status = summary.status
+    what = [summary.name] if summary.name else [_model_label(summary.run), summary.graph]
+    score = "" if summary.test is None else format_score(status.metric, summary.test)
+    outcome = [score, "" if status.state == "finished" else status.state]
+    return " · ".join(filter(None, [*what, *outcome, f"{summary.created.astimezone():%d %b %H:%M:%S}"]))
 
 
 @lru_cache(maxsize=2 * _LISTED_RUNS)
-def _described(run: Run, run_state: str, score: str) -> str:
-    made = datetime.fromisoformat(run.header["created"]).astimezone()
-    outcome = [score, "" if run_state == "finished" else run_state]
-    return " · ".join(filter(None, [run.recipe.model.label, run.header["graph"], *outcome, f"{made:%d %b %H:%M:%S}"]))
+def _model_label(run: Run) -> str:
+    try:
+        return run.recipe.model.label
+    except GnnvizError:
+        return "An unknown model"

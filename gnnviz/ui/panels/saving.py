@@ -15,7 +15,7 @@ from gnnviz.graphs import Dataset, saved
 from gnnviz.graphs.named import is_reserved
 from gnnviz.recipes import make_recipe, misfit
 from gnnviz.runs import Store
-from gnnviz.ui import state, text
+from gnnviz.ui import access, state, text
 from gnnviz.ui.navigation import page
 from gnnviz.ui.panels import run_controls
 
@@ -43,11 +43,17 @@ def _is_saved(dataset: Dataset) -> bool:
     )
 
 
+def _may_manage(name: str) -> bool:
+    return access.may_manage(saved.maker_of(name))
+
+
 def save(dataset: Dataset, name: str) -> None:
     """Save the graph and make it the one in use. A name that is taken is asked about first."""
     dataset = replace(dataset, name=name.strip())
     if is_reserved(name) or dataset.name.startswith(state.STORED):
         state.tell(f"'{dataset.name}' is a name that gnnviz keeps for its own graphs. Choose another.")
+    elif saved.exists(name) and not _may_manage(name):
+        state.tell(f"Someone else has saved a graph as '{dataset.name}'. Choose another name.")
     elif saved.exists(name) and not _is_saved(dataset):
         _ask_to_replace(dataset)
         return
@@ -58,7 +64,7 @@ def save(dataset: Dataset, name: str) -> None:
 
 def _save(dataset: Dataset, *, overwrite: bool) -> None:
     try:
-        name = saved.save(dataset, dataset.name, overwrite=overwrite).name
+        name = saved.save(dataset, dataset.name, overwrite=overwrite, maker=access.visitor()).name
     except GnnvizError as error:
         state.tell(str(error))
         return
@@ -70,7 +76,7 @@ def _save(dataset: Dataset, *, overwrite: bool) -> None:
 def _ask_to_replace(dataset: Dataset) -> None:
     st.markdown(text.plain(f"Another graph is saved as '{dataset.name}'. To keep both, cancel and change the name."))
     with st.container(horizontal=True):
-        if st.button("Replace it", type="primary"):
+        if _may_manage(dataset.name) and st.button("Replace it", type="primary"):
             _save(dataset, overwrite=True)
             st.rerun()
         if st.button("Cancel"):
@@ -125,7 +131,7 @@ def saved_graphs() -> None:
                     st.switch_page(page("graph"))
                 with st.popover("Download", key=f"{key}-download", type="tertiary"):
                     downloads(name, partial(saved.load, name), key)
-                if st.button("Delete", key=f"{key}-delete", type="tertiary"):
+                if _may_manage(name) and st.button("Delete", key=f"{key}-delete", type="tertiary"):
                     _ask_to_delete(name)
 
 
@@ -133,7 +139,7 @@ def saved_graphs() -> None:
 def _ask_to_delete(name: str) -> None:
     st.markdown(text.plain(f"'{name}' will be gone for good. Runs that were trained on it keep their own copy."))
     with st.container(horizontal=True):
-        if st.button("Delete it", type="primary"):
+        if _may_manage(name) and st.button("Delete it", type="primary"):
             saved.delete(name)
             if state.session().graph == name:
                 state.choose_graph(state.FIRST_GRAPH)

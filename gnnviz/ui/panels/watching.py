@@ -36,11 +36,20 @@ def watch(run: Run | None, draw: Callable[[], object]) -> None:
                 st.rerun()  # the shell shows them
             draw()
         except GnnvizError as error:
-            if run is not None and not run.folder.exists():
+            if run is not None and not run.exists:
                 st.rerun()
             text.error(error)
 
     live()
+    if run is not None and not moving and run.status.active:
+        _wait_for_move(run, len(run.history))
+
+
+@st.fragment(run_every=1)
+def _wait_for_move(run: Run, epochs: int) -> None:
+    """A paused run may be stepped, resumed or stopped from another tab."""
+    if not run.exists or _moving(run) or not run.status.active or len(run.history) != epochs:
+        st.rerun()
 
 
 def status_line(run: Run) -> str:
@@ -48,7 +57,7 @@ def status_line(run: Run) -> str:
     status, name = run.status, run.recipe.model.label
     if status.state == "queued":
         place = pool().place(run)
-        return f"{name} is number {place} in the queue." if place else f"{name} is starting…"
+        return f"{name} is number {place} in the queue." if place else text.plain(pool().delay(run) or f"{name} is starting…")
     device = text.plain(status.device_name)
     if status.active:
         history = run.history

@@ -1,0 +1,81 @@
+"""Whose job comes next. The workers here do nothing until they are told to finish."""
+
+import os
+import threading
+
+import pytest
+
+from gnnviz.jobs import lane as lane_module
+from gnnviz.jobs.job import Job
+from gnnviz.jobs.lane import Lane
+from gnnviz.runs import Control
+from tests.waiting import karate_run, wait_for
+
+
+class Waiter:
+    alive = True
+
+    def perform(self, job):
+        job.arguments["finish"].wait()
+        return "done", ""
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def lane():
+    started = Lane(Waiter, lambda: 1, spare=1)
+    yield started
+    for job in started.running():
+        finish(job)
+    started.close()
+
+
+def put(lane, key, **more):
+    job = Job("", {"finish": threading.Event()}, key, maker=key[0], **more)
+    lane.put(job)
+    return job
+
+
+def finish(job):
+    job.arguments["finish"].set()
+    job.wait()
+
+
+def test_makers_take_turns_and_studies_come_last(lane):
+    first = put(lane, "a1")
+    wait_for(lane.running)
+    put(lane, "s1", background=True)
+    for key in ("a2", "a3", "b1", "b2", "c1"):
+        put(lane, key)
+    assert [job.key for job in lane.queue()] == ["b1", "c1", "a2", "b2", "a3", "s1"]
+    finish(first)
+    order = []
+    for _ in range(6):
+        (job,) = wait_for(lane.running)
+        order.append(job.key)
+        finish(job)
+    assert order == ["b1", "c1", "a2", "b2", "a3", "s1"]
+
+
+def test_a_watched_run_does_not_wait_for_a_study(lane):
+    study = put(lane, "s1", background=True)
+    wait_for(lane.running)
+    waiting, watched = put(lane, "s2", background=True), put(lane, "a1")
+    wait_for(lambda: watched.state == "running")
+    assert (study.state, lane.queue()) == ("running", [waiting])
+
+
+def test_runs_left_paused_cannot_hold_every_worker(lane):
+    runs = [karate_run(Control(until=0)) for _ in range(2)]
+    for run in runs:
+        run.update(state="paused")
+        job = put(lane, "a", run=run)
+        wait_for(lambda job=job: job.state == "running")
+    long_ago = (runs[1].folder / "control.json").stat().st_mtime - 2 * lane_module.PAUSED_SECONDS
+    os.utime(runs[1].folder / "control.json", (long_ago, long_ago))
+    assert not any(run.control.stop for run in runs)  # while nobody waits
+    put(lane, "b1")
+    wait_for(lambda: runs[1].control.stop)
+    assert not runs[0].control.stop
