@@ -17,5 +17,9 @@ class TrainingError(GnnvizError):
     """Training could not go on."""
 
 
+class ClusterError(GnnvizError):
+    """The cluster can't be reached or used."""
+
+
 class StoreError(GnnvizError):
     """Something stored is missing, damaged or from a newer release, or can't be written."""

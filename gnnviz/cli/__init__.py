@@ -10,6 +10,7 @@ from gnnviz.cli.app import start_app
 from gnnviz.cli.export import export
 from gnnviz.cli.importing import import_bundle
 from gnnviz.cli.info import info
+from gnnviz.cli.options import cluster_option
 from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.train import train
 from gnnviz.errors import GnnvizError
@@ -17,12 +18,18 @@ from gnnviz.errors import GnnvizError
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--port", type=click.IntRange(1, 65535), help="The app's port. By default 8501, or the next free one.")
+@click.option(
+    "--address", metavar="IP", help="Listen here, such as 0.0.0.0, and not on 127.0.0.1. Visitors then need a token."
+)
+@cluster_option
 @click.version_option(package_name="gnnviz")
 @click.pass_context
-def gnnviz(context: click.Context, port: int | None) -> None:
+def gnnviz(context: click.Context, port: int | None, address: str | None, cluster: str | None) -> None:
     """Train graph neural networks and see inside them. With no command, start the app."""
     if context.invoked_subcommand is None:
-        start_app(port)
+        start_app(port, address, cluster)
+    elif cluster:
+        raise click.UsageError(f"Put --cluster after the command: gnnviz {context.invoked_subcommand} ... --cluster {cluster}")
 
 
 for command in (train, info, spectrum, export, import_bundle):

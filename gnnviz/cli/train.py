@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import closing, nullcontext
+from functools import partial
 from statistics import fmean, pstdev
 from typing import Any
 
 import click
 from tqdm import tqdm
 
-from gnnviz.cli.options import given, graph_argument, json_option, recipe_options
+from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, recipe_options
+from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import MODELS, TASKS, check_fit, make_recipe, remarks
+from gnnviz.jobs import Pool
+from gnnviz.recipes import MODELS, TASKS, Recipe, check_fit, make_recipe, remarks
 from gnnviz.runs import Run, Store
 from gnnviz.runs.scores import METRIC_NAMES, format_score
+
+MakeBar = Callable[[Recipe], tqdm]
+_STOP_SECONDS = 5
 
 
 @click.command()
@@ -22,10 +30,18 @@ from gnnviz.runs.scores import METRIC_NAMES, format_score
 @click.option("--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data.")
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="COUNT", help="Train this many, from --seed up.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
+@cluster_option
 @json_option
 @recipe_options
 def train(
-    dataset: Dataset, model: str, task: str | None, seeds: int, device: str, as_json: bool, **settings: Any
+    dataset: Dataset,
+    model: str,
+    task: str | None,
+    seeds: int,
+    device: str,
+    cluster: str | None,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """Train a model on GRAPH, a name or a path, and report its test score.
 
@@ -35,33 +51,66 @@ def train(
     first = make_recipe(dataset, model, task, **settings)
     check_fit(dataset, first)
     recipes = [make_recipe(dataset, model, task, **settings | {"seed": first.training.seed + n}) for n in range(seeds)]
-
-    from gnnviz.training import loop
-    from gnnviz.training.device import choose_device
-
-    choose_device(device)
     for note in (*dataset.notes, *remarks(dataset, first)):
         if not as_json or note.startswith("Warning"):
             click.echo(note, err=True)
-    runs = []
-    for recipe in recipes:
-        runs.append(Store().create(dataset, recipe))
-        label = f"{recipe.model.label}, seed {recipe.training.seed}"
-        with tqdm(total=recipe.training.epochs, desc=label, unit="epoch", leave=False, disable=as_json and None) as bar:
-
-            def advance(epoch: int, figures: dict[str, float], bar: Any = bar) -> None:
-                bar.set_postfix_str(f"loss {figures['loss']:.3f}", refresh=False)
-                bar.update()
-
-            loop.train(runs[-1], device, on_epoch=advance)
-        if not as_json:
-            click.echo(_line(runs[-1]))
+    runs, bar = [], partial(_bar, quiet=as_json)
+    with closing(Pool(cluster)) if cluster else nullcontext() as pool:
+        for run in _on_cluster(pool, dataset, recipes, device, bar) if pool else _here(dataset, recipes, device, bar):
+            runs.append(run)
+            if not as_json:
+                click.echo(_line(run))
     report = _report(runs)
     if as_json:
         click.echo(json.dumps(report))
     elif len(runs) > 1 and report["test_mean"] is not None:
         mean, spread = (format_score(report["metric"], report[key]) for key in ("test_mean", "test_std"))
         click.echo(f"Test {METRIC_NAMES[report['metric']]} over {len(runs)} seeds: {mean} ± {spread}")
+
+
+def _bar(recipe: Recipe, *, quiet: bool) -> tqdm:
+    label = f"{recipe.model.label}, seed {recipe.training.seed}"
+    return tqdm(total=recipe.training.epochs, desc=label, unit="epoch", leave=False, disable=quiet and None)
+
+
+def _advance(bar: tqdm, epoch: int, figures: dict[str, float]) -> None:
+    if "loss" in figures:
+        bar.set_postfix_str(f"loss {figures['loss']:.3f}", refresh=False)
+    bar.update(epoch - bar.n)
+
+
+def _here(dataset: Dataset, recipes: list[Recipe], device: str, make_bar: MakeBar) -> Iterator[Run]:
+    from gnnviz.training import loop
+    from gnnviz.training.device import choose_device
+
+    choose_device(device)
+    for recipe in recipes:
+        run = Store().create(dataset, recipe)
+        with make_bar(recipe) as bar:
+            loop.train(run, device, on_epoch=partial(_advance, bar))
+        yield run
+
+
+def _on_cluster(pool: Pool, dataset: Dataset, recipes: list[Recipe], device: str, make_bar: MakeBar) -> Iterator[Run]:
+    """All the seeds are handed in at once. Ctrl-C stops them, and keeps what they have learned."""
+    runs = [Store().create(dataset, recipe) for recipe in recipes]
+    jobs = [pool.train(run, device, background=True) for run in runs]
+    try:
+        for run, job in zip(runs, jobs, strict=True):
+            with make_bar(run.recipe) as bar:
+                while not job.wait(0.2):
+                    bar.set_postfix_str(job.message)
+                    for row in run.history[-1:]:
+                        _advance(bar, row["epoch"], row)
+            if job.state == "failed":
+                raise GnnvizError(job.message)
+            yield run
+    finally:
+        for run in runs:
+            if run.status.active:
+                pool.stop_run(run)
+        for job in jobs:
+            job.wait(_STOP_SECONDS)
 
 
 def _line(run: Run) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from gnnviz.jobs import cache
+from gnnviz.jobs.cluster import Cluster, ClusterWorker
 from gnnviz.jobs.job import Job
 from gnnviz.jobs.lane import Lane
 from gnnviz.jobs.local import CORES, LocalWorker
@@ -24,7 +25,11 @@ class Pool:
     """With the address of a Dask scheduler as ``cluster``, runs train there. Analysis always stays on this machine."""
 
     def __init__(self, cluster: str | None = None) -> None:
-        self._training = Lane(partial(LocalWorker, "training"), lambda: WORKERS["training"], SPARE_WORKERS)
+        self._cluster = Cluster(cluster) if cluster else None
+        if self._cluster:
+            self._training = Lane(partial(ClusterWorker, self._cluster), self._cluster.slots)
+        else:
+            self._training = Lane(partial(LocalWorker, "training"), lambda: WORKERS["training"], SPARE_WORKERS)
         self._analysis = Lane(partial(LocalWorker, "analysis"), lambda: WORKERS["analysis"])
         self._jobs: dict[str, Job] = {}
         self._lock = threading.RLock()
@@ -49,6 +54,10 @@ class Pool:
     def place(self, run: Run) -> int | None:
         """Where a run stands in the queue, from 1, or ``None`` if it isn't waiting."""
         return next((place for place, job in enumerate(self._training.queue(), 1) if job.run == run), None)
+
+    def delay(self, run: Run) -> str:
+        """Why a run that has left the queue hasn't begun, if there is more to it than a worker starting."""
+        return next((job.message for job in self._training.running() if job.run == run), "")
 
     def stop_run(self, run: Run) -> None:
         withdrawn = [job for job in self._training.queue() if job.run == run and self._training.withdraw(job)]
@@ -96,3 +105,5 @@ class Pool:
     def close(self) -> None:
         self._training.close()
         self._analysis.close()
+        if self._cluster:
+            self._cluster.close()
