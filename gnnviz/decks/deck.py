@@ -79,6 +79,11 @@ class Slide(_Part):
         wanted = (c for c in self.controls if all(settings.get(name) == value for name, value in c.when.items()))
         return list(wanted)[:MOST_CONTROLS]
 
+    def variants(self) -> list[dict[str, Any]]:
+        """Its first settings, and those that each of its buttons leads to from there."""
+        pressed = [self.settings | {c.name: option.value} for c in self.controls for option in c.options]
+        return [self.settings, *(settings for settings in pressed if settings != self.settings)]
+
     def wording(self, settings: Mapping[str, Any]) -> tuple[tuple[str, ...], str]:
         """The sentences and the equation under these settings."""
         sentences, equation = self.sentences, self.equation

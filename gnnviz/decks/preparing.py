@@ -112,7 +112,8 @@ class Preparer:
                         run = self._runs[dataset.digest, recipe] = Store().create(dataset, recipe, group=GROUP)
                         # On the CPU a seed gives the same run on every machine, and these graphs are tiny.
                         self._trainings[dataset.digest, recipe] = self._pool.train(run, "cpu", background=True)
-            self._picture(slide, slide.settings)
+            for settings in slide.variants():
+                self._picture(slide, settings)
         except Pending:
             return True
         except GnnvizError:

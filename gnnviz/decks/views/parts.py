@@ -1,4 +1,4 @@
-"""What the tour's views share: graphs drawn large, and their spectra."""
+"""What the tour's views share: graphs drawn large, their spectra, and a run's predictions."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from gnnviz import spectral
 from gnnviz.decks.picture import Given, Lab
-from gnnviz.figures import scenes, signals
+from gnnviz.figures import run_scenes, scenes, signals
 from gnnviz.figures.encoding import Scene
-from gnnviz.graphs import Dataset
+from gnnviz.graphs import Dataset, Part
+from gnnviz.runs import Run, Snapshot
 
 
 def drawing(given: Given, dataset: Dataset, fill: Scene | None = None, **more: Any) -> Scene:
@@ -45,3 +46,36 @@ def spectral_lab(dataset: Dataset, section: str, kind: str, choices: dict[str, A
 def heat_choices(found: spectral.Spectrum, time: float) -> dict[str, Any]:
     """The lab keeps a diffusion time for each order of magnitude of λmax."""
     return {"filter-kind": "heat", f"filter-time-{float(f'{2 / found.lambda_max:.0e}')}": float(time)}
+
+
+def snapshot(given: Given, run: Run) -> Snapshot:
+    """At the slide's epoch. As on its slider, one that the run didn't keep stands for the last."""
+    epochs, epoch = run.snapshot_epochs, given.settings["epoch"]
+    return kept(run, epoch if epoch in epochs else epochs[-1])
+
+
+def kept(run: Run, epoch: int | None = None) -> Snapshot:
+    """Of a finished run, which is sure to have snapshots. By default its best."""
+    found = run.snapshot(epoch)
+    assert found is not None
+    return found
+
+
+def mistakes(run: Run, shown: Snapshot) -> np.ndarray:
+    """For each node, or each graph of a set."""
+    assert shown.output is not None and run.dataset.target is not None
+    return shown.output.argmax(axis=1) != run.dataset.target.values
+
+
+def accuracy(run: Run, shown: Snapshot) -> float:
+    """On the test set."""
+    return float(1 - mistakes(run, shown)[run.parts == Part.TEST].mean())
+
+
+def predictions(given: Given, run: Run, shown: Snapshot, rings: np.ndarray | None = None, ring: str = "") -> Scene:
+    """The nodes in the colours of their predicted classes, with a cross on each mistake of the test set."""
+    assert shown.output is not None
+    crosses = scenes.CROSS * (mistakes(run, shown) & (run.parts == Part.TEST))
+    marks = {"index": crosses + scenes.RING * (0 if rings is None else rings), "ring": ring, "cross": "test mistake"}
+    fill = run_scenes.prediction_fill(shown.output, run.dataset.target)
+    return drawing(given, run.dataset, fill, marks=marks)

@@ -6,7 +6,7 @@ from functools import cache
 
 from gnnviz.decks import View
 from gnnviz.decks.preparing import Preparer
-from gnnviz.decks.views import filters, foundations
+from gnnviz.decks.views import filters, foundations, messages, uses, weighing
 from gnnviz.ui.server import pool
 
 VIEWS: dict[str, View] = {
@@ -16,6 +16,12 @@ VIEWS: dict[str, View] = {
     "spectral-filter": filters.spectral_filter,
     "chebyshev": filters.chebyshev,
     "propagation": filters.propagation,
+    "renumbering": messages.renumbering,
+    "sampling": messages.sampling,
+    "informants": weighing.informants,
+    "weight-function": weighing.weight_function,
+    "tasks": uses.tasks,
+    "failures": uses.failures,
 }
 
 

@@ -1,0 +1,96 @@
+"""A node's computation graph: whole, renumbered, and sampled."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from gnnviz import files, spectral
+from gnnviz.decks.picture import Given, Lab, Panel, Picture, Reading
+from gnnviz.decks.views import parts
+from gnnviz.figures import inspection, scenes, signals
+from gnnviz.graphs import Part
+
+_SAMPLED_COLOR = "#e0457b"
+
+
+def renumbering(given: Given) -> Picture:
+    """One node's computation graph and prediction, as the network finds them under one numbering of the nodes."""
+    run, count, numbering = given.runs["graph"], given.settings["numberings"], given.settings["numbering"] - 1
+    found = given.job("slides.renumbered", "Running the model on each numbering", run=run.id, numberings=count)
+    dataset, order = given.datasets["graph"], found["orders"][numbering]
+    graph, node, numbers = dataset.graph, parts.chosen_node(given, dataset), np.argsort(order)
+    renumbered = replace(graph.subgraph(order), ids=np.arange(graph.num_nodes))
+    outputs = found["outputs"][numbering][numbers]  # by the old rows again
+    places = files.array_json(found["trees"])[numbering][numbers[node]]
+
+    reached = np.isin(numbers, [place["node"] for place in places]).astype(np.uint8)
+    scene = parts.drawing(given, dataset, kind="signal", selection=[node], reached=reached, unnamed=False)
+    scene |= {"names": renumbered.ids[numbers], "legend": False, "title": ""}
+    tree = inspection.tree_scene(renumbered, scenes.target_fill(renumbered.target, graph.num_nodes), places, -1)
+    matrix = signals.node_matrix(renumbered, "A", renumbered.adjacency())
+    matrix |= {"selection": [numbers[node]], "legend": False, "title": ""}
+    assert graph.target is not None and graph.target.classes is not None
+    likeliest = graph.target.classes[outputs[node].argmax()]
+    moved = abs(outputs - found["outputs"][0]).max()
+    return Picture(
+        [
+            Panel("Click a node", scene, [Reading(moved, "{:.4f}", "largest change in any output")], 1.25, graph.ids),
+            Panel(
+                "Its computation graph",
+                tree,
+                [Reading(outputs[node].max(), "{:.2%}", f"sure of class {likeliest}")],
+                1.25,
+            ),
+            Panel(
+                "Adjacency A",
+                matrix,
+                [Reading((renumbered.adjacency() != graph.adjacency()).nnz, "{}", "cells differ")],
+                0.8,
+            ),
+        ],
+        Lab("inspect", run, selection=(graph.ids[node],), choices={"inspect-part": "Computation"}),
+        {"numbering": range(1, count + 1)},
+    )
+
+
+def sampling(given: Given) -> Picture:
+    """One draw of a node's neighbours, or else the predictions for nodes that training never saw."""
+    run, dataset, draws = given.runs["graph"], given.datasets["graph"], given.settings["draws"]
+    if given.settings["show"] == "unseen":
+        return _unseen(given)
+    graph, node, seed = dataset.graph, parts.chosen_node(given, dataset), given.settings["draw"] - 1
+    found = given.job("slides.sampled", "Drawing samples", run=run.id, node=node, draws=draws)
+    places = files.array_json(found["trees"])[seed]
+    drawn = np.isin(np.arange(graph.num_nodes), [place["node"] for place in places])
+    pairs = np.array([(place["node"], places[place["parent"]]["node"]) for place in places[1:] if place["size"] >= 0])
+    links = {"ends": np.unique(np.sort(pairs), axis=0).T, "color": _SAMPLED_COLOR, "name": "sampled"}
+    scene = parts.drawing(given, dataset, kind="signal", selection=[node], reached=drawn.astype(np.uint8), links=links)
+    tree = inspection.tree_scene(graph, scene["fill"], places, -1) | {"note": "Dashed: a node's own state"}
+    within = int(np.sum(spectral.hops_from(graph.adjacency(), node) <= run.recipe.model.depth))
+    choices = {"inspect-part": "Computation", "sampled": "Sampled", "sample": seed}
+    return Picture(
+        [
+            Panel("One draw around one node", scene, [Reading(within, "{}", "nodes lie within two hops")], 1.2),
+            Panel("Its computation graph", tree, [Reading(int(drawn.sum()), "{}", "nodes are used")]),
+        ],
+        Lab("inspect", run, selection=(graph.ids[node],), choices=choices),
+        {"draw": range(1, draws + 1)},
+    )
+
+
+def _unseen(given: Given) -> Picture:
+    run, dataset = given.runs["graph"], given.datasets["graph"]
+    shown, seen = parts.snapshot(given, run), np.flatnonzero(run.parts == Part.TRAIN)
+    known, new = dataset.graph.subgraph(seen), np.asarray(run.parts == Part.TEST)
+    before = parts.drawing(given, replace(dataset, graph=replace(known, positions=given.positions(dataset)[seen])))
+    score = Reading(parts.accuracy(run, shown), "{:.0%}", f"of the {new.sum()} new nodes are right")
+    return Picture(
+        [
+            Panel("The graph in training", before, [Reading(len(seen), "{}", "nodes")]),
+            Panel("Later, new nodes arrive", parts.predictions(given, run, shown, new, "new"), [score]),
+        ],
+        Lab("train", run, shown.epoch),
+        {"epoch": run.snapshot_epochs},
+    )
