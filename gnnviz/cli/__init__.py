@@ -7,11 +7,14 @@ import sys
 import click
 
 from gnnviz.cli.app import start_app
+from gnnviz.cli.compare import compare
 from gnnviz.cli.export import export
 from gnnviz.cli.importing import import_bundle
 from gnnviz.cli.info import info
 from gnnviz.cli.options import cluster_option
+from gnnviz.cli.runs import runs
 from gnnviz.cli.spectrum import spectrum
+from gnnviz.cli.sweep import sweep
 from gnnviz.cli.train import train
 from gnnviz.errors import GnnvizError
 
@@ -29,10 +32,12 @@ def gnnviz(context: click.Context, port: int | None, address: str | None, cluste
     if context.invoked_subcommand is None:
         start_app(port, address, cluster)
     elif cluster:
-        raise click.UsageError(f"Put --cluster after the command: gnnviz {context.invoked_subcommand} ... --cluster {cluster}")
+        raise click.UsageError(
+            f"Put --cluster after the command: gnnviz {context.invoked_subcommand} ... --cluster {cluster}"
+        )
 
 
-for command in (train, info, spectrum, export, import_bundle):
+for command in (train, compare, sweep, runs, info, spectrum, export, import_bundle):
     gnnviz.add_command(command)
 
 
