@@ -46,7 +46,9 @@ class Lane:
         with self._changed:
             now = self._rounds[job.background]
             held = {**dict.fromkeys(self._running, now), **self._waiting}
-            own = [turn for other, turn in held.items() if (other.maker, other.background) == (job.maker, job.background)]
+            own = [
+                turn for other, turn in held.items() if (other.maker, other.background) == (job.maker, job.background)
+            ]
             self._waiting[job] = max(own, default=now - 1) + 1
             self._changed.notify()
 
@@ -143,8 +145,6 @@ def _paused_for(run: Run) -> float:
 
 def _end(job: Job, state: State, message: str) -> None:
     if job.run and state == "failed":
-        with suppress(GnnvizError):
-            if job.run.status.active:  # the loop had no chance to say so
-                job.run.update(state="failed", error=message, epochs=len(job.run.history))
+        job.run.fail(message)  # the loop may have had no chance to say so
     if job.active:
         job.message, job.state = message, state

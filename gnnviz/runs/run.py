@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import psutil
+from pydantic import TypeAdapter
 
 from gnnviz import files
 from gnnviz.errors import StoreError
@@ -23,6 +24,8 @@ from gnnviz.runs.snapshot import Snapshot
 
 FORMAT = 1
 LONGEST_NAME = 120
+# An empty file takes no space, so this one can tell of a failure when the disk has no room for a status.
+_UNWRITABLE = "unwritable"
 
 State = Literal["queued", "running", "paused", "finished", "stopped", "failed"]
 
@@ -77,6 +80,8 @@ class Activity:
         return self.doing if self.share is None else f"{self.doing}: {self.share:.0%}"
 
 
+_STATUS, _CONTROL = TypeAdapter(Status), TypeAdapter(Control)
+
 # Stored datasets that this process holds anyway, so that a large graph isn't read back into memory a second time.
 held_datasets: WeakValueDictionary[Path, Dataset] = WeakValueDictionary()
 
@@ -116,6 +121,8 @@ class Run:
         header = files.read_json(path)
         with files.reading(path):
             files.check_version(path, header["format"], FORMAT)
+            if not isinstance(header["dataset"], str):
+                raise TypeError
         return header
 
     @property
@@ -163,6 +170,11 @@ class Run:
     @property
     def status(self) -> Status:
         status = self._stored_status()
+        if status.active and (self.folder / _UNWRITABLE).exists():
+            error = (
+                "This run ended because its folder could not be written. Free some space on the disk, and train again."
+            )
+            return replace(status, state="failed", error=error, epochs=len(self.history))
         if status.active and status.owner and not is_alive(*status.owner):
             status = self._stored_status()  # it may have finished just before its process ended
             if status.active:
@@ -173,10 +185,19 @@ class Run:
     def _stored_status(self) -> Status:
         path = self.folder / "status.json"
         with files.reading(path):
-            return Status(**files.read_json(path))
+            return _STATUS.validate_python(files.read_json(path))
 
     def update(self, **changes: Any) -> None:
         self._write("status.json", asdict(replace(self._stored_status(), **changes)))
+
+    def fail(self, error: str) -> None:
+        """Record why it ended, unless it had ended already. This raises nothing, since the disk may be what failed."""
+        with suppress(StoreError, OSError):
+            if self.status.active:
+                try:
+                    self.update(state="failed", error=error, epochs=len(self.history))
+                except StoreError:
+                    (self.folder / _UNWRITABLE).touch()
 
     @property
     def metric(self) -> str:
@@ -211,7 +232,7 @@ class Run:
     def control(self) -> Control:
         path = self.folder / "control.json"
         with files.reading(path):
-            return Control(**files.read_json(path))
+            return _CONTROL.validate_python(files.read_json(path))
 
     def steer(self, **changes: Any) -> None:
         self._write("control.json", asdict(replace(self.control, **changes)))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from statistics import fmean, median_low
 
 import torch
@@ -47,11 +46,7 @@ def train(
     except Stopped:  # before the first epoch, so there is nothing to score
         run.update(state="stopped")
     except BaseException as error:
-        with suppress(GnnvizError):  # the disk may be what failed
-            if run.status.active:
-                expected = isinstance(error, GnnvizError)
-                message = str(error) if expected else f"Training was cut short: {error!r}"
-                run.update(state="failed", error=message, epochs=len(run.history))
+        run.fail(str(error) if isinstance(error, GnnvizError) else f"Training was cut short: {error!r}")
         raise
 
 

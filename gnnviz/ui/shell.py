@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from gnnviz.errors import GnnvizError
@@ -15,12 +17,16 @@ def run() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "app.css")
     current = st.navigation([page(name) for name in PAGES], position="top")
+    draw(current.run)
+
+
+def draw(content: Callable[[], object]) -> None:
     state.sync_address()
     canvas.begin_page()
     for message in state.take_messages():
         st.toast(text.plain(message), icon=":material/info:", duration="long")
     try:
-        current.run()
+        content()
     except GnnvizError as error:
         text.error(error)
 

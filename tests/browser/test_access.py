@@ -120,6 +120,7 @@ def test_drawings_and_saved_graphs_belong_to_their_makers(guarded, enter):
 
     for person, may in ((other, False), (owner, True), (enter(guarded.host, "/draw"), True)):
         person.go("Upload")
+        person.page.get_by_role("tab", name="Saved graphs").click()
         person.button("Download").wait_for()
         person.text(drafts.UNNAMED).wait_for()
         expect(person.page.get_by_role("button", name="Delete")).to_have_count(int(may))

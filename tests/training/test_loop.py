@@ -15,13 +15,7 @@ from gnnviz.tasks import make_task
 from gnnviz.training import loop
 from gnnviz.training.learner import Learner
 from tests.samples import TASK_VARIANTS, sample
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+from tests.waiting import wait_for
 
 
 @pytest.mark.parametrize("task", TASK_VARIANTS)

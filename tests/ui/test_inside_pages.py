@@ -1,7 +1,4 @@
-"""Every view inside a model, on runs and graphs of the kinds that tend to break them. Jobs are done in this process."""
-
-import importlib
-import json
+"""Every view inside a model, on runs and graphs of the kinds that tend to break them."""
 
 import numpy as np
 import pytest
@@ -10,8 +7,6 @@ from streamlit.testing.v1 import AppTest
 import gnnviz
 from gnnviz.analysis.what_if import Change
 from gnnviz.graphs import Dataset, Graph, Target
-from gnnviz.jobs import Job, Pool, cache
-from gnnviz.ui import canvas
 from gnnviz.ui.panels import selecting
 from tests.samples import TASK_VARIANTS, sample
 
@@ -29,28 +24,6 @@ ODD = {
         {"model": "monet"},
     ),
 }
-
-
-@pytest.fixture
-def scenes(monkeypatch):
-    """The scenes on the canvases, by name."""
-
-    def compute(self, work, **arguments):
-        key, (module, function) = cache.key_of(work, arguments), work.split(".")
-        if not cache.result_path(key).exists():
-            job = getattr(importlib.import_module(f"gnnviz.jobs.work.{module}"), function)
-            cache.store(key, job(lambda *report: None, **json.loads(json.dumps(arguments))))
-        return Job(work, arguments, key, state="done")
-
-    def show(scene, name, height, on_event=None):
-        json.dumps(canvas.encode(scene), allow_nan=False)
-        shown[name] = scene
-
-    shown = {}
-    monkeypatch.setattr(Pool, "compute", compute)
-    monkeypatch.setattr(canvas, "show", show)
-    monkeypatch.setattr("gnnviz.training.explain.STEPS", 3)
-    return shown
 
 
 def script(page, run, selection, remembered):
