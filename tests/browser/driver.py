@@ -25,11 +25,13 @@ def free_port():
 
 
 @contextmanager
-def serving(home, command=(sys.executable, "-m", "gnnviz"), cwd=ROOT, stdout=subprocess.DEVNULL, **environment):
+def serving(
+    home, command=(sys.executable, "-m", "gnnviz"), cwd=ROOT, stdout=subprocess.DEVNULL, stderr=None, **environment
+):
     """Start the app on a store, and yield its process, which has the app's address as ``url``."""
     port = free_port()
     env = os.environ | {"GNNVIZ_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"} | environment
-    process = subprocess.Popen([*command, "--port", str(port)], cwd=cwd, env=env, stdout=stdout)
+    process = subprocess.Popen([*command, "--port", str(port)], cwd=cwd, env=env, stdout=stdout, stderr=stderr)
     process.url = f"http://127.0.0.1:{port}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
