@@ -26,7 +26,8 @@ function styled(parentElement) {
 function describe({ name, subject }) {
   const epoch = [...mounted.values()].find(({ kind }) => kind === "timeline")?.host.dataset.epoch;
   const [page, timed] = [location.pathname.split("/").at(-1), epoch && !name.startsWith("plot-")];
-  return `${subject} ${page} ${name.replace(/^plot-/, "")} ${timed ? `epoch ${epoch}` : ""}`;
+  const own = ["draw", "upload", "present"].includes(page); // these show a graph of their own, and not the one that is chosen
+  return `${own ? "" : subject} ${page} ${name.replace(/^plot-/, "")} ${timed ? `epoch ${epoch}` : ""}`;
 }
 
 /** Called with every update. @param {{parentElement: HTMLElement, data: any, setStateValue: Function}} component */

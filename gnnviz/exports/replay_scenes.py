@@ -60,7 +60,7 @@ def _whole(points: np.ndarray) -> Fixed:
 
 
 def _vectors(run: Run, snapshot: Snapshot) -> np.ndarray:
-    return snapshot.embedding(embeddings.usual_layer(run)) if snapshot.pooled is None else snapshot.pooled
+    return snapshot.held(embeddings.usual_layer(run))[1] if snapshot.pooled is None else snapshot.pooled
 
 
 def _predicted(run: Run, snapshot: Snapshot, rows: np.ndarray) -> Scene | None:
@@ -103,7 +103,7 @@ def _embedding(run: Run, snapshot: Snapshot) -> Scene:
     rows = projection.sample_rows(len(_vectors(run, snapshot)))
     if of_nodes and snapshot.rows is not None:
         rows = snapshot.rows[rows]
-    apart = np.arange(2.0 * len(rows)).reshape(-1, 2) ** 2
+    apart = np.eye(2)  # whether the points are all identical is for each frame to say
     return run_scenes.embedding_scene(dataset, rows, apart, "embedding", of_nodes=of_nodes) | {
         "positions": None,
         "keys": Fixed(dataset.membership[rows] if of_nodes and dataset.membership is not None else rows),
@@ -127,19 +127,17 @@ def _outcome(run: Run) -> list[str]:
         return [state, f"after {len(run.history)} epochs"]
     when = f"epoch {status.best_epoch}, the best of {status.epochs}{' (stopped)' * (status.state == 'stopped')}"
     if run.test is None:
-        return ["Trained", f"with no test score; it opens at {when}"]
+        return ["No test score", f"shown at {when}"]
     return [f"Test {METRIC_NAMES[status.metric]} {format_score(status.metric, run.test)}", f"at {when}"]
 
 
 def _sampled(run: Run, snapshot: Snapshot, rows: np.ndarray, *, learned: bool) -> str:
-    said = []
+    said = [snapshot.note]
     part = len(rows) < run.dataset.graph.num_nodes and not run.dataset.many
-    if snapshot.rows is not None:
-        said.append(f"The run kept embeddings and edge weights for a random {len(snapshot.rows):,} nodes.")
     if part and snapshot.rows is not None and learned:
         said.append("Some of those are drawn, with their senders.")
     elif part:
         said.append("The graph is too large to draw, so this is the part nearest to one random node.")
     if part:
         said.append("Scores and curves are the whole graph's.")
-    return " ".join(said)
+    return " ".join(said).strip()

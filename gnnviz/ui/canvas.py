@@ -153,4 +153,4 @@ def plot(figure: Any, name: str) -> None:
     """A plotly figure that stands still. Heat maps and WebGL traces would be pixels in its SVG file."""
     with st.container(key=f"around-plot-{name}"):
         st.plotly_chart(figure, key=f"plot-{name}", config={"displayModeBar": False})
-        _mount({"kind": "plot"}, f"plot-{name}", None, height="0px")
+        _mount({"kind": "plot"}, f"plot-{name}", None, height="1px")

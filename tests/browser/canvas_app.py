@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.web import cli
 
 import gnnviz
-from gnnviz.figures import charts, scenes, tables
+from gnnviz.figures import attention, charts, plots, scenes, signals, tables
 from gnnviz.ui import canvas, server
 
 NAME = """<b>"R&D"</b> 's"""
@@ -32,14 +32,40 @@ def figures():
     }
 
 
+def rarer_figures():
+    """The other kinds, for ``?all``."""
+    graph, usual = gnnviz.load("karate").graph, figures()
+    plain, chart, colors = usual["graph"], usual["chart"], usual["graph"]["fill"]["colors"]
+    places = [{"name": "root", "hop": 0, "parent": -1}, {"name": "<i>&", "hop": 1, "parent": 0}]
+    nodes = [{"key": f"k{x}", "name": "<i>&" * (1 + x), "x": x, "y": x, "label": NAME, "values": []} for x in (0, 1)]
+    ones = np.ones((1, 2))
+    return {
+        "signal": plain
+        | {"kind": "signal", "fill": scenes.value_fill(NAME, np.arange(34.0)), "reached": np.arange(34) % 2},
+        "kernel": plain | {"kind": "kernel", "covered": [0, 1], "written": ["½", "½"], "framed": True},
+        "multiples": plain | {"kind": "multiples", "panels": [{"title": "Head 1", "edges": plain["edges"]}]},
+        "matrix": signals.node_matrix(graph, NAME, graph.adjacency()),
+        "curve": chart | {"kind": "curve", "identity": "curve", "handles": [[0, 1], [8, 0]]},
+        "gaussians": attention.gaussians_scene(0.5 * ones, 0 * ones, ones, 0, np.array([True])),
+        "tree": {"kind": "tree", "headings": ["layer 1", "input"], "picked": 0, "fill": plain["fill"]}
+        | {"places": [place | {"size": 1, "color": colors[0]} for place in places]},
+        "editor": {"kind": "editor", "draft": "d", "revision": 0, "received": {}, "framing": 0, "features": []}
+        | {"nodes": nodes, "edges": [{"source": "k0", "target": "k1", "weight": 2.5}], "directed": True}
+        | {"target": "club", "classes": [NAME], "colors": colors, "ramp": colors, "unknown": colors[-1]},
+    }
+
+
 def page():
     st.set_page_config(layout="wide")
     canvas.begin_page()
     canvas.open_with({"turned": CAMERA})
     cells, events = st.columns(3), st.session_state.setdefault("events", [])
-    for index, (name, scene) in enumerate(figures().items()):
+    for index, (name, scene) in enumerate((figures() | (rarer_figures() if "all" in st.query_params else {})).items()):
         with cells[index % 3]:
             canvas.show(scene, name, "280px", events.append)
+    if "all" in st.query_params:
+        with cells[0]:
+            canvas.plot(plots.confusion_matrix(np.array([[7, 1], [0, 12]]), [NAME, "Officer"]), "confusion")
     if st.toggle("Ask"):
         st.code(json.dumps([canvas.cameras(1), [drawn.name for drawn in canvas.drawn()], events]), wrap_lines=True)
 

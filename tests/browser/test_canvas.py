@@ -1,9 +1,13 @@
-"""What every canvas can do: grow for a projector, and give and take its camera."""
+"""What every canvas can do: grow for a projector, give and take its camera, and be saved for a paper."""
 
 import json
+import re
 import sys
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.browser import canvas_app
 from tests.browser.driver import serving
@@ -43,3 +47,58 @@ def test_an_enlarged_canvas_picks_right_and_tells_its_camera(visitor):
     assert (cameras["graph"], cameras["turned"], cameras["table"]) == (pose, canvas_app.CAMERA, {})
     assert names == list(canvas_app.figures())
     assert [event["selection"] for event in events] == [[5]]
+
+
+def download(visitor, name, kind):
+    with visitor.page.expect_download() as coming:
+        visitor.canvas(name).get_by_role("button", name=f"Download as {kind}").dispatch_event("click")
+    return coming.value
+
+
+def test_every_figure_is_saved_as_vectors_and_text_on_white(visitor):
+    visitor.page.emulate_media(color_scheme="dark")
+    visitor.open("/?all=1")
+    name, note = canvas_app.NAME, "A note"
+    expected = {
+        "graph": [name, "Officer", "club", note],
+        "turned": [name],
+        "chart": [name, "Curves", "epoch", "loss"],
+        "table": [name, "Shares", "70%", note],
+        "signal": [name, "0", "33"],
+        "kernel": [name, "½"],
+        "multiples": [name, "Head 1"],
+        "matrix": [name, "node"],
+        "curve": [name, "epoch"],
+        "gaussians": ["kernel 1", "second"],
+        "tree": [name, "<i>&", "layer 1"],
+        "editor": [name, "<i>&", "2.5"],
+        "plot-confusion": [name, "predicted", "true", "12"],
+    }
+    visitor.page.locator(".js-plotly-plot .bars").first.wait_for()
+    assert min(visitor.view("graph", "view.surface.theme.ink")) > 200
+    files = {}
+    for figure, words in expected.items():
+        file = download(visitor, figure, "SVG")
+        svg = files[figure] = ElementTree.parse(file.path()).getroot()
+        texts = svg.findall(".//{*}text")
+        assert file.suggested_filename == f"karate-{figure.removeprefix('plot-')}.svg"
+        assert set(words) <= {"".join(text.itertext()) for text in texts}, figure
+        assert not [part for tag in ("image", "foreignObject", "b", "i") for part in svg.findall(f".//{{*}}{tag}")]
+        # The dark theme's ink and paper.
+        assert not re.search(r"233, ?235, ?242|#e9ebf2|18, ?20, ?28|#12141c|NaN", file.path().read_text()), figure
+
+    def circles(figure):
+        found = files[figure].findall(".//*[@id='picture']//{*}circle")
+        return np.array([[float(circle.get(axis)) for axis in ("cx", "cy")] for circle in found])
+
+    assert len(circles("graph")) == 34
+    assert 0 < len(circles("turned")) < 34  # it is zoomed in, and so is its file
+    for figure in ("graph", "plot-confusion"):
+        pixels = np.asarray(Image.open(download(visitor, figure, "PNG").path()).convert("RGBA"))
+        assert max(pixels.shape) >= 2400
+        assert pixels[..., 3].min() == 255 and (pixels[0, 0] == 255).all()
+        assert 0.001 < np.mean(pixels[::4, ::4, :3].max(axis=2) < 90) < 0.1  # dark ink
+
+    # Drawing for paper leaves the view as it was.
+    visitor.page.mouse.move(*visitor.node_at("graph", 5))
+    assert visitor.view("graph", "[view.hovered, view.frame.theme.printed ?? false]") == [5, False]

@@ -15,7 +15,7 @@ _PERPLEXITY = 30
 
 
 def places(progress: Progress, run: str, epoch: int | None) -> Arrays:
-    """The ``rows`` of the nodes that are drawn, their ``positions``, and with an ``epoch`` its ``tsne``.
+    """The ``rows`` of the nodes that are drawn, their ``positions``, and the ``tsne`` of an ``epoch`` that is kept whole.
 
     A whole graph's layout and the t-SNE are asked for just as the pages do, so that either finds the other's work.
     """
@@ -27,9 +27,9 @@ def places(progress: Progress, run: str, epoch: int | None) -> Arrays:
         return lambda fraction, message, partial=None: progress(begun + fraction / 2, doing)
 
     found = _nodes(half(0, "Laying out the graph"), opened.dataset, snapshot)
-    layer, many = embeddings.usual_layer(opened), opened.dataset.many
-    if epoch is None or (many and snapshot.rows is not None):
+    if epoch is None or snapshot.rows is not None:
         return found
+    layer = embeddings.usual_layer(opened)
     vectors = embeddings.of_points(opened, snapshot.embedding(layer))
     vectors = vectors[projection.sample_rows(len(vectors))]
     if np.isfinite(vectors).all() and not projection.identical(vectors):
@@ -46,9 +46,10 @@ def _nodes(progress: Progress, dataset: Dataset, snapshot: Snapshot) -> Arrays:
         graphs = np.sort(np.random.default_rng(0).permutation(dataset.num_graphs)[:_GALLERY_GRAPHS])
         return dict(zip(("rows", "positions"), layout.gallery(dataset, graphs), strict=True))
     if not excerpt.fits(graph):
-        weights = snapshot.edge_weights(0)
-        if snapshot.rows is not None and weights and weights[0] != "coefficients":
-            rows = excerpt.with_senders(graph, snapshot.rows, weights[1])
+        weights = map(snapshot.edge_weights, range(len(snapshot.layers)))
+        learned = [found[1] for found in weights if found and found[0] != "coefficients"]
+        if snapshot.rows is not None and learned:
+            rows = excerpt.with_senders(graph, snapshot.rows, learned[0])
         else:
             rows = excerpt.patch(graph)
         return {"rows": rows, "positions": layout.layout(graph.subgraph(rows), lambda done, _: progress(done, ""))}
