@@ -63,7 +63,12 @@ def predict(run: Run | str, graph: Any = None) -> pd.DataFrame:
 
     run = open_run(run) if isinstance(run, str) else run
     if graph is None:
-        return run_predictions(run)
+        snapshot = run.snapshot()
+        if snapshot and snapshot.trimmed and run.recipe.task.name != "link":
+            from gnnviz.training.rebuilt import untrimmed
+
+            snapshot = untrimmed(run, snapshot)
+        return run_predictions(run, snapshot)
     from gnnviz.training import trained
 
     dataset = load(graph)

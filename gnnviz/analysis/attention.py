@@ -65,10 +65,11 @@ class Weights:
 def weights_of(snapshot: Snapshot, layer: int) -> Weights | None:
     """A layer's weights, or their ``ROLLOUT``. ``None`` if it has none."""
     if layer == ROLLOUT:
+        snapshot.require_whole()
         layers = [found for index in range(len(snapshot.layers)) if (found := weights_of(snapshot, index))]
         return rollout(layers) if len(layers) == len(snapshot.layers) else None
     stored = snapshot.edge_weights(layer)
-    return stored and _weights(*stored, len(snapshot.embedding(layer)))
+    return stored and replace(_weights(*stored, snapshot.num_nodes), note=snapshot.note)
 
 
 def _weights(kind: str, edges: np.ndarray, values: np.ndarray, count: int) -> Weights:

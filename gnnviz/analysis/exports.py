@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 KINDS = ("attention", "embeddings", "predictions")
 
 
-def export(run: Run, kind: str, epoch: int | None = None, layer: int | None = None) -> bytes:
-    """At the kept epoch nearest to ``epoch``, by default the best. ``layer`` is an index, from 0."""
+def export(
+    run: Run, kind: str, epoch: int | None = None, layer: int | None = None, *, snapshot: Snapshot | None = None
+) -> bytes:
+    """Of this ``snapshot``, or of the kept one nearest to ``epoch``, by default the best. ``layer`` is an index, from 0."""
     from gnnviz.graphs.writers import csv_bytes
 
-    snapshot = run.snapshot(epoch)
+    snapshot = snapshot or run.snapshot(epoch)
     if snapshot is None:
         raise StoreError(f"The run {run.id} has nothing to export, because it never began. Train it again.")
     if layer is not None and not 0 <= layer < len(snapshot.layers):
@@ -32,7 +34,7 @@ def export(run: Run, kind: str, epoch: int | None = None, layer: int | None = No
     elif kind == "embeddings":
         table = embedding_table(run, snapshot, embeddings.usual_layer(run) if layer is None else layer)
     else:
-        table = run_predictions(run, epoch)
+        table = run_predictions(run, snapshot)
     # Programs read these files, and would take a byte-order mark for part of the first heading. The headings are
     # gnnviz's own words, so they need no quotes.
     headings, rest = csv_bytes(table).removeprefix(codecs.BOM_UTF8).split(b"\n", 1)
@@ -59,9 +61,11 @@ def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> p
 
 
 def embedding_table(run: Run, snapshot: Snapshot, layer: int) -> pd.DataFrame:
-    """A row for each node, or for each graph of a set."""
+    """A row for each node that the snapshot holds, or for each graph of a set, unless it holds only a sample."""
     import pandas as pd
 
-    dataset, vectors = run.dataset, embeddings.of_points(run, snapshot.embedding(layer))
-    names = {"graph": np.arange(dataset.num_graphs)} if dataset.many else {"id": dataset.graph.ids}
+    dataset, (rows, vectors) = run.dataset, snapshot.held(layer)
+    names = {"id": dataset.graph.ids[rows]}
+    if dataset.many and snapshot.rows is None:
+        names, vectors = {"graph": np.arange(dataset.num_graphs)}, embeddings.of_points(run, vectors)
     return pd.DataFrame(names | {f"z{index}": channel for index, channel in enumerate(vectors.T)})

@@ -10,7 +10,7 @@ from scipy.special import expit
 from gnnviz.errors import StoreError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Part
-from gnnviz.runs import Run
+from gnnviz.runs import Run, Snapshot
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,23 +47,28 @@ def scored_part(parts: np.ndarray) -> Part:
     return Part(parts.max())
 
 
-def run_predictions(run: Run, epoch: int | None = None) -> pd.DataFrame:
-    """The predictions of a run on its own dataset, beside the truth and the split."""
-    snapshot = run.snapshot(epoch)
+def run_predictions(run: Run, snapshot: Snapshot | None = None) -> pd.DataFrame:
+    """The predictions of a run on its own dataset, beside the truth and the split. By default, at its best epoch."""
+    snapshot = snapshot or run.snapshot()
     if snapshot is None or (run.recipe.task.name == "link" and not run.result):
         raise StoreError(f"The run {run.id} has no predictions yet. Let it finish, or train it again.")
-    found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": snapshot.embedding(-1)}
+    if run.recipe.task.name == "link":
+        return prediction_table(run, run.dataset, run.result)
+    rows, states = snapshot.held(-1)
+    found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": states, "rows": rows}
     table = prediction_table(run, run.dataset, found | run.result)
-    if run.recipe.task.name != "link" and run.parts is not None and run.dataset.target is not None:
-        table.insert(1, "split", PART_NAMES[run.parts])
-        table.insert(2, "true", run.dataset.target.labels())
+    if run.parts is not None and run.dataset.target is not None:
+        listed = found.get("rows", slice(None))
+        table.insert(1, "split", PART_NAMES[run.parts[listed]])
+        table.insert(2, "true", run.dataset.target.labels()[listed])
     return table
 
 
 def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
     import pandas as pd
 
-    ids, target = dataset.graph.ids, run.dataset.target
+    listed = found.get("rows", slice(None))  # an embedding may be of some nodes only
+    ids, target = dataset.graph.ids[listed], run.dataset.target
     if "missing_pairs" in found:
         source, other = ids[found["missing_pairs"]]
         return pd.DataFrame(
@@ -72,7 +77,7 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
     columns: dict[str, Any] = {"graph": np.arange(dataset.num_graphs)} if run.dataset.many else {"id": ids}
     if "output" not in found:
         if "probe" in found and target is not None:
-            columns["predicted"] = target.labels(found["probe"])
+            columns["predicted"] = target.labels(found["probe"][listed])
         return pd.DataFrame(columns | {f"z{index}": channel for index, channel in enumerate(found["embedding"].T)})
     output = found["output"]
     if target is None or target.classes is None:

@@ -66,7 +66,8 @@ def has_gains(snapshot: Snapshot) -> bool:
 
 def operator(snapshot: Snapshot) -> sp.csr_array:
     """S, as the polynomial layers applied it: on the graph that they saw, with their loops, weights and direction."""
-    readings, nodes = snapshot.layers[0], len(snapshot.embedding(0))
+    snapshot.require_whole()
+    readings, nodes = snapshot.layers[0], snapshot.num_nodes
     prefix = "fixed_operator_" if "fixed_operator_edges" in readings else "fixed_"
     (source, target), values = readings[f"{prefix}edges"], readings[f"{prefix}coefficients"][:, 0]
     return sp.csr_array((values.astype(np.float64), (target, source)), shape=(nodes, nodes))
@@ -132,7 +133,7 @@ class Probe:
 
     def channels(self, snapshot: Snapshot, layer: int) -> int:
         """How many of a layer's output channels are measured: all, unless that would be slow."""
-        width = snapshot.embedding(layer).shape[1]
+        width = snapshot.width(layer)
         if isinstance(self.basis, spectral.Spectrum):
             return width
         return min(width, max(4, MEASURED_ENTRIES // (self.basis.matrix.nnz + self.basis.num_nodes)))

@@ -190,10 +190,20 @@ class Graph:
         new_index[nodes] = np.arange(len(nodes))
         edges = new_index[self.edges]
         kept = (edges >= 0).all(axis=0)
+        return self._part(nodes, edges[:, kept], kept)
+
+    def components_at(self, nodes: np.ndarray) -> Graph:
+        """The subgraph of rows, ascending, that no edge leaves. It doesn't look at the other edges."""
+        firsts = np.searchsorted(self.edges[0], nodes)
+        counts = np.searchsorted(self.edges[0], nodes, "right") - firsts
+        kept = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
+        return self._part(nodes, np.searchsorted(nodes, self.edges[:, kept]), kept)
+
+    def _part(self, nodes: np.ndarray, edges: np.ndarray, kept: np.ndarray) -> Graph:
         return replace(
             self,
             ids=self.ids[nodes],
-            edges=edges[:, kept],
+            edges=edges,
             weights=None if self.weights is None else self.weights[kept],
             features=None if self.features is None else self.features[nodes],
             target=None if self.target is None else self.target.take(nodes),

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from scipy.interpolate import BSpline
 from torch import Tensor, nn
@@ -16,10 +17,19 @@ from gnnviz.models.layer import Layer, glorot, zeros
 from gnnviz.models.pulse import pulse
 from gnnviz.models.sparse import States
 from gnnviz.models.structure import Structure
+from gnnviz.recipes import sizes
 from gnnviz.recipes.models import Spectral
-from gnnviz.spectral import eigenpairs
+from gnnviz.spectral import Spectrum, eigenpairs
 
 SPLINE_POINTS = 8
+
+# A large graph's eigenvectors are solved to this residual, which takes a fraction of the time, and spans much the same.
+ROUGH = 1e-2
+
+
+def lowest_eigenpairs(adjacency: sp.csr_array, count: int) -> Spectrum:
+    large = adjacency.shape[0] + adjacency.nnz > sizes.LARGE
+    return eigenpairs(adjacency, lowest=count, tolerance=ROUGH if large else 1e-8, progress=pulse)
 
 
 class SpectralLayer(Layer):
@@ -33,7 +43,7 @@ class SpectralLayer(Layer):
         """The eigenvalues (k,), the eigenvectors (nodes, k), and the splines at each eigenvalue (k, points)."""
 
         def solve() -> tuple[Tensor, Tensor, Tensor]:
-            found = eigenpairs(graph.adjacency, lowest=self.settings.basis, progress=pulse)
+            found = lowest_eigenpairs(graph.adjacency, self.settings.basis)
             values = found.eigenvalues
             knots = np.r_[0, 0, 0, np.linspace(0, 1, SPLINE_POINTS - 2), 1, 1, 1]
             splines = BSpline.design_matrix(values / (values.max() or 1), knots, 3).toarray()

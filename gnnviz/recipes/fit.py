@@ -9,6 +9,7 @@ import numpy as np
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.graphs.statistics import components
+from gnnviz.recipes.footprint import oversize
 from gnnviz.recipes.models import Gcn, Mlp, Monet, Sage, Spectral
 from gnnviz.recipes.recipe import EmbedTask, GraphTask, Recipe
 from gnnviz.settings import choices
@@ -44,7 +45,7 @@ def misfit(dataset: Dataset, recipe: Recipe) -> str | None:
     if recipe.own:
         return "This run was recorded from a model of your own, so only your script can train it again."
     checks = (_task_misfits, _split_misfits, _input_misfits, _model_misfits)
-    return next((reason for check in checks for reason in check(dataset, recipe)), None)
+    return next((reason for check in checks for reason in check(dataset, recipe)), None) or oversize(dataset, recipe)
 
 
 def check_fit(dataset: Dataset, recipe: Recipe) -> None:

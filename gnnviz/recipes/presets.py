@@ -18,6 +18,7 @@ from gnnviz.recipes.fit import split_columns
 from gnnviz.recipes.models import MODELS
 from gnnviz.recipes.recipe import TASKS, Inputs, Recipe, Split, Training
 from gnnviz.settings import Settings
+from gnnviz.spectral.spectrum import most_eigenpairs
 
 Values = dict[str, Any]
 
@@ -57,18 +58,18 @@ _BY_TASK: dict[str, Values] = {
     "walk": _UNREGULARISED | {"width": 64, "learning_rate": 0.005, "epochs": 60, "scaling": "standard"},
 }
 
-# For a large graph, where an epoch is thousands of steps and few are needed.
-_MINI_BATCHES: Values = {"batch_size": 512, "samples": (10, 5), "epochs": 10, "patience": 3}
+# For a large graph, where an epoch is a hundred steps or more, and few are needed.
+_MINI_BATCHES: Values = {"samples": (10, 5), "epochs": 10, "patience": 3}
 _MINI_BATCHES_BY_TASK: dict[str, Values] = {
-    "link": {"batch_size": 2048, "samples": (5, 3), "epochs": 3},
+    "link": {"samples": (5, 3), "epochs": 3},
     "infomax": {"epochs": 3},
-    "walk": {"batch_size": 256, "samples": (5, 3), "epochs": 2},
+    "walk": {"samples": (5, 3), "epochs": 2},
 }
-# A filter reads the whole graph at each step, so it takes few steps, with as many pairs or walks as memory allows.
-_WHOLE_GRAPH_STEPS: dict[str, Values] = {
-    "link": {"batch_size": 500_000, "epochs": 20, "patience": 5},
-    "walk": {"batch_size": 50_000, "epochs": 10},
-}
+# A batch is about this share of the nodes, or of the edges, so that its neighbourhoods overlap as much at any size.
+_BATCH_SHARE = 1 / 200
+# A filter reads the whole graph at each step, so an epoch is one step.
+_FILTERS: Values = {"epochs": 100, "patience": 10}
+_LARGE_BASIS = 16
 
 # By (origin, task, model), where "*" is every model and "citations" is Cora, CiteSeer and PubMed.
 _BY_DATASET: dict[tuple[str, str, str], Values] = {
@@ -140,13 +141,16 @@ def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values
     for origin in ["citations"] * (dataset.origin in _CITATIONS) + [dataset.origin]:
         values |= _BY_DATASET.get((origin, aim, "*"), {}) | _BY_DATASET.get((origin, aim, model), {})
     if large and model in ("cheb", "spectral"):
-        values |= {"epochs": 100, "patience": 10} | _WHOLE_GRAPH_STEPS.get(aim, {})
+        values |= _FILTERS
     elif large:
+        batch = _BATCH_SHARE * (graph.num_edges if task == "link" else graph.num_nodes)
         values |= _MINI_BATCHES | _MINI_BATCHES_BY_TASK.get(aim, {})
+        values["batch_size"] = int(np.clip(float(f"{batch:.1g}"), 500, 50_000))
     if model == "spectral":
         # Each component has an eigenvector of frequency 0, which says nothing about what varies within it.
         zeros = int(components(graph).max()) + 1
-        values["basis"] = min(zeros + int(np.clip(graph.num_nodes // 4, 8, 200)), graph.num_nodes, 2000)
+        varying = _LARGE_BASIS if large else int(np.clip(graph.num_nodes // 4, 8, 200))
+        values["basis"] = max(1, min(zeros + varying, most_eigenpairs(graph.num_nodes), 2000))
     return values
 
 

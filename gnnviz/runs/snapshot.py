@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
 
 # Readings under this prefix are the same at every epoch, so a run stores them once, and layers that share one
@@ -23,17 +24,18 @@ class Snapshot:
     (edges, heads), ``kernels`` (edges, kernels) or ``fixed_coefficients`` (edges, 1) gives their weights.
     ``analysis.attention`` and ``analysis.responses`` describe the readings behind those weights and behind filters.
 
-    Where that would break the run's budget, every snapshot of the run is trimmed alike, and a view must say so:
+    Where that would break the run's budget, every snapshot of the run is trimmed alike, and a view shows its ``note``:
 
-    - ``rows`` is then not ``None``, but a random sample of nodes, ascending. Row ``i`` of each embedding belongs to the
-      graph's row ``rows[i]``. The edges are all the messages that those nodes receive and no others, with both ends
-      still rows of the whole graph. GAT has ``scores`` in place of its two terms, and a filter lacks its operator.
+    - ``rows`` is then not ``None``, but a random sample of the graph's ``num_nodes``, ascending. ``held`` gives their
+      states, and ``embedding``, which promises every node's, raises. The edges are all the messages that those nodes
+      receive and no others, with both ends still rows of the whole graph. GAT has ``scores`` in place of its two
+      terms, and a filter lacks its operator.
     - ``output`` always has every node. If ``rounded``, the likeliest class is exact, its probability is good to 1 in
       255, and the other classes share the rest evenly; a number is good to 1 in 65,535 of the predictions' range.
     - ``pooled`` is left out if it is large. ``parameters`` are always whole and exact.
 
     Nothing is lost for good. The job ``inspection.readings`` works out, from the parameters, the same kind of snapshot
-    for any ``rows``, such as a node's neighbourhood, and ``training.rebuilt.Rebuilt.snapshot`` also a whole one.
+    for any ``rows``, such as a node's neighbourhood, and ``training.rebuilt.untrimmed`` a whole one.
     """
 
     epoch: int
@@ -43,10 +45,39 @@ class Snapshot:
     pooled: np.ndarray | None = None  # (graphs, channels): the readout of each graph of a set
     parameters: Arrays = field(default_factory=dict)
     rows: np.ndarray | None = None
+    sampled_from: int = 0  # how many nodes the graph has, where there are ``rows``
     rounded: bool = False
 
+    @property
+    def num_nodes(self) -> int:
+        return self.sampled_from or len(self.layers[0]["embedding"])
+
+    @property
+    def trimmed(self) -> bool:
+        return self.rows is not None or self.rounded
+
+    @property
+    def note(self) -> str:
+        """What its layers leave out, as a sentence. Empty if nothing."""
+        if self.rows is None:
+            return ""
+        return f"To save space, this run keeps the layers of a random {len(self.rows):,} of {self.num_nodes:,} nodes."
+
+    def require_whole(self) -> None:
+        if self.rows is not None:
+            raise GnnvizError(f"{self.note} This view needs them all, so it takes a smaller graph or a narrower model.")
+
     def embedding(self, layer: int) -> np.ndarray:
+        """(nodes, channels)"""
+        self.require_whole()
         return self.layers[layer]["embedding"]
+
+    def held(self, layer: int) -> tuple[np.ndarray, np.ndarray]:
+        """The graph's rows whose states it holds, be they all or a sample, and those states."""
+        return np.arange(self.num_nodes) if self.rows is None else self.rows, self.layers[layer]["embedding"]
+
+    def width(self, layer: int) -> int:
+        return self.layers[layer]["embedding"].shape[1]
 
     def edge_weights(self, layer: int) -> tuple[str, np.ndarray, np.ndarray] | None:
         """The kind of weight (attention, kernels or coefficients), the edges, and their weights, if the layer has any."""
@@ -64,12 +95,13 @@ class Snapshot:
     def narrowed(self, rows: np.ndarray) -> Snapshot:
         """With the readings of only these nodes, which are ascending and among those that it has."""
         places = rows if self.rows is None else np.searchsorted(self.rows, rows)
-        return replace(self, rows=rows, layers=tuple(_narrowed(readings, rows, places) for readings in self.layers))
+        layers = tuple(_narrowed(readings, rows, places) for readings in self.layers)
+        return replace(self, layers=layers, rows=rows, sampled_from=self.num_nodes)
 
     def to_arrays(self, *, exact: bool) -> tuple[Arrays, Arrays]:
         """The arrays that change with the epoch, and those that don't. Unless ``exact``, large ones take half the bytes."""
         changing: Arrays = {"epoch": np.array(self.epoch)}
-        fixed: Arrays = {} if self.rows is None else {"rows": self.rows}
+        fixed: Arrays = {} if self.rows is None else {"rows": self.rows, "sampled_from": np.array(self.sampled_from)}
         for index, readings in enumerate(self.layers):
             for name, values in readings.items():
                 if not name.startswith(FIXED):
@@ -99,6 +131,7 @@ class Snapshot:
             pooled=arrays.get("pooled"),
             parameters={key.removeprefix("parameter/"): v for key, v in arrays.items() if key.startswith("parameter/")},
             rows=arrays.get("rows"),
+            sampled_from=int(arrays.get("sampled_from", 0)),
             rounded="output/levels" in arrays,
         )
 

@@ -15,7 +15,7 @@ from gnnviz.runs.snapshot import Snapshot
 Shape = tuple[int | str, ...]  # a word stands for a size that has to be the same wherever it appears
 
 _READINGS: dict[str, Shape] = {
-    "embedding": ("nodes", "channels"),
+    "embedding": ("held", "channels"),
     "fixed_edges": (2, "edges"),
     "attention": ("edges", "heads"),
     "scores": ("edges", "heads"),
@@ -96,9 +96,14 @@ def check_result(arrays: Arrays, dataset: Dataset, recipe: Recipe) -> None:
 
 def check_snapshot(snapshot: Snapshot, dataset: Dataset, recipe: Recipe) -> None:
     require(len(snapshot.layers) == recipe.model.depth, "a snapshot doesn't have the recipe's layers")
+    require(snapshot.num_nodes == dataset.graph.num_nodes, "'embedding' doesn't fit the graph")
+    if snapshot.rows is not None:
+        _check_indices("rows", snapshot.rows, snapshot.num_nodes)
+        require(snapshot.rows.ndim == 1 and (snapshot.rows[1:] > snapshot.rows[:-1]).all(), "'rows' is out of order")
     for index, readings in enumerate(snapshot.layers):
-        require(snapshot.embedding(index).size, "an embedding is empty")
-        _check_shapes(readings, _READINGS, dataset)
+        rows, states = snapshot.held(index)
+        require(states.size, "an embedding is empty")
+        _check_shapes(readings, _READINGS, dataset, held=len(rows))
         if weights := snapshot.edge_weights(index):
             require((np.diff(weights[1][1]) >= 0).all(), "a layer's edges are out of order")
     target = dataset.target

@@ -18,8 +18,10 @@ from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.models.layer import glorot
 from gnnviz.models.network import Network, to_numpy
+from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.recipe import EmbedTask
+from gnnviz.tasks.pairs import pair_scores
 from gnnviz.tasks.splits import node_parts
 from gnnviz.tasks.task import Outcome, Task, plain_network
 
@@ -77,14 +79,21 @@ class Embedding(Task):
                 continue
             walks = self._walks(nodes)
             strangers = torch.randint(view.graph.num_nodes, walks[1:].shape, device=self.device)
-            z = view.outputs(network, torch.cat([walks, strangers]).view(-1)).view(-1, len(nodes), network.out_width)
-            met, unmet = (z[1:] * z[0]).sum(2).chunk(2)
+            visited = torch.cat([walks, strangers])
+            if self.large:
+                z, rows = view.distinct_outputs(network, visited)
+                pairs = torch.stack([rows[0].repeat(len(rows) - 1), rows[1:].view(-1)])
+                met, unmet = pair_scores(z, pairs).chunk(2)
+            else:
+                z = view.outputs(network, visited.view(-1)).view(-1, len(nodes), network.out_width)
+                met, unmet = (z[1:] * z[0]).sum(2).chunk(2)
             yield (softplus(-met).mean() + softplus(unmet).mean()) / 2
 
     def _walks(self, starts: Tensor) -> Tensor:
         """(length + 1, starts). Walks ignore direction, so they never get stuck."""
         steps = [starts]
         for _ in range(self.settings.walk_length):
+            pulse()
             first, end = self._offsets[steps[-1]], self._offsets[steps[-1] + 1]
             steps.append(self._neighbours[first + torch.randint_like(first, 2**31) % (end - first)])
         return torch.stack(steps)
@@ -115,9 +124,10 @@ def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) 
     penalties = (10, 1, 0.1, 0.01) if len(validation[1]) >= fewest else (0.1,)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a probe that is slow to converge is still a probe
-        probes = [
-            (LogisticRegression(C=1 / p, max_iter=300) if target.classes else Ridge(p)).fit(*train) for p in penalties
-        ]
+        probes = []
+        for p in penalties:
+            pulse(len(probes) / len(penalties), "Fitting a linear probe")
+            probes.append((LogisticRegression(C=1 / p, max_iter=300) if target.classes else Ridge(p)).fit(*train))
     scores = [probe.score(*validation) for probe in probes] if len(probes) > 1 else [np.nan]
     probe = probes[int(np.argmax(scores))]
     score = float(probe.score(*test)) if len(test[1]) >= fewest else None

@@ -12,8 +12,8 @@ from scipy.sparse.csgraph import connected_components
 
 from gnnviz.graphs import Graph
 from gnnviz.models.pulse import pulse
+from gnnviz.models.spectral import lowest_eigenpairs
 from gnnviz.recipes.recipe import Inputs
-from gnnviz.spectral import eigenpairs
 
 EIGENVECTORS = 16
 # How many numbers of a large table, or paths of a large graph, are worked on at a time.
@@ -75,7 +75,7 @@ def _eigenvectors(matrix: sp.csr_array) -> np.ndarray:
     """The smoothest eigenvectors that vary, taken in the largest component: the others' would mark a few nodes each."""
     component = connected_components(matrix, directed=False)[1]
     nodes = np.flatnonzero(component == np.bincount(component).argmax())
-    vectors = eigenpairs(matrix[nodes][:, nodes], lowest=EIGENVECTORS + 1, progress=pulse).eigenvectors[:, 1:]
+    vectors = lowest_eigenpairs(matrix[nodes][:, nodes], EIGENVECTORS + 1).eigenvectors[:, 1:]
     features = np.zeros((matrix.shape[0], EIGENVECTORS), dtype=np.float32)
     features[nodes, : vectors.shape[1]] = vectors * np.sqrt(len(nodes))
     return features

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.recipe import GraphTask
 from gnnviz.runs import Snapshot
-from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.features import Scaler, raw_features
 from gnnviz.tasks.splits import fold_parts
 from gnnviz.tasks.task import Outcome, Task, accuracy, plain_network
 from gnnviz.tasks.view import View
@@ -42,7 +43,8 @@ class Readout(nn.Module):
 
 @dataclass(frozen=True)
 class Fold:
-    batches: list[tuple[View, Tensor]]  # made once, so that their operators are too; their order is shuffled
+    groups: list[np.ndarray]  # the graphs of each mini-batch; their order is shuffled
+    batches: list[View]  # made once, so that their operators are too, unless the set is too large to hold so often
     whole: View
     graphs: dict[Part, Tensor]
 
@@ -57,24 +59,30 @@ class GraphClassification(Task):
         self.parts = self.split.max(axis=0)
         self.truth = self.tensor(dataset.target.values)
         self._rng = np.random.default_rng([recipe.training.seed, 2])
-        self.folds = [self._fold(parts, recipe.task.graphs_per_step) for parts in self.split]
+        self.folds: list[Fold] = []
+        raw = raw_features(dataset.graph, recipe.inputs, dataset.membership)
+        for parts in self.split:
+            self.folds.append(self._fold(parts, raw, recipe.task.graphs_per_step))
         self.shown = self.folds[0].whole
         self.scalers = [fold.whole.scaler for fold in self.folds]
         self.networks = [self.network(dataset, recipe, self.shown.features.shape[1]).to(device) for _ in self.folds]
 
-    def _view(self, graphs: np.ndarray, scaler: Scaler | None) -> View:
-        assert self.dataset.membership is not None
-        nodes = self.dataset.nodes_of(graphs)
-        membership = np.searchsorted(graphs, self.dataset.membership[nodes])
-        return View(self.dataset.graph.subgraph(nodes), self.recipe, self.device, scaler, membership)
+    def _view(self, graphs: np.ndarray, scaler: Scaler) -> View:
+        graph, membership = self.dataset.members(graphs)
+        return View(graph, self.recipe, self.device, scaler, membership)
 
-    def _fold(self, parts: np.ndarray, batch_size: int) -> Fold:
-        train = np.flatnonzero(parts == Part.TRAIN)
-        scaler = self._view(train, None).scaler
-        groups = map(np.sort, np.array_split(self._rng.permutation(train), -(-len(train) // batch_size)))
+    def _fold(self, parts: np.ndarray, raw: Any, batch_size: int) -> Fold:
+        dataset, inputs, train = self.dataset, self.recipe.inputs, np.flatnonzero(parts == Part.TRAIN)
+        scaler = Scaler.fit(raw[dataset.nodes_of(train)], inputs)
+        groups = list(map(np.sort, np.array_split(self._rng.permutation(train), -(-len(train) // batch_size))))
+        if self.folds:
+            whole = self.folds[0].whole.rescaled(raw, inputs, scaler)
+        else:
+            whole = View(dataset.graph, self.recipe, self.device, scaler, dataset.membership)
         return Fold(
-            batches=[(self._view(group, scaler), self.truth[self.tensor(group)]) for group in groups],
-            whole=self._view(np.arange(len(parts)), scaler),
+            groups=groups,
+            batches=[] if self.large else [self._view(group, scaler) for group in groups],
+            whole=whole,
             graphs={part: self.tensor(np.flatnonzero(parts == part)) for part in Part},
         )
 
@@ -93,11 +101,11 @@ class GraphClassification(Task):
         return self.networks[fold].head(view.outputs(self.networks[fold]), view)
 
     def losses(self, fold: int) -> Iterator[Tensor]:
-        batches = self.folds[fold].batches
-        for step, index in enumerate(self._rng.permutation(len(batches))):
-            pulse((fold + step / len(batches)) / len(self.folds), "Training")
-            view, truth = batches[index]
-            yield cross_entropy(self._scores(fold, view), truth)
+        groups, batches = self.folds[fold].groups, self.folds[fold].batches
+        for step, index in enumerate(self._rng.permutation(len(groups))):
+            pulse((fold + step / len(groups)) / len(self.folds), "Training")
+            view = batches[index] if batches else self._view(groups[index], self.scalers[fold])
+            yield cross_entropy(self._scores(fold, view), self.truth[self.tensor(groups[index])])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         scores, graphs = self._scores(fold, self.folds[fold].whole), self.folds[fold].graphs

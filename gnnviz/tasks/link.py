@@ -17,6 +17,7 @@ from gnnviz.models.network import Network, to_numpy
 from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs.budget import SCORED_PAIRS
+from gnnviz.tasks.pairs import pair_scores
 from gnnviz.tasks.sampling import among
 from gnnviz.tasks.splits import LinkPhase, link_phases
 from gnnviz.tasks.task import Outcome, Task, plain_network
@@ -32,13 +33,6 @@ class Pairs:
     view: View
     positives: Tensor  # (2, pairs), rows of the view
     negatives: Tensor
-
-
-def pair_scores(z: Tensor, pairs: Tensor) -> Tensor:
-    if pairs.shape[1] > sizes.PIECE:
-        return torch.cat([pair_scores(z, piece) for piece in pairs.split(sizes.PIECE, dim=1)])
-    pulse()
-    return (z.index_select(0, pairs[0]) * z.index_select(0, pairs[1])).sum(1)
 
 
 def auc(positive: Tensor, negative: Tensor) -> Tensor:
@@ -90,6 +84,9 @@ class LinkPrediction(Task):
         nodes = self.phases[Part.TRAIN].view.graph.num_nodes
         pairs = torch.randint(nodes, (2, count), device=self.device)
         keys = pairs.amin(0) * nodes + pairs.amax(0)
+        if self.large:  # keys in order are looked up several times faster
+            keys = keys.sort().values if keys.is_cuda else torch.from_numpy(np.sort(keys.numpy()))
+            pairs = torch.stack([keys // nodes, keys % nodes])
         nearest = self._taken[torch.searchsorted(self._taken, keys).clamp_(max=len(self._taken) - 1)]
         return pairs, (nearest != keys) & (pairs[0] != pairs[1])
 
@@ -98,9 +95,12 @@ class LinkPrediction(Task):
         for batch in self.batches(train.positives.shape[1]):
             positives = train.positives[:, batch]
             negatives, usable = self._draw(positives.shape[1])
-            ends = train.view.outputs(self.networks[0], torch.cat([positives, negatives], dim=1).view(-1))
-            first, second = ends.chunk(2)
-            positive, negative = (first * second).sum(1).chunk(2)
+            pairs = torch.cat([positives, negatives], dim=1)
+            if self.large:
+                positive, negative = pair_scores(*train.view.distinct_outputs(self.networks[0], pairs)).chunk(2)
+            else:
+                first, second = train.view.outputs(self.networks[0], pairs.view(-1)).chunk(2)
+                positive, negative = (first * second).sum(1).chunk(2)
             yield (softplus(-positive).mean() + (softplus(negative) * usable).sum() / usable.sum().clamp(min=1)) / 2
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.models.pulse import pulse
-from gnnviz.recipes import Recipe
+from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Scaler
 from gnnviz.tasks.view import View
@@ -37,6 +37,7 @@ class Task:
 
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         self.dataset, self.recipe, self.device = dataset, recipe, device
+        self.large = sizes.is_large(dataset.graph)
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
@@ -65,7 +66,8 @@ class Task:
         last, layers = self.shown.readings(network, rows)
         output = self.read_out(network, last, self.shown)
         parameters = {name: to_numpy(values) for name, values in network.state_dict().items()}
-        return Snapshot(epoch, layers, None if output is None else to_numpy(output), parameters=parameters, rows=rows)
+        found = Snapshot(epoch, layers, None if output is None else to_numpy(output), parameters=parameters)
+        return found if rows is None else replace(found, rows=rows, sampled_from=len(last))
 
     def start(self, training: View) -> None:
         """Make the one network, for the features of this training graph."""

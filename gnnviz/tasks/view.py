@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from gnnviz.models.sparse import SparseMatrix, States
 from gnnviz.models.structure import Structure
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.recipes.models import Mlp, Sampled
+from gnnviz.recipes.recipe import Inputs
 from gnnviz.tasks.features import Scaler, adjacency, raw_features
 from gnnviz.tasks.sampling import sample_blocks
 
@@ -52,15 +54,22 @@ class View:
         self._alone = isinstance(model, Mlp) and model.batch_size > 0
         self._rng = np.random.default_rng([recipe.training.seed, 1])
 
+    def rescaled(self, raw: Any, inputs: Inputs, scaler: Scaler) -> View:
+        """With its ``raw`` features under another scaling. The graph and its operators are shared."""
+        other = copy.copy(self)
+        other.scaler, other.features = scaler, scaler.apply(raw, inputs)
+        other.x = self._on_device(other.features)
+        return other
+
     def _on_device(self, features: Any) -> States:
         if sp.issparse(features):
             return SparseMatrix.of(features, self.device)
         return torch.as_tensor(features, device=self.device)
 
     def _rows(self, rows: np.ndarray) -> States:
-        return (
-            self.x[self.structure.tensor(rows)] if isinstance(self.x, Tensor) else self._on_device(self.features[rows])
-        )
+        if isinstance(self.x, Tensor):
+            return self.x.index_select(0, self.structure.tensor(rows))
+        return self._on_device(self.features[rows])
 
     def _blocks(self, targets: np.ndarray, fanouts: Sequence[int]) -> tuple[np.ndarray, list[Block]]:
         sources, blocks = sample_blocks(self.structure.adjacency, targets, fanouts, self._rng)
@@ -71,10 +80,14 @@ class View:
 
         ``shuffled`` hands each node another's features.
         """
+        out, rows = self.distinct_outputs(network, nodes, shuffled=shuffled)
+        return out if rows is None else out.index_select(0, rows)
+
+    def distinct_outputs(self, network: Network, nodes: Any, *, shuffled: bool = False) -> tuple[Tensor, Any]:
+        """The same, with each node's output only once, and in the shape of ``nodes`` the row of each."""
         count = self.graph.num_nodes
         if not (network.training and (self._fanouts or self._alone)):
-            out = network(self._rows(self._rng.permutation(count)) if shuffled else self.x, self.structure)
-            return out if nodes is None else out.index_select(0, nodes)
+            return network(self._rows(self._rng.permutation(count)) if shuffled else self.x, self.structure), nodes
         targets, repeat = np.unique(np.arange(count) if nodes is None else nodes.cpu().numpy(), return_inverse=True)
         if self._fanouts:
             sources, blocks = self._blocks(targets, self._fanouts)
@@ -84,7 +97,7 @@ class View:
         if shuffled:
             large = sizes.is_large(self.graph)  # where shuffling every node would take longer than the step
             sources = self._rng.integers(count, size=len(sources)) if large else self._rng.permutation(count)[sources]
-        return network(self._rows(sources), blocks).index_select(0, self.structure.tensor(repeat))
+        return network(self._rows(sources), blocks), self.structure.tensor(repeat)
 
     def readings(self, network: Network, rows: np.ndarray | None = None) -> tuple[Tensor, tuple[Arrays, ...]]:
         """The output for all nodes, and ``Snapshot.layers`` for all or for these ``rows``."""

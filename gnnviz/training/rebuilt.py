@@ -12,7 +12,7 @@ from torch import Tensor
 
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Graph
-from gnnviz.models.network import Network
+from gnnviz.models.network import Network, to_numpy
 from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
 from gnnviz.tasks.view import View
@@ -42,10 +42,17 @@ class Rebuilt:
 
     @torch.no_grad()
     def snapshot(self, rows: np.ndarray | None = None) -> Snapshot:
-        """The kept snapshot with nothing trimmed from its layers: of every node, or of any ``rows``, ascending."""
-        if rows is None:
-            return replace(self._kept, layers=self.view.readings(self.network)[1], rows=None)
-        return replace(self._kept, layers=self.view.local_readings(self.network, rows), rows=rows)
+        """The kept snapshot with nothing trimmed, or else with the layers of any ``rows``, ascending."""
+        kept = self._kept
+        if rows is not None:
+            layers = self.view.local_readings(self.network, rows)
+            return replace(kept, layers=layers, rows=rows, sampled_from=kept.num_nodes)
+        last, layers = self.view.readings(self.network)
+        whole = replace(kept, layers=layers, rows=None, sampled_from=0)
+        # A set's predictions come from every fold's network, and only the first can be rebuilt.
+        if kept.rounded and not self.run.dataset.many:
+            return replace(whole, output=to_numpy(self.outcome(last)), rounded=False)
+        return whole
 
     def view_of(self, graph: Graph) -> View:
         """Another graph on the same nodes, with its features scaled as in training."""
@@ -55,3 +62,8 @@ class Rebuilt:
         """The prediction that follows from the last layer's output, or that output itself if the task makes none."""
         output = self.task.read_out(self.network, last, view or self.view)
         return last if output is None else output
+
+
+def untrimmed(run: Run, snapshot: Snapshot) -> Snapshot:
+    """One of the run's snapshots, with whatever was left out for its budget worked out again."""
+    return snapshot if run.recipe.own else Rebuilt(run, snapshot.epoch).snapshot()

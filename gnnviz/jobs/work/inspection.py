@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from gnnviz.analysis.what_if import Change, changed
 from gnnviz.files import Arrays
 from gnnviz.jobs.work import Progress
 from gnnviz.models.pulse import listening
-from gnnviz.runs import Snapshot, Store
+from gnnviz.runs import Store
 from gnnviz.training import explain as explaining
 from gnnviz.training import unroll as unrolling
 from gnnviz.training.rebuilt import Rebuilt
@@ -27,7 +28,7 @@ def readings(progress: Progress, run: str, epoch: int, rows: list[int]) -> Array
     """For ``Snapshot.from_arrays``: the layers at these nodes, which a large graph's stored snapshots may lack."""
     with listening(lambda share, doing: progress(share or 0, doing or "Working out the layers")):
         found = Rebuilt(Store().open(run), epoch).snapshot(np.unique(rows))
-    changing, fixed = Snapshot(found.epoch, found.layers, rows=found.rows).to_arrays(exact=True)
+    changing, fixed = replace(found, output=None, pooled=None, parameters={}, rounded=False).to_arrays(exact=True)
     return changing | fixed
 
 

@@ -26,6 +26,11 @@ def operator(progress: Progress, run: str) -> Arrays:
     snapshot = Store().open(run).snapshot(0)
     if snapshot is None:
         raise StoreError(f"The run {run} has no snapshots.")
+    if snapshot.rows is not None:
+        progress(0, "Rebuilding the model's operator")
+        from gnnviz.training.rebuilt import untrimmed
+
+        snapshot = untrimmed(Store().open(run), snapshot)
     return responses.operator_factors(snapshot, progress).to_arrays()
 
 

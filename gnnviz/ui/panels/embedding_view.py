@@ -72,6 +72,9 @@ def controls(run: Run) -> Choice:
 
 def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -> bool:
     """The whole view. Returns whether it waits for a job."""
+    if snapshot.rows is not None:
+        _draw_sample(run, snapshot, choice)
+        return False
     layers = {index: snapshot.embedding(index) for index in range(len(snapshot.layers))}
     # The input takes a job, so it isn't asked for until it is wanted. From then on it is measured with the layers.
     if choice.layer == INPUT:
@@ -103,6 +106,16 @@ def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -
             else "Click a node or lasso a group, in either picture."
         )
     return bool(pending and pending.waiting)
+
+
+def _draw_sample(run: Run, snapshot: Snapshot, choice: Choice) -> None:
+    dataset, layer = run.dataset, max(choice.layer, 0)
+    rows, states = snapshot.held(layer)
+    fill = colouring.fill(run, snapshot, choice.colour)
+    scene = run_scenes.embedding_scene(dataset, rows, projection.pca(states), run.id, of_nodes=True)
+    scene["fill"] = scenes.fill_rows(fill, rows if dataset.membership is None else dataset.membership[rows])
+    canvas.show_nodes(scene, dataset.graph.ids[rows], "embedding", canvas.tall(RESERVED))
+    text.caption(snapshot.note, f"This is their PCA after layer {layer + 1}.")
 
 
 def picture(

@@ -69,17 +69,21 @@ def _embedding(dataset: Dataset, run: Run | None, snapshot: Snapshot | None) -> 
         canvas.show(scene | {"title": "Embedding", "note": "Appears when training starts"}, "embedding", height)
         return
     layer = embeddings.usual_layer(run)
-    vectors = snapshot.embedding(layer) if snapshot.pooled is None else snapshot.pooled
-    rows = projection.sample_rows(len(vectors))
+    graphs = snapshot.pooled is not None
+    held, vectors = (
+        snapshot.held(layer) if snapshot.pooled is None else (np.arange(dataset.num_graphs), snapshot.pooled)
+    )
+    shown = projection.sample_rows(len(vectors))
+    rows = held[shown]
     # Each frame is turned to lie like the one before, so that the points drift and never flip.
-    points = projection.pca(vectors[rows], like=state.remembered("live-embedding", None))
+    points = projection.pca(vectors[shown], like=state.remembered("live-embedding", None))
     state.remember("live-embedding", points)
-    what = "Graph embeddings" if dataset.many else f"Embedding after layer {layer + 1}"
-    scene = run_scenes.embedding_scene(dataset, rows, points, run.id) | {
+    what = "Graph embeddings" if graphs else f"Embedding after layer {layer + 1}"
+    scene = run_scenes.embedding_scene(dataset, rows, points, run.id, of_nodes=not graphs) | {
         "title": f"{what} (PCA, true colours)",
         "legend": False,
     }
-    if dataset.many:
+    if graphs:
         canvas.show(scene, "embedding", height)
     else:
         canvas.show_nodes(scene, dataset.graph.ids[rows], "embedding", height)

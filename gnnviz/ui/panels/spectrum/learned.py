@@ -32,10 +32,12 @@ def show(run: Run) -> None:
         return
     toolbar = st.container(horizontal=True, vertical_alignment="center", key="learned-toolbar")
     exact = responses.is_polynomial(first) or responses.has_gains(first)
+    if not exact:
+        first.require_whole()
     probe = None if exact else _probe(run)
     with toolbar:
         layer = _choose("Layer", len(first.layers))
-        channel = _choose("Channel", probe.channels(first, layer) if probe else first.embedding(layer).shape[1])
+        channel = _choose("Channel", probe.channels(first, layer) if probe else first.width(layer))
         st.badge("Exact" if exact else "Measured, not exact", color="green" if exact else "orange")
         st.markdown(f"${run.recipe.model.equation()}$")
     draw: Draw | None = None
@@ -60,7 +62,7 @@ def _choose(label: str, count: int) -> int:
 
 
 def _factors(run: Run, first: Snapshot) -> spectral.Factors | None:
-    if len(first.embedding(0)) <= responses.INSTANT_NODES:
+    if first.rows is None and first.num_nodes <= responses.INSTANT_NODES:
         return responses.operator_factors(first)
     found = work.result("spectra.operator", "Solve the model's operator", run=run.id)
     return None if found is None else spectral.Factors.from_arrays(found)
@@ -107,7 +109,7 @@ def _polynomial(
 
 
 def _diagonal(run: Run, first: Snapshot, snapshot: Snapshot, layer: int, channel: int) -> None:
-    filters, nodes = responses.diagonal_filter(snapshot, layer), len(snapshot.embedding(0))
+    filters, nodes = responses.diagonal_filter(snapshot, layer), snapshot.num_nodes
     notes = ["All channels share one learned gain for each eigenvalue (ticks), and differ in scale."]
     if (kept := len(filters.frequencies)) < nodes:
         notes.append(f"The basis holds the lowest {kept:,} of {nodes:,}; above those, the gain is 0.")
@@ -144,7 +146,7 @@ def _exact(
 
 
 def _measured(probe: responses.Probe, snapshot: Snapshot, layer: int, channel: int) -> None:
-    response, width = probe.measure(snapshot, layer), snapshot.embedding(layer).shape[1]
+    response, width = probe.measure(snapshot, layer), snapshot.width(layer)
     measured = response.channel_gain.shape[1]
 
     def select(event: dict[str, Any]) -> None:

@@ -66,8 +66,10 @@ def choose(subject: Subject, preferred: Sequence[str]) -> Signal:
 
 
 def _run_on(subject: Subject) -> Run | None:
+    """The present run, if it is on this graph and keeps every node's states."""
     run = run_controls.current_run()
-    return run if run and run.snapshot_epochs and run.dataset.graph.digest == subject.source.graph.digest else None
+    first = run.snapshot(0) if run and run.dataset.graph.digest == subject.source.graph.digest else None
+    return run if first and first.rows is None else None
 
 
 def _among(label: str, names: Sequence[str]) -> int:

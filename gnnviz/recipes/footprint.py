@@ -1,0 +1,207 @@
+"""How much memory a recipe takes on a dataset, and what would fit if it doesn't.
+
+The estimate counts the arrays that are alive at the worst moment, from sizes alone, so it is instant on any graph.
+``benchmarks/scale.py`` sets it beside measured peaks.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import scipy.sparse as sp
+
+from gnnviz import memory
+from gnnviz.graphs import Dataset
+from gnnviz.recipes import sizes
+from gnnviz.recipes.models import Cheb, Gat, Gcn, Gin, Mlp, Model, Monet, Sage, Sampled, Spectral
+from gnnviz.recipes.recipe import EmbedTask, GraphTask, Recipe
+from gnnviz.spectral.spectrum import most_eigenpairs, solver_bytes
+
+_FLOAT = 4
+_PROCESS = 0.5 * memory.GB  # Python, torch and scikit-learn
+_MADE_UP_WIDTH = 16  # structure and eigenvectors
+_LEARNED_WIDTH = 32
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """Counts of floats."""
+
+    weights: int
+    inputs: int  # for a node, if they are dense
+    inner: int  # for a node, in passing
+    outputs: int  # for a node
+    edge: int  # for a message, in training
+
+
+def peak_bytes(dataset: Dataset, recipe: Recipe) -> float:
+    """About the most that a process holds while it trains this on the CPU."""
+    graph, model, task = dataset.graph, recipe.model, recipe.task
+    nodes, messages, large = graph.num_nodes, sizes.messages(graph), sizes.is_large(graph)
+    width, stored, dense = _inputs(dataset, recipe)
+    layers = list(_layers(dataset, recipe, width, dense))
+    folds = task.folds if isinstance(task, GraphTask) else 1
+    views = 3 if task.name == "link" or recipe.split.split == "inductive" else 1
+    copies = 2 * folds if dataset.many and not large else views  # a small set keeps its mini-batches too
+
+    weights = sum(layer.weights for layer in layers) + nodes * _LEARNED_WIDTH * (recipe.inputs.features == "learned")
+    held = _PROCESS + 150 * nodes + 16 * graph.num_edges + stored * (1 + max(copies, folds))
+    held += copies * messages * _message_bytes(model) + 80 * graph.num_edges * (task.name == "link")
+    # Each fold has its weights, the best ones and Adam's two moments. One at a time has gradients, or is written out.
+    held += _FLOAT * weights * (4 * folds + 2)
+    solving = 0.0
+    if isinstance(model, Spectral):
+        held += _FLOAT * views * nodes * min(model.basis, nodes)
+        solving = solver_bytes(nodes, model.basis)
+    elif recipe.inputs.features == "eigenvectors":
+        solving = solver_bytes(nodes // dataset.num_graphs, _MADE_UP_WIDTH + 1)
+    preparing = solving + 40 * messages + stored
+    working = _FLOAT * max(_step(dataset, recipe, layers), _evaluation(dataset, layers))
+    # Missing links are sought in blocks of 1,024 rows, and ranking a score takes 20 bytes.
+    return held + max(preparing, working, 20 * 1024 * min(nodes, 25_000) * (task.name == "link"))
+
+
+def _inputs(dataset: Dataset, recipe: Recipe) -> tuple[int, float, bool]:
+    """The width that the first layer takes, the bytes of the features, and whether that layer gets them dense."""
+    graph, kind = dataset.graph, recipe.inputs.features
+    if kind in ("one-hot", "learned"):
+        return _LEARNED_WIDTH if kind == "learned" else graph.num_nodes, 24 * graph.num_nodes, kind == "learned"
+    if kind == "given" and sp.issparse(graph.features):
+        return graph.num_features, 16 * graph.features.nnz, False
+    width = graph.num_features if kind == "given" else _MADE_UP_WIDTH
+    return width, _FLOAT * graph.num_nodes * width, True
+
+
+def _layers(dataset: Dataset, recipe: Recipe, inputs: int, dense: bool) -> Iterator[_Layer]:
+    model, classes = recipe.model, dataset.target.classes if dataset.target else None
+    for index in range(model.depth):
+        last = index == model.depth - 1
+        width = len(classes or [0]) if last and recipe.task.name in ("node", "regression") else model.width
+        weights, inner, outputs, edge = inputs * width, width, width, 0
+        if isinstance(model, Gat):
+            heads, pairwise = model.output_heads if last else model.heads, model.scoring == "gatv2"
+            inner, outputs = heads * width, width if last else heads * width
+            weights, edge = inputs * inner * (1 + pairwise), 10 * heads + 2 * inner * pairwise
+        elif isinstance(model, Monet):
+            weights, inner, edge = weights * model.kernels, width * model.kernels, 10 * model.kernels + 10
+        elif isinstance(model, Cheb):
+            weights, inner = weights * (model.order + 1), width * (model.order + 3) // 2
+        elif isinstance(model, Gin):
+            weights, inner = (inputs + width) * model.width, model.width
+        elif isinstance(model, Sage) and model.aggregator in ("max-pool", "lstm"):
+            gates, edge = (4, 13 * model.width) if model.aggregator == "lstm" else (1, 2 * model.width)
+            inner = gates * model.width
+            weights += inputs * inner + model.width * (width + inner * (gates > 1))
+        elif isinstance(model, Sage) or (isinstance(model, Gcn) and model.self_term == "learned"):
+            weights *= 2
+        yield _Layer(weights, inputs * dense, inner, outputs, edge)
+        inputs, dense = outputs, True
+
+
+def _message_bytes(model: Model) -> int:
+    """What a view keeps for a message: its matrix, and the operator or the lists of edges that the layers make of it."""
+    if isinstance(model, Gat):
+        return 28 + 4 * (model.heads + model.output_heads)
+    if isinstance(model, Monet):
+        return 36 + 4 * model.kernels
+    return 12 if isinstance(model, Mlp | Spectral) else 28
+
+
+def _step(dataset: Dataset, recipe: Recipe, layers: list[_Layer]) -> float:
+    """The floats of one step of training: what every layer keeps for its gradient, and what the widest passes through."""
+    graph, model, task = dataset.graph, recipe.model, recipe.task
+    nodes, degree = graph.num_nodes, sizes.messages(graph) / graph.num_nodes
+    walking = isinstance(task, EmbedTask) and task.objective == "walk"
+    examples = graph.num_edges if task.name == "link" else nodes
+    asked = float(min(model.batch_size or examples, examples))
+    if isinstance(task, GraphTask):
+        asked = nodes = math.ceil(nodes * min(1, task.graphs_per_step / dataset.num_graphs))
+    elif task.name == "link":
+        asked *= 4
+    elif isinstance(task, EmbedTask) and walking:
+        asked *= 2 * task.walk_length + 1
+
+    def distinct(drawn: float) -> float:
+        return -nodes * math.expm1(-drawn / nodes)
+
+    sampled = isinstance(model, Sampled | Mlp) and model.batch_size > 0 and not dataset.many
+    targets, kept, passing = distinct(asked) if sampled else nodes, 0.0, 0.0
+    fanouts = model.fanouts if isinstance(model, Sampled) else (0,) * model.depth
+    for layer, fanout in zip(reversed(layers), fanouts, strict=True):
+        messages = 0 if isinstance(model, Mlp) else targets * min(fanout or degree, degree)
+        sources = max(targets, distinct(targets + messages))
+        dropped = model.dropout > 0 and (model.input_dropout or layer is not layers[0])
+        kept += sources * (2 * layer.inputs * dropped + layer.inner * (layer.edge > 0))
+        kept += targets * layer.outputs * (1 + isinstance(model, Sage | Gin))
+        kept += (messages + targets) * (layer.edge + 12 * (sampled or any(fanouts)))
+        passing, targets = max(passing, sources * (layer.inner + layer.outputs)), sources
+    passes = 2 if isinstance(task, EmbedTask) and not walking else 1  # Infomax also runs on shuffled features
+    pairs = (walking or task.name == "link") * asked * (8 if sizes.is_large(graph) else 3 * model.width)
+    return passes * kept + passing + pairs
+
+
+def _evaluation(dataset: Dataset, layers: list[_Layer]) -> float:
+    """The floats of a pass over the whole graph, a layer at a time, and of the snapshot that it may be for."""
+    graph, messages = dataset.graph, sizes.messages(dataset.graph)
+    at_once = sizes.PIECE if messages > sizes.LARGE else messages + graph.num_nodes
+    widest = max(
+        graph.num_nodes * (layer.inputs * (index > 0) + layer.inner + 2 * layer.outputs) + at_once * layer.edge / 2
+        for index, layer in enumerate(layers)
+    )
+    return widest + (not sizes.is_large(graph)) * 2 * graph.num_nodes * sum(layer.outputs for layer in layers)
+
+
+def oversize(dataset: Dataset, recipe: Recipe) -> str | None:
+    """Why this recipe is too large for this machine, with an estimate and an alternative, or ``None`` if it isn't."""
+    model, nodes = recipe.model, dataset.graph.num_nodes
+    needed, room = peak_bytes(dataset, recipe), memory.available()
+    if isinstance(model, Spectral) and min(model.basis, nodes) > (most := most_eigenpairs(nodes)):
+        fewer = f"Use a basis of {most:,} or fewer, or" if most else "Use"
+        return (
+            f"A basis of {min(model.basis, nodes):,} eigenvectors of {nodes:,} nodes would take about "
+            f"{memory.in_words(needed)} of memory{'' if needed > room else ', and too long to solve for'}. "
+            f"{fewer} ChebNet, which filters without eigenvectors."
+        )
+    if needed <= room:
+        return None
+    ways = [way for choices in _alternatives(dataset, recipe) if (way := _first_to_fit(dataset, choices, room))]
+    advice = (
+        f"It would fit with {', or with '.join(ways[:2])}."
+        if ways
+        else "No one change makes it fit. Use a narrow GCN in mini-batches, a smaller graph, or a larger machine."
+    )
+    return (
+        f"Training this would take about {memory.in_words(needed)} of memory, and there is only "
+        f"{memory.in_words(room)}. {advice}"
+    )
+
+
+def _first_to_fit(dataset: Dataset, choices: list[tuple[str, Recipe]], room: float) -> str | None:
+    """With room to spare, since this is only an estimate and other programs need some."""
+    estimates = ((words, peak_bytes(dataset, recipe)) for words, recipe in choices)
+    return next((f"{words} ({memory.in_words(size)})" for words, size in estimates if size <= 0.75 * room), None)
+
+
+def _alternatives(dataset: Dataset, recipe: Recipe) -> Iterator[list[tuple[str, Recipe]]]:
+    """Each way to save memory, in steps from the mildest."""
+    model = recipe.model
+
+    def changed(group: str = "model", **settings: Any) -> Recipe:
+        return recipe.model_copy(update={group: recipe.groups[group].model_copy(update=settings)})
+
+    def below(value: int) -> list[int]:
+        return [2**power for power in reversed(range((value - 1).bit_length()))]
+
+    if isinstance(model, Sampled) and not dataset.many:
+        yield [
+            (f"a batch size of {size} and 5 neighbours sampled", changed(batch_size=size, samples=(5,)))
+            for size in (512, 64)
+        ]
+    yield [(f"a width of {width}", changed(width=width)) for width in below(model.width)]
+    if isinstance(model, Spectral):
+        yield [(f"a basis of {basis}", changed(basis=basis)) for basis in below(model.basis)]
+    yield [(f"{depth} layer{'s' * (depth > 1)}", changed(depth=depth)) for depth in below(model.depth)]
+    yield [("degree and structure as the features", changed("inputs", features="structure"))]
