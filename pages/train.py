@@ -4,7 +4,7 @@ import streamlit as st
 
 from gnnviz.recipes import misfit, remarks
 from gnnviz.ui import text
-from gnnviz.ui.panels import graph_picker, live_view, recipe_form, results, run_controls, transfer
+from gnnviz.ui.panels import exporting, graph_picker, live_view, recipe_form, results, run_controls, transfer
 
 toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
 with toolbar:
@@ -22,6 +22,7 @@ if dataset := graph_picker.current():
             run_controls.steering(run)
         else:
             run_controls.picker(width=210)
+            exporting.menu(run)
             run_controls.train_button(dataset, recipe)
 
     if reason := misfit(dataset, recipe):

@@ -8,8 +8,9 @@ import torch
 
 from gnnviz.files import Arrays
 from gnnviz.jobs.work import Progress
+from gnnviz.models.pulse import listening
 from gnnviz.runs import Run, Store
-from gnnviz.training import loop, trained
+from gnnviz.training import loop, portable, trained
 
 _THREADS = torch.get_num_threads()
 
@@ -18,6 +19,11 @@ def train(progress: Progress, folder: str, device: str, live: bool, threads: int
     torch.set_num_threads(min(threads or _THREADS, _THREADS))
     loop.train(Run(Path(folder)), device, live=live)
     return {}
+
+
+def script_data(progress: Progress, run: str) -> Arrays:
+    with listening(lambda share, doing: progress(share or 0, "Preparing the script's data")):
+        return portable.script_data(Store().open(run))
 
 
 def predict(progress: Progress, run: str, dataset: str) -> Arrays:

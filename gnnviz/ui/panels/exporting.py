@@ -1,24 +1,87 @@
-"""The download that matches ``gnnviz export``."""
+"""The downloads that match ``gnnviz export``."""
 
 from __future__ import annotations
+
+import io
+import re
 
 import streamlit as st
 
 from gnnviz.analysis import exports
 from gnnviz.runs import Run
-from gnnviz.ui import state
+from gnnviz.ui import state, text, work
+from gnnviz.ui.panels import replaying
+
+
+def menu(run: Run | None) -> None:
+    """The whole run, as a script, a bundle or a replay."""
+    began = run is not None and bool(run.snapshot_epochs)
+    popover = st.popover("Export", icon=":material/download:", key="export", on_change="rerun", disabled=not began)
+    if not (run and began and popover.open):
+        return
+    stem = "-".join(re.findall(r"\w+", run.name or f"{run.recipe.model.name} {run.dataset.name}"))[:60] or run.id
+    with popover, st.container(width=340, gap="xsmall"):
+        _script(run, f"{stem}.zip")
+        _bundle(run, stem)
+        st.caption("The whole run in one file. Drop it on the Upload page of any gnnviz.")
+        replaying.button(run, f"{stem}.html")
+        st.caption("One page that plays the run in any browser.")
+
+
+def _script(run: Run, file: str) -> None:
+    """Its data comes first, from a worker, and only once it is asked for."""
+    from gnnviz.exports import script
+
+    label, icon, reason = "Make a script", ":material/code:", script.obstacle(run)
+    if reason or state.remembered("script-of", None) != run:
+        asked = ("script-of", run)
+        st.button(label, "make-script", None, state.remember, asked, icon=icon, disabled=bool(reason), width="stretch")
+    elif (data := work.result("training.script_data", "Make the script", run=run.id)) is not None:
+        st.download_button(
+            "Download the script",
+            lambda: script.zipped(script.script_files(run, data)),
+            file,
+            "application/zip",
+            "script",
+            on_click="ignore",
+            icon=icon,
+            width="stretch",
+        )
+    text.caption(reason or "Plain PyTorch Geometric that retrains this recipe, with its data.")
+
+
+def _bundle(run: Run, stem: str) -> None:
+    from gnnviz.runs import bundle
+
+    def content() -> bytes:
+        bundle.write(run, packed := io.BytesIO())
+        return packed.getvalue()
+
+    st.download_button(
+        "Download the bundle",
+        content,
+        stem + bundle.SUFFIX,
+        "application/octet-stream",
+        "bundle",
+        on_click="ignore",
+        icon=":material/archive:",
+        width="stretch",
+    )
 
 
 def download(run: Run, kind: str, layer: int | None = None) -> None:
     """The file is made on the click, for the epoch that the slider is at by then."""
     current = state.session()
+    about, first = f"Download the {kind} of this epoch", run.snapshot(0)
+    if first and first.trimmed:
+        about += f", as far as this run keeps them. `gnnviz export {run.id} --as {kind}` works them out in full."
     st.download_button(
         "CSV",
         lambda: exports.export(run, kind, current.epoch, layer),
         f"{kind}.csv",
         "text/csv",
         key=f"download-{kind}",
-        help=f"Download the {kind} of this epoch",
+        help=about,
         icon=":material/download:",
         on_click="ignore",
     )

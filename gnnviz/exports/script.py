@@ -1,0 +1,129 @@
+"""A run's recipe as a stand-alone PyTorch Geometric script, written from the files in ``templates``.
+
+The script holds only what its recipe uses. A user's words reach it as ``repr`` writes them, and in no other way.
+"""
+
+from __future__ import annotations
+
+import ast
+import io
+import re
+import zipfile
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from gnnviz.errors import GnnvizError
+from gnnviz.files import Arrays
+from gnnviz.recipes.fit import LSTM_NEIGHBOURS
+from gnnviz.recipes.models import Gcn, Sampled
+from gnnviz.runs import Run
+from gnnviz.runs.scores import METRIC_NAMES
+
+# PyG's layers take dense features, so the script spreads sparse ones out. This many numbers are 4 GB.
+_MOST_FEATURE_CELLS = 1_000_000_000
+_NAMED_CLASSES = 100
+
+_STANDARD = {"copy": "import copy", "cache": "from functools import cache", "Path": "from pathlib import Path"}
+_MODULES = {"np": "import numpy as np", "torch": "import torch", "F": "import torch.nn.functional as F"}
+_MEMBERS = {
+    "sklearn.linear_model": "LogisticRegression Ridge",
+    "sklearn.metrics": "roc_auc_score",
+    "torch": "nn",
+    "torch.nn.utils.rnn": "PackedSequence pack_padded_sequence",
+    "torch_geometric.data": "Data",
+    "torch_geometric.nn": "ChebConv GATConv GATv2Conv GCNConv GINConv GraphConv SAGEConv SimpleConv "
+    "global_add_pool global_max_pool global_mean_pool",
+    "torch_geometric.utils": "add_remaining_self_loops add_self_loops degree scatter softmax sort_edge_index "
+    "to_dense_batch",
+}
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    line_statement_prefix="%",
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters["repr"] = repr
+
+
+def obstacle(run: Run) -> str | None:
+    """Why this run has no script, or ``None`` if it has one."""
+    if run.recipe.own:
+        return "This run was recorded from a model of your own, so your training loop is its script."
+    graph, features = run.dataset.graph, run.recipe.inputs.features
+    width = {"given": graph.num_features, "one-hot": graph.num_nodes}.get(features, 0)
+    if graph.num_nodes * width > _MOST_FEATURE_CELLS:
+        return (
+            f"PyG's layers need dense features, and {graph.num_nodes:,} nodes by {width:,} features are over 4 GB. "
+            "Train with learned ids or structural features, or export a bundle."
+        )
+    return None
+
+
+def script_files(run: Run, data: Arrays, stem: str = "train") -> dict[str, bytes]:
+    """The script and then its data, by file name. ``data`` is what the job ``training.script_data`` gives."""
+    if reason := obstacle(run):
+        raise GnnvizError(reason)
+    data_file = f"{stem}_data.npz"
+    text = _TEMPLATES.get_template("script.jinja").render(data_file=data_file, **_facts(run, data))
+    np.savez_compressed(packed := io.BytesIO(), allow_pickle=False, **data)
+    return {f"{stem}.py": text.replace("# imports", _imports(text), 1).encode(), data_file: packed.getvalue()}
+
+
+def zipped(contents: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def _facts(run: Run, data: Arrays) -> dict[str, Any]:
+    """What the templates ask about."""
+    recipe, dataset = run.recipe, run.dataset
+    model, target = recipe.model, dataset.target
+    groups, names = ({key.split("/")[side] for key in data if "/" in key} for side in (0, 1))
+    fanouts = model.fanouts if isinstance(model, Sampled) and (model.batch_size or any(model.fanouts)) else ()
+    loops = any(np.equal(*edges).any() for key, edges in data.items() if key.endswith("/edge_index"))
+    # GCNConv normalises in one way only, by the degrees of what it is shown, and adds no loop where there is one.
+    own_matrix = isinstance(model, Gcn) and bool(model.propagation != "symmetric" or fanouts or loops)
+    summed = model.name == "gin" or getattr(model, "aggregator", "") == "sum"
+    validation = [len(rows) for key, rows in data.items() if re.search("/val_(graphs|nodes)$", key)]
+    return {
+        "model": model,
+        "task": recipe.task,
+        "inputs": recipe.inputs,
+        "training": recipe.training,
+        "split": recipe.split.split,
+        "aim": getattr(recipe.task, "objective", recipe.task.name),
+        "dataset": dataset,
+        "classes": list(target.classes) if target is not None and target.classes else None,
+        "named_classes": _NAMED_CLASSES,
+        "lstm_neighbours": LSTM_NEIGHBOURS,
+        "gains": next((v.shape[1] for key, v in data.items() if key.endswith("/splines")), getattr(model, "basis", 0)),
+        "score": run.test,
+        "metric": METRIC_NAMES.get(run.metric, "score").replace("²", "2"),
+        "fanouts": list(fanouts),
+        "own_matrix": own_matrix,
+        "given_weights": "edge_weight" in names,
+        "weighted": model.name != "mlp" and ("edge_weight" in names or own_matrix or (summed and any(fanouts))),
+        "sparse": "x_values" in names,
+        "validated": "val" in groups or (dataset.many and min(validation) > 0),
+        "tested": "test" in groups,
+        "probe_validated": min(validation, default=0) >= (1 if target is not None and target.classes else 2),
+    }
+
+
+def _imports(text: str) -> str:
+    """The lines that import whatever the script names."""
+    used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)}
+    members = defaultdict(list)
+    for module, names in _MEMBERS.items():
+        for name in used.intersection(names.split()):
+            members[module].append(name)
+    standard, others = ([line for name, line in known.items() if name in used] for known in (_STANDARD, _MODULES))
+    others += [f"from {module} import {', '.join(sorted(names))}" for module, names in members.items()]
+    return "\n".join([*standard, "", *others])
