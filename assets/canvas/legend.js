@@ -10,7 +10,7 @@ export function entry(kind, text, color) {
   if (color) swatch.style.color = color;
   const made = element("span", "gv-entry");
   made.append(swatch, element("span", "gv-name", text));
-  return Object.assign(made, { swatch: { kind, color } });
+  return Object.assign(made, { swatch: { kind, color }, words: text });
 }
 
 /** @param {import("./graph.js").Fill} fill @param {number} most @returns {HTMLElement[]} */

@@ -84,9 +84,9 @@ function wrapped(context, text, room) {
 function paintKey(context, entries, room) {
   let [x, y] = [0, LINE / 2];
   context.textBaseline = "middle";
-  for (const { swatch, ramp, textContent, tagName } of entries) {
+  for (const { swatch, ramp, words, textContent, tagName } of entries) {
     context.font = `${tagName === "STRONG" ? 600 : 400} 13px ${PAPER.font}`;
-    const lines = ramp ? [ramp.high] : wrapped(context, textContent, room - 20);
+    const lines = ramp ? [ramp.high] : wrapped(context, words ?? textContent, room - 20);
     const lead = ramp ? context.measureText(ramp.low).width + RAMP_WIDTH + 10 : swatch ? (["line", "dashed"].includes(swatch.kind) ? 21 : 15) : 0;
     const width = lead + Math.max(0, ...lines.map((line) => context.measureText(line).width));
     if (x && x + width > room) [x, y] = [0, y + LINE];

@@ -74,6 +74,9 @@ def test_a_replay_opens_from_a_file_and_scrubs(browser, tmp_path):
         tab.button("light and dark").click()
         assert max(tab.view("graph", "view.surface.theme.paper")) < 50
         with page.expect_download() as coming:
+            tab.canvas("graph").get_by_role("button", name="Download as SVG").click()
+        assert ">mistake</text>" in coming.value.path().read_text()
+        with page.expect_download() as coming:
             tab.canvas("embedding").get_by_role("button", name="Download as PNG").click()
         assert coming.value.suggested_filename == f"script-img-src-x-title-embedding-epoch-{run.status.best_epoch}.png"
 
