@@ -29,5 +29,6 @@ def scenes(monkeypatch):
     shown = {}
     monkeypatch.setattr(Pool, "compute", compute)
     monkeypatch.setattr(canvas, "show", show)
+    monkeypatch.setattr("gnnviz.ui.access.visitor", lambda: "tester")  # an AppTest has no cookies
     monkeypatch.setattr("gnnviz.training.explain.STEPS", 3)
     return shown
