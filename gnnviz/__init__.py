@@ -12,13 +12,18 @@ from gnnviz.errors import GnnvizError
 
 if TYPE_CHECKING:
     from gnnviz.api import load, open_run, predict, spectrum, train
+    from gnnviz.training.recording import Recorder
 
-__all__ = ["GnnvizError", "load", "open_run", "predict", "spectrum", "train"]
+__all__ = ["GnnvizError", "Recorder", "load", "open_run", "predict", "spectrum", "train"]
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'gnnviz' has no attribute {name!r}")
+    if name == "Recorder":  # apart from the others, which don't need torch
+        from gnnviz.training.recording import Recorder
+
+        return Recorder
     from gnnviz import api
 
     return getattr(api, name)

@@ -12,7 +12,7 @@ from gnnviz.errors import GraphError
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph, Part, Target
 
-_MASKS = {"train_mask": Part.TRAIN, "val_mask": Part.VALIDATION, "test_mask": Part.TEST}
+MASKS = {"train_mask": Part.TRAIN, "val_mask": Part.VALIDATION, "test_mask": Part.TEST}
 
 
 def from_pyg(source: Any, *, directed: bool | None = None) -> Dataset:
@@ -74,7 +74,7 @@ def _target(y: np.ndarray | None) -> Target | None:
 
 
 def _splits(item: Any, count: int) -> np.ndarray | None:
-    masks = {part: mask for name, part in _MASKS.items() if (mask := _array(item, name)) is not None}
+    masks = {part: mask for name, part in MASKS.items() if (mask := _array(item, name)) is not None}
     if Part.TRAIN not in masks:
         return None
     if any(len(mask) != count for mask in masks.values()):

@@ -237,12 +237,12 @@ def _check(bundle: Bundle) -> None:
     weights = None
     if status.best_epoch is not None:
         soundness.check_result(_arrays(members["result.npz"]), dataset, recipe)
-        weights = safetensors.numpy.load(members["weights.safetensors"])
+        weights = None if recipe.own else safetensors.numpy.load(members["weights.safetensors"])
     for found in filter(None, map(_SNAPSHOT.fullmatch, members)):
         snapshot = Snapshot.from_arrays(_arrays(members[found[0]]) | fixed)
         require(snapshot.epoch == int(found[1]) <= len(history), f"{found[0]} is of another epoch")
         soundness.check_snapshot(snapshot, dataset, recipe)
-        if weights is not None and not recipe.own:
+        if weights is not None:
             soundness.check_weights(weights, snapshot)
         epochs.append(snapshot.epoch)
     require(epochs and status.best_epoch in (None, *epochs), "it lacks a snapshot")

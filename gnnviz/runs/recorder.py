@@ -42,7 +42,8 @@ class Recorder:
         self._spare = room + 3 * stored_size(first.parameters) - stored_size(fixed) - size
         self._spare -= stored_size(first.to_arrays(exact=True)[0])
         most = 1 if run.header.get("brief") else MOST_SNAPSHOTS
-        self._kept = schedule(epochs, max(1, min(most, self._spare // size)))
+        self._epochs, self._count = epochs, max(1, min(most, self._spare // size))
+        self._kept = schedule(epochs, self._count)
         self._spare = max(self._spare, size)
         self._write(changing, keep=True)
 
@@ -52,6 +53,18 @@ class Recorder:
             file.write(json.dumps({"epoch": epoch, **row}) + "\n")
         if epoch in self._kept or (self._live and time.monotonic() >= self._live_due):
             self._snapshot(epoch, keep=epoch in self._kept)
+
+    def make_room(self, epoch: int) -> None:
+        """For a loop that may go past its ``epochs``. A schedule four times as long has every other stop of this one."""
+        if epoch <= self._epochs:
+            return
+        self._epochs *= 4
+        self._kept = schedule(self._epochs, self._count)
+        for path in sorted(self._folder.glob("[0-9]*.npz"), key=lambda path: int(path.stem))[1:]:
+            if int(path.stem) not in self._kept:
+                with files.writing(path):
+                    self._spare += path.stat().st_size
+                    path.unlink()
 
     def catch_up(self, epoch: int) -> None:
         """Make the live snapshot current, before a pause."""

@@ -53,7 +53,8 @@ class Store:
         brief: bool = False,
     ) -> Run:
         """A new, queued run. Ids sort by age. A ``brief`` run keeps only its first and best snapshots."""
-        check_fit(dataset, recipe)
+        if not recipe.own:
+            check_fit(dataset, recipe)
         now = datetime.now(UTC)
         run = Run(self.root / "runs" / f"{now:%Y%m%d-%H%M%S}-{now.microsecond:05x}{secrets.token_hex(2)[:3]}")
         header = {
