@@ -5,7 +5,7 @@ from gnnviz.studies.driver import drive, start
 from gnnviz.studies.plan import Plan
 from gnnviz.studies.results import Arm, Results, Standing
 from gnnviz.studies.search import Search, plan_search
-from gnnviz.studies.study import Progress, Study, create, datasets, find, listed, open_study
+from gnnviz.studies.study import Progress, Study, create, find, listed, open_study
 from gnnviz.studies.sweep import Sweep, plan_sweep
 
 __all__ = [
@@ -19,7 +19,6 @@ __all__ = [
     "Study",
     "Sweep",
     "create",
-    "datasets",
     "drive",
     "find",
     "listed",

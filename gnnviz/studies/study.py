@@ -192,13 +192,3 @@ def listed(store: Store) -> list[Study]:
 
     folders = (path.parent for path in (store.root / "studies").glob("*/study.json"))
     return sorted((Study(folder) for folder in folders if _STUDY_ID.fullmatch(folder.name)), key=created, reverse=True)
-
-
-def datasets(store: Store) -> set[str]:
-    """The digests of the datasets that stored studies need, those from a newer release included."""
-    digests = set()
-    for study in listed(store):
-        path = study.folder / "study.json"
-        with suppress(StoreError), files.reading(path):
-            digests.add(str(files.read_json(path)["dataset"]))
-    return digests
