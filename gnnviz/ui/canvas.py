@@ -17,7 +17,7 @@ import streamlit as st
 from streamlit.runtime import Runtime
 
 from gnnviz.figures.encoding import Scene, encode
-from gnnviz.ui import server, state
+from gnnviz.ui import offstage, server, state
 
 # Plain JSON that holds for a canvas of any size: ``zoom``, ``x``, ``y``, ``yaw`` and ``pitch`` for a graph (see
 # camera.js), or ``low`` and ``high`` for a chart that is zoomed into. An empty one shows the whole scene.
@@ -105,6 +105,9 @@ def show(
 
     It opens with ``camera``, which the user is then free to move: only a different camera or scene moves it again.
     """
+    if unseen := offstage.current():
+        unseen.draw(name, scene)
+        return
     state.remembered("canvas-drawn", dict[str, Drawn]())[name] = Drawn(name, height, scene)
     if camera is None:
         camera = state.remembered("canvas-cameras", dict[str, Camera]()).get(name)
@@ -141,6 +144,8 @@ def show_nodes(scene: Scene, ids: np.ndarray, name: str, height: str, otherwise:
         if event.get("identity") == scene["identity"]:
             state.session().selection = tuple(ids[row] for row in event["selection"] if 0 <= row < len(ids))
 
+    if unseen := offstage.current():
+        unseen.nodes[name] = ids
     show(scene | {"selection": rows}, name, height, select)
 
 
@@ -151,6 +156,8 @@ def show_table(scene: Scene, name: str, height: str) -> None:
 
 def plot(figure: Any, name: str) -> None:
     """A plotly figure that stands still. Heat maps and WebGL traces would be pixels in its SVG file."""
+    if offstage.current():
+        return
     with st.container(key=f"around-plot-{name}"):
         st.plotly_chart(figure, key=f"plot-{name}", config={"displayModeBar": False})
         _mount({"kind": "plot"}, f"plot-{name}", None, height="1px")

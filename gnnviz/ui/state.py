@@ -17,11 +17,12 @@ import streamlit as st
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError, StoreError
-from gnnviz.graphs import Dataset
+from gnnviz.graphs import Dataset, catalogue
 from gnnviz.graphs.named import is_reserved
 from gnnviz.jobs import cache
 from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.runs import Run, Store
+from gnnviz.ui import offstage
 
 T = TypeVar("T")
 
@@ -49,6 +50,8 @@ class Session:
 
 
 def session() -> Session:
+    if unseen := offstage.current():
+        return unseen.session
     if "session" not in st.session_state:
         st.session_state.session = Session(graph=st.query_params.get("graph") or FIRST_GRAPH)
         if run_id := st.query_params.get("run"):
@@ -107,9 +110,15 @@ def choose_graph(reference: str) -> None:
         current.settings, current.selection = {}, ()
 
 
+def reference_of(dataset: Dataset) -> str:
+    """Of a graph that is in the store. One that came in a file goes by its name only if that needs no download."""
+    unfetched = dataset.name in catalogue.ENTRIES and not catalogue.cache_path(dataset.name).exists()
+    return dataset.name if dataset.origin and is_reserved(dataset.name) and not unfetched else STORED + dataset.digest
+
+
 def open_dataset(dataset: Dataset) -> None:
     """Choose a graph that is in the store."""
-    choose_graph(dataset.name if dataset.origin and is_reserved(dataset.name) else STORED + dataset.digest)
+    choose_graph(reference_of(dataset))
 
 
 def open_recipe(dataset: Dataset, recipe: Recipe) -> None:
@@ -146,6 +155,8 @@ def take_messages() -> list[str]:
 
 def remembered(name: str, default: T) -> T:
     """A panel's own value, which outlives a change of page."""
+    if unseen := offstage.current():
+        unseen.asked.setdefault(name, default)
     return session().remembered.get(name, default)
 
 
@@ -162,6 +173,8 @@ def controlled(
     widget: Callable[..., T], label: str, key: str, value: Any, changed: Callable[[Any], None], **more: Any
 ) -> T:
     """A widget that shows ``value`` and reports a change, so that the truth is kept here and not in the widget."""
+    if offstage.current():
+        return value
     if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
     # A browser that is slow to mount the widget misses a value set once, and reports the default as the user's choice.

@@ -6,6 +6,8 @@ import re
 
 import streamlit as st
 
+from gnnviz.ui import offstage
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into icons, emoji and typographic signs even when escaped, unless something invisible parts them.
 _SHORTCUTS = re.compile(r":(?=[\w+/-]+:)|-(?=[->])|<(?=[-=])|[>~](?==)")
@@ -28,4 +30,6 @@ def warning(message: object) -> None:
 
 
 def error(message: object) -> None:
+    if unseen := offstage.current():
+        unseen.errors.append(str(message))
     st.error(plain(message), icon=":material/error:")

@@ -16,7 +16,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, cache
 from gnnviz.runs import Store
-from gnnviz.ui import text
+from gnnviz.ui import offstage, text
 from gnnviz.ui.server import pool
 
 POLL_SECONDS = 0.2
@@ -43,6 +43,7 @@ def result(
         except StoreError:  # a cache that is damaged is simply made again
             cache.result_path(job.key).unlink(missing_ok=True)
             st.rerun()
+    offstage.waits_for(job)
 
     @st.fragment(run_every=POLL_SECONDS if active else None)
     def waiting() -> None:

@@ -11,7 +11,7 @@ import streamlit as st
 from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.jobs import Job, cache
-from gnnviz.ui import text
+from gnnviz.ui import offstage, text
 from gnnviz.ui.server import pool
 
 # A job that is done within this time is simply waited for, which saves a round trip to the browser.
@@ -50,4 +50,5 @@ def ask(work: str, **arguments: Any) -> Answer:
             return Answer(job, result=files.read_arrays(cache.result_path(job.key)))
         except StoreError:  # damaged, so it is made again when next asked for
             cache.result_path(job.key).unlink(missing_ok=True)
+    offstage.waits_for(job)
     return Answer(job, partial=cache.read_partial(job.key))

@@ -50,6 +50,13 @@ def frame(run: Run, epoch: int, layer: int, vectors: np.ndarray, method: Method)
 def _tsne(run: Run, epoch: int, layer: int, vectors: np.ndarray, method: Method, last: np.ndarray | None) -> Frame:
     """A frame starts from the last one that this visitor saw finished, and keeps that start when it is seen again."""
     perplexity = projection.usable_perplexity(method.perplexity, len(vectors))
+    lowered = f", lowered to suit {len(vectors)} points" * (perplexity < method.perplexity)
+    how = f"t-SNE with perplexity {perplexity:.3g}{lowered}."
+    # The picture depends on the frames before it, so the one on screen is kept, and a slide can save it as it is.
+    which = (epoch, layer, perplexity, method.seed)
+    kept, points = state.remembered(f"tsne-{run.id}", (None, None))
+    if kept == which and points is not None:
+        return Frame(points, how, False)
     film = f"film-{run.id}-{perplexity}-{method.seed}"
     unseen: tuple[dict[tuple[int, int], str | None], str | None] = ({}, None)
     starts, newest = state.remembered(film, unseen)
@@ -58,10 +65,10 @@ def _tsne(run: Run, epoch: int, layer: int, vectors: np.ndarray, method: Method,
         "embeddings.tsne", run=run.id, epoch=epoch, layer=layer, perplexity=perplexity, seed=method.seed, before=before
     )
     state.remember(film, (starts, answer.job.key if answer.result else newest))
-    lowered = f", lowered to suit {len(vectors)} points" * (perplexity < method.perplexity)
-    how = f"t-SNE with perplexity {perplexity:.3g}{lowered}."
     if found := answer.result or answer.partial:
-        return Frame(projection.aligned(found["points"], last), how, False, None if answer.result else answer)
+        made = Frame(projection.aligned(found["points"], last), how, False, None if answer.result else answer)
+        state.remember(f"tsne-{run.id}", (which if answer.result else None, made.points))
+        return made
     if before and last is not None and answer.waiting:
         return Frame(last, how, False, answer)
     return Frame(projection.pca(vectors, like=last), "PCA.", pending=answer)

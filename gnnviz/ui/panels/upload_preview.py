@@ -45,6 +45,12 @@ def last() -> Preview | None:
     return state.remembered("upload-preview", None)
 
 
+def dataset() -> Dataset | None:
+    """The graph that the present files give, once they have been read."""
+    preview = last()
+    return _dataset(upload_source.current().folder / preview.dataset) if preview and not preview.error else None
+
+
 def actions(upload: Upload, preview: Preview) -> None:
     typed = state.remembered("upload-name", None)
     name = preview.name if typed is None else typed

@@ -9,7 +9,7 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES, format_score
-from gnnviz.ui import state, text
+from gnnviz.ui import offstage, state, text
 from gnnviz.ui.server import pool
 from gnnviz.ui.work import POLL_SECONDS
 
@@ -24,6 +24,9 @@ def _moving(run: Run) -> bool:
 
 def watch(run: Run | None, draw: Callable[[], object]) -> None:
     """Draw now, and again several times a second for as long as the run moves. Then the whole page is drawn again."""
+    if offstage.current():
+        draw()
+        return
     moving = run is not None and _moving(run)
 
     @st.fragment(run_every=POLL_SECONDS if moving else None)
@@ -57,7 +60,11 @@ def status_line(run: Run) -> str:
     status, name = run.status, run.recipe.model.label
     if status.state == "queued":
         place = pool().place(run)
-        return f"{name} is number {place} in the queue." if place else text.plain(pool().delay(run) or f"{name} is starting…")
+        return (
+            f"{name} is number {place} in the queue."
+            if place
+            else text.plain(pool().delay(run) or f"{name} is starting…")
+        )
     device = text.plain(status.device_name)
     if status.active:
         history = run.history

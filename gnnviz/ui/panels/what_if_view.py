@@ -24,7 +24,8 @@ _changed = lru_cache(maxsize=4)(analysis.changed)
 
 
 def _changes(run: Run) -> tuple[Change, ...]:
-    return state.remembered(f"changes-{run.id}", ())
+    """A slide keeps them as plain tuples."""
+    return tuple(map(Change._make, state.remembered(f"changes-{run.id}", ())))
 
 
 def _keep(run: Run, changes: tuple[Change, ...]) -> None:

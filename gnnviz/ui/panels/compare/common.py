@@ -11,7 +11,7 @@ import streamlit as st
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.runs import Summary
 from gnnviz.runs.summary import summarise
-from gnnviz.ui import navigation, state, text
+from gnnviz.ui import navigation, offstage, state, text
 
 POLL_SECONDS = 0.5
 
@@ -60,6 +60,9 @@ def download(name: str, columns: Callable[[], Any], about: str) -> None:
 
 def follow(stage: Callable[[], object], draw: Callable[[], object], *, moving: bool) -> None:
     """Draw now, and while things are ``moving`` twice a second. When ``stage`` changes, the whole page is drawn again."""
+    if offstage.current():
+        draw()
+        return
     first = stage()
 
     @st.fragment(run_every=POLL_SECONDS if moving else None)

@@ -190,6 +190,7 @@ def _curves(ticked: Sequence[Summary], shown: Sequence[Summary], curve: run_pair
     alike = [one for one in readable if (one.dataset, one.task) == (readable[0].dataset, readable[0].task)]
     drawn = readable[:MOST_CURVES] if ticked else alike[:_UNASKED_CURVES]
     runs = dict(zip(common.names(drawn), (summary.run for summary in drawn), strict=True))
+    state.remember("compare-overlaid", [summary.id for summary in drawn])
     if not ticked:
         said = f"The newest runs on {drawn[0].graph}. Tick runs to choose others." if drawn else "No run is listed."
     else:
