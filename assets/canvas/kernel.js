@@ -15,8 +15,9 @@ export default class KernelView extends GraphView {
     if (!this.scene) return;
     const { covered, written, framed } = this.scene;
     const { screen, colors, unit, theme } = this.frame;
-    Object.assign(context, { font: `700 ${1.25 * unit}px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     covered.forEach((node, i) => {
+      context.font = `700 ${(written[i]?.length > 2 ? 0.95 : 1.2) * unit}px ${theme.font}`;
       context.fillStyle = inkOn(colors.subarray(3 * node));
       context.fillText(written[i] ?? "", screen[2 * node], screen[2 * node + 1] + 0.5);
     });

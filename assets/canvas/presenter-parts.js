@@ -32,6 +32,7 @@ const KEYS = [
   ["− +", "slider"],
   ["1 2 3", "buttons"],
   ["O", "overview"],
+  ["B", "blank"],
   ["L", "lab"],
   ["D", "light or dark"],
   ["F", "full screen"],

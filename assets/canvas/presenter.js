@@ -37,6 +37,7 @@ export default class Presenter {
     this.controls = element("div", "slide-controls");
     this.soFar = element("div", "slide-so-far");
     this.notice = Object.assign(element("div", "slide-notice"), { role: "alert", onclick: () => (this.notice.hidden = true) });
+    this.blank = Object.assign(element("div", "slide-blank"), { hidden: true, onclick: () => (this.blank.hidden = true) });
     this.lab = iconButton("lab", "Open in the lab", () => this.ask("lab"), "Open in the lab");
     this.back = iconButton("back", "Previous slide", () => this.go(this.place - 1));
     this.count = iconButton("overview", "All slides", () => this.survey(true), " ");
@@ -48,7 +49,7 @@ export default class Presenter {
       iconButton("screen", "Full screen", fullScreen),
       iconButton("exit", "Exit the presentation", () => this.ask("exit"), "Exit"),
     );
-    host.replaceChildren(this.controls, tools, this.soFar, this.notice);
+    host.replaceChildren(this.controls, tools, this.soFar, this.notice, this.blank);
     this.listening = new AbortController();
     const first = { capture: true, signal: this.listening.signal };
     addEventListener("keydown", (event) => this.press(event), first);
@@ -171,6 +172,7 @@ export default class Presenter {
     if (!this.scene || event.ctrlKey || event.metaKey || event.altKey || typing(event)) return;
     const by = (slides) => () => this.go(this.place + slides);
     const row = this.overview ? CARDS_IN_A_ROW : 1;
+    const blank = () => (this.blank.hidden = !this.blank.hidden);
     const acts = {
       ...{ arrowright: by(1), arrowdown: by(row), pagedown: by(1), arrowleft: by(-1), arrowup: by(-row), pageup: by(-1) },
       home: () => this.go(0),
@@ -179,6 +181,7 @@ export default class Presenter {
       ...{ "-": () => this.nudge(-1), "+": () => this.nudge(1), "=": () => this.nudge(1) },
       o: () => this.survey(!this.overview),
       escape: () => this.survey(!this.overview),
+      ...{ b: blank, ".": blank }, // a clicker's "black screen" button sends one of these
       l: () => this.ask("lab"),
       d: () => this.switchTheme(),
       f: fullScreen,
@@ -187,7 +190,7 @@ export default class Presenter {
     if (!act) return;
     event.preventDefault();
     event.stopPropagation();
-    act();
+    (this.blank.hidden ? act : blank)();
   }
 
   destroy() {

@@ -35,7 +35,7 @@ def pixels(given: Given) -> Picture:
     after = parts.signal(given, grid, output, signals.Scale.of(found)) | laid
     after |= {"covered": [centres[step - 1]], "written": _signed(found[step - 1 : step])}
     tried = parts.drawing(given, network, scenes.plain_fill(network.graph.num_nodes), kind="kernel")
-    tried |= {"selection": [node], "covered": around.tolist(), "written": ["?"] * len(around), "radius": 7}
+    tried |= {"selection": [node], "covered": around.tolist(), "written": ["?"] * len(around), "radius": 8}
     return Picture(
         [
             Panel("An image, and a kernel", before, [Reading(len(window) - 1, "{}", "neighbours, in fixed places")]),
@@ -97,25 +97,30 @@ def laplacian(given: Given) -> Picture:
 
 def fourier(given: Given) -> Picture:
     """One eigenvector on its graph. Beside it is the wave that it samples on a ring, or else its place in the spectrum."""
-    name, index = given.settings["graph"], given.settings["eigenvector"]
-    dataset = given.datasets[name]
+    name = given.settings["graph"]
+    dataset, index = given.datasets[name], given.settings[f"{name}-wave"]
     graph, found = dataset.graph, parts.spectrum(dataset)
     vector = found.eigenvectors[:, index]
     scene = parts.signal(given, dataset, vector, signals.Scale(abs(vector).max(), root=False))
-    flips = Reading(
-        np.sum(vector[graph.edges].prod(axis=0) < -(_ZERO**2)), "{}", f"of {graph.num_edges} edges change sign"
-    )
-    frequency = Reading(found.eigenvalues[index], "{:z.2f}", "is its frequency λ")
+    flips = np.sum(vector[graph.edges].prod(axis=0) < -(_ZERO**2))
+    readings = [Reading(flips, "{}", f"of {graph.num_edges} edges change sign")]
+    frequency = Reading(found.eigenvalues[index], "{:z.2f}", "is its frequency λ, with L normalised")
     if name == "ring":
         beside = Panel("The same, with the ring unrolled", _wave(vector, (index + 1) // 2), [frequency], 1.15)
     else:
         points = charts.series("", np.arange(graph.num_nodes), found.eigenvalues, style="points")
         axes = charts.axis("eigenvector", whole=True), charts.axis(frequencies.LAMBDA)
         chart = charts.chart(*axes, [points], marker={"x": index, "name": "shown"})
-        beside = Panel("All of this network's frequencies", chart, [frequency], 0.8)
+        beside = Panel("All of this network's frequencies", chart, [frequency], 0.7)
+        if index == 1:
+            assert graph.target is not None and graph.target.classes is not None
+            side = graph.target.values == graph.target.values[vector.argmax()]
+            leader = graph.target.classes[graph.target.values[vector.argmax()]]
+            scene["marks"] = {"index": scenes.RING * side, "ring": f"sided with {leader}"}
+            readings.append(Reading(np.sum(side == (vector > 0)), "{}", f"of {graph.num_nodes} sides foretold"))
     choices = {f"eigenvector-{graph.digest}": index, "spectrum-picture": "Eigenvector"}
     return Picture(
-        [Panel(f"Eigenvector {index} of {_called(dataset)}", scene, [flips]), beside],
+        [Panel(f"Eigenvector {index} of {_called(dataset)}", scene, readings), beside],
         parts.spectral_lab(dataset, "spectrum", "normalized", choices),
     )
 

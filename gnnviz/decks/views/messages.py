@@ -12,8 +12,6 @@ from gnnviz.decks.views import parts
 from gnnviz.figures import inspection, scenes, signals
 from gnnviz.graphs import Part
 
-_SAMPLED_COLOR = "#e0457b"
-
 
 def renumbering(given: Given) -> Picture:
     """One node's computation graph and prediction, as the network finds them under one numbering of the nodes."""
@@ -36,18 +34,23 @@ def renumbering(given: Given) -> Picture:
     moved = abs(outputs - found["outputs"][0]).max()
     return Picture(
         [
-            Panel("Click a node", scene, [Reading(moved, "{:.4f}", "largest change in any output")], 1.25, graph.ids),
+            Panel(
+                "The graph. Click a node",
+                scene,
+                [Reading(moved, "{:.4f}", "is the most that an output moved")],
+                1.3,
+                graph.ids,
+            ),
             Panel(
                 "Its computation graph",
                 tree,
                 [Reading(outputs[node].max(), "{:.2%}", f"sure of class {likeliest}")],
-                1.25,
             ),
             Panel(
                 "Adjacency A",
                 matrix,
-                [Reading((renumbered.adjacency() != graph.adjacency()).nnz, "{}", "cells differ")],
-                0.8,
+                [Reading((renumbered.adjacency() != graph.adjacency()).nnz, "{}", "cells moved")],
+                0.95,
             ),
         ],
         Lab("inspect", run, selection=(graph.ids[node],), choices={"inspect-part": "Computation"}),
@@ -65,8 +68,11 @@ def sampling(given: Given) -> Picture:
     places = files.array_json(found["trees"])[seed]
     drawn = np.isin(np.arange(graph.num_nodes), [place["node"] for place in places])
     pairs = np.array([(place["node"], places[place["parent"]]["node"]) for place in places[1:] if place["size"] >= 0])
-    links = {"ends": np.unique(np.sort(pairs), axis=0).T, "color": _SAMPLED_COLOR, "name": "sampled"}
-    scene = parts.drawing(given, dataset, kind="signal", selection=[node], reached=drawn.astype(np.uint8), links=links)
+    sent = np.unique(pairs, axis=0).T
+    arrows = scenes.with_edge_weights({}, sent, np.full(sent.shape[1], 0.6))["edges"]
+    marks = {"index": scenes.RING * (np.arange(graph.num_nodes) == node), "ring": f"node {graph.ids[node]}"}
+    scene = parts.drawing(given, dataset, kind="signal", reached=drawn.astype(np.uint8), marks=marks)
+    scene |= {"arrows": arrows, "size": parts.emphasis(drawn)}
     tree = inspection.tree_scene(graph, scene["fill"], places, -1) | {"note": "Dashed: a node's own state"}
     within = int(np.sum(spectral.hops_from(graph.adjacency(), node) <= run.recipe.model.depth))
     choices = {"inspect-part": "Computation", "sampled": "Sampled", "sample": seed}
@@ -88,7 +94,11 @@ def _unseen(given: Given) -> Picture:
     score = Reading(parts.accuracy(run, shown), "{:.0%}", f"of the {new.sum()} new nodes are right")
     return Picture(
         [
-            Panel("The graph in training", before, [Reading(len(seen), "{}", "nodes")]),
+            Panel(
+                "The graph in training",
+                before | {"size": parts.emphasis(new[seen])},
+                [Reading(len(seen), "{}", "nodes")],
+            ),
             Panel("Later, new nodes arrive", parts.predictions(given, run, shown, new, "new"), [score]),
         ],
         Lab("train", run, shown.epoch),

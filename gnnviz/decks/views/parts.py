@@ -72,10 +72,15 @@ def accuracy(run: Run, shown: Snapshot) -> float:
     return float(1 - mistakes(run, shown)[run.parts == Part.TEST].mean())
 
 
-def predictions(given: Given, run: Run, shown: Snapshot, rings: np.ndarray | None = None, ring: str = "") -> Scene:
-    """The nodes in the colours of their predicted classes, with a cross on each mistake of the test set."""
+def predictions(given: Given, run: Run, shown: Snapshot, rings: np.ndarray, ring: str) -> Scene:
+    """The nodes in the colours of their predicted classes, with a cross on each test mistake. ``rings`` are larger."""
     assert shown.output is not None
     crosses = scenes.CROSS * (mistakes(run, shown) & (run.parts == Part.TEST))
-    marks = {"index": crosses + scenes.RING * (0 if rings is None else rings), "ring": ring, "cross": "test mistake"}
+    marks = {"index": crosses + scenes.RING * rings, "ring": ring, "cross": "test mistake"}
     fill = run_scenes.prediction_fill(shown.output, run.dataset.target)
-    return drawing(given, run.dataset, fill, marks=marks)
+    return drawing(given, run.dataset, fill, marks=marks, size=emphasis(rings))
+
+
+def emphasis(chosen: np.ndarray) -> np.ndarray:
+    """Sizes at which these nodes stand out from the rest."""
+    return np.where(chosen, 230, 30).astype(np.uint8)

@@ -13,11 +13,11 @@ from gnnviz.decks.picture import Given, Lab, Panel, Picture, Reading
 from gnnviz.decks.views import parts
 from gnnviz.figures import charts, frequencies, palette, run_scenes, scenes, signals
 from gnnviz.figures.encoding import Scene
-from gnnviz.graphs import Dataset, Part
+from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.graphs.statistics import homophily
 from gnnviz.runs import Run, Snapshot
 
-_GALLERY_GRAPHS = 12
+_GALLERY_GRAPHS = 8
 _LINK_COLOR = "#e0457b"
 
 
@@ -65,7 +65,7 @@ def _links(given: Given, run: Run, shown: Snapshot) -> Panel:
     chosen = np.argsort(-scores, kind="stable")[: joined.sum()]
     graph = run.dataset.graph
     hidden = np.isin(graph.edges.T @ (graph.num_nodes, 1), np.sort(pairs[:, joined].T) @ (graph.num_nodes, 1))
-    scene = parts.drawing(given, run.dataset, scenes.plain_fill(graph.num_nodes))
+    scene = parts.drawing(given, run.dataset, _grey(graph), radius=0.6 * given.settings["radius"])
     scene["edges"]["ends"] = graph.edges[:, ~hidden]
     scene["links"] = {
         "ends": pairs[:, chosen],
@@ -88,7 +88,7 @@ def _gallery(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
 def _graphs(given: Given, run: Run, shown: Snapshot) -> Panel:
     dataset, (rows, positions) = run.dataset, _gallery(run.dataset)
     fields = run_scenes.gallery_predictions(dataset, shown, rows)
-    scene = scenes.graph_scene(dataset.graph.subgraph(rows), positions * (1.2, 1), fields["fill"]) | fields
+    scene = scenes.graph_scene(dataset.graph.subgraph(rows), positions, fields["fill"]) | fields
     scene |= {"size": None, "radius": 0.6 * given.settings["radius"], "unnamed": True, "confidence": None}
     scene["note"] = f"The first {_GALLERY_GRAPHS} of {dataset.num_graphs} graphs"
     return Panel(
@@ -98,9 +98,12 @@ def _graphs(given: Given, run: Run, shown: Snapshot) -> Panel:
 
 def _unlabelled(given: Given, run: Run, shown: Snapshot) -> Panel:
     graph = run.dataset.graph
-    grey = scenes.plain_fill(graph.num_nodes) | {"colors": [palette.UNKNOWN]}
     reading = Reading(graph.num_edges, "{}", "edges, and no labels or features")
-    return Panel("All that the model is given", parts.drawing(given, run.dataset, grey), [reading])
+    return Panel("All that the model is given", parts.drawing(given, run.dataset, _grey(graph)), [reading])
+
+
+def _grey(graph: Graph) -> Scene:
+    return scenes.plain_fill(graph.num_nodes) | {"colors": [palette.UNKNOWN]}
 
 
 def failures(given: Given) -> Picture:
@@ -122,53 +125,43 @@ def _score_chart(x: Scene, at: list[float], runs: dict[str, list[Run]], marked: 
 def _too_deep(given: Given) -> Picture:
     """The subjects ``deep-N`` are GCNs of N layers."""
     runs = {run.recipe.model.depth: run for name, run in given.runs.items() if name.startswith("deep-")}
-    run = runs[given.settings["depth"]]
-    shown, graph = parts.kept(run), run.dataset.graph
-    vectors = _vectors(run, shown)
-    unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
-    assert graph.target is not None
-    cosines, apart = unit @ unit.T, graph.target.values[:, None] != graph.target.values
-    matrix = signals.node_matrix(graph, "cosine", sp.csr_array(cosines))
-    matrix["fill"] = scenes.value_fill("cosine", cosines.ravel(), limits=(0, 1))
-    chart = _score_chart(
-        charts.axis("layers", 0, whole=True), list(runs), {"GCN": list(runs.values())}, given.settings["depth"]
-    )
-    scene = parts.predictions(given, run, shown) | {
-        "legend": False,
-        "title": "",
-        "radius": 0.8 * given.settings["radius"],
-    }
+    depth = given.settings["depth"]
+    chart = _score_chart(charts.axis("layers", 0, whole=True), list(runs), {"GCN": list(runs.values())}, depth)
+    score = Reading(runs[depth].test or 0, "{:.0%}", "of test nodes are right")
     return Picture(
         [
-            Panel(
-                "Predictions", scene, [Reading(parts.accuracy(run, shown), "{:.0%}", "of test nodes are right")], 1.15
-            ),
-            Panel(
-                "How alike each two nodes are",
-                matrix,
-                [Reading(cosines[apart].mean(), "{:.2f}", "between classes")],
-                0.9,
-            ),
-            Panel("One run at each depth", chart),
+            _likeness(runs[min(runs)], f"How alike nodes are: {min(runs)} layers"),
+            _likeness(runs[depth], f"With {depth} layers"),
+            Panel("One run at each depth", chart, [score], 1.15),
         ],
-        Lab("embeddings", run),
+        Lab("embeddings", runs[depth]),
         {"depth": list(runs)},
     )
 
 
+@lru_cache(maxsize=8)
+def _likeness(run: Run, title: str) -> Panel:
+    """The cosine between each two nodes' embeddings. The graph lists its nodes class by class."""
+    graph, vectors = run.dataset.graph, _vectors(run, parts.kept(run))
+    unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+    assert graph.target is not None
+    cosines, apart = unit @ unit.T, graph.target.values[:, None] != graph.target.values
+    matrix = signals.node_matrix(graph, "cosine", sp.csr_array(cosines.clip(0, 1)))
+    return Panel(title, matrix, [Reading(cosines[apart].mean(), "{:.2f}", "between classes")])
+
+
 def _unlike_neighbours(given: Given) -> Picture:
-    """The subjects ``gcn-N`` and ``mlp-N`` share a graph in which about N% of the edges stay within a class."""
-    shares = [int(name.removeprefix("gcn-")) for name in given.runs if name.startswith("gcn-")]
-    gcn, mlp = ([given.runs[f"{model}-{share}"] for share in shares] for model in ("gcn", "mlp"))
-    place = shares.index(int(given.settings["alike"].removesuffix("%")))
+    """The graphs of the subjects ``gcn-N`` differ only in their edges, so one ``mlp`` stands beside them all."""
+    gcn, mlp = [run for name, run in given.runs.items() if name.startswith("gcn-")], given.runs["mlp"]
+    place = given.settings["rewiring"]
     run, measured = gcn[place], [homophily(one.dataset.graph) or 0 for one in gcn]
     # The nodes stay where the first graph has them, so that only the edges are seen to change.
     first = parts.drawing(given, gcn[0].dataset)
     graph = run.dataset.graph
     scene = first | {"edges": first["edges"] | {"ends": graph.edges}, "details": []}
     x = charts.axis("edges within a class", percent=True)
-    chart = _score_chart(x, measured, {"GCN": gcn, "MLP, without edges": mlp}, measured[place])
-    scores = [Reading(one.test or 0, "{:.0%}", one.recipe.model.label) for one in (run, mlp[place])]
+    chart = _score_chart(x, measured, {"GCN": gcn, "MLP, without edges": [mlp] * len(gcn)}, measured[place])
+    scores = [Reading(one.test or 0, "{:.0%}", one.recipe.model.label) for one in (run, mlp)]
     return Picture(
         [
             Panel(
@@ -180,5 +173,5 @@ def _unlike_neighbours(given: Given) -> Picture:
             Panel("One run on each graph", chart, scores),
         ],
         Lab("train", run),
-        {"alike": [f"{share}%" for share in shares]},
+        {"rewiring": range(len(gcn))},
     )

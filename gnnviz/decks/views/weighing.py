@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
+from gnnviz import spectral
 from gnnviz.analysis import attention
 from gnnviz.decks.picture import Given, Lab, Panel, Picture, Reading
 from gnnviz.decks.views import parts
 from gnnviz.figures import charts, palette, scenes
-from gnnviz.figures.encoding import Scene
 from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
 
@@ -48,7 +49,6 @@ def informants(given: Given) -> Picture:
     # An informant's own weights would only crowd the picture.
     shares = np.where(reliable[weights.edges[1]], np.nan, weights.shares[:, 0])
     scene = scenes.with_edge_weights(parts.predictions(given, run, shown, reliable, "informant"), weights.edges, shares)
-    scene["size"] = (255 * reliable).astype(np.uint8)
     lines = [
         charts.series(one.recipe.model.label, *_course(one), palette.ACCENT if one == run else palette.UNKNOWN)
         for one in given.runs.values()
@@ -85,11 +85,9 @@ def weight_function(given: Given) -> Picture:
         dots = charts.series(name, np.tile(places[rows], own.heads), own.values[rows].T.ravel(), color, "points")
         lines.append(dots | {"radius": 5.5})
     chart = charts.chart(charts.axis(coordinate), charts.axis("weight w", 0), lines)
-    shares = own.head(attention.MEAN).shares[:, 0]
-    ratio = Reading(shares.max(), "{:.0%}", "of the weight is on its strongest message")
     return Picture(
         [
-            Panel("What one node hears. Click another", _heard(given, run, own, node), [ratio], 1.2, graph.ids),
+            _heard(given, run, own, node),
             Panel(
                 f"{run.recipe.model.label}'s weight function w(u)",
                 chart,
@@ -101,11 +99,20 @@ def weight_function(given: Given) -> Picture:
     )
 
 
-def _heard(given: Given, run: Run, own: attention.Weights, node: int) -> Scene:
-    marks = {"index": scenes.RING * _reliable(run.dataset.graph), "ring": "informant"}
-    shares = own.head(attention.MEAN).shares[:, 0]
-    arrows = scenes.with_edge_weights({}, own.edges, np.sqrt(shares))["edges"]
-    return parts.drawing(given, run.dataset, marks=marks, selection=[node], arrows=arrows)
+def _heard(given: Given, run: Run, own: attention.Weights, node: int) -> Panel:
+    """The two hops around a node, with each message's share written on its sender."""
+    graph, shares = run.dataset.graph, own.head(attention.MEAN).shares[:, 0]
+    near = np.flatnonzero(spectral.hops_from(graph.adjacency(), node) <= 2)
+    around, ends = graph.subgraph(near), np.searchsorted(near, own.edges)
+    scene = parts.drawing(given, replace(run.dataset, graph=around), kind="kernel", selection=ends[1, :1].tolist())
+    scene |= {
+        "marks": {"index": scenes.RING * _reliable(around), "ring": "informant"},
+        "arrows": scenes.with_edge_weights({}, ends, np.where(ends[0] == ends[1], np.nan, 0.8 * shares))["edges"],
+        "covered": ends[0].tolist(),
+        "written": [f"{100 * share:.0f}" for share in shares],
+    }
+    trust = Reading(shares[_reliable(graph)[own.edges[0]]].sum(), "{:.0%}", "of the weight is on informants")
+    return Panel("What one node hears, in %. Click another", scene, [trust], 1, around.ids)
 
 
 def _attention_curve(shown: Snapshot, node: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
