@@ -44,24 +44,28 @@ class Comparison(Plan):
         return [one for one in results.standings if one.arm.name != BASELINE and not one.arm.shuffled]
 
     def chosen(self, results: Results) -> Standing | None:
-        """With no validation set there is nothing to choose on, so the first model stands for all."""
+        """It may be the MLP, but never the control."""
+        return best(one for one in results.standings if not one.arm.shuffled)
+
+    def _champion(self, results: Results) -> Standing | None:
+        """The graph model that is put to the test. With no validation set to choose on, the first stands for all."""
         models = self._graph_models(results)
         return best(models) or next((model for model in models if model.sound), None)
 
     def later_arms(self, results: Results) -> tuple[Arm, ...]:
-        if not all(model.ended for model in self._graph_models(results)) or not (chosen := self.chosen(results)):
+        if not all(model.ended for model in self._graph_models(results)) or not (chosen := self._champion(results)):
             return ()
         return (Arm.of(f"{chosen.arm.name}-shuffled", chosen.arm.recipe, shuffled=True),)
 
     def verdict(self, results: Results) -> list[str]:
-        chosen, baseline, metric = self.chosen(results), results.standings[0], results.metric
+        chosen, baseline, metric = self._champion(results), results.standings[0], results.metric
         if not chosen or not baseline.sound or not (gain := gap(chosen, baseline)):
             return [f"There is no answer, because {'the MLP' if chosen else 'every graph model'} failed to train."]
         control = next((one for one in results.standings if one.arm.shuffled and one.sound), None)
         over_control = gap(chosen, control) if control else None
         models, name = self._graph_models(results), self.label(chosen.arm)
         if len(models) > 1 and chosen.scores("validation"):
-            name += ", the best on validation,"
+            name += ", the best graph model on validation,"
         said = [
             self._answer(gain, over_control),
             f"{name} scores {chosen.written('test')} on test, and the MLP {baseline.written('test')}: "

@@ -9,7 +9,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, check_fit
 from gnnviz.recipes.recipe import Training
 from gnnviz.settings import Settings
-from gnnviz.studies.results import Arm, Held, Results, Standing
+from gnnviz.studies.results import Arm, Held, Results, Standing, best
 
 MOST_SEEDS = 100
 
@@ -36,7 +36,7 @@ class Plan(Settings):
 
     def chosen(self, results: Results) -> Standing | None:
         """The best so far, on validation."""
-        raise NotImplementedError
+        return best(results.standings)
 
     def verdict(self, results: Results) -> list[str]:
         """For a finished study: the answer in a sentence, and then its grounds."""

@@ -15,7 +15,7 @@ from gnnviz.recipes import Recipe, make_recipe, misfit
 from gnnviz.settings import Settings
 from gnnviz.studies.plan import Plan, check_scored, seeds_from
 from gnnviz.studies.ranges import usual_values, variable, written
-from gnnviz.studies.results import Arm, Results, Standing, best
+from gnnviz.studies.results import Arm, Results, Standing
 
 SEARCHED = ("learning_rate", "weight_decay", "dropout", "width", "depth")
 MOST_TRIALS = 500
@@ -71,9 +71,6 @@ class Search(Plan):
 
     def row(self, standing: Standing) -> dict[str, Any]:
         return {"trial": int(standing.arm.name), "settings": standing.arm.varied} | super().row(standing)
-
-    def chosen(self, results: Results) -> Standing | None:
-        return best(results.standings)
 
     def shows_test(self, standing: Standing, results: Results) -> bool:
         """A column of test scores would invite the reader to choose by it."""

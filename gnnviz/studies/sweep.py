@@ -10,7 +10,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import make_recipe
 from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
 from gnnviz.studies.ranges import usual_values, variable_field, written
-from gnnviz.studies.results import Arm, Results, Standing, best
+from gnnviz.studies.results import Arm, Results, Standing
 from gnnviz.studies.verdict import gap
 
 MOST_VALUES = 50
@@ -35,9 +35,6 @@ class Sweep(Plan):
 
     def row(self, standing: Standing) -> dict[str, Any]:
         return {"value": standing.arm.varied[self.setting]} | super().row(standing)
-
-    def chosen(self, results: Results) -> Standing | None:
-        return best(results.standings)
 
     def verdict(self, results: Results) -> list[str]:
         if not (chosen := self.chosen(results)):

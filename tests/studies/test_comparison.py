@@ -82,6 +82,11 @@ def test_the_model_is_chosen_on_validation_and_meets_its_own_control(compared):
     assert np.array_equal(np.bincount(one.edges.ravel()), np.bincount(real.edges.ravel()))
 
 
+def test_the_mlp_is_chosen_where_it_is_best(compared):
+    study = compared({"mlp": [0.8] * 2, "gcn": [0.5] * 2, "shuffled": [0.9] * 2})
+    assert study.plan.chosen(study.results()).arm.name == "mlp"
+
+
 def test_a_model_that_failed_on_one_seed_is_named_and_not_chosen(compared):
     study = compared({"mlp": [0.5] * 2, "gcn": [0.9, "It diverged."], "sage": [0.6] * 2, "shuffled": [0.4] * 2})
     assert study.plan.chosen(study.results()).arm.name == "sage"
