@@ -87,6 +87,7 @@ class Picture:
     lab: Lab | None = None
     stops: Mapping[str, Sequence[Value]] = field(default_factory=dict)  # of sliders that have none of their own
     draw: Callable[[], None] | None = None
+    waiting: bool = False  # a job will improve it, so it is asked for again
 
 
 # A view is also called ahead of time, outside any page, so that its jobs start and its caches fill.

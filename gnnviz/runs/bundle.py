@@ -134,14 +134,19 @@ def read(file: IO[bytes], name: str = "The bundle", *, maker: str = "", group: s
 
 def is_bundle(file: IO[bytes]) -> bool:
     """Whether the file claims to be one, damaged or not: the manifest is the first member."""
+    return begins_with(file, _MANIFEST)
+
+
+def begins_with(file: IO[bytes], path: str) -> bool:
+    """Whether it is a zip file whose first member has this path."""
     file.seek(0)
-    start = file.read(30 + len(_MANIFEST))
+    start = file.read(30 + len(path))
     file.seek(0)
-    return start.startswith(b"PK\x03\x04") and start.endswith(_MANIFEST.encode())
+    return start.startswith(b"PK\x03\x04") and start.endswith(path.encode())
 
 
 @contextmanager
-def _damage(name: str) -> Iterator[None]:
+def reporting_damage(name: str, subject: str = "the run") -> Iterator[None]:
     remedy = "Copy it again, or export it again."
     try:
         yield
@@ -149,7 +154,7 @@ def _damage(name: str) -> Iterator[None]:
         raise StoreError(f"{name} is damaged or cut short. {remedy}") from error
     except ValidationError as error:
         place = ".".join(str(part) for part in error.errors()[0]["loc"])[:80]
-        raise StoreError(f"{name} is damaged: its record of the run is invalid at '{place}'. {remedy}") from error
+        raise StoreError(f"{name} is damaged: its record of {subject} is invalid at '{place}'. {remedy}") from error
     except (ValueError, GraphError, RecipeError) as error:
         raise StoreError(f"{name} is damaged: {str(error)[:200].rstrip('.')}. {remedy}") from error
     except (LookupError, TypeError, ArithmeticError, safetensors.SafetensorError) as error:
@@ -159,13 +164,13 @@ def _damage(name: str) -> Iterator[None]:
 def unpack(file: IO[bytes], name: str = "The bundle") -> Bundle:
     """Read and check the whole of it. The file must be seekable."""
     foreign = StoreError(f"{name} is not a gnnviz bundle. Make one with: gnnviz export RUN --as bundle -o FILE")
-    with _damage(name):
+    with reporting_damage(name):
         if not is_bundle(file) and not zipfile.is_zipfile(file):
             raise foreign
         with zipfile.ZipFile(file) as archive:
             if _MANIFEST not in archive.namelist():
                 raise foreign
-            described = json.loads(_member(archive, _MANIFEST))
+            described = json.loads(read_member(archive, _MANIFEST))
             if not isinstance(described, dict) or not isinstance(described.get("format"), int):
                 raise foreign
             files.check_version(Path(name), described["format"], FORMAT)
@@ -178,15 +183,15 @@ def unpack(file: IO[bytes], name: str = "The bundle") -> Bundle:
             require(len(set(paths)) == len(paths) <= LIMITS["files"], "it holds too many files, or one twice")
             size = sum(member.file_size for member in archive.infolist())
             require(size <= LIMITS["bytes when unpacked"], "it would unpack to over 1 GB")
-            members = {path: _member(archive, path) for path in paths}
+            members = {path: read_member(archive, path) for path in paths}
         for path in (_GRAPH, *_ALWAYS):
             require(path in members, f"it lacks {path}")
-        bundle = Bundle(manifest, _dataset(members.pop(_GRAPH), manifest.dataset, name), members)
+        bundle = Bundle(manifest, checked_dataset(members.pop(_GRAPH), manifest.dataset, name), members)
         _check(bundle)
     return bundle
 
 
-def _member(archive: zipfile.ZipFile, path: str) -> bytes:
+def read_member(archive: zipfile.ZipFile, path: str) -> bytes:
     member = archive.getinfo(path)
     # zipfile unpacks no more than it is asked for, but only with these two methods.
     require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), f"{path} is packed in an unknown way")
@@ -206,14 +211,14 @@ def _arrays(content: bytes) -> files.Arrays:
             key = member.filename.removesuffix(".npy")
             plain = member.compress_type == zipfile.ZIP_STORED and key != member.filename and key not in arrays
             require(plain, "an array file is not as gnnviz writes it")
-            values = read_array("an array file", io.BytesIO(_member(archive, member.filename)), member.file_size)
+            values = read_array("an array file", io.BytesIO(read_member(archive, member.filename)), member.file_size)
             if values is None or values.dtype.kind not in "biuf":
                 raise ValueError("an array holds something other than numbers")
             arrays[key] = values
     return arrays
 
 
-def _dataset(content: bytes, digest: str, name: str) -> Dataset:
+def checked_dataset(content: bytes, digest: str, name: str) -> Dataset:
     arrays = _arrays(content)
     soundness.check_graph(arrays)
     dataset = dataset_of(arrays, Path(f"The graph in {name}"))

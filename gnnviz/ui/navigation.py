@@ -17,6 +17,7 @@ PAGES = {
     "inspect": ("Inspect", "troubleshoot"),
     "compare": ("Compare", "compare_arrows"),
     "present": ("Present", "co_present"),
+    "decks": ("Decks", "slideshow"),
 }
 
 

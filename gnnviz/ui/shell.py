@@ -8,6 +8,7 @@ import streamlit as st
 
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import canvas, state, text
+from gnnviz.ui.decks import button
 from gnnviz.ui.navigation import PAGES, page
 from gnnviz.ui.server import ASSETS
 
@@ -17,7 +18,12 @@ def run() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "app.css")
     current = st.navigation([page(name) for name in PAGES], position="top")
-    draw(current.run)
+
+    def content() -> None:
+        button.on_page(current.url_path or "graph")
+        current.run()
+
+    draw(content)
 
 
 def draw(content: Callable[[], object]) -> None:

@@ -65,7 +65,7 @@ def _slide(showing: Showing, exit_to: str) -> None:
                 picture.draw()
             else:
                 _panels(showing, picture, pending=pending, fault=fault)
-        _bar(showing, picture, waiting=pending is not None)
+        _bar(showing, picture, waiting=pending is not None or picture.waiting)
 
 
 def _open_lab(lab: Lab) -> None:

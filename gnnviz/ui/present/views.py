@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import cache
 
-from gnnviz.decks import View
+from gnnviz.decks import View, own
 from gnnviz.decks.preparing import Preparer
 from gnnviz.decks.views import filters, foundations, messages, uses, weighing
+from gnnviz.ui.decks import redrawing
 from gnnviz.ui.server import pool
 
 VIEWS: dict[str, View] = {
@@ -22,6 +23,7 @@ VIEWS: dict[str, View] = {
     "weight-function": weighing.weight_function,
     "tasks": uses.tasks,
     "failures": uses.failures,
+    own.VIEW: redrawing.picture,
 }
 
 

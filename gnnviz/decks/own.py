@@ -1,0 +1,177 @@
+"""A presenter's own deck as plain data: views saved from the app's pages, and slides borrowed from the tour."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, field_validator, model_validator
+
+from gnnviz import files
+from gnnviz.decks.deck import Control, Deck, Slide, tour
+from gnnviz.errors import StoreError
+
+FORMAT = 1
+VIEW = "page"  # the name under which presentation mode knows a saved view
+MOST_SLIDES = 200
+MOST_FIGURES = 3
+# Of these lengths, a title and a caption still fit above the picture.
+LONGEST_TITLE = 56
+LONGEST_CAPTION = 300
+
+RunId = Annotated[str, Field(pattern=r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{8}$")]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Figure(_Part):
+    name: str  # of a canvas on the page
+    camera: dict[str, float] = Field(default_factory=dict)
+
+
+class PageView(_Part):
+    """What it takes to draw some figures of a page again. It holds no picture, only what they are drawn from."""
+
+    page: Literal["graph", "train", "spectrum", "attention", "embeddings", "inspect", "compare"]
+    about: str  # such as "GAT on karate", for when what it names has gone
+    dataset: str = Field(pattern=r"^[0-9a-f]{24}$")
+    run: RunId | None = None  # the one that the page is about
+    compared: tuple[RunId, ...] = ()  # those that its choices name
+    study: str | None = Field(default=None, pattern=r"^[a-z]+-[0-9a-f]{12}$")
+    epoch: int | None = Field(default=None, ge=0)
+    playable: bool = False  # the page has an epoch slider
+    selection: tuple[str, ...] = ()
+    choices: dict[str, JsonValue] = Field(default_factory=dict)  # what the page remembers, as ``choices`` writes it
+    figures: tuple[Figure, ...] = Field(min_length=1, max_length=MOST_FIGURES)
+
+    @property
+    def runs(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, [self.run, *self.compared])))
+
+    def renamed(self, ids: Mapping[str, str]) -> PageView:
+        """With other ids for runs and studies, wherever it mentions them."""
+        written = self.model_dump_json(exclude={"selection", "about"})
+        for old, new in ids.items():
+            written = written.replace(old, new)
+        return PageView.model_validate(json.loads(written) | {"selection": self.selection, "about": self.about})
+
+
+def _one_line(words: str) -> str:
+    return " ".join(words.split())
+
+
+class OwnSlide(_Part):
+    """Either a saved ``view``, or the id of a slide of the ``tour``, whose own words stand in for empty ones."""
+
+    id: str = Field(default_factory=lambda: f"s{secrets.token_hex(3)}", pattern=r"^[a-z][a-z0-9-]{0,63}$")
+    title: str = Field(default="", max_length=LONGEST_TITLE)
+    caption: str = Field(default="", max_length=LONGEST_CAPTION)
+    view: PageView | None = None
+    tour: str | None = Field(default=None, pattern=r"^[a-z][a-z0-9-]{0,63}$")
+
+    _tidy = field_validator("title", "caption")(_one_line)
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.view is None) == (self.tour is None):
+            raise ValueError("a slide needs either a view or a slide of the tour")
+        return self
+
+    @property
+    def slide(self) -> Slide:
+        """As presentation mode takes it."""
+        if view := self.view:
+            base = Slide(
+                id=self.id,
+                title=view.about,
+                equation="",
+                view=VIEW,
+                settings={"view": view.model_dump_json(), "epoch": view.epoch},
+                controls=(Control(name="epoch", label="Epoch", pace=0.25),) if view.playable else (),
+            )
+        else:
+            unknown = Slide(id=self.id, title="A slide of a later tour", equation="", view=f"tour/{self.tour}")
+            base = next((slide for slide in tour().slides if slide.id == self.tour), unknown)
+        sentences = (self.caption,) if self.caption else base.sentences
+        return base.model_copy(update={"id": self.id, "title": self.title or base.title, "sentences": sentences})
+
+
+class OwnDeck(_Part):
+    format: int = Field(default=FORMAT, ge=1)
+    title: str = Field(min_length=1, max_length=LONGEST_TITLE)
+    maker: str = ""
+    slides: tuple[OwnSlide, ...] = Field(default=(), max_length=MOST_SLIDES)
+
+    @model_validator(mode="after")
+    def _distinct_ids(self) -> Self:
+        if len({slide.id for slide in self.slides}) < len(self.slides):
+            raise ValueError("two slides have the same id")
+        return self
+
+    @classmethod
+    def from_data(cls, data: Any, source: Path) -> OwnDeck:
+        """The inverse of ``model_dump``, for what was read from ``source``."""
+        if isinstance(data, dict) and isinstance(data.get("format"), int):
+            files.check_version(source, data["format"], FORMAT)
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            where = ".".join(map(str, error.errors()[0]["loc"]))[:80] or "its top"
+            raise StoreError(
+                f"{source.name} is damaged: its list of slides is invalid at '{where}'. Use another copy of it."
+            ) from None
+
+    @property
+    def deck(self) -> Deck:
+        """As presentation mode takes it."""
+        return Deck(title=self.title, slides=tuple(own.slide for own in self.slides))
+
+    @property
+    def views(self) -> list[PageView]:
+        return [slide.view for slide in self.slides if slide.view]
+
+    @property
+    def runs(self) -> list[str]:
+        return list(dict.fromkeys(run for view in self.views for run in view.runs))
+
+    @property
+    def studies(self) -> list[str]:
+        return list(dict.fromkeys(view.study for view in self.views if view.study))
+
+    def titled(self, title: str) -> OwnDeck:
+        if not (title := _one_line(title)[:LONGEST_TITLE]):
+            raise StoreError("A deck needs a title. Type one.")
+        return self.model_copy(update={"title": title})
+
+    def adding(self, *slides: OwnSlide) -> OwnDeck:
+        if len(self.slides) + len(slides) > MOST_SLIDES:
+            raise StoreError(f"A deck holds up to {MOST_SLIDES} slides. Remove some, or begin another deck.")
+        return self.model_copy(update={"slides": (*self.slides, *slides)})
+
+    def without(self, slide_id: str) -> OwnDeck:
+        return self.model_copy(update={"slides": tuple(slide for slide in self.slides if slide.id != slide_id)})
+
+    def moving(self, slide_id: str, place: int) -> OwnDeck:
+        """With that slide at this index, or as near to it as can be."""
+        others, place = self.without(slide_id).slides, max(place, 0)
+        return self.model_copy(update={"slides": (*others[:place], self._find(slide_id), *others[place:])})
+
+    def wording(self, slide_id: str, **words: str) -> OwnDeck:
+        """With another ``title`` or ``caption`` on that slide."""
+        worded = OwnSlide.model_validate(dict(self._find(slide_id)) | words)
+        return self.model_copy(update={"slides": tuple(worded if s.id == slide_id else s for s in self.slides)})
+
+    def _find(self, slide_id: str) -> OwnSlide:
+        if found := next((slide for slide in self.slides if slide.id == slide_id), None):
+            return found
+        raise StoreError("That slide has been removed from the deck, perhaps in another tab.")
+
+
+def borrowed(*ids: str) -> list[OwnSlide]:
+    """These slides of the tour, or all of them."""
+    return [OwnSlide(tour=slide_id) for slide_id in ids or [slide.id for slide in tour().slides]]

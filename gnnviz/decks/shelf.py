@@ -1,0 +1,108 @@
+"""Own decks in the store: ``decks/<id>.json``."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from gnnviz import files
+from gnnviz.decks.own import OwnDeck, PageView
+from gnnviz.errors import StoreError
+from gnnviz.runs import Run
+
+_DECK_ID = re.compile(r"[0-9a-f]{10}")
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    deck: OwnDeck | None  # None if it can't be read
+    fault: str = ""
+
+
+def _path(deck_id: str) -> Path:
+    path = files.home() / "decks" / f"{deck_id}.json"
+    if not _DECK_ID.fullmatch(deck_id) or not path.exists():
+        raise StoreError(
+            f"There is no deck '{deck_id[:40]}'. It may have been deleted, or made under another GNNVIZ_HOME."
+        )
+    return path
+
+
+def _write(path: Path, deck: OwnDeck) -> None:
+    files.write_json(path, deck.model_dump(mode="json"))
+
+
+def _lock(path: Path) -> FileLock:
+    return FileLock(path.with_name("decks.lock"))
+
+
+def create(deck: OwnDeck) -> str:
+    """Returns its id."""
+    deck_id = secrets.token_hex(5)
+    _write(files.home() / "decks" / f"{deck_id}.json", deck)
+    return deck_id
+
+
+def load(deck_id: str) -> OwnDeck:
+    path = _path(deck_id)
+    return OwnDeck.from_data(files.read_json(path), path)
+
+
+def change(deck_id: str, edit: Callable[[OwnDeck], OwnDeck]) -> OwnDeck:
+    """The edit is made to the deck as it is now, so that no edit from another tab is lost."""
+    path = _path(deck_id)
+    with files.writing(path), _lock(path):
+        _write(path, deck := edit(load(deck_id)))
+    return deck
+
+
+def delete(deck_id: str) -> None:
+    """Its runs stay."""
+    path = _path(deck_id)
+    with files.writing(path), _lock(path):
+        path.unlink(missing_ok=True)
+
+
+def listed() -> list[Listed]:
+    """Every deck, the one changed last first. One that is damaged is listed as such, so that it can be deleted."""
+    found = []
+    for path in (files.home() / "decks").glob("*.json"):
+        if _DECK_ID.fullmatch(path.stem):
+            with suppress(FileNotFoundError):
+                found.append((path.stat().st_mtime_ns, _listed(path.stem)))
+    return [one for _, one in sorted(found, key=lambda entry: entry[0], reverse=True)]
+
+
+def _listed(deck_id: str) -> Listed:
+    try:
+        return Listed(deck_id, load(deck_id))
+    except StoreError as error:
+        return Listed(deck_id, None, str(error))
+
+
+def using(ids: Collection[str]) -> list[tuple[OwnDeck, int]]:
+    """The decks that show any of these runs or studies, each with the number of its slides that do."""
+    decks, wanted = [one.deck for one in listed() if one.deck], set(ids)
+    counts = [sum(not wanted.isdisjoint([*view.runs, view.study]) for view in deck.views) for deck in decks]
+    return [(deck, count) for deck, count in zip(decks, counts, strict=True) if count]
+
+
+def lack(view: PageView) -> str:
+    """What the store no longer has of a view, as a sentence. Empty if it has everything."""
+    root = files.home()
+    if not all(Run(root / "runs" / run).exists for run in view.runs):
+        what = "A run" if len(view.runs) > 1 else "The run"
+    elif view.study and not (root / "studies" / view.study / "study.json").exists():
+        what = "The study"
+    elif not (root / "datasets" / f"{view.dataset}.npz").exists():
+        what = "The graph"
+    else:
+        return ""
+    return f"{what} that this slide shows has been deleted ({view.about}). Add the view again, or remove the slide."

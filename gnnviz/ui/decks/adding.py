@@ -1,0 +1,83 @@
+"""The dialog of "Add to deck": which figures, with what words, into which deck."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+import streamlit as st
+
+from gnnviz.decks import own, shelf
+from gnnviz.decks.own import OwnDeck, OwnSlide
+from gnnviz.errors import GnnvizError
+from gnnviz.ui import access, canvas, state, text
+from gnnviz.ui.decks import figures
+from gnnviz.ui.decks.capturing import Captured, capture
+
+CHOSEN = "deck"  # remembered: the id of the deck that the visitor works on
+NEW_TITLE = "My deck"
+
+
+def begin(page: str) -> None:
+    """The view is taken now, as the page may move on while the caption is typed."""
+    try:
+        captured = capture(page)
+    except GnnvizError as error:
+        st.toast(text.plain(error), icon=":material/info:", duration="long")
+        return
+    _ask(captured, secrets.token_hex(4))
+
+
+def labels(decks: list[shelf.Listed]) -> dict[str, str]:
+    """By id. The browser knows an option by its label, so no two are the same."""
+    found: dict[str, str] = {}
+    for one in sorted(decks, key=lambda one: one.id):
+        label = one.deck.title if one.deck else "A deck that can't be read"
+        found[one.id] = f"{label} · {one.id[:4]}" if label in found.values() else label
+    return {one.id: found[one.id] for one in decks}
+
+
+@st.dialog("Add to deck", width="medium")
+def _ask(captured: Captured, request: str) -> None:
+    titles = {name: figures.title(name, scene) for name, scene in captured.scenes.items()}
+    titles = {name: title + f" ({name})" * (list(titles.values()).count(title) > 1) for name, title in titles.items()}
+    decks = labels([one for one in shelf.listed() if one.deck and access.may_manage(one.deck.maker)])
+    mine = [one.id for one in shelf.listed() if one.deck and one.deck.maker == access.visitor()]
+    usual = next(deck for deck in (state.remembered(CHOSEN, None), *mine, "") if deck == "" or deck in decks)
+    options: dict[str, Any] = decks | {"": "A new deck"}
+    with st.form(f"add-{request}", border=False):
+        names = st.pills(
+            f"Figures, up to {own.MOST_FIGURES} side by side",
+            list(titles),
+            default=figures.leading(captured.view.page, captured.scenes),
+            format_func=lambda name: text.plain(titles[name]),
+            selection_mode="multi",
+        )
+        title = st.text_input("Title", max_chars=own.LONGEST_TITLE, placeholder=captured.view.about)
+        caption = st.text_area(
+            "Caption", max_chars=own.LONGEST_CAPTION, placeholder="What should the audience see here?", height=80
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            deck_id = st.selectbox("Deck", list(options), list(options).index(usual), format_func=options.__getitem__)
+            pressed = st.form_submit_button("Add the slide", type="primary", icon=":material/add:")
+    cameras = canvas.cameras(request)
+    if pressed and not 0 < len(names) <= own.MOST_FIGURES:
+        text.warning(f"Choose from 1 to {own.MOST_FIGURES} figures.")
+    elif pressed:
+        state.remember("deck-adding", request)
+    # A quick hand may press before the browser has told its cameras, which then runs this again.
+    if state.remembered("deck-adding", None) == request and cameras is not None:
+        state.remember("deck-adding", None)
+        try:
+            _add(deck_id, OwnSlide(title=title, caption=caption, view=captured.showing(names, cameras)))
+        except GnnvizError as error:
+            text.error(error)
+        else:
+            st.rerun()
+
+
+def _add(deck_id: str, slide: OwnSlide) -> None:
+    deck_id = deck_id or shelf.create(OwnDeck(title=NEW_TITLE, maker=access.visitor()))
+    deck = shelf.change(deck_id, lambda deck: deck.adding(slide))
+    state.remember(CHOSEN, deck_id)
+    state.tell(f"Added as slide {len(deck.slides)} of '{deck.title}'. Arrange and present it on the Decks page.")

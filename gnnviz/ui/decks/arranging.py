@@ -1,0 +1,269 @@
+"""The Decks page: choosing a deck, its slides in order, and its file."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from gnnviz.decks import archive, own, shelf, tour
+from gnnviz.decks.own import OwnDeck, OwnSlide
+from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.graphs.readers.limits import LIMITS
+from gnnviz.ui import access, navigation, state, text
+from gnnviz.ui.decks.adding import CHOSEN, NEW_TITLE, labels
+
+_HOW = (
+    'On any page, "Add to deck" at the top right saves what you see as a slide: the graph, the run, the epoch, the '
+    "selection and the camera."
+)
+
+
+def show() -> None:
+    decks = sorted(shelf.listed(), key=lambda one: not one.deck or one.deck.maker != access.visitor())
+    wanted = state.remembered(CHOSEN, None) or st.query_params.get("deck")
+    chosen = next((one for one in decks if one.id == wanted), decks[0] if decks else None)
+    if not chosen:
+        st.subheader("Make a deck of your own", anchor=False)
+        st.markdown(f"{_HOW} Or begin with the tour's {len(tour().slides)} slides, and mix in your own.")
+        with st.container(horizontal=True):
+            _copy_tour_button("primary")
+            _importer()
+        return
+    state.remember(CHOSEN, chosen.id)
+    if st.query_params.get("deck") != chosen.id:
+        st.query_params["deck"] = chosen.id
+    with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
+        _picker(decks, chosen.id)
+        _new_menu(chosen.deck)
+        _importer()
+        st.space("stretch")
+        _actions(chosen)
+    if not (deck := chosen.deck):
+        text.error(chosen.fault)
+        return
+    if not access.may_manage(deck.maker):
+        text.info("This deck is someone else's. You can present or export it, or make a copy to change under New.")
+    _slides(chosen.id, deck)
+
+
+def _picker(decks: list[shelf.Listed], chosen: str) -> None:
+    named = labels(decks)
+    # The browser knows an option by its label, so the box is another when the chosen one's label is.
+    state.controlled(
+        st.selectbox,
+        "Deck",
+        f"deck-picker-{named[chosen]}",
+        chosen,
+        partial(state.remember, CHOSEN),
+        options=list(named),
+        format_func=named.__getitem__,
+        label_visibility="collapsed",
+        icon=":material/slideshow:",
+        width=320,
+    )
+
+
+def _begin(title: str, *slides: OwnSlide) -> None:
+    deck = OwnDeck(title=NEW_TITLE, maker=access.visitor(), slides=slides).titled(title)
+    state.remember(CHOSEN, shelf.create(deck))
+
+
+def _copy_tour_button(kind: Any) -> None:
+    st.button(
+        "Start from the tour", type=kind, icon=":material/tour:", on_click=_begin, args=("My tour", *own.borrowed())
+    )
+
+
+def _new_menu(deck: OwnDeck | None) -> None:
+    with st.popover("New", icon=":material/add:", key=f"new-deck-{state.remembered(CHOSEN, '')}"):
+        st.button("An empty deck", type="tertiary", icon=":material/draft:", on_click=_begin, args=(NEW_TITLE,))
+        _copy_tour_button("tertiary")
+        if deck:
+            copied = (f"Copy of {deck.title}", *deck.slides)
+            st.button(
+                "A copy of this deck", type="tertiary", icon=":material/content_copy:", on_click=_begin, args=copied
+            )
+
+
+def _importer() -> None:
+    """A new key empties the uploader, so that a file is imported once."""
+    key = f"import-{state.remembered('decks-imported', 0)}"
+    with st.popover("Import", icon=":material/upload:", key=key), st.container(width=420):
+        about = f"A {archive.SUFFIX} file, from Export on this page"
+        dropped = st.file_uploader(about, key=f"{key}-file", max_upload_size=LIMITS["bytes"] // 2**20)
+        if not dropped:
+            return
+        try:
+            with st.spinner("Opening the deck"):
+                state.remember(CHOSEN, archive.read(dropped, dropped.name, maker=access.visitor()))
+        except GnnvizError as error:
+            text.error(error)
+            return
+    state.remember("decks-imported", state.remembered("decks-imported", 0) + 1)
+    st.rerun()
+
+
+def _actions(chosen: shelf.Listed) -> None:
+    deck = chosen.deck
+    if access.may_manage(deck.maker if deck else "") and st.button("Delete", icon=":material/delete:", type="tertiary"):
+        _ask_to_delete(chosen)
+    if not deck:
+        return
+
+    def content() -> bytes:
+        archive.write(shelf.load(chosen.id), file := io.BytesIO())
+        return file.getvalue()
+
+    refusal = archive.refusal(deck)
+    st.download_button(
+        "Export",
+        content,
+        ("-".join(re.findall(r"\w+", deck.title.lower())) or "deck") + archive.SUFFIX,
+        "application/zip",
+        key="export-deck",
+        help=refusal or "One file, with the graphs and runs that the slides need",
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=bool(refusal) or not deck.slides,
+    )
+    if st.button("Present", key="present-deck", type="primary", icon=":material/play_arrow:", disabled=not deck.slides):
+        _present(chosen.id, deck.slides[0])
+
+
+def _present(deck_id: str, slide: OwnSlide) -> None:
+    st.switch_page(navigation.page("present"), query_params={"deck": deck_id, "slide": slide.id})
+
+
+@st.dialog("Delete the deck?")
+def _ask_to_delete(chosen: shelf.Listed) -> None:
+    what = f"'{chosen.deck.title}' and its slides" if chosen.deck else "It"
+    st.markdown(text.plain(f"{what} will be gone for good. The runs and graphs that it shows are kept."))
+    with st.container(horizontal=True):
+        if st.button("Delete it", type="primary"):
+            shelf.delete(chosen.id)
+            st.rerun()
+        if st.button("Cancel"):
+            st.rerun()
+
+
+def _change(deck_id: str, edit: Callable[[OwnDeck], OwnDeck]) -> None:
+    def checked(deck: OwnDeck) -> OwnDeck:
+        if not access.may_manage(deck.maker):
+            raise StoreError("This deck is someone else's. Make a copy to change.")
+        return edit(deck)
+
+    try:
+        shelf.change(deck_id, checked)
+    except GnnvizError as error:
+        state.tell(str(error))
+
+
+def _slides(deck_id: str, deck: OwnDeck) -> None:
+    locked = not access.may_manage(deck.maker)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        state.controlled(
+            st.text_input,
+            "Title of the deck",
+            f"deck-title-{deck_id}",
+            deck.title,
+            lambda title: _change(deck_id, lambda deck: deck.titled(title)),
+            max_chars=own.LONGEST_TITLE,
+            label_visibility="collapsed",
+            icon=":material/edit:",
+            disabled=locked,
+        )
+        titles = {slide.id: slide.title for slide in tour().slides}
+        state.controlled(
+            st.selectbox,
+            "Add a slide of the tour",
+            f"deck-borrow-{len(deck.slides)}",
+            None,
+            lambda slide: _change(deck_id, lambda deck: deck.adding(*own.borrowed(slide)) if slide else deck),
+            options=list(titles),
+            format_func=titles.__getitem__,
+            placeholder="Add a slide of the tour",
+            label_visibility="collapsed",
+            disabled=locked,
+            width=340,
+        )
+        _undo_button(deck_id)
+    for place, slide in enumerate(deck.slides):
+        with st.container(border=True, key=f"own-slide-{slide.id}"):
+            _row(deck_id, slide, place, len(deck.slides), locked=locked)
+    (text.caption if deck.slides else text.info)(_HOW)
+
+
+def _remove(deck_id: str, slide: OwnSlide, place: int) -> None:
+    _change(deck_id, lambda deck: deck.without(slide.id))
+    state.remember(f"removed-from-{deck_id}", (*state.remembered(f"removed-from-{deck_id}", ()), (slide, place)))
+
+
+def _undo_button(deck_id: str) -> None:
+    removed: tuple[tuple[OwnSlide, int], ...] = state.remembered(f"removed-from-{deck_id}", ())
+
+    def restore() -> None:
+        slide, place = removed[-1]
+        _change(deck_id, lambda deck: deck.without(slide.id).adding(slide).moving(slide.id, place))
+        state.remember(f"removed-from-{deck_id}", removed[:-1])
+
+    st.button("Undo removal", icon=":material/undo:", on_click=restore, disabled=not removed)
+
+
+def _row(deck_id: str, slide: OwnSlide, place: int, count: int, *, locked: bool) -> None:
+    usual = slide.model_copy(update={"title": "", "caption": ""}).slide
+    key, quiet = f"{deck_id}-{slide.id}", {"label_visibility": "collapsed", "disabled": locked}
+
+    def move(to: int) -> None:
+        _change(deck_id, lambda deck: deck.moving(slide.id, to))
+
+    def words(widget: Callable[..., Any], part: str, **more: Any) -> None:
+        def changed(typed: str) -> None:
+            _change(deck_id, lambda deck: deck.wording(slide.id, **{part: typed}))
+
+        label = f"{part.capitalize()} of slide {place + 1}"
+        state.controlled(widget, label, f"{part}-{key}", getattr(slide, part), changed, **quiet, **more)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        state.controlled(
+            st.selectbox,
+            f"Place of slide {place + 1}",
+            f"place-{key}-{place}",
+            place,
+            move,
+            options=list(range(count)),
+            format_func=lambda index: str(index + 1),
+            width=76,
+            **quiet,
+        )
+        with st.container(width=330, gap="xxsmall"):
+            words(st.text_input, "title", max_chars=own.LONGEST_TITLE, placeholder=usual.title)
+            text.caption(_source(slide))
+        words(
+            st.text_area,
+            "caption",
+            max_chars=own.LONGEST_CAPTION,
+            placeholder=" ".join(usual.sentences) or "Caption",
+            height=68,
+        )
+        tool = partial(st.button, "", type="tertiary", width=30)
+        up, down = (locked or place == 0), (locked or place == count - 1)
+        tool(f"up-{key}", "Move up", move, (place - 1,), icon=":material/arrow_upward:", disabled=up)
+        tool(f"down-{key}", "Move down", move, (place + 1,), icon=":material/arrow_downward:", disabled=down)
+        tool(f"remove-{key}", "Remove", _remove, (deck_id, slide, place), icon=":material/close:", disabled=locked)
+        if tool(f"show-{key}", "Present from here", icon=":material/play_arrow:"):
+            _present(deck_id, slide)
+    if lack := slide.view and shelf.lack(slide.view):
+        text.warning(lack)
+
+
+def _source(slide: OwnSlide) -> str:
+    if not (view := slide.view):
+        return "From the tour"
+    chosen = view.selection and f"{len(view.selection):,} selected"
+    parts = [navigation.PAGES[view.page][0], view.about, view.epoch is not None and f"epoch {view.epoch}", chosen]
+    return " · ".join(str(part) for part in parts if part)
