@@ -46,15 +46,15 @@ def computing(device: torch.device, graph: Graph, seed: int) -> Iterator[None]:
             yield
     except torch.OutOfMemoryError as error:
         raise TrainingError(
-            "The GPU ran out of memory. Train in mini-batches (GraphSAGE, with a batch size), make the model "
-            "narrower, or use the device 'cpu'."
+            "The GPU ran out of memory. Train in mini-batches (a batch size, with neighbours sampled), make the "
+            "model narrower, or use the device 'cpu'."
         ) from error
     except (MemoryError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and "allocate memory" not in str(error):
             raise
         raise TrainingError(
-            "This machine ran out of memory. Train in mini-batches (GraphSAGE, with a batch size), or make the model "
-            "narrower."
+            "This machine ran out of memory. Train in mini-batches (a batch size, with neighbours sampled), or make the "
+            "model narrower."
         ) from error
     finally:
         torch.set_num_threads(threads)

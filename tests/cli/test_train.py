@@ -75,6 +75,13 @@ def test_cuda_without_a_gpu_is_refused_before_anything_is_stored(command, home, 
     assert not home.exists()
 
 
+def test_a_recipe_that_cannot_fit_is_refused_before_anything_is_stored(command, home, monkeypatch):
+    monkeypatch.setenv("GNNVIZ_MEMORY_GB", "8")
+    refusal = command("train", "karate", "--model", "gat", "--width", "4096", "--heads", "32", "--depth", "4")[0]
+    assert "there is only 8.0 GB. It would fit with a width of" in refusal
+    assert not home.exists()
+
+
 def test_text_labels_train_alike_under_any_hash_seed_and_without_streamlit():
     code = (
         "import sys, gnnviz, networkx as nx\n"
