@@ -19,13 +19,13 @@ import numpy as np
 from sklearn.manifold import TSNE, trustworthiness
 
 import gnnviz
+from benchmarks.figures import Figure, report
 from gnnviz.analysis import projection
 from gnnviz.graphs import catalogue
 from gnnviz.runs import Run, Store
 from tests.browser.driver import Visitor, chromium, serving
 
 EPOCHS, WINDOW_SECONDS, TRIES = 1500, 6, 15
-Figure = tuple[str, float, float | None, float | None]  # what, its value, and the least and the most allowed
 
 # Resolves with the milliseconds from the user's next action until the named canvas has drawn a changed scene.
 _STOPWATCH = """(host, action) => {
@@ -125,20 +125,15 @@ def against_scikit_learn(run: Run) -> Iterator[Figure]:
 
 
 def main(halves: list[str]) -> int:
-    cora, cached, missed = gnnviz.load("cora"), catalogue.cache_path("cora"), 0
+    cora, cached = gnnviz.load("cora"), catalogue.cache_path("cora")
     with tempfile.TemporaryDirectory() as home:
         os.environ["GNNVIZ_HOME"] = home
         catalogue.cache_path("cora").parent.mkdir()
         shutil.copy(cached, catalogue.cache_path("cora"))
         run = gnnviz.train(cora, "gat", epochs=EPOCHS, patience=0, device="cpu")
         print(f"{run.status.device_name}; GAT trains {EPOCHS / run.status.seconds:.1f} epochs a second outside the app")
-        for half in halves:
-            for what, value, least, most in {"browser": in_browser, "tsne": against_scikit_learn}[half](run):
-                misses = (least is not None and value < least) or (most is not None and value > most)
-                bound = f"at least {least:.3g}" if least else f"at most {most:.3g}" if most else ""
-                print(f"{what:<56}{value:>9.4g}  {bound}{'  MISSED' * bool(misses)}", flush=True)
-                missed += misses
-    return 1 if missed else 0
+        measures = {"browser": in_browser, "tsne": against_scikit_learn}
+        return report(figure for half in halves for figure in measures[half](run))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from gnnviz.cli import gnnviz as command
 from gnnviz.errors import ClusterError
 from gnnviz.jobs import Pool
 from gnnviz.jobs import cluster as cluster_module
-from gnnviz.runs import Control
+from gnnviz.runs import Control, Store
 from tests.browser.driver import free_port
 from tests.waiting import karate_run, wait_for
 
@@ -130,6 +130,36 @@ def test_the_command_line_trains_there(lab):
     )
     assert [run["test"] for run in there["runs"]] == [run["test"] for run in here["runs"]]
     assert all("127.0.0.1" in gnnviz.open_run(run["id"]).status.device_name for run in there["runs"])
+
+
+def test_killing_a_worker_in_mid_sweep_loses_no_run(lab, home):
+    arguments = ["sweep", "karate", "--values", "1,2,3", "--seeds", "2", "--epochs", "150", "--patience", "0"]
+    arguments += ["--device", "cpu", "--json", "--fresh"]
+    sweep = subprocess.Popen(
+        [sys.executable, "-m", "gnnviz", *arguments, "--cluster", lab.address], stdout=subprocess.PIPE
+    )
+
+    def held():
+        """A run is paused, so that it can't finish before its worker is killed."""
+        for run in Store().runs():
+            if run.status.active:
+                run.steer(until=5)
+        return next((run for run in Store().runs() if run.status.state == "paused"), None)
+
+    victim = wait_for(held)
+    lost = victim.status.device_name
+    lab.kill_worker_of(victim)
+    for run in Store().runs():
+        run.steer(until=None)
+    report = json.loads(sweep.communicate(timeout=240)[0])
+    lab.add_worker()
+    assert [(run.status.state, len(run.history)) for run in Store().runs()] == [("finished", 150)] * 6
+    assert victim.status.device_name != lost
+    for row, depth in zip(report["results"], (1, 2, 3), strict=True):
+        local = [
+            gnnviz.train("karate", depth=depth, epochs=150, patience=0, seed=seed, device="cpu") for seed in (0, 1)
+        ]
+        assert row["validation_mean"] == pytest.approx(np.mean([run.status.validation for run in local]))
 
 
 def test_an_address_with_no_scheduler_is_named(monkeypatch):
