@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import entr
 
+from gnnviz.caching import cached
 from gnnviz.runs import Run, Snapshot
 
 ROLLOUT = -1  # stands for all layers together where a layer's index is expected
@@ -62,6 +63,7 @@ class Weights:
         return sp.csr_array((values, (self.edges[1], self.edges[0])), shape=(self.count, self.count))
 
 
+@cached(6)
 def weights_of(snapshot: Snapshot, layer: int) -> Weights | None:
     """A layer's weights, or their ``ROLLOUT``. ``None`` if it has none."""
     if layer == ROLLOUT:
@@ -162,7 +164,7 @@ def course(run: Run, layer: int, head: int, node: int, sources: np.ndarray) -> t
     return epochs, raw, relative
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weights | None:
     """One node's weights, from only the messages that reach it. A run that ends rewrites a snapshot, hence ``final``."""
     stored, reached = _stored(run, epoch, final), np.array([node])
@@ -178,7 +180,7 @@ def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weigh
     return rollout(needed) if layer == ROLLOUT else needed[0]
 
 
-@lru_cache(maxsize=48)
+@cached(48)
 def _stored(run: Run, epoch: int, final: bool) -> list[tuple[str, np.ndarray, np.ndarray] | None]:
     snapshot = run.snapshot(epoch)
     assert snapshot is not None

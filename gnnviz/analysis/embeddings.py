@@ -47,8 +47,7 @@ def nearest(vectors: np.ndarray, to: np.ndarray, *, without: int | None = None) 
 
 def neighbours(graph: Graph, row: int) -> np.ndarray:
     """The other nodes that are joined to this one, in either direction."""
-    source, target = graph.edges
-    return np.setdiff1d(np.r_[target[source == row], source[target == row]], row)
+    return graph.neighbours(np.array([row]))
 
 
 def _probes(count: int) -> np.ndarray:

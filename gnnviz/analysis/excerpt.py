@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
@@ -26,6 +28,15 @@ def patch(graph: Graph) -> np.ndarray:
     start = np.random.default_rng(0).choice(np.flatnonzero(component == sizes.argmax()))
     near = breadth_first_order(joined, start, return_predecessors=False)
     return _as_many_as_fit(graph, np.r_[near, np.lexsort((component, -sizes[component]))[len(near) :]])
+
+
+def neighbourhood(graph: Graph, nodes: Sequence[int], most: int) -> np.ndarray:
+    """At most so many rows, ascending: these nodes, their neighbours, and theirs. Of the last ring, a random few."""
+    rng, rows = np.random.default_rng(0), np.array(nodes[:most])
+    for _ in range(2):
+        if len(rows) < most:
+            rows = np.r_[rows, rng.permutation(graph.neighbours(rows))[: most - len(rows)]]
+    return np.sort(rows)
 
 
 def with_senders(graph: Graph, receivers: np.ndarray, edges: np.ndarray) -> np.ndarray:

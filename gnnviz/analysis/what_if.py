@@ -37,6 +37,17 @@ def changed(graph: Graph, changes: Sequence[Change]) -> Graph:
     return graph
 
 
+def changed_within(graph: Graph, rows: np.ndarray, changes: Sequence[Change]) -> Graph:
+    """The subgraph of some rows, with those of the changes that fall inside it."""
+    place = {row: index for index, row in enumerate(rows.tolist())}
+    inside = [
+        Change(kind, place[node], other if kind == "feature" else place[other], value)
+        for kind, node, other, value in changes
+        if node in place and (kind == "feature" or other in place)
+    ]
+    return changed(graph.subgraph(rows), inside)
+
+
 def feature_row(graph: Graph, node: int) -> np.ndarray:
     row = graph.features[[node]]
     return (row.toarray() if sp.issparse(row) else row)[0]
@@ -49,5 +60,6 @@ def shifts(before: np.ndarray, after: np.ndarray, classifies: bool) -> tuple[np.
     """
     moved = np.abs(after - before).sum(axis=1) / 2 if classifies else np.linalg.norm(after - before, axis=1)
     moved[moved <= 1e-6 * np.abs(before).max()] = 0  # rounding, from sums taken in another order
-    flipped = (before.argmax(axis=1) != after.argmax(axis=1)) & (moved > 0) & classifies
-    return moved, flipped, np.lexsort((-moved, ~flipped))[: np.count_nonzero(moved)]
+    rows, flipped = np.flatnonzero(moved), np.zeros(len(moved), dtype=bool)
+    flipped[rows] = (before[rows].argmax(axis=1) != after[rows].argmax(axis=1)) & classifies
+    return moved, flipped, rows[np.lexsort((-moved[rows], ~flipped[rows]))]

@@ -45,10 +45,10 @@ class Sieve:
 
 
 def within(weights: Weights, rows: np.ndarray) -> Weights:
-    """The weights of some whole graphs of a set, numbered as in a scene of these ascending ``rows``."""
+    """The weights among some ascending ``rows``, numbered as in a scene of those."""
     if len(rows) == weights.count:
         return weights
-    kept = weights.into(rows)
+    kept = weights.take(np.isin(weights.edges[0], rows) & np.isin(weights.edges[1], rows))
     return Weights(kept.kind, np.searchsorted(rows, kept.edges), kept.values, len(rows), kept.even, kept.note)
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from gnnviz.analysis.predictions import PART_NAMES
+from gnnviz.caching import cached
 from gnnviz.figures import palette, run_scenes, scenes
 from gnnviz.figures.encoding import Scene
+from gnnviz.graphs import Graph
 from gnnviz.graphs.statistics import degrees
 from gnnviz.runs import Run, Snapshot
 
@@ -24,15 +26,22 @@ def colourings(run: Run) -> list[Colouring]:
     return [*(("run", name) for name in names), *(("column", name) for name in columns)]
 
 
+@cached(4)
+def column_fill(graph: Graph, name: str) -> Scene:
+    """By a column, or else by a feature."""
+    if name in graph.columns:
+        return scenes.column_fill(name, graph.columns[name])
+    column = graph.features[:, [graph.feature_names.index(name)]]
+    return scenes.value_fill(name, (column if isinstance(column, np.ndarray) else column.toarray())[:, 0])
+
+
+@cached(4)
 def fill(run: Run, snapshot: Snapshot, colouring: Colouring) -> Scene:
     """With a row for each node, or for each graph of a set."""
     (kind, name), dataset = colouring, run.dataset
     graph, target, output = dataset.graph, dataset.target, snapshot.output
     if kind == "column":
-        if name in graph.columns:
-            return scenes.column_fill(name, graph.columns[name])
-        column = graph.features[:, [graph.feature_names.index(name)]]
-        return scenes.value_fill(name, (column if isinstance(column, np.ndarray) else column.toarray())[:, 0])
+        return column_fill(graph, name)
     if name == "degree":
         return scenes.value_fill(name, degrees(graph))
     if name == "size" and dataset.membership is not None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from gnnviz.analysis.grouping import is_grouped
 from gnnviz.analysis.predictions import PART_NAMES
 from gnnviz.analysis.projection import identical
+from gnnviz.caching import cached
 from gnnviz.figures import scenes
 from gnnviz.figures.encoding import Scene
 from gnnviz.files import Arrays
@@ -67,19 +69,27 @@ def node_predictions(run: Run, snapshot: Snapshot, rows: np.ndarray | slice = sl
     return fields
 
 
+@cached(2)
+def _all_predictions(run: Run, snapshot: Snapshot) -> Scene:
+    predicted, parts = node_predictions(run, snapshot), run.parts
+    if not predicted or parts is None:
+        return {}
+    split = scenes.detail("split", parts, PART_NAMES.tolist())
+    return predicted | {"details": [*scenes.target_detail(run.dataset.target), split]}
+
+
+def result_fields(run: Run, snapshot: Snapshot) -> Scene:
+    """The predictions for every node, or the missing links."""
+    return _all_predictions(run, snapshot) | (
+        {"links": missing_links(run.result)} if "missing_pairs" in run.result else {}
+    )
+
+
 def with_results(scene: Scene, run: Run, snapshot: Snapshot) -> Scene:
     """A scene of the run's whole graph, with all that the snapshot has to show on it."""
-    predicted, parts = node_predictions(run, snapshot), run.parts
-    scene = scene | predicted
-    if predicted and parts is not None:
-        scene["details"] = [
-            *scenes.target_detail(run.dataset.target),
-            scenes.detail("split", parts, PART_NAMES.tolist()),
-            *scene["details"],
-        ]
-    if "missing_pairs" in run.result:
-        scene["links"] = missing_links(run.result)
-    elif (weights := snapshot.edge_weights(0)) and weights[0] != "coefficients":
+    fields = result_fields(run, snapshot)
+    scene = scene | fields | {"details": [*fields.get("details", ()), *scene["details"]]}
+    if "links" not in fields and (weights := snapshot.edge_weights(0)) and weights[0] != "coefficients":
         scene = scenes.with_edge_weights(scene, weights[1], weights[2].mean(axis=1))
     return scene
 
@@ -104,8 +114,9 @@ def how_to_read(run: Run, snapshot: Snapshot) -> str:
         said = "This model isn't shown the colours; watch its embedding take shape."
     else:
         said = "Colour is the prediction, and is paler when unsure." if target.classes else "Colour is the prediction."
-    if weights and weights[0] != "coefficients" and not run.dataset.many:
-        said += f" Thick arrows have high first-layer {'attention' if weights[0] == 'attention' else 'weights'}."
+    if weights and weights[0] != "coefficients" and not (run.dataset.many or is_grouped(run.dataset.graph)):
+        said += f" Thick arrows have high first-layer {'attention' if weights[0] == 'attention' else 'weights'}"
+        said += "." if snapshot.rows is None else f", kept for {len(snapshot.rows):,} random nodes."
     return said
 
 

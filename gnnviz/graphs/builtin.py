@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
 
+from gnnviz.caching import cached
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph, Target
 from gnnviz.settings import Settings, setting
@@ -336,9 +336,6 @@ def parse(reference: str) -> Builtin | None:
     return kind.checked({key.strip(): value.strip() for key, _, value in pairs}) if kind else None
 
 
+@cached(8)
 def build(settings: Builtin) -> Dataset:
-    """The latest few are remembered, and fewer of those that take hundreds of megabytes."""
-    return (_few if getattr(settings, "nodes", 0) > Large.nodes else _several)(settings)
-
-
-_few, _several = (lru_cache(count)(lambda settings: settings.dataset()) for count in (2, 8))
+    return settings.dataset()

@@ -188,16 +188,27 @@ class Graph:
         """The given rows, in the given order, and the edges among them."""
         new_index = np.full(self.num_nodes, -1)
         new_index[nodes] = np.arange(len(nodes))
-        edges = new_index[self.edges]
-        kept = (edges >= 0).all(axis=0)
-        return self._part(nodes, edges[:, kept], kept)
+        kept = self.edges_from(nodes)
+        kept = kept[new_index[self.edges[1, kept]] >= 0]
+        return self._part(nodes, new_index[self.edges[:, kept]], kept)
 
     def components_at(self, nodes: np.ndarray) -> Graph:
-        """The subgraph of rows, ascending, that no edge leaves. It doesn't look at the other edges."""
+        """The subgraph of rows, ascending, that no edge leaves. Its time doesn't grow with the rest of the graph."""
+        kept = self.edges_from(nodes)
+        return self._part(nodes, np.searchsorted(nodes, self.edges[:, kept]), kept)
+
+    def edges_from(self, nodes: np.ndarray) -> np.ndarray:
+        """The columns of ``edges`` whose source is among these rows, without a look at the others."""
         firsts = np.searchsorted(self.edges[0], nodes)
         counts = np.searchsorted(self.edges[0], nodes, "right") - firsts
-        kept = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
-        return self._part(nodes, np.searchsorted(nodes, self.edges[:, kept]), kept)
+        return np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
+
+    def neighbours(self, nodes: np.ndarray) -> np.ndarray:
+        """The other rows, ascending, that are joined to any of these, in either direction."""
+        source, target = self.edges
+        inside = np.zeros(self.num_nodes, dtype=bool)
+        inside[nodes] = True
+        return np.setdiff1d(np.r_[target[self.edges_from(nodes)], source[inside[target]]], nodes)
 
     def _part(self, nodes: np.ndarray, edges: np.ndarray, kept: np.ndarray) -> Graph:
         return replace(
@@ -299,6 +310,8 @@ def _canonical_edges(edges: Any, weights: Any, ids: np.ndarray, directed: bool) 
     source, target = edges if directed else (np.minimum(*edges), np.maximum(*edges))
     keys = source * len(ids) + target
     if weights is None:
+        if (keys[1:] > keys[:-1]).all():  # as in every stored graph
+            return np.stack([source, target]), None
         keys = np.sort(keys)
         return np.stack(np.divmod(keys[np.r_[True, keys[1:] != keys[:-1]]], len(ids))), None
     weights = np.asarray(weights, dtype=np.float64)

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from gnnviz import files
+from gnnviz.caching import cached
 from gnnviz.errors import GraphError, StoreError
 from gnnviz.graphs.dataset import Dataset, read_dataset, write_dataset
 
@@ -90,7 +91,7 @@ def _name_in(path: Path, version: tuple[int, int, int]) -> str:
         return files.array_json(archive["dataset"])["name"]
 
 
-@lru_cache(maxsize=3)
+@cached(3)
 def _dataset_in(path: Path, version: tuple[int, int, int]) -> Dataset:
     return read_dataset(path)
 

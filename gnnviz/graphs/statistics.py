@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from gnnviz.caching import while_alive
 from gnnviz.graphs.graph import Graph
 
 
@@ -25,13 +25,14 @@ class Statistics:
     homophily: float | None  # the share of edges between two labelled nodes that join the same class
 
 
+@while_alive
 def degrees(graph: Graph) -> np.ndarray:
     """How many edges touch each node, in either direction, with a loop counted once."""
     source, target = graph.edges
     return np.bincount(np.r_[source, target[source != target]], minlength=graph.num_nodes)
 
 
-@lru_cache(maxsize=2)
+@while_alive
 def components(graph: Graph) -> np.ndarray:
     """The component of each node, ignoring direction."""
     return connected_components(graph.adjacency(weighted=False), directed=False)[1]
@@ -45,6 +46,7 @@ def homophily(graph: Graph) -> float | None:
     return float(np.mean(ends[0] == ends[1])) if ends.size else None
 
 
+@while_alive
 def statistics(graph: Graph) -> Statistics:
     degree = degrees(graph)
     return Statistics(

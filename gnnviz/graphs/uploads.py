@@ -9,7 +9,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
 from gnnviz import files
+from gnnviz.caching import cached
 from gnnviz.errors import GraphError
 from gnnviz.graphs import readers
 from gnnviz.graphs.dataset import Dataset, write_dataset
@@ -90,7 +90,7 @@ def _key(content: Any) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
 
 
-@lru_cache(maxsize=2)
+@cached(2)
 def _parsed(upload: Upload, roles: Roles) -> Tables:
     sources = []
     for place, name in enumerate(upload.names):

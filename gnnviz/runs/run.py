@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 from weakref import WeakValueDictionary
@@ -15,6 +15,7 @@ import psutil
 from pydantic import TypeAdapter
 
 from gnnviz import files
+from gnnviz.caching import cached
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_dataset
@@ -86,20 +87,30 @@ _STATUS, _CONTROL = TypeAdapter(Status), TypeAdapter(Control)
 held_datasets: WeakValueDictionary[Path, Dataset] = WeakValueDictionary()
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def stored_dataset(path: Path) -> Dataset:
     return held_datasets.get(path) or read_dataset(path)
 
 
-@lru_cache(maxsize=6)
+def _version(path: Path) -> tuple[int, int]:
+    with files.reading(path):
+        stat = path.stat()
+    return stat.st_ino, stat.st_mtime_ns
+
+
+@cached(6)
 def _arrays(path: Path, version: tuple[int, int]) -> files.Arrays:
     return files.read_arrays(path)
 
 
 def _read(path: Path) -> files.Arrays:
+    return _arrays(path, _version(path))
+
+
+@cached(6)
+def _snapshot(path: Path, versions: tuple[tuple[int, int], ...]) -> Snapshot:
     with files.reading(path):
-        stat = path.stat()
-    return _arrays(path, (stat.st_ino, stat.st_mtime_ns))
+        return Snapshot.from_arrays(files.read_arrays(path) | _read(path.with_name("fixed.npz")))
 
 
 @dataclass(frozen=True)
@@ -252,8 +263,7 @@ class Run:
             path = folder / "live.npz"
         else:
             path = folder / f"{epochs[-1] if epoch is None else min(epochs, key=lambda kept: abs(kept - epoch))}.npz"
-        with files.reading(path):
-            return Snapshot.from_arrays(_read(path) | _read(folder / "fixed.npz"))
+        return _snapshot(path, (_version(path), _version(folder / "fixed.npz")))
 
     @property
     def parts(self) -> np.ndarray | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import streamlit as st
 
 from gnnviz import files
 from gnnviz.analysis import layout
+from gnnviz.caching import cached
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, cache
@@ -22,17 +22,23 @@ from gnnviz.ui.server import pool
 POLL_SECONDS = 0.2
 
 
-@lru_cache(maxsize=12)
+@cached(12)
 def _result(path: Path) -> files.Arrays:
     return files.read_arrays(path)
 
 
 def result(
-    work: str, label: str, preview: Callable[[files.Arrays | None], None] | None = None, **arguments: Any
+    work: str,
+    label: str,
+    preview: Callable[[files.Arrays | None], None] | None = None,
+    *,
+    place: str = "",
+    **arguments: Any,
 ) -> files.Arrays | None:
     """The result of a job, or ``None`` while its progress is shown here. The page is drawn again when it is done.
 
-    ``preview`` draws the result so far, or something in its place.
+    ``preview`` draws the result so far, or something in its place. ``place`` tells apart two panels of one page that
+    wait for the same job.
     """
     job = pool().compute(work, **arguments)
     state = job.state  # read once: a worker's thread moves the job on
@@ -52,31 +58,33 @@ def result(
             st.rerun()
         if preview:
             preview(cache.read_partial(job.key))
-        _progress(now, label)
+        _progress(now, label, place + job.key)
 
     waiting()
     return None
 
 
-def _progress(job: Job, label: str) -> None:
+def _progress(job: Job, label: str, key: str) -> None:
     if job.state == "failed":
         text.warning(job.message)
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.active:
             doing = job.message or (label if job.state == "running" else f"{label}: waiting for a worker")
             st.progress(min(max(job.fraction, 0.0), 1.0), text.plain(doing))
-            st.button("Stop", key=f"stop-{job.key}", on_click=pool().stop, args=(job,), type="tertiary")
-        elif st.button(f"{label} again", key=f"again-{job.key}", icon=":material/refresh:"):
+            st.button("Stop", key=f"stop-{key}", on_click=pool().stop, args=(job,), type="tertiary")
+        elif st.button(f"{label} again", key=f"again-{key}", icon=":material/refresh:"):
             pool().forget(job)
             st.rerun()
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def _instant_layout(dataset: Dataset) -> np.ndarray:
     return layout.layout(dataset.graph)
 
 
-def positions(dataset: Dataset, preview: Callable[[np.ndarray], None] | None = None) -> np.ndarray | None:
+def positions(
+    dataset: Dataset, preview: Callable[[np.ndarray], None] | None = None, place: str = ""
+) -> np.ndarray | None:
     """Where the nodes are drawn, or ``None`` while a large graph is being laid out."""
     if dataset.graph.positions is not None or dataset.graph.num_nodes <= layout.INSTANT_NODES:
         return _instant_layout(dataset)
@@ -85,5 +93,5 @@ def positions(dataset: Dataset, preview: Callable[[np.ndarray], None] | None = N
         if preview and partial:
             preview(partial["positions"])
 
-    found = result("graphs.layout", "Lay out the graph", show, dataset=Store().keep(dataset))
+    found = result("graphs.layout", "Lay out the graph", show, place=place, dataset=Store().keep(dataset))
     return None if found is None else found["positions"]

@@ -67,7 +67,7 @@ def test_a_rollout_that_is_cut_short_says_so(monkeypatch):
     snapshot = trained().snapshot()
     whole = dense(attention.weights_of(snapshot, ROLLOUT))
     monkeypatch.setattr(attention, "_MOST_PATHS", 240)
-    cut = attention.weights_of(snapshot, ROLLOUT)
+    cut = attention.rollout([attention.weights_of(snapshot, layer) for layer in range(len(snapshot.layers))])
     assert "2 strongest" in cut.note and np.bincount(cut.edges[1]).max() <= 4
     assert (dense(cut) <= whole + 1e-6).all()
 

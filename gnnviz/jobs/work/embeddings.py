@@ -43,7 +43,7 @@ def tsne(
     if layer == embeddings.INPUT:
         vectors = (_cached(cache.key_of("embeddings.inputs", {"run": run})) or inputs(progress, run))["vectors"]
     elif snapshot := opened.snapshot(epoch):
-        vectors = snapshot.embedding(layer)
+        vectors = snapshot.embedding(layer) if opened.dataset.many else snapshot.held(layer)[1]
     else:
         raise StoreError(f"The run {run} has no snapshots.")
     vectors = embeddings.of_points(opened, vectors)

@@ -13,13 +13,15 @@ from gnnviz.analysis.attention import MEAN, ROLLOUT, Weights
 from gnnviz.figures import attention as figures
 from gnnviz.figures import run_scenes
 from gnnviz.figures.attention import Sieve
+from gnnviz.figures.encoding import Scene
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
-from gnnviz.ui.panels import exporting, graph_view, run_controls, selecting, timeline
+from gnnviz.ui.panels import asking, exploring, exporting, graph_view, run_controls, selecting, timeline
 from gnnviz.ui.panels.timeline import RESERVED
 
 _OVERVIEW = -2  # among the heads
 _COURSES = 6
+_WORKED_OUT = 200
 
 
 @dataclass(frozen=True)
@@ -45,25 +47,46 @@ def attention_view(run: Run) -> None:
             exporting.download(run, "attention")
     stage = selecting.Stage(run.dataset)
 
-    def draw(snapshot: Snapshot) -> None:
+    def draw(snapshot: Snapshot) -> bool:
         if choice.overview and state.remembered("head", None) != _OVERVIEW:
             st.rerun()  # a head was picked in the overview, and the toolbar has to follow
+        snapshot, pending = _with_selection(run, snapshot)
         if (weights := attention.weights_of(snapshot, choice.layer)) is None:
             text.info("This layer has no edge weights at this epoch.")
-            return
+            return False
         left, right = st.columns([7, 5], gap="small")
         with left:
             on_graph(stage, weights, choice, canvas.tall(RESERVED))
         with right:
-            beside(run, snapshot, weights, choice, f"calc({canvas.tall(RESERVED, 0.5)} - 4.5px)")
+            if pending:
+                pending.progress("Working out the selection's weights")
+            else:
+                beside(run, snapshot, weights, choice, f"calc({canvas.tall(RESERVED, 0.5)} - 4.5px)")
+        return bool(pending and pending.waiting)
 
     if stage.ready:
         timeline.follow(run, draw)
 
 
+def _with_selection(run: Run, snapshot: Snapshot) -> tuple[Snapshot, asking.Answer | None]:
+    """A run that keeps a sample of its nodes has the selected ones worked out by a job, which may still be pending."""
+    rows = np.sort(exploring.selected(run.dataset.graph)[:_WORKED_OUT])
+    if snapshot.rows is None or run.recipe.own or np.isin(rows, snapshot.rows).all():
+        return snapshot, None
+    epoch = (run.snapshot(snapshot.epoch) or snapshot).epoch  # only a kept epoch can be rebuilt
+    answer = asking.ask("inspection.readings", run=run.id, epoch=epoch, rows=rows.tolist())
+    return (_WorkedOut.from_arrays(answer.result), None) if answer.result else (snapshot, answer)
+
+
+class _WorkedOut(Snapshot):
+    @property
+    def note(self) -> str:
+        return f"Worked out for {len(self.held(0)[0]):,} of {self.num_nodes:,} nodes."
+
+
 def controls(snapshot: Snapshot) -> Choice:
     layers = {index: f"Layer {index + 1}" for index in snapshot.weighted_layers or [0]}
-    unbroken = len(layers) == len(snapshot.layers) > 1
+    unbroken = len(layers) == len(snapshot.layers) > 1 and snapshot.rows is None
     layer = selecting.layer("weights-layer", layers | ({ROLLOUT: "Roll-out"} if unbroken else {}))
     head, weights = MEAN, attention.weights_of(snapshot, layer) if layer != ROLLOUT else None
     if weights and weights.heads > 1:
@@ -98,16 +121,35 @@ def controls(snapshot: Snapshot) -> Choice:
     return Choice(layer, max(head, MEAN), head == _OVERVIEW, Sieve(relative, least, top))
 
 
+def _senders(stage: selecting.Stage, weights: Weights) -> tuple[Scene, np.ndarray, Weights]:
+    """Of a graph too large to draw: the selected nodes or else some others, their senders, and what they receive."""
+    graph, received = stage.dataset.graph, np.bincount(weights.edges[1], minlength=weights.count)
+    nodes, whose = exploring.selected(graph), "the selection"
+    if not len(nodes):
+        nodes, whose = np.random.default_rng(0).permutation(np.flatnonzero(received)), "a few random nodes"
+    nodes = nodes[: max(1, np.searchsorted(np.cumsum(received[nodes] + 1), exploring.NEAREST_NODES))]
+    own = weights.into(nodes)
+    rows = np.union1d(nodes, own.edges[0, : exploring.NEAREST_NODES])
+    some = (
+        f"{exploring.NEAREST_NODES} of the {len(own.values):,}" if len(own.values) > exploring.NEAREST_NODES else "The"
+    )
+    fields = {"fill": graph_view.target_fill(stage.dataset)}
+    return *exploring.part(graph, tuple(rows.tolist()), fields, f"{some} messages into {whose}"), own
+
+
 def on_graph(stage: selecting.Stage, weights: Weights, choice: Choice, height: str) -> None:
     graph, sieve = stage.dataset.graph, choice.sieve
-    scene, rows = stage.scene(graph_view.target_fill(stage.dataset))
-    selected, shown = np.flatnonzero(np.isin(rows, selecting.rows(graph))), figures.within(weights, rows)
+    if stage.explored:
+        scene, rows, weights = _senders(stage, weights)
+    else:
+        scene, rows = stage.scene(graph_view.target_fill(stage.dataset))
+    selected, shown = np.flatnonzero(np.isin(rows, exploring.selected(graph))), figures.within(weights, rows)
     if choice.overview:
         scene = figures.overview(scene, shown, sieve) | {"selection": selected.tolist()}
         canvas.show(scene, "heads", height, lambda event: state.remember("head", event["picked"]))
     else:
         drawn = figures.on_graph(scene, shown.head(choice.head), sieve, selected)
-        drawn["note"] = drawn["note"] or (scene["note"] if stage.dataset.many else None)
+        drawn["note"] = drawn["note"] or (scene["note"] if stage.dataset.many or stage.explored else None)
         canvas.show_nodes(drawn, graph.ids[rows], "attention", height)
     if choice.layer == ROLLOUT:
         meaning = (
@@ -126,13 +168,18 @@ def on_graph(stage: selecting.Stage, weights: Weights, choice: Choice, height: s
 
 def beside(run: Run, snapshot: Snapshot, weights: Weights, choice: Choice, height: str) -> None:
     """Two small panels: about the selected node, or else about the selected group or the whole graph."""
-    selected = selecting.rows(run.dataset.graph)
+    selected = exploring.selected(run.dataset.graph)
     own = weights.into(selected) if len(selected) else weights
     spread, kernels = attention.entropy(own), choice.layer != ROLLOUT and attention.gaussians(snapshot, choice.layer)
     if len(selected) == 1 and len(own.values):
         ranking(run, snapshot, own, choice, height)
-        course(run, snapshot, own, choice, height)
-        text.caption("Each line is one neighbour's weight. Click a row to go to that node.")
+        if isinstance(snapshot, _WorkedOut):
+            text.caption("This node's course over the epochs was not kept. Move the slider to work out another epoch.")
+        else:
+            course(run, snapshot, own, choice, height)
+            text.caption("Each line is one neighbour's weight. Click a row to go to that node.")
+    elif len(selected) and snapshot.rows is not None and not np.isin(selected, snapshot.rows).any():
+        text.info(f"{snapshot.note} The selection is not among them.")
     else:
         whose = f" ({len(selected):,} selected)" if len(selected) else ""
         target = run.dataset.graph.target

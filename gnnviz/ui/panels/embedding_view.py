@@ -15,7 +15,7 @@ from gnnviz.figures import embeddings as figures
 from gnnviz.figures.encoding import Scene
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
-from gnnviz.ui.panels import asking, exporting, projecting, run_controls, selecting, timeline
+from gnnviz.ui.panels import asking, exploring, exporting, projecting, run_controls, selecting, timeline
 from gnnviz.ui.panels.timeline import RESERVED
 
 
@@ -47,7 +47,9 @@ def _layer_names(run: Run) -> dict[int, str]:
 def controls(run: Run) -> Choice:
     quiet: dict[str, Any] = {"label_visibility": "collapsed"}
     name = state.choice(st.segmented_control, "Projection", "projection", [*projecting.METHODS], required=True, **quiet)
-    layer = selecting.layer("embedding-layer", _layer_names(run), embeddings.usual_layer(run))
+    sampled = bool((first := run.snapshot(0)) and first.rows is not None)
+    layers = {index: label for index, label in _layer_names(run).items() if index != INPUT or not sampled}
+    layer = selecting.layer("embedding-layer", layers, embeddings.usual_layer(run))
     colour = state.choice(
         st.selectbox,
         "Colour by",
@@ -58,7 +60,7 @@ def controls(run: Run) -> Choice:
         **quiet,
     )
     with st.popover("", icon=":material/tune:", help="Edges, perplexity and seed", key="more"), st.container(width=320):
-        edges = not run.dataset.many and state.controlled(
+        edges = not (run.dataset.many or sampled) and state.controlled(
             st.toggle,
             "Draw the edges",
             "embedding-edges",
@@ -73,8 +75,7 @@ def controls(run: Run) -> Choice:
 def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -> bool:
     """The whole view. Returns whether it waits for a job."""
     if snapshot.rows is not None:
-        _draw_sample(run, snapshot, choice)
-        return False
+        return _draw_sample(run, snapshot, stage, choice)
     layers = {index: snapshot.embedding(index) for index in range(len(snapshot.layers))}
     # The input takes a job, so it isn't asked for until it is wanted. From then on it is measured with the layers.
     if choice.layer == INPUT:
@@ -95,10 +96,7 @@ def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -
             found = inputs.result if inputs and layer == INPUT else None
             text.caption(frame.how, _scores(run, vectors, frame.points), found and _input_note(run, found))
     with right:
-        membership = run.dataset.membership
-        scene, rows = stage.scene(fill if membership is None else scenes.fill_rows(fill, membership), opened=True)
-        height = f"calc({canvas.tall(RESERVED, 0.55)} - 9px)"
-        canvas.show_nodes(scene | {"legend": False, "title": "The graph"}, run.dataset.graph.ids[rows], "graph", height)
+        _graph(stage, fill, f"calc({canvas.tall(RESERVED, 0.55)} - 9px)")
         about_selection(run, layers, layer, fill, canvas.tall(RESERVED, 0.45))
         st.caption(
             "Click a point to open its graph, then lasso a part of that."
@@ -108,14 +106,40 @@ def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -
     return bool(pending and pending.waiting)
 
 
-def _draw_sample(run: Run, snapshot: Snapshot, choice: Choice) -> None:
-    dataset, layer = run.dataset, max(choice.layer, 0)
-    rows, states = snapshot.held(layer)
+def _graph(stage: selecting.Stage, fill: Scene, height: str) -> None:
+    membership = stage.dataset.membership
+    scene, rows = stage.scene(fill if membership is None else scenes.fill_rows(fill, membership), opened=True)
+    canvas.show_nodes(scene | {"legend": False, "title": "The graph"}, stage.dataset.graph.ids[rows], "graph", height)
+
+
+def _draw_sample(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -> bool:
+    """Of a run that keeps the states of only some nodes."""
+    dataset, (rows, states) = run.dataset, snapshot.held(choice.layer)
+    shown = projection.sample_rows(len(rows))
+    rows, states = rows[shown], states[shown]
+    # The t-SNE of a set is of its graphs, which can't be pooled from a sample of their nodes.
+    method = projecting.Method("PCA") if dataset.many and choice.method.name == "t-SNE" else choice.method
+    frame = projecting.frame(run, snapshot.epoch, choice.layer, states, method)
     fill = colouring.fill(run, snapshot, choice.colour)
-    scene = run_scenes.embedding_scene(dataset, rows, projection.pca(states), run.id, of_nodes=True)
-    scene["fill"] = scenes.fill_rows(fill, rows if dataset.membership is None else dataset.membership[rows])
-    canvas.show_nodes(scene, dataset.graph.ids[rows], "embedding", canvas.tall(RESERVED))
-    text.caption(snapshot.note, f"This is their PCA after layer {layer + 1}.")
+    scene = run_scenes.embedding_scene(dataset, rows, frame.points[:, :2], run.id, of_nodes=True) | {
+        "fill": scenes.fill_rows(fill, rows if dataset.membership is None else dataset.membership[rows]),
+        "depth": frame.points[:, 2] if frame.points.shape[1] > 2 else None,
+    }
+    left, right = st.columns([7, 5], gap="small")
+    with left:
+        canvas.show_nodes(scene, dataset.graph.ids[rows], "embedding", canvas.tall(RESERVED))
+        if frame.pending:
+            frame.pending.progress("t-SNE" + " (this is PCA)" * frame.linear)
+        else:
+            text.caption(frame.how, snapshot.note)
+    with right:
+        _graph(stage, fill, canvas.tall(RESERVED))
+        selected = exploring.selected(dataset.graph)
+        absent = len(selected) and not np.isin(selected, rows).any()
+        st.caption(
+            "The selection is not in the sample." if absent else "Click a point to see where it is in the graph."
+        )
+    return bool(frame.pending and frame.pending.waiting)
 
 
 def picture(
@@ -123,7 +147,7 @@ def picture(
 ) -> tuple[projecting.Frame, np.ndarray]:
     """Draws the points of a layer's node ``states``. Returns their frame, and the vectors that they stand for."""
     dataset, vectors = run.dataset, embeddings.of_points(run, states)
-    rows, selected = projection.sample_rows(len(vectors)), selecting.rows(dataset.graph)
+    rows, selected = projection.sample_rows(len(vectors)), exploring.selected(dataset.graph)
     frame = projecting.frame(run, epoch, layer, vectors := vectors[rows], choice.method)
     scene = run_scenes.embedding_scene(dataset, rows, frame.points[:, :2], run.id) | {
         "fill": scenes.fill_rows(fill, rows),
@@ -132,7 +156,7 @@ def picture(
         "dims": len(selected) > 1 and not dataset.many,
     }
     if len(selected) == 1 and not dataset.many and selected[0] in rows:
-        joined_to = np.flatnonzero(np.isin(rows, embeddings.neighbours(dataset.graph, selected[0])))
+        joined_to = np.flatnonzero(np.isin(rows, dataset.graph.neighbours(selected)))
         ends = np.stack([np.full(len(joined_to), np.searchsorted(rows, selected[0])), joined_to])
         scene["links"] = {"ends": ends, "color": palette.UNKNOWN, "name": "its edges"}
     if choice.edges:
@@ -170,7 +194,7 @@ def _pooled(run: Run, states: np.ndarray, selected: np.ndarray) -> np.ndarray:
 def about_selection(run: Run, layers: dict[int, np.ndarray], layer: int, fill: Scene, height: str) -> None:
     """One node's neighbours, a group's pooled embedding, or else the smoothness of every layer."""
     dataset, states = run.dataset, layers[layer]
-    graph, membership, selected = dataset.graph, dataset.membership, selecting.rows(dataset.graph)
+    graph, membership, selected = dataset.graph, dataset.membership, exploring.selected(dataset.graph)
     if len(selected) == 1:
         node_fill = fill if membership is None else scenes.fill_rows(fill, membership)
         scene = figures.neighbours_table(graph, node_fill, states, int(selected[0]))

@@ -3,24 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import streamlit as st
 
+from gnnviz import files
 from gnnviz.figures.distributions import degree_distribution, target_distribution
 from gnnviz.graphs import Dataset, Graph
-from gnnviz.graphs.statistics import degrees, statistics
-from gnnviz.ui import canvas, state, text
+from gnnviz.graphs.statistics import Statistics, degrees, statistics
+from gnnviz.recipes import sizes
+from gnnviz.runs import Store
+from gnnviz.ui import canvas, text, work
+from gnnviz.ui.panels import exploring
 
 _WARNING = "Warning: "
 _MOST_WARNINGS = 2
 
-_statistics = lru_cache(maxsize=8)(statistics)
+
+def _statistics(dataset: Dataset) -> Statistics | None:
+    if not sizes.is_large(dataset.graph):
+        return statistics(dataset.graph)
+    found = work.result("graphs.statistics", "Count", dataset=Store().keep(dataset))
+    return None if found is None else Statistics(**files.array_json(found["statistics"]))
 
 
 def key_numbers(dataset: Dataset) -> None:
-    found = _statistics(dataset.graph)
+    if (found := _statistics(dataset)) is None:
+        return
     kind = ", ".join(["directed" if found.directed else "undirected", *["weighted"] * found.weighted])
     classes = dataset.target.classes if dataset.target else None
     numbers = [
@@ -46,7 +55,7 @@ def key_numbers(dataset: Dataset) -> None:
 
 
 def selected(graph: Graph) -> None:
-    rows = [graph.index[node] for node in state.session().selection if node in graph.index]
+    rows = exploring.selected(graph).tolist()
     if not rows:
         st.caption("Click a node to select it. Drag to pan, scroll to zoom, and Shift-drag to select many.")
         return
@@ -55,13 +64,13 @@ def selected(graph: Graph) -> None:
             st.markdown(f"**{len(rows):,} nodes selected**")
             text.caption(_listed(graph.shown_names[rows]))
             return
-        (row,), (source, target) = rows, graph.edges
+        (row,) = rows
         label = graph.target.labels(graph.target.values[rows])[0] if graph.target and graph.target.known[row] else None
         st.markdown(
             f"**Node {text.plain(graph.shown_names[row])}**" + ("" if label is None else f" · {text.plain(label)}")
         )
-        neighbours = graph.shown_names[np.union1d(target[source == row], source[target == row])]
-        text.caption(f"Joined to {_listed(neighbours)}." if len(neighbours) else "It has no edges.")
+        neighbours = graph.shown_names[graph.neighbours(np.array(rows))]
+        text.caption(f"Joined to {_listed(neighbours)}." if len(neighbours) else "It is joined to no other node.")
 
 
 def _listed(names: np.ndarray) -> str:

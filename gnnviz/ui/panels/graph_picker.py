@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import time
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError, GraphError
+from gnnviz import files
+from gnnviz.analysis import grouping
+from gnnviz.caching import cached
+from gnnviz.errors import GnnvizError, GraphError, StoreError
 from gnnviz.graphs import Dataset, builtin, catalogue, saved
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.named import is_named, load_named
+from gnnviz.jobs import cache
 from gnnviz.runs import Store
 from gnnviz.ui import forms, state, text, work
 
@@ -59,14 +62,17 @@ def _label(reference: str) -> str:
     return reference
 
 
-@lru_cache(maxsize=3)
+@cached(3)
 def _cached(path: Path) -> Dataset:
     return read_dataset(path)
 
 
 def current() -> Dataset | None:
-    """The chosen graph, or ``None`` while it is being fetched or waits for leave to be downloaded."""
-    reference = state.session().graph
+    return named(state.session().graph)
+
+
+def named(reference: str) -> Dataset | None:
+    """``None`` while it is being generated or fetched, or waits for leave to be downloaded."""
     if reference.startswith(state.STORED):
         return Store().dataset(reference.removeprefix(state.STORED))
     if not is_named(reference):
@@ -74,12 +80,32 @@ def current() -> Dataset | None:
             f"There is no graph called '{reference}'. If it was saved here, it has since been deleted. "
             "Choose another from the list."
         )
+    if (settings := builtin.parse(reference)) and getattr(settings, "nodes", 0) > grouping.DRAWN_NODES:
+        return _generated(settings)
     if reference not in catalogue.ENTRIES:
         return load_named(reference)
     if not catalogue.cache_path(reference).exists():
         _fetch(catalogue.ENTRIES[reference])
         return None
     return _cached(catalogue.cache_path(reference))
+
+
+def _generated(settings: builtin.Builtin) -> Dataset | None:
+    """A worker makes a large graph and leaves it in the store, unless the open run already has it."""
+    reference, run = settings.reference, state.session().run
+    if run and run.exists and run.dataset.origin and run.dataset.name == reference:
+        return run.dataset
+    found = work.result(
+        "graphs.build", "Generate the graph", lambda _: text.caption(settings.about), reference=reference
+    )
+    if found is None:
+        return None
+    try:
+        with st.spinner("Opening the graph"):
+            return Store().dataset(files.array_json(found["digest"]))
+    except StoreError:  # tidied away, since no run uses it
+        cache.result_path(cache.key_of("graphs.build", {"reference": reference})).unlink(missing_ok=True)
+        st.rerun()
 
 
 def _fetch(entry: catalogue.Entry) -> None:

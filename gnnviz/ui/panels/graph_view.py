@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 import streamlit as st
 
 from gnnviz.analysis import layout
-from gnnviz.figures import scenes
+from gnnviz.caching import cached
+from gnnviz.figures import colouring, scenes
 from gnnviz.figures.encoding import Scene
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import components, degrees
 from gnnviz.ui import canvas, state, work
+from gnnviz.ui.panels import exploring
 
 GALLERY_GRAPHS = 40
 
@@ -21,7 +21,8 @@ def color_choice(dataset: Dataset) -> Scene:
     """Offer what the nodes can be coloured by, and return the chosen fill."""
     graph = dataset.graph
     options = [("target", dataset.target.name)] if dataset.target else []
-    options += [("graph", "degree"), ("graph", "component"), *(("column", name) for name in graph.columns)]
+    options += [("graph", name) for name in (["degree"] if exploring.needed(dataset) else ["degree", "component"])]
+    options += [("column", name) for name in graph.columns]
     kind, name = state.choice(
         st.selectbox,
         "Colour by",
@@ -34,7 +35,7 @@ def color_choice(dataset: Dataset) -> Scene:
     if kind == "target":
         return target_fill(dataset)
     if kind == "column":
-        return scenes.column_fill(name, graph.columns[name])
+        return colouring.column_fill(graph, name)
     if name == "degree":
         return scenes.value_fill("degree", degrees(graph))
     component = components(graph)
@@ -50,7 +51,7 @@ def target_fill(dataset: Dataset) -> Scene:
     return scenes.fill_rows(scenes.target_fill(dataset.target, dataset.num_graphs), dataset.membership)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def gallery(dataset: Dataset, graphs: tuple[int, ...] | None = None) -> tuple[Graph, np.ndarray, np.ndarray]:
     """Some graphs of a set side by side, by default spread over the whole set: their union, its rows and its positions."""
     spread = np.random.default_rng(0).permutation(dataset.num_graphs)[:GALLERY_GRAPHS]
@@ -78,14 +79,18 @@ def draw(dataset: Dataset, fill: Scene, name: str, height: str, **more: object) 
         canvas.show_nodes(scene | more, shown.ids, name, height)
         return
 
+    columns = [
+        scenes.detail(label, values) for label, values in list(graph.columns.items())[:4] if label != fill.get("title")
+    ]
+    if exploring.needed(dataset):
+        found = exploring.groups(dataset, name)
+        scene, rows = exploring.scene(graph, found, {"fill": fill, "details": columns} | more)
+        canvas.show_nodes(scene, graph.ids[rows], name, height if found else f"calc({height} - 50px)")
+        return
+
     def unfolding(positions: np.ndarray) -> None:
         scene = scenes.graph_scene(graph, positions, fill, most_edges=scenes.LIVE_EDGES, moving=True)
         canvas.show(scene, f"{name}-unfolding", f"calc({height} - 50px)")
 
-    if (positions := work.positions(dataset, unfolding)) is not None:
-        columns = [
-            scenes.detail(label, values)
-            for label, values in list(graph.columns.items())[:4]
-            if label != fill.get("title")
-        ]
+    if (positions := work.positions(dataset, unfolding, name)) is not None:
         canvas.show_nodes(scenes.graph_scene(graph, positions, fill, details=columns) | more, graph.ids, name, height)

@@ -11,15 +11,23 @@ import streamlit as st
 
 from gnnviz import files
 from gnnviz.figures import inspection as figures
-from gnnviz.graphs.statistics import degrees
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
-from gnnviz.ui.panels import asking, exporting, graph_view, run_controls, run_needed, selecting, timeline, what_if_view
+from gnnviz.ui.panels import (
+    asking,
+    exploring,
+    exporting,
+    graph_view,
+    run_controls,
+    run_needed,
+    selecting,
+    timeline,
+    what_if_view,
+)
 from gnnviz.ui.panels.timeline import RESERVED
 from gnnviz.ui.server import pool
 
 _PARTS = ("Computation", "Why", "What if")
-_EXAMPLE_DEGREE = 5
 
 
 @cache
@@ -61,8 +69,8 @@ def inspect_view(run: Run) -> None:
 def inspected(run: Run) -> int:
     """The first selected node, or else one with few enough neighbours to follow."""
     graph = run.dataset.graph
-    selected = selecting.rows(graph)
-    return int(selected[0] if len(selected) else np.abs(degrees(graph) - _EXAMPLE_DEGREE).argmin())
+    selected = exploring.selected(graph)
+    return int(selected[0] if len(selected) else exploring.example(graph))
 
 
 def sampling(run: Run) -> int | None:

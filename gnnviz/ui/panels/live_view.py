@@ -6,13 +6,14 @@ import numpy as np
 import streamlit as st
 
 from gnnviz.analysis import embeddings, projection
+from gnnviz.analysis.grouping import Groups
 from gnnviz.figures import charts, run_scenes, scenes
 from gnnviz.figures.encoding import Scene
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text, work
-from gnnviz.ui.panels import graph_view, timeline, watching
+from gnnviz.ui.panels import exploring, graph_view, timeline, watching
 
 RESERVED = 215
 
@@ -21,7 +22,7 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
     """``dataset`` and ``recipe`` are the visitor's present choices. A run is always shown on its own graph."""
     shown = run.dataset if run else dataset
 
-    def draw(positions: np.ndarray | None) -> None:
+    def draw(places: np.ndarray | Groups | None) -> None:
         snapshot = run.snapshot(state.session().epoch) if run else None
         with st.container(
             key="status", horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
@@ -31,27 +32,33 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
             st.markdown(watching.status_line(run) if run else text.plain(recipe.model.about), width="content")
         left, right = st.columns([11, 9], gap="small")
         with left:
-            _graph(shown, positions, run, snapshot)
+            _graph(shown, places, run, snapshot)
         with right:
             _embedding(shown, run, snapshot)
             _curves(recipe, run, snapshot)
 
     # Training doesn't wait for a large graph's layout, so it is shown on the graph as that unfolds.
-    positions = None if shown.many else work.positions(shown, draw)
-    if shown.many or positions is not None:
+    if shown.many or exploring.needed(shown):
+        groups = None if shown.many else exploring.groups(shown, "live")
+        watching.watch(run, lambda: draw(groups))
+    elif (positions := work.positions(shown, draw)) is not None:
         watching.watch(run, lambda: draw(positions))
 
 
-def _graph(dataset: Dataset, positions: np.ndarray | None, run: Run | None, snapshot: Snapshot | None) -> None:
+def _graph(dataset: Dataset, places: np.ndarray | Groups | None, run: Run | None, snapshot: Snapshot | None) -> None:
     height = f"calc({canvas.tall(RESERVED)} - {timeline.ROOM if snapshot else 0}px)"
     fill = graph_view.target_fill(dataset)
-    if positions is None:
+    if dataset.many:
         scene, graph = graph_view.gallery_scene(dataset, fill)
         if snapshot:
             scene |= run_scenes.gallery_predictions(dataset, snapshot, graph_view.gallery(dataset)[1])
         canvas.show_nodes(scene, graph.ids, "graph", height)
+    elif not isinstance(places, np.ndarray):
+        results = run_scenes.result_fields(run, snapshot) if run and snapshot else {}
+        scene, rows = exploring.scene(dataset.graph, places, {"fill": fill} | results)
+        canvas.show_nodes(scene, dataset.graph.ids[rows], "graph", height)
     else:
-        scene = scenes.graph_scene(dataset.graph, positions, fill, most_edges=scenes.LIVE_EDGES)
+        scene = scenes.graph_scene(dataset.graph, places, fill, most_edges=scenes.LIVE_EDGES)
         if run and snapshot:
             scene = run_scenes.with_results(scene, run, snapshot)
         canvas.show_nodes(scene, dataset.graph.ids, "graph", height)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import streamlit as st
 
 from gnnviz.jobs import cache
@@ -17,7 +19,7 @@ def button(run: Run, file: str) -> None:
 
     asked = replay.slow_part(run)
     job = asked.pop("work")
-    look = {"help": _ABOUT, "icon": ":material/movie:", "width": "stretch"}
+    look: dict[str, Any] = {"help": _ABOUT, "icon": ":material/movie:", "width": "stretch"}
     if state.remembered("replay-of", None) != run and not cache.result_path(cache.key_of(job, asked)).exists():
         st.button("Make a replay", key="make-replay", on_click=state.remember, args=("replay-of", run), **look)
     elif work.result(job, "Make the replay", **asked) is not None:

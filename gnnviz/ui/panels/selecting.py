@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import streamlit as st
-from scipy.sparse.csgraph import dijkstra
 
 from gnnviz.analysis import layout
+from gnnviz.caching import while_alive
 from gnnviz.figures import scenes
 from gnnviz.figures.encoding import Scene
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import degrees
 from gnnviz.ui import canvas, state, work
-from gnnviz.ui.panels import graph_view, timeline
+from gnnviz.ui.panels import exploring, graph_view, timeline
 
 _LISTED_NODES = 3000
 _NEAREST_NODES = 70
 OPENED_GRAPHS = 12
-
-
-def rows(graph: Graph) -> np.ndarray:
-    """The selected nodes that this graph has."""
-    return np.array([graph.index[node] for node in state.session().selection if node in graph.index], dtype=np.int64)
 
 
 def find(graph: Graph, words: str) -> int | None:
@@ -36,7 +30,7 @@ def find(graph: Graph, words: str) -> int | None:
     return names.index(wanted) if wanted in names else next((i for i, name in enumerate(names) if wanted in name), None)
 
 
-@lru_cache(maxsize=4)
+@while_alive
 def _listed(graph: Graph) -> dict[str, int]:
     """Rows by label. Of a large graph only the best-connected nodes are listed; any other can still be typed."""
     listed = np.sort(np.argsort(-degrees(graph), kind="stable")[:_LISTED_NODES]).tolist()
@@ -87,9 +81,11 @@ class Stage:
     """Where a dataset's nodes are drawn. Make it outside any fragment, as a large graph is first laid out by a job."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
-        self.positions = None if dataset.many else work.positions(dataset, self._unfolding)
-        self.ready = dataset.many or self.positions is not None
+        self.dataset, self.explored = dataset, exploring.needed(dataset)
+        self.groups = exploring.groups(dataset, "stage") if self.explored else None
+        in_part = dataset.many or self.explored
+        self.positions = None if in_part else work.positions(dataset, self._unfolding)
+        self.ready = in_part or self.positions is not None
 
     def _unfolding(self, positions: np.ndarray) -> None:
         graph, fill = self.dataset.graph, graph_view.target_fill(self.dataset)
@@ -100,14 +96,16 @@ class Stage:
         """The scene, and the rows of its nodes. ``fill`` has a row for every node.
 
         Of a set it shows a gallery, or the graphs of the selection (or of the nodes ``around``) if the gallery lacks
-        them or they are to be ``opened``.
+        them or they are to be ``opened``. Of a graph that is ``explored``, a point of the overview has the row of a node.
         """
         dataset = self.dataset
+        if self.explored:
+            return exploring.scene(dataset.graph, self.groups, {"fill": fill})
         if dataset.membership is None:
             assert self.positions is not None
             scene = scenes.graph_scene(dataset.graph, self.positions, fill, most_edges=scenes.LIVE_EDGES)
             return scene, np.arange(dataset.graph.num_nodes)
-        chosen, graphs = rows(dataset.graph) if around is None else around, None
+        chosen, graphs = exploring.selected(dataset.graph) if around is None else around, None
         if len(chosen) and (opened or not np.isin(chosen, graph_view.gallery(dataset, None)[1]).all()):
             graphs = tuple(np.unique(dataset.membership[chosen])[:OPENED_GRAPHS].tolist())
         scene = graph_view.gallery_scene(dataset, fill, graphs)[0]
@@ -121,15 +119,4 @@ def surroundings(dataset: Dataset, fill: Scene, nodes: Sequence[int]) -> tuple[S
     graph = dataset.graph
     if dataset.many or graph.num_nodes <= layout.INSTANT_NODES:
         return Stage(dataset).scene(fill, opened=True, around=np.array(nodes))
-    rows, part, positions = _neighbourhood(graph, tuple(dict.fromkeys(nodes)))
-    note = f"The {len(rows)} nearest of {graph.num_nodes:,} nodes"
-    scene = scenes.graph_scene(part, positions, scenes.fill_rows(fill, rows), note=note)
-    return scene | {"details": [scenes.detail("degree", degrees(graph)[rows])]}, rows
-
-
-@lru_cache(maxsize=8)
-def _neighbourhood(graph: Graph, nodes: tuple[int, ...]) -> tuple[np.ndarray, Graph, np.ndarray]:
-    hops = dijkstra(graph.adjacency(weighted=False), directed=False, indices=nodes, min_only=True, limit=2)
-    rows = np.sort(np.argsort(hops, kind="stable")[: min(_NEAREST_NODES, np.isfinite(hops).sum())])
-    part = graph.subgraph(rows)
-    return rows, part, layout.layout(part)
+    return exploring.around(graph, nodes, {"fill": fill}, _NEAREST_NODES)

@@ -7,12 +7,12 @@ import streamlit as st
 from gnnviz.analysis.predictions import prediction_table, run_predictions
 from gnnviz.figures import run_scenes
 from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
-from gnnviz.graphs.named import load_named
 from gnnviz.recipes.fit import transfer_misfit
 from gnnviz.runs import Run, Store
 from gnnviz.ui import state, text, work
-from gnnviz.ui.panels import graph_view
+from gnnviz.ui.panels import graph_picker, graph_view
 
+_LISTED = 5000
 _OWN = "its own graph"
 
 
@@ -25,7 +25,8 @@ def predictions(run: Run) -> None:
         if name == _OWN:
             table = run_predictions(run)
         else:
-            other = load_named(name)
+            if (other := graph_picker.named(name)) is None:
+                return
             if reason := transfer_misfit(run.dataset, run.recipe, other):
                 text.info(reason)
                 return
@@ -40,7 +41,9 @@ def predictions(run: Run) -> None:
             elif "missing_pairs" in found:
                 links = run_scenes.missing_links(found)
                 graph_view.draw(other, graph_view.target_fill(other), "other-graph", "420px", links=links)
-        st.dataframe(table.iloc[:, :40], hide_index=True, height=320)
+        st.dataframe(table.iloc[:_LISTED, :40], hide_index=True, height=320)
+        if len(table) > _LISTED:
+            st.caption(f"The first {_LISTED:,} of {len(table):,} rows. The file has them all.")
         st.download_button(
             "Download as CSV",
             lambda: writers.csv_bytes(table),

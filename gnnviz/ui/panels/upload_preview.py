@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from gnnviz import files
+from gnnviz.caching import cached
 from gnnviz.graphs import Dataset, uploads
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.readers import Roles
@@ -23,7 +24,7 @@ _NODE_ROLES = {"features": "feature", "positions": "position", "name": "name", "
 _examined = lru_cache(maxsize=32)(uploads.examine)
 
 
-@lru_cache(maxsize=3)
+@cached(3)
 def _dataset(path: Path) -> Dataset:
     return read_dataset(path)
 

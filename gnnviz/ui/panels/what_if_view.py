@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 import streamlit as st
 
 from gnnviz.analysis import what_if as analysis
 from gnnviz.analysis.what_if import Change
+from gnnviz.caching import cached
 from gnnviz.figures import inspection as figures
 from gnnviz.figures import run_scenes, scenes
 from gnnviz.figures.encoding import Scene
@@ -20,7 +19,6 @@ from gnnviz.ui.panels import asking, graph_view, selecting
 from gnnviz.ui.panels.timeline import RESERVED
 
 _LISTED = 2000
-_changed = lru_cache(maxsize=4)(analysis.changed)
 
 
 def _changes(run: Run) -> tuple[Change, ...]:
@@ -39,7 +37,7 @@ def what_if(run: Run, snapshot: Snapshot, node: int) -> bool:
     with left:
         _picture(run, snapshot, node, answer.result)
     with right:
-        _controls(run, _changed(graph, changes), node)
+        _controls(run, node)
         if not changes:
             st.caption("Nothing is changed yet. The run and its graph stay as they are, whatever is tried here.")
         elif answer.result:
@@ -70,7 +68,7 @@ def _picture(run: Run, snapshot: Snapshot, node: int, found: Arrays | None) -> N
     ends = [end for change in changes if change.kind != "feature" for end in (change.node, change.other)]
     scene, rows = selecting.surroundings(dataset, fill, [node, *ends])
     if changes:
-        edited = _changed(dataset.graph, changes).subgraph(rows)
+        edited = analysis.changed_within(dataset.graph, rows, changes)
         scene["edges"] = scenes.graph_scene(edited, np.zeros((len(rows), 2)), fill, most_edges=scenes.LIVE_EDGES)[
             "edges"
         ]
@@ -81,11 +79,20 @@ def _picture(run: Run, snapshot: Snapshot, node: int, found: Arrays | None) -> N
     text.caption(said, "Nothing is retrained.")
 
 
-def _controls(run: Run, graph: Graph, node: int) -> None:
-    """``graph`` has the changes so far."""
-    changes, names, membership = _changes(run), graph.shown_names, run.dataset.membership
-    source, target = graph.edges
-    edges = [tuple(edge) for edge in graph.edges[:, (source == node) | (target == node)].T[:_LISTED].tolist()]
+@cached(4)
+def _at_node(graph: Graph, node: int, changes: tuple[Change, ...]) -> tuple[list[tuple[int, ...]], np.ndarray]:
+    """The node's edges and its features, after the changes."""
+    ends = [end for change in changes if change.kind != "feature" for end in (change.node, change.other)]
+    rows = np.union1d(graph.neighbours(np.array([node]))[:_LISTED], [node, *ends])
+    near = analysis.changed_within(graph, rows, changes)
+    edges = rows[near.edges]
+    values = analysis.feature_row(near, int(np.searchsorted(rows, node))) if graph.num_features else np.zeros(0)
+    return [tuple(edge) for edge in edges[:, (edges == node).any(axis=0)].T.tolist()], values
+
+
+def _controls(run: Run, node: int) -> None:
+    graph, changes, membership = run.dataset.graph, _changes(run), run.dataset.membership
+    names, (edges, values) = graph.shown_names, _at_node(graph, node, changes)
 
     def make(change: Change) -> None:
         _keep(run, (*_changes(run), change))
@@ -122,7 +129,6 @@ def _controls(run: Run, graph: Graph, node: int) -> None:
     if run.recipe.inputs.features != "given":
         st.caption("This run makes up its own features, so there are none to change.")
         return
-    values = analysis.feature_row(graph, node)
     listed = np.argsort(values == 0, kind="stable")[:_LISTED].tolist()  # those that the node has come first
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = state.choice(

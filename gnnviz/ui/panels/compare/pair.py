@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import streamlit as st
@@ -11,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.analysis import disagreement, embeddings, projection
 from gnnviz.analysis.disagreement import Disagreement
+from gnnviz.caching import cached
 from gnnviz.figures import run_pairs, run_scenes, scenes
 from gnnviz.runs import Run, Snapshot, Summary
 from gnnviz.runs.scores import format_score
@@ -122,7 +122,7 @@ def _pickers(usable: dict[str, Summary], a: Summary, b: Summary) -> None:
         )
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _between(a: Run, b: Run, moments: tuple[object, ...]) -> Disagreement | None:
     first, second = a.snapshot(), b.snapshot()
     return disagreement.between(a, b, (first, second)) if first and second else None

@@ -12,6 +12,7 @@ import streamlit as st
 from gnnviz.figures import scenes, signals
 from gnnviz.figures.encoding import Scene
 from gnnviz.ui import canvas, work
+from gnnviz.ui.panels import exploring
 from gnnviz.ui.panels.spectrum.subject import Subject
 
 HALF = canvas.tall(196, 0.5)
@@ -46,8 +47,11 @@ class Painter:
         return work.positions(self.subject.dataset, unfolding)
 
     def draw(self, fields: Scene, name: str) -> None:
-        if self._positions is not None:
-            graph = self.subject.graph
+        graph = self.subject.graph
+        if exploring.needed(self.subject.dataset):
+            scene, rows = exploring.scene(graph, exploring.groups(self.subject.dataset, name), fields)
+            canvas.show_nodes(scene, graph.ids[rows], name, self.height)
+        elif self._positions is not None:
             canvas.show_nodes(signals.signal_scene(graph, self._positions, fields), graph.ids, name, self.height)
 
     def signal(

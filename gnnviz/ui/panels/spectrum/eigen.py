@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 import scipy.sparse as sp
 import streamlit as st
 
 from gnnviz import spectral
+from gnnviz.analysis import projection
+from gnnviz.caching import cached
 from gnnviz.figures import frequencies, scenes, signals
 from gnnviz.graphs import Graph
 from gnnviz.ui import canvas, state, text
-from gnnviz.ui.panels import graph_view
+from gnnviz.ui.panels import exploring, graph_view
 from gnnviz.ui.panels.spectrum import board
 from gnnviz.ui.panels.spectrum.subject import LAPLACIANS, Solved
 
@@ -69,17 +69,22 @@ def _eigenvector(view: spectral.Overview, picked: int, painter: board.Painter) -
         st.caption("Low eigenvalues vary slowly along the edges; high ones change sign between neighbours.")
 
 
+_cut_fields = cached(2)(signals.cut_fields)
+
+
 def _cut(cut: spectral.Fiedler, painter: board.Painter) -> None:
-    painter.draw(signals.cut_fields(painter.subject.graph, cut), "cut")
+    painter.draw(_cut_fields(painter.subject.graph, cut), "cut")
     st.caption(
         f"The signs of the slowest pattern split the graph. Cut edges: {cut.cut_edges:,}; conductance {cut.conductance:.3g}."
     )
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _largest_component(solved: Solved) -> tuple[Graph, np.ndarray]:
     assert solved.view.fiedler is not None
     rows = np.flatnonzero(solved.view.fiedler.side)
+    if exploring.needed(solved.subject.dataset):
+        rows = rows[projection.sample_rows(len(rows))]
     return solved.subject.graph.subgraph(rows), rows
 
 
@@ -88,6 +93,13 @@ def _embedding(solved: Solved) -> None:
     graph, rows = _largest_component(solved)
     fill = scenes.fill_rows(graph_view.target_fill(solved.subject.dataset), rows)
     scene = scenes.graph_scene(graph, solved.view.fiedler.embedding[rows], fill)
+    if len(rows) < (count := np.count_nonzero(solved.view.fiedler.side)):
+        scene |= {
+            "edges": None,
+            "size": None,
+            "details": [],
+            "note": f"Showing a random {len(rows):,} of {count:,} nodes",
+        }
     canvas.show_nodes(scene, graph.ids, "spectral-embedding", _PICTURE)
     st.caption("Each node at its values in the two slowest patterns, which keep neighbours close.")
 
@@ -114,7 +126,7 @@ def _facts(solved: Solved) -> None:
         with st.container(gap=None):
             st.metric(label, value)
             st.caption(meaning)
-    text.caption(view.summary, *dict.fromkeys([*solved.subject.notes, *view.notes]))
+    text.caption(view.summary, *dict.fromkeys([*view.notes, *solved.subject.choices]))
 
 
 def matrices(solved: Solved) -> None:

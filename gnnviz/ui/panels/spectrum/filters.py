@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from gnnviz import spectral
+from gnnviz.caching import cached
 from gnnviz.figures import frequencies, signals
 from gnnviz.spectral.chebyshev import REFERENCE_ORDER
 from gnnviz.ui import canvas, state, text
@@ -95,7 +95,7 @@ def _gain(design: Design) -> spectral.Filter:
     return getattr(spectral, design[0])(*design[1])
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _filtered(solved: Solved, design: Design, signal: Signal) -> np.ndarray:
     return spectral.apply_filter(solved.basis, _gain(design), signal.values)
 
@@ -118,7 +118,7 @@ def _response(solved: Solved, design: Design, polynomial: np.ndarray) -> None:
     )
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _hops(solved: Solved, node: int) -> np.ndarray:
     return spectral.hops_from(solved.subject.adjacency, node)
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 import streamlit as st
 
 from gnnviz import spectral
+from gnnviz.caching import cached
 from gnnviz.figures import frequencies, signals
 from gnnviz.ui import state, text
 from gnnviz.ui.panels.spectrum import board, signal_picker
@@ -71,7 +70,7 @@ def _choose_count(solved: Solved) -> int:
     return state.choice(st.select_slider, "Lowest frequencies kept", f"fourier-kept-{most}", options, default)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _transform(solved: Solved, signal: Signal) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     spectrum = solved.view.spectrum
     return (
@@ -81,7 +80,7 @@ def _transform(solved: Solved, signal: Signal) -> tuple[np.ndarray, np.ndarray, 
     )
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _exact_label_shares(solved: Solved) -> np.ndarray:
     assert solved.subject.graph.target is not None
     return spectral.band_energy(solved.basis, spectral.label_signal(solved.subject.graph.target)).shares
@@ -97,7 +96,7 @@ def _label_shares(solved: Solved) -> np.ndarray | None:
     return None if found is None else found["shares"]
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _verdict(solved: Solved) -> tuple[str, str] | None:
     """Whether a low-pass model suits the graph, and why. ``None`` if its labels or its edges can't tell."""
     target, adjacency, kind = solved.subject.graph.target, solved.subject.adjacency, solved.view.spectrum.kind

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import streamlit as st
 
 from gnnviz import spectral
 from gnnviz.analysis import responses
+from gnnviz.caching import cached
 from gnnviz.figures import charts, frequencies, palette, signals
 from gnnviz.figures.encoding import Scene
 from gnnviz.recipes import MODELS
@@ -68,7 +69,7 @@ def _factors(run: Run, first: Snapshot) -> spectral.Factors | None:
     return None if found is None else spectral.Factors.from_arrays(found)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _slot(run: Run) -> list[responses.Probe]:
     return []
 

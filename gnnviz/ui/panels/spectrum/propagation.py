@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import streamlit as st
 
 from gnnviz import spectral
+from gnnviz.caching import cached
 from gnnviz.figures import charts, frequencies
 from gnnviz.ui import state, text
 from gnnviz.ui.panels.spectrum import board, signal_picker, widgets
@@ -59,7 +58,7 @@ def show(subject: Subject) -> None:
         st.caption("At 0 all neighbours agree, and no node can be told apart: over-smoothing.")
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def _instant_factors(subject: Subject, kind: spectral.PropagationKind, loops: bool) -> spectral.Factors:
     return spectral.propagation_spectrum(subject.adjacency, kind, self_loops=loops)
 
@@ -81,7 +80,7 @@ def _fate(found: spectral.Factors) -> str:
     return "Patterns at 1 last, and all others fade."
 
 
-@lru_cache(maxsize=2)
+@cached(2)
 def _trajectories(subject: Subject, signal: Signal, loops: bool) -> dict[str, spectral.Trajectory]:
     return {
         name: spectral.propagate(subject.adjacency, signal.values, STEPS, kind, self_loops=loops)

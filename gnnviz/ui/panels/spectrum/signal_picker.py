@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import scipy.sparse as sp
 import streamlit as st
 
 from gnnviz import spectral
+from gnnviz.caching import cached
 from gnnviz.runs import Run
 from gnnviz.ui import state, text
-from gnnviz.ui.panels import run_controls
+from gnnviz.ui.panels import exploring, run_controls
 from gnnviz.ui.panels.spectrum.subject import Subject
 from gnnviz.ui.panels.spectrum.widgets import menu
 
@@ -45,7 +45,7 @@ def choose(subject: Subject, preferred: Sequence[str]) -> Signal:
     default = next(kind for kind in [*preferred, "noise"] if kind in labels)
     kind = state.choice(st.selectbox, "Signal", "spectrum-signal", list(labels), default, format_func=labels.get)
     if kind == "impulse":
-        rows = [graph.index[node] for node in state.session().selection if node in graph.index]
+        rows = exploring.selected(graph).tolist()
         signal = _impulse(subject, rows[0] if rows else None)
     elif kind == "target" and target:
         signal = _target(subject, _among("Class", target.classes) if target.classes else None)
@@ -55,7 +55,7 @@ def choose(subject: Subject, preferred: Sequence[str]) -> Signal:
         with st.container(horizontal=True):
             layer = _among("Layer", [f"Layer {index + 1}" for index in range(len(snapshot.layers))])
             channel = _among("Channel", [f"Ch. {index + 1}" for index in range(snapshot.embedding(layer).shape[1])])
-        values = snapshot.embedding(layer)[subject.source.nodes_of(np.array([subject.member])), channel]
+        values = snapshot.embedding(layer)[subject.rows, channel]
         note = f"Of {run.recipe.model.label} at epoch {snapshot.epoch}."
         signal = _hidden(f"Layer {layer + 1}, channel {channel + 1}", values.astype(np.float64).tobytes(), note)
     else:
@@ -76,7 +76,7 @@ def _among(label: str, names: Sequence[str]) -> int:
     return menu(label, f"signal-{label.lower()}", dict(enumerate(names)))
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _impulse(subject: Subject, node: int | None) -> Signal:
     node = _starting_node(subject) if node is None else node
     name = f"Impulse on {subject.graph.shown_names[node]}"
@@ -95,7 +95,7 @@ def _starting_node(subject: Subject) -> int:
     return int(rows[distances.sum(axis=1).argmin() if wide else distances.sum(axis=1).argmax()])
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _target(subject: Subject, index: int | None) -> Signal:
     target = subject.graph.target
     assert target is not None
@@ -104,18 +104,18 @@ def _target(subject: Subject, index: int | None) -> Signal:
     return Signal(f"{target.name}: {target.classes[index]}", (target.values == index).astype(np.float64))
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _feature(subject: Subject, index: int) -> Signal:
     column = subject.graph.features[:, [index]]
     return _filled(subject.graph.feature_names[index], (column.toarray() if sp.issparse(column) else column).ravel())
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _hidden(name: str, content: bytes, note: str) -> Signal:
     return Signal(name, np.nan_to_num(np.frombuffer(content)), note)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _noise(subject: Subject) -> Signal:
     return Signal("Noise", np.random.default_rng(0).normal(size=subject.graph.num_nodes))
 

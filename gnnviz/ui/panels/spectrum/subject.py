@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import scipy.sparse as sp
 import streamlit as st
 
 from gnnviz import spectral
 from gnnviz.analysis.responses import INSTANT_NODES
+from gnnviz.caching import cached
 from gnnviz.figures import frequencies
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.runs import Store
 from gnnviz.ui import canvas, work
+from gnnviz.ui.panels import exploring
 from gnnviz.ui.panels.spectrum.widgets import menu
 
 # The name of each Laplacian, and its equation.
@@ -37,12 +41,20 @@ class Subject:
     source: Dataset
     member: int = 0  # of a set of graphs
     weights: str | None = None  # what to do about negative ones
+    around: int | None = None  # the node whose neighbourhood stands in for a large graph
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """Of its nodes in the source."""
+        if self.around is None:
+            return self.source.nodes_of(np.array([self.member]))
+        return np.array(exploring.nearest(self.source.graph, (self.around,)))
 
     @cached_property
     def dataset(self) -> Dataset:
-        if not self.source.many and self.weights is None:
+        if not self.source.many and self.weights is None and self.around is None:
             return self.source
-        graph = self.source.member(self.member)
+        graph = self.source.member(self.member) if self.around is None else self.source.graph.subgraph(self.rows)
         if self.weights and graph.weights is not None:
             graph = replace(graph, weights=abs(graph.weights) if self.weights == "absolute" else None)
         return Dataset(self.source.name, graph)
@@ -64,12 +76,22 @@ class Subject:
         return self._undirected[0]
 
     @property
+    def choices(self) -> tuple[str, ...]:
+        """How it differs from its source."""
+        said = _WEIGHTS[self.weights][1:] if self.weights else ()
+        if self.around is None:
+            return said
+        whole = self.source.graph
+        part = f"This is the graph of the {len(self.rows)} nodes nearest to {whole.shown_names[self.around]}"
+        return *said, f"{part}, as all {whole.num_nodes:,} would be too slow. Its frequencies are its own."
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What was changed to give the graph frequencies."""
-        return self._undirected[1] + (_WEIGHTS[self.weights][1:] if self.weights else ())
+        return self._undirected[1] + self.choices
 
     def job(
-        self, name: str, label: str, preview: Callable[[Arrays | None], None] | None = None, **arguments: object
+        self, name: str, label: str, preview: Callable[[Arrays | None], None] | None = None, **arguments: Any
     ) -> Arrays | None:
         return work.result(name, label, preview, dataset=Store().keep(self.dataset), **arguments)
 
@@ -93,24 +115,30 @@ class Solved:
         return self.view.spectrum if self.view.spectrum.complete else self.scaled
 
 
-_subject = lru_cache(maxsize=8)(Subject)
+_subject = cached(8)(Subject)
 
 
-def choose(dataset: Dataset) -> Subject:
-    """Offer whatever choices it takes to get one graph with frequencies out of a dataset."""
+def choose(dataset: Dataset, *, whole: bool = True) -> Subject:
+    """Offer whatever choices it takes to get one graph with frequencies out of a dataset.
+
+    Unless it is wanted ``whole``, a large graph gives the neighbourhood of the selected node.
+    """
     member, weights = 0, None
     if dataset.many:
         member = menu("Graph of the set", "spectrum-member", {i: f"Graph {i}" for i in range(dataset.num_graphs)}, 125)
     if dataset.graph.weights is not None and (dataset.graph.weights < 0).any():
         weights = menu("Negative weights", "spectrum-weights", {key: name for key, (name, _) in _WEIGHTS.items()}, 170)
-    return _subject(dataset, member, weights)
+    if whole or not exploring.needed(dataset):
+        return _subject(dataset, member, weights)
+    selected = exploring.selected(dataset.graph)
+    return _subject(dataset, member, weights, int(selected[0]) if len(selected) else exploring.example(dataset.graph))
 
 
 def choose_laplacian() -> spectral.LaplacianKind:
     return menu("Laplacian", "spectrum-laplacian", {kind: name for kind, (name, _) in LAPLACIANS.items()}, 215)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _slot(subject: Subject, kind: spectral.LaplacianKind) -> list[Solved]:
     """Where a solution is kept once it is there. A few only, as one can take 100 MB."""
     return []

@@ -1,0 +1,84 @@
+"""Scenes of a graph that has too many nodes to draw: some of its nodes, or its groups.
+
+``fields`` are those of a scene of the whole graph, with a row for every node.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gnnviz.analysis.grouping import Groups
+from gnnviz.figures import scenes
+from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.graphs import Graph
+from gnnviz.graphs.graph import text_array
+from gnnviz.graphs.statistics import degrees
+
+_BY_NODE = ("fill", "confidence", "level", "reached", "marks", "details", "links")
+
+
+def links_among(links: Scene, rows: np.ndarray) -> Scene | None:
+    """Those with both ends among the ascending ``rows``."""
+    ends = links["ends"].array if isinstance(links["ends"], Fixed) else links["ends"]
+    ends = ends[:, np.isin(ends, rows).all(axis=0)]
+    return links | {"ends": np.searchsorted(rows, ends)} if ends.size else None
+
+
+def part_scene(graph: Graph, rows: np.ndarray, part: Graph, positions: np.ndarray, fields: Scene, note: str) -> Scene:
+    """``part`` is the subgraph of the ascending ``rows``."""
+    own = scenes.fill_rows(fields, rows)
+    own |= {name: scenes.fill_rows(fields[name], rows) for name in ("fill", "marks") if fields.get(name)}
+    details = [line | {"values": Fixed(line["values"].array[rows])} for line in fields.get("details", ())]
+    scene = scenes.graph_scene(part, positions, own["fill"], most_edges=scenes.LIVE_EDGES)
+    return (
+        scene
+        | own
+        | {
+            "details": [*details, scenes.detail("degree", degrees(graph)[rows])],
+            "links": fields.get("links") and links_among(fields["links"], rows),
+            "level": None,  # it is for a crowd
+            "note": ". ".join(filter(None, [note, scene["note"], fields.get("note")])),
+        }
+    )
+
+
+def overview_scene(graph: Graph, groups: Groups, fields: Scene) -> Scene:
+    """A disc for each group, in the colour of its commonest class or of its mean."""
+    fill, sizes = fields["fill"], np.bincount(groups.group)
+    details = [scenes.detail("nodes", sizes), scenes.detail("mean degree", _means(groups, degrees(graph)))]
+    colours: Scene = {"fill": scenes.plain_fill(len(sizes))}
+    if "values" in fill:
+        colours = {"fill": scenes.value_fill(f"{fill['title']}, mean", _means(groups, fill["values"]))}
+    elif "names" in fill:
+        kinds = len(fill["colors"])
+        counts = np.bincount(groups.group * np.int64(kinds) + fill["index"], minlength=len(sizes) * kinds)
+        counts = counts.reshape(len(sizes), kinds)
+        shares = counts.max(axis=1) / sizes
+        commonest = {"title": f"{fill['title']}, commonest", "index": counts.argmax(axis=1)}
+        colours = {"fill": fill | commonest, "confidence": scenes.to_bytes(shares)}
+        details.insert(0, scenes.detail("its share", _percents(shares)))
+    if marks := fields.get("marks"):
+        details.append(scenes.detail("mistakes", _percents(_means(groups, marks["index"] >= scenes.CROSS))))
+    strength = scenes.to_bytes(np.sqrt(groups.counts / groups.counts.max(initial=1)))
+    return {name: value for name, value in fields.items() if name not in _BY_NODE} | {
+        "kind": "graph",
+        "identity": f"{graph.digest} groups",
+        "names": Fixed(text_array(f"Around {name}" for name in graph.shown_names[groups.hubs])),
+        "positions": Fixed(groups.positions - groups.positions.mean(axis=0)),
+        "edges": {"ends": Fixed(groups.links), "directed": False, "strength": Fixed(np.maximum(strength, 1))},
+        "unnamed": True,
+        "details": details,
+        "note": f"Overview: a disc is about {sizes.mean():,.0f} nodes, with its strongest links",
+        **colours,
+    }
+
+
+def _means(groups: Groups, values: np.ndarray) -> np.ndarray:
+    """Of the values that are known; NaN where none is."""
+    known = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(groups.group, np.where(known, values, 0)) / np.bincount(groups.group, known)
+
+
+def _percents(shares: np.ndarray) -> np.ndarray:
+    return text_array(f"{share:.0%}" for share in shares)
