@@ -36,7 +36,8 @@ _STOPWATCH = """() => {
   const before = window.hosts.ranking?.dataset.updates;
   window.answer = null;
   addEventListener("pointerup", ({ timeStamp }) => {
-    const look = () => (DONE) ? requestAnimationFrame(() => window.answer = performance.now() - timeStamp) : setTimeout(look, 25);
+    const stop = () => { window.answer = performance.now() - timeStamp; };
+    const look = () => (DONE) ? requestAnimationFrame(stop) : setTimeout(look, 25);
     look();
   }, { capture: true, once: true });
 }"""

@@ -49,7 +49,7 @@ def train(visitor, speed):
     before = Store().runs()
     visitor.choose("Speed", speed)
     visitor.button("Train").click()
-    return visitor.until(lambda: next((run for run in Store().runs() if run not in before and len(run.history) > 1), 0))
+    return wait_for(lambda: next((run for run in Store().runs() if run not in before and len(run.history) > 1), 0))
 
 
 def trains_to_the_end(visitor):
