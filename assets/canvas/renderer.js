@@ -30,7 +30,7 @@ export function paint(context, frame) {
   context.lineCap = "butt";
   if (frame.scene.edges) paintEdges(context, frame);
   const { arrows } = frame.scene;
-  if (arrows) paintEdges(context, { ...frame, scene: { ...frame.scene, edges: arrows }, strength: arrows.strength });
+  if (arrows) paintEdges(context, { ...frame, scene: { ...frame.scene, edges: arrows }, strength: arrows.strength, lit: null });
   if (frame.scene.links) paintLinks(context, frame);
   paintNodes(context, frame);
   if (frame.scene.marks) paintMarks(context, frame);

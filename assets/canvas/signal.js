@@ -49,7 +49,7 @@ export default class SignalView extends GraphView {
     context.globalCompositeOperation = "destination-over";
     const { reached } = this.scene;
     if (this.pointed.length > 1) this.paintEdges(context, (node) => this.pointed.includes(node), 1, 3.5);
-    if (reached?.reduce((sum, one) => sum + one) <= MOST_TRACED) this.paintEdges(context, (node) => reached[node], 0.2, 1);
+    if (!this.scene.arrows && reached?.reduce((sum, one) => sum + one) <= MOST_TRACED) this.paintEdges(context, (node) => reached[node], 0.2, 1);
     context.restore();
   }
 

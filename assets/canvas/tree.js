@@ -19,6 +19,7 @@ import { Surface, brief, css, element, newPath } from "./surface.js";
  * @property {number} picked
  * @property {import("./graph.js").Fill} [fill] what the colours mean, for the legend of a file
  * @property {string} [note]
+ * @property {boolean} [bold] for a projector, which loses faint lines
  */
 
 const HOP_MS = 1100;
@@ -99,7 +100,7 @@ export default class TreeView {
       const [x0, y0, x1, y1] = [screen[2 * place], screen[2 * place + 1], screen[2 * parent], screen[2 * parent + 1]];
       const share = size < 0 ? 0.2 : size / longest[hop];
       Object.assign(context, { strokeStyle: color, fillStyle: color, lineWidth: 0.8 + share * Math.min(5, this.gap / 3) });
-      context.globalAlpha = parent === picked ? 0.65 : 0.28;
+      context.globalAlpha = parent === picked || this.scene.bold ? 0.65 : 0.28;
       context.setLineDash(size < 0 ? [4, 4] : []);
       const curve = newPath(context);
       curve.moveTo(x0, y0);

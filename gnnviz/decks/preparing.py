@@ -73,6 +73,11 @@ class Preparer:
         with self._lock:
             self._waiting.sort(key=distance)
 
+    @property
+    def preparing(self) -> int:
+        """How many slides aren't ready yet."""
+        return len(self._waiting)
+
     def picture(self, slide: Slide, settings: Mapping[str, Any]) -> Picture:
         """Raises ``Pending`` until the slide is ready."""
         try:

@@ -28,10 +28,10 @@ def pixels(given: Given) -> Picture:
     window, node = windows[step - 1], (step - 1) % network.graph.num_nodes
     around = neighbours(network.graph, node)
 
-    shades = scenes.class_fill("pixel", ["0", "1"], image.ravel().astype(int))
-    shades["colors"] = [palette.DIVERGING[2], palette.ACCENT]
+    shades = scenes.class_fill("pixel", ["0", "1"], image.ravel().astype(int)) | {"colors": [palette.ACCENT] * 2}
     laid = {"kind": "kernel", "framed": True, "legend": False, "title": ""}
     before = parts.drawing(given, grid, shades, **laid, covered=window.tolist(), written=_signed(kernel.ravel()))
+    before["confidence"] = scenes.to_bytes(image.ravel())
     after = parts.signal(given, grid, output, signals.Scale.of(found)) | laid
     after |= {"covered": [centres[step - 1]], "written": _signed(found[step - 1 : step])}
     tried = parts.drawing(given, network, scenes.plain_fill(network.graph.num_nodes), kind="kernel")

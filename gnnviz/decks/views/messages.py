@@ -27,6 +27,7 @@ def renumbering(given: Given) -> Picture:
     scene = parts.drawing(given, dataset, kind="signal", selection=[node], reached=reached, unnamed=False)
     scene |= {"names": renumbered.ids[numbers], "legend": False, "title": ""}
     tree = inspection.tree_scene(renumbered, scenes.target_fill(renumbered.target, graph.num_nodes), places, -1)
+    tree["bold"] = True
     matrix = signals.node_matrix(renumbered, "A", renumbered.adjacency())
     matrix |= {"selection": [numbers[node]], "legend": False, "title": ""}
     assert graph.target is not None and graph.target.classes is not None
@@ -37,20 +38,21 @@ def renumbering(given: Given) -> Picture:
             Panel(
                 "The graph. Click a node",
                 scene,
-                [Reading(moved, "{:.4f}", "is the most that an output moved")],
-                1.3,
+                [Reading(moved, "{:.4f}", "is the largest change of an output")],
+                1.2,
                 graph.ids,
             ),
             Panel(
                 "Its computation graph",
                 tree,
                 [Reading(outputs[node].max(), "{:.2%}", f"sure of class {likeliest}")],
+                1.2,
             ),
             Panel(
                 "Adjacency A",
                 matrix,
-                [Reading((renumbered.adjacency() != graph.adjacency()).nnz, "{}", "cells moved")],
-                0.95,
+                [Reading((renumbered.adjacency() != graph.adjacency()).nnz, "{}", "cells changed")],
+                0.85,
             ),
         ],
         Lab("inspect", run, selection=(graph.ids[node],), choices={"inspect-part": "Computation"}),
@@ -69,11 +71,14 @@ def sampling(given: Given) -> Picture:
     drawn = np.isin(np.arange(graph.num_nodes), [place["node"] for place in places])
     pairs = np.array([(place["node"], places[place["parent"]]["node"]) for place in places[1:] if place["size"] >= 0])
     sent = np.unique(pairs, axis=0).T
-    arrows = scenes.with_edge_weights({}, sent, np.full(sent.shape[1], 0.6))["edges"]
+    arrows = scenes.with_edge_weights({}, sent, np.full(sent.shape[1], 0.7))["edges"]
     marks = {"index": scenes.RING * (np.arange(graph.num_nodes) == node), "ring": f"node {graph.ids[node]}"}
     scene = parts.drawing(given, dataset, kind="signal", reached=drawn.astype(np.uint8), marks=marks)
     scene |= {"arrows": arrows, "size": parts.emphasis(drawn)}
-    tree = inspection.tree_scene(graph, scene["fill"], places, -1) | {"note": "Dashed: a node's own state"}
+    tree = inspection.tree_scene(graph, scene["fill"], places, -1) | {
+        "note": "Dashed: a node's own state",
+        "bold": True,
+    }
     within = int(np.sum(spectral.hops_from(graph.adjacency(), node) <= run.recipe.model.depth))
     choices = {"inspect-part": "Computation", "sampled": "Sampled", "sample": seed}
     return Picture(

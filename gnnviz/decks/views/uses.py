@@ -147,7 +147,8 @@ def _likeness(run: Run, title: str) -> Panel:
     assert graph.target is not None
     cosines, apart = unit @ unit.T, graph.target.values[:, None] != graph.target.values
     matrix = signals.node_matrix(graph, "cosine", sp.csr_array(cosines.clip(0, 1)))
-    return Panel(title, matrix, [Reading(cosines[apart].mean(), "{:.2f}", "between classes")])
+    matrix["axes"] = ["nodes, class by class", "nodes"]
+    return Panel(title, matrix, [Reading(cosines[apart].mean(), "{:.2f}", "between two classes")])
 
 
 def _unlike_neighbours(given: Given) -> Picture:

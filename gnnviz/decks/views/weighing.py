@@ -16,6 +16,7 @@ from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
 
 _CURVE_POINTS = 121
+_RECEDING = {"color": f"{palette.UNKNOWN}aa", "style": "dashed"}
 _INFORMANT_COLOR = "#e0457b"
 
 
@@ -50,7 +51,7 @@ def informants(given: Given) -> Picture:
     shares = np.where(reliable[weights.edges[1]], np.nan, weights.shares[:, 0])
     scene = scenes.with_edge_weights(parts.predictions(given, run, shown, reliable, "informant"), weights.edges, shares)
     lines = [
-        charts.series(one.recipe.model.label, *_course(one), palette.ACCENT if one == run else palette.UNKNOWN)
+        charts.series(one.recipe.model.label, *_course(one)) | ({} if one == run else _RECEDING)
         for one in given.runs.values()
     ]
     x, y = charts.axis("epoch", 0, whole=True), charts.axis("share of weight", 0, 1, percent=True)
@@ -106,8 +107,9 @@ def _heard(given: Given, run: Run, own: attention.Weights, node: int) -> Panel:
     around, ends = graph.subgraph(near), np.searchsorted(near, own.edges)
     scene = parts.drawing(given, replace(run.dataset, graph=around), kind="kernel", selection=ends[1, :1].tolist())
     scene |= {
+        "edges": scene["edges"] | {"ends": around.edges[:, (around.edges != ends[1, 0]).all(axis=0)]},
         "marks": {"index": scenes.RING * _reliable(around), "ring": "informant"},
-        "arrows": scenes.with_edge_weights({}, ends, np.where(ends[0] == ends[1], np.nan, 0.8 * shares))["edges"],
+        "arrows": scenes.with_edge_weights({}, ends, np.where(ends[0] == ends[1], np.nan, 0.7 * shares**0.5))["edges"],
         "covered": ends[0].tolist(),
         "written": [f"{100 * share:.0f}" for share in shares],
     }
