@@ -66,6 +66,7 @@ class Panel:
     share: float = 1  # of the width, relative to the other panels
     picks: np.ndarray | None = None  # the ids of the scene's nodes, if a click is to change the setting ``node``
     camera: Mapping[str, float] | None = None
+    react: Callable[[dict[str, Any]], Mapping[str, Any]] | None = None  # the settings that a canvas's event changes
 
 
 @dataclass(frozen=True)

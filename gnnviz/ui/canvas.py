@@ -106,7 +106,7 @@ def show(
     It opens with ``camera``, which the user is then free to move: only a different camera or scene moves it again.
     """
     if unseen := offstage.current():
-        unseen.draw(name, scene)
+        unseen.draw(name, scene, on_event)
         return
     state.remembered("canvas-drawn", dict[str, Drawn]())[name] = Drawn(name, height, scene)
     if camera is None:
@@ -144,8 +144,6 @@ def show_nodes(scene: Scene, ids: np.ndarray, name: str, height: str, otherwise:
         if event.get("identity") == scene["identity"]:
             state.session().selection = tuple(ids[row] for row in event["selection"] if 0 <= row < len(ids))
 
-    if unseen := offstage.current():
-        unseen.nodes[name] = ids
     show(scene | {"selection": rows}, name, height, select)
 
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from gnnviz.jobs import Job
     from gnnviz.ui.state import Session
 
+Handler = Callable[[dict[str, Any]], None]
+
 
 class _Enough(BaseException):
     """Every figure that is wanted has been drawn. No page may take this for an error."""
@@ -33,13 +35,16 @@ class Pass:
     session: Session
     wanted: Collection[str] = ()  # the page ends once it has drawn these; with none, it runs to its end
     scenes: dict[str, Scene] = field(default_factory=dict)
-    nodes: dict[str, Any] = field(default_factory=dict)  # the ids of the points of those scenes that show nodes
+    handlers: dict[str, Handler] = field(default_factory=dict)  # of the canvases' events
+    controls: dict[str, Any] = field(default_factory=dict)  # the value of each widget, by its key
     asked: dict[str, Any] = field(default_factory=dict)  # each remembered name that the page read, with its default
     jobs: list[Job] = field(default_factory=list)  # whose results the page had to do without
     errors: list[str] = field(default_factory=list)
 
-    def draw(self, name: str, scene: Scene) -> None:
+    def draw(self, name: str, scene: Scene, handler: Handler | None) -> None:
         self.scenes[name] = scene
+        if handler:
+            self.handlers[name] = handler
         if self.wanted and all(name in self.scenes for name in self.wanted):
             raise _Enough
 
@@ -58,12 +63,16 @@ def _script(page: str) -> CodeType:
 
 
 def run(page: str, session: Session, wanted: Collection[str] = ()) -> Pass:
+    return call(lambda: exec(_script(page), {}), session, wanted)
+
+
+def call(act: Callable[[], object], session: Session, wanted: Collection[str] = ()) -> Pass:
     made = Pass(session, wanted)
 
     def play() -> None:
         _current.set(made)
         with suppress(_Enough):
-            exec(_script(page), {})
+            act()
 
     with ThreadPoolExecutor(1) as thread:
         thread.submit(play).result()

@@ -173,7 +173,8 @@ def controlled(
     widget: Callable[..., T], label: str, key: str, value: Any, changed: Callable[[Any], None], **more: Any
 ) -> T:
     """A widget that shows ``value`` and reports a change, so that the truth is kept here and not in the widget."""
-    if offstage.current():
+    if unseen := offstage.current():
+        unseen.controls[key] = value
         return value
     if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value

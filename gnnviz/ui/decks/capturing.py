@@ -73,7 +73,9 @@ def capture(page: str) -> Captured:
     scenes = {name: scene for name, scene in unseen.scenes.items() if figures.can_be_shown(name, scene)}
     if not scenes:
         raise _nothing()
-    kept = choices.written({name: remembered[name] for name in unseen.asked if name in remembered}, view.runs)
+    # A control that stands at its default is saved too, since a default may change.
+    known = remembered | unseen.controls
+    kept = choices.written({name: known[name] for name in unseen.asked if name in known}, view.runs)
     return Captured(page, view.model_copy(update={"choices": kept, "playable": "timeline" in unseen.scenes}), scenes)
 
 

@@ -9,19 +9,19 @@ from gnnviz.figures.encoding import Scene
 _TITLES = {
     "graph": "The graph",
     "degrees": "Degrees",
-    "target": "Labels",
     "attention": "Edge weights",
     "heads": "Every head",
-    "loss": "Loss",
-    "score": "Score",
     "tree": "Computation graph",
     "explanation": "What the prediction rests on",
     "cut": "Fiedler cut",
     "disputed": "Where they disagree",
     "overlay": "Curves",
     "pair-curves": "Curves",
-    "study": "Scores",
+    "disagreements": "The nodes in dispute",
     "matrix-graph": "The graph",
+    "matrix-A": "Adjacency",
+    "matrix-D": "Degrees",
+    "matrix-L": "Laplacian",
 }
 # For each page, the sets of figures that a new slide begins with. It takes the first set that the page has in full.
 _LEADING: dict[str, list[tuple[str, ...]]] = {
@@ -45,7 +45,7 @@ def can_be_shown(name: str, scene: Scene) -> bool:
 
 
 def title(name: str, scene: Scene) -> str:
-    return str(scene.get("title") or _TITLES.get(name) or name.replace("-", " ").capitalize())
+    return str(_TITLES.get(name) or scene.get("title") or name.replace("-", " ").capitalize())
 
 
 def leading(page: str, scenes: Mapping[str, Scene]) -> list[str]:
@@ -54,7 +54,7 @@ def leading(page: str, scenes: Mapping[str, Scene]) -> list[str]:
 
 def for_projector(scene: Scene) -> Scene:
     """Its title goes above the panel, and a long table is cut to the rows that fit."""
-    scene = scene | {"title": None, "bold": True}
+    scene = scene | {"title": None, "legend": None, "bold": True}
     if scene["kind"] != "table" or not scene["columns"] or (rows := len(scene["columns"][0]["values"])) <= _TABLE_ROWS:
         return scene
     columns = [column | {"values": column["values"][:_TABLE_ROWS]} for column in scene["columns"]]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections import OrderedDict
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from functools import lru_cache
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ from gnnviz.ui.server import pool
 
 # What a page remembers of a click that is under way, or of its own drawing, rather than of what it shows.
 FLEETING = ("canvas-", "compare-asked", "compare-leaving", "fetch-", "pair-waiting", "replay-of", "timeline-")
-_KEPT_PICTURES = 4
 
 
 @dataclass
@@ -31,7 +30,7 @@ class _Memory:
 
     view: PageView
     remembered: dict[str, Any] | None = None  # by the page, so that one epoch's points glide into the next's
-    pictures: OrderedDict[tuple[int | None, str | None], Picture] = field(default_factory=OrderedDict)
+    picture: Picture | None = None  # at the saved epoch, once nothing can change it
 
 
 @lru_cache(maxsize=64)
@@ -43,70 +42,93 @@ def saved_choices(view: PageView) -> dict[str, Any]:
     return choices.read({name: value for name, value in view.choices.items() if not name.startswith(FLEETING)})
 
 
-def rehearse(view: PageView, remembered: dict[str, Any], wanted: Collection[str] = ()) -> offstage.Pass:
-    """Run the view's page on these remembered values."""
+def _session(view: PageView, remembered: dict[str, Any]) -> state.Session:
     run = Store().open(view.run) if view.run else None
-    session = state.Session(
+    return state.Session(
         state.STORED + view.dataset, run, epoch=view.epoch, selection=view.selection, remembered=dict(remembered)
     )
-    return offstage.run(view.page, session, wanted)
+
+
+def rehearse(view: PageView, remembered: dict[str, Any], wanted: Collection[str] = ()) -> offstage.Pass:
+    """Run the view's page on these remembered values."""
+    return offstage.run(view.page, _session(view, remembered), wanted)
 
 
 def picture(given: Given) -> Picture:
-    """The presenter may have moved its epoch, or clicked a node."""
-    memory = _memory(files.home(), given.settings["view"])
-    view, moment = memory.view, (given.settings["epoch"], given.settings.get("node"))
+    return _picture(_memory(files.home(), given.settings["view"]), given.settings["epoch"])
+
+
+def _picture(memory: _Memory, epoch: int | None) -> Picture:
+    view = memory.view
     if lack := shelf.lack(view):
         raise StoreError(lack)
-    if found := memory.pictures.get(moment):
-        return found
-    runs = [Store().open(run) for run in view.runs]
-    settled = not view.study and not any(run.status.active for run in runs)
+    if epoch == view.epoch and memory.picture:
+        return memory.picture
+    settled = not view.study and not any(Store().open(run).status.active for run in view.runs)
     try:
-        made = _draw(memory, *moment)
+        made = _draw(memory, epoch)
     except (GnnvizError, Pending):
         raise
-    except Exception as error:  # its choices came from a file, and may be anything
+    except Exception as error:  # its choices may have come from a file, and be anything
         logging.getLogger(__name__).exception("A saved view can't be drawn.")
-        raise StoreError(f"This slide's settings no longer fit its page ({view.about}). Add the view again.") from error
-    if settled and not made.waiting:
-        memory.pictures[moment] = made
-        if len(memory.pictures) > _KEPT_PICTURES:
-            memory.pictures.popitem()  # the newest, so that the view as it was saved stays
+        raise StoreError(f"This slide's settings don't fit its page ({view.about}). Add the view again.") from error
+    if epoch == view.epoch and settled:
+        memory.picture = made
     return made
 
 
-def _draw(memory: _Memory, epoch: int | None, node: str | None) -> Picture:
+def _draw(memory: _Memory, epoch: int | None) -> Picture:
     view = memory.view
-    as_saved = epoch == view.epoch and node is None
-    selection = view.selection if node is None else (node,)
     before = saved_choices(view) if epoch == view.epoch or memory.remembered is None else memory.remembered
-    moved = view.model_copy(update={"epoch": epoch, "selection": selection})
-    unseen = rehearse(moved, before, [figure.name for figure in view.figures])
-    memory.remembered = after = unseen.session.remembered
+    unseen = rehearse(view.model_copy(update={"epoch": epoch}), before, [figure.name for figure in view.figures])
+    memory.remembered = unseen.session.remembered
     shown = [figure for figure in view.figures if figure.name in unseen.scenes]
     for job in unseen.jobs:
         if job.state in ("failed", "stopped"):
             pool().forget(job)
         if job.state == "failed":
             raise GnnvizError(f"{job.message} Reload the page to try again.")
-        if as_saved or len(shown) < len(view.figures):
+        # While the epochs play, what the page shows in the meantime is better than a bar.
+        if epoch == view.epoch or len(shown) < len(view.figures):
             raise Pending(job.fraction, job.message or "Working out this view")
     if not shown:
         gone = f"The page no longer has this slide's figures ({view.about}). Add the view again."
         raise GnnvizError(unseen.errors[0] if unseen.errors else gone)
     panels = [
         Panel(
-            figures.title(figure.name, scene := unseen.scenes[figure.name]) + " · working…" * bool(unseen.jobs),
-            figures.for_projector(scene),
-            picks=unseen.nodes.get(figure.name),
-            camera=figure.camera,
+            figures.title(name, unseen.scenes[name]) + " · working…" * bool(unseen.jobs),
+            figures.for_projector(unseen.scenes[name]),
+            camera=camera,
+            react=partial(_react, memory, epoch, unseen.handlers[name]) if name in unseen.handlers else None,
         )
-        for figure in shown
+        for name, camera in ((figure.name, figure.camera) for figure in shown)
     ]
-    run, graph = unseen.session.run, state.reference_of(Store().dataset(view.dataset))
-    # Whatever the page read and the view doesn't name goes back to its default, whatever the visitor has chosen since.
-    remembered = {name: value for name, value in (unseen.asked | after).items() if not name.startswith(FLEETING)}
-    remembered[ARRIVAL] = (view.page, graph, {figure.name: figure.camera for figure in view.figures})
+    run = unseen.session.run
     stops = {"epoch": sorted({*run.snapshot_epochs, view.epoch or 0})} if run else {}
-    return Picture(panels, Lab(view.page, run or graph, epoch, selection, remembered), stops, waiting=bool(unseen.jobs))
+    return Picture(panels, _lab(view, unseen), stops, waiting=bool(unseen.jobs))
+
+
+def _lab(view: PageView, unseen: offstage.Pass) -> Lab:
+    """What the page read and the view doesn't name goes back to its default, whatever the visitor has chosen since."""
+    session, graph = unseen.session, state.reference_of(Store().dataset(view.dataset))
+    known = unseen.asked | session.remembered
+    remembered = {name: value for name, value in known.items() if not name.startswith(FLEETING)}
+    remembered[ARRIVAL] = (view.page, graph, {figure.name: figure.camera for figure in view.figures})
+    return Lab(view.page, session.run or graph, session.epoch, session.selection, remembered)
+
+
+def _react(memory: _Memory, epoch: int | None, handler: offstage.Handler, event: dict[str, Any]) -> dict[str, Any]:
+    """A click does what it does on the page, to a copy of the view. One that would leave no figure does nothing."""
+    view, before = memory.view, saved_choices(memory.view)
+    session = offstage.call(lambda: handler(event), _session(view, before)).session
+    changed = {name: value for name, value in session.remembered.items() if value is not before.get(name)}
+    update = {"selection": session.selection, "choices": view.choices | choices.written(changed, view.runs)}
+    written = view.model_copy(update=update).model_dump_json()
+    clicked = _memory(files.home(), written)
+    clicked.remembered = (memory.remembered or {}) | changed
+    try:
+        with suppress(Pending):
+            _picture(clicked, epoch)
+    except GnnvizError:
+        return {}
+    return {"view": written}

@@ -96,10 +96,13 @@ def _panels(showing: Showing, picture: Picture, **more: Any) -> None:
     slide = showing.slide
 
     def pick(event: dict[str, Any]) -> None:
-        ids = dict(enumerate(panel.picks for panel in picture.panels)).get(event.get("panel", -1))
-        rows = event.get("selection", ())
-        if event.get("slide") == showing.slide.id and ids is not None and rows and 0 <= rows[0] < len(ids):
-            showing.change("node", ids[rows[0]])
+        panel, rows = dict(enumerate(picture.panels)).get(event.get("panel", -1)), event.get("selection", ())
+        if panel is None or event.get("slide") != showing.slide.id:
+            return
+        if panel.picks is not None and rows and 0 <= rows[0] < len(panel.picks):
+            showing.change("node", panel.picks[rows[0]])
+        for name, value in panel.react(event).items() if panel.react else ():
+            showing.change(name, value)
 
     panels = [
         {
