@@ -23,9 +23,10 @@ def runs(words: tuple[str, ...], everything: bool, delete: tuple[str, ...], as_j
     store = Store()
     if delete:
         doomed = [store.open(run_id) for run_id in dict.fromkeys(delete)]
+        ids = [run.id for run in doomed]
+        _ask_about_decks(ids)
         for run in doomed:
             store.delete(run)
-        ids = [run.id for run in doomed]
         click.echo(json.dumps({"deleted": ids}) if as_json else f"Deleted {', '.join(ids)}.")
         return
     found = [summary for summary in store.summaries() if summary.matches(" ".join(words))]
@@ -46,3 +47,10 @@ def _row(summary: Summary) -> list[str]:
     cells = summary.id, summary.graph, summary.model, summary.task, summary.state, test, summary.name
     # A name may come from somebody else's bundle, and must not steer the terminal.
     return ["".join(filter(str.isprintable, cell)) for cell in cells]
+
+
+def _ask_about_decks(ids: list[str]) -> None:
+    from gnnviz.decks import shelf  # slow to import, and only deleting needs it
+
+    if warnings := shelf.warnings(ids):
+        click.confirm("\n".join([*warnings, "Delete anyway?"]), abort=True, err=True)

@@ -87,11 +87,16 @@ def _listed(deck_id: str) -> Listed:
         return Listed(deck_id, None, str(error))
 
 
-def using(ids: Collection[str]) -> list[tuple[OwnDeck, int]]:
-    """The decks that show any of these runs or studies, each with the number of its slides that do."""
+def warnings(ids: Collection[str]) -> list[str]:
+    """A sentence for each deck that shows any of these runs or studies, for whoever is about to delete them."""
     decks, wanted = [one.deck for one in listed() if one.deck], set(ids)
     counts = [sum(not wanted.isdisjoint([*view.runs, view.study]) for view in deck.views) for deck in decks]
-    return [(deck, count) for deck, count in zip(decks, counts, strict=True) if count]
+    return [
+        f"{count} slide{'s' * (count != 1)} of the deck '{deck.title}' will have nothing to show. "
+        "Export the deck first to keep a copy."
+        for deck, count in zip(decks, counts, strict=True)
+        if count
+    ]
 
 
 def lack(view: PageView) -> str:

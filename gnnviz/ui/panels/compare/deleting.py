@@ -23,15 +23,7 @@ def warnings(summaries: Sequence[Summary]) -> list[str]:
         said.append("Training that is under way will be stopped.")
     if any((Store().root / "studies" / summary.group).is_dir() for summary in summaries if summary.group):
         said.append("A study keeps the scores of its deleted runs, but can no longer open them.")
-    return said + _in_decks([summary.id for summary in summaries])
-
-
-def _in_decks(ids: Sequence[str]) -> list[str]:
-    return [
-        f"The deck '{deck.title}' shows this on {count} slide{'s' * (count != 1)}, which will have no picture. "
-        "Export the deck first to keep a copy."
-        for deck, count in shelf.using(ids)
-    ]
+    return said + shelf.warnings([summary.id for summary in summaries])
 
 
 @st.dialog("Delete for good?")
@@ -69,7 +61,7 @@ def confirm_study(study: Study) -> None:
             study.delete()
             state.tell("Deleted the study.")
 
-    _ask(_in_decks([study.id, *(summary.id for summary in runs)]), "Delete the study", delete)
+    _ask(shelf.warnings([study.id, *(summary.id for summary in runs)]), "Delete the study", delete)
 
 
 def _ask(cautions: Sequence[str], label: str, delete: Callable[[], None]) -> None:
