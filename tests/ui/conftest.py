@@ -6,6 +6,7 @@ import pytest
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs import Job, Pool, cache
 from gnnviz.ui import canvas
+from tests.ui.wandering import Wanderer
 
 
 @pytest.fixture
@@ -32,3 +33,8 @@ def scenes(monkeypatch):
     monkeypatch.setattr("gnnviz.ui.access.visitor", lambda: "tester")  # an AppTest has no cookies
     monkeypatch.setattr("gnnviz.training.explain.STEPS", 3)
     return shown
+
+
+@pytest.fixture
+def wanderer(scenes, monkeypatch):
+    return Wanderer(scenes, monkeypatch)
