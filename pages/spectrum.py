@@ -22,10 +22,11 @@ if dataset and section == "learned":
         else:
             run_controls.picker(width=180)
             run_controls.train_button(dataset, recipe_form.draft(dataset, model=learned.choose_model()))
-    if run:
+    if run and not run.recipe.own:
         learned.show(run)
     else:
-        text.info("Train a model to watch its filters form. ChebNet is free to learn any smooth one.")
+        own = "This view needs one of gnnviz's models, and this run was recorded from your own. " if run else ""
+        text.info(f"{own}Train a model to watch its filters form. ChebNet is free to learn any smooth one.")
         graph_view.draw(dataset, graph_view.target_fill(dataset), "graph", canvas.tall(205))
 elif dataset:
     with toolbar:

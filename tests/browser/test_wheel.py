@@ -25,6 +25,8 @@ def test_the_wheel_trains_and_serves_the_app(browser, tmp_path, monkeypatch):
 
     command = [sys.executable, str(site / "bin" / "gnnviz")]
     assert json.loads(subprocess.check_output([*command, "train", "karate", "--json"]))["test_mean"] > 0.7
+    templates = Path("gnnviz", "exports", "templates")
+    assert {path.name for path in (site / templates).iterdir()} == {path.name for path in (ROOT / templates).iterdir()}
     with serving(tmp_path / "home", command, cwd=tmp_path) as server:
         visitor = Visitor(browser, server.url)
         visitor.open("/")

@@ -61,6 +61,22 @@ def test_predictions_use_the_users_names(run, export):
     assert [row["predicted"] for row in rows] == ["ab"[index] for index in run.snapshot().output.argmax(axis=1)]
 
 
+@pytest.mark.parametrize("kind", ["attention", "embeddings", "predictions"])
+def test_no_text_can_become_a_formula(kind, export):
+    ids, target = ["=1+1", "+a", "-b", "@c", "\td", "-3"], Target.of_labels("=kind", ["=a", "@b"] * 3)
+    graph = Graph(ids=ids, edges=[range(5), range(1, 6)], target=target)
+    rows = export(gnnviz.train(Dataset("formulas", graph), "gat", epochs=1, device="cpu"), kind)
+    words = {row[name] for row in rows for name in ("id", "source", "target", "true", "predicted") if name in row}
+    assert words - {"'=a", "'@b"} == {"'=1+1", "'+a", "'-b", "'@c", "'\td", "-3"}
+
+
+def test_a_replay_is_written_and_needs_a_file(run, tmp_path):
+    arguments = ["export", run.id, "--as", "html"]
+    assert "Name one with -o" in CliRunner().invoke(command, arguments).stderr
+    CliRunner().invoke(command, [*arguments, "-o", str(tmp_path / "run.html")], catch_exceptions=False)
+    assert b"GAT on odd</title>" in (tmp_path / "run.html").read_bytes()
+
+
 def test_a_set_has_an_embedding_for_each_graph(export):
     run = gnnviz.train(sample("graph"), "gin", folds=2, epochs=1, device="cpu")
     assert [row["graph"] for row in export(run, "embeddings")] == [str(index) for index in range(20)]

@@ -75,7 +75,8 @@ def status_line(run: Run) -> str:
             "" if score is None else f" · validation {METRIC_NAMES[status.metric]} {format_score(status.metric, score)}"
         )
         doing = "Paused at epoch" if status.state == "paused" else "Epoch"
-        return f"**{doing} {len(history)}** of {run.recipe.training.epochs}{scored} · {device}"
+        planned = "" if run.recipe.own else f" of {run.recipe.training.epochs}"
+        return f"**{doing} {len(history)}**{planned}{scored} · {device}"
     if status.best_epoch is None:
         return f"{name} failed." if status.state == "failed" else f"{name} was stopped before it began."
     when = f"at epoch {status.best_epoch}, the best of {status.epochs}{' (stopped)' * (status.state == 'stopped')}"

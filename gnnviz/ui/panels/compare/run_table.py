@@ -126,6 +126,8 @@ def _table(shown: Sequence[Summary], ticked: Sequence[Summary]) -> None:
 
 def _exported(summaries: Sequence[Summary]) -> list[dict[str, Any]]:
     def settings(summary: Summary) -> dict[str, Any]:
+        if summary.model == "own":  # gnnviz doesn't know how it was trained
+            return {}
         groups = (group for group in summary.recipe.values() if isinstance(group, dict))
         return {
             name: written(value) if isinstance(value, list) else value
