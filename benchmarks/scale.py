@@ -74,6 +74,16 @@ def dataset_for(size: str, task: str) -> Dataset:
     return Dataset(f"{size} set", union, membership=member, graph_target=target)
 
 
+def _peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def measure_loading(size: str, store: Store) -> str:
+    started = time.perf_counter()
+    store.keep(gnnviz.load(size))
+    return f"{size}: made and stored in {time.perf_counter() - started:.1f} s, within {_peak() / GB:.2f} GB"
+
+
 def measure(folder: Path, seconds: float) -> Measured:
     from gnnviz.training import loop
 
@@ -102,7 +112,7 @@ def measure(folder: Path, seconds: float) -> Measured:
 
     loop.Learner = Timed  # type: ignore[misc]
     loop.train(run, "cpu", on_activity=on_activity)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = _peak()
     epoch, processor = (end - start) / done
     silence = np.diff([*signs, time.perf_counter()]).max()
     return Measured(
@@ -136,25 +146,29 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=CASES)
     parser.add_argument("--sizes", nargs="+", default=["large", "huge"], help="any built-in graphs with classes")
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seconds", type=float, default=120)
     options = parser.parse_args()
     cases = [f"{model}:{task}" for task in TASKS for model in MODELS] if options.cases == ["all"] else options.cases
     print(
         "| Case | Graph | Prepare | Epoch | On the processor | Longest silence | Peak | Estimate | Folder | Validation |"
     )
     print("|---" * 10 + "|")
-    missed, growths = [], []
+    missed = []
     # A process that is started from this one would inherit its peak memory; one from a fork server doesn't.
     workers = ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, workers:
+        lines = [workers.submit(measure_loading, size, Store(Path(folder))).result() for size in options.sizes]
         for case in cases:
             found = [_report(Store(Path(folder)), case, size, options.seconds, workers) for size in options.sizes]
             missed += [f"{case} takes over 8 GB" for one in found if one and one.peak > MOST_BYTES]
             if options.sizes == ["large", "huge"] and found[0] and found[1]:
                 slower, larger = found[1].epoch / found[0].epoch, found[1].peak / found[0].peak
-                growths.append(f"{case}: an epoch grows {slower:.1f}x and memory {larger:.1f}x")
+                busier = found[1].processor / found[0].processor
+                lines.append(
+                    f"{case}: an epoch grows {slower:.1f}x ({busier:.1f}x on the processor), memory {larger:.1f}x"
+                )
                 missed += [f"{case} grows over {MOST_GROWTH}x"] * (max(slower, larger) > MOST_GROWTH)
-    print("", *growths, *(f"Missed: {target}" for target in missed), sep="\n")
+    print("", *lines, *(f"Missed: {target}" for target in missed), sep="\n")
     return int(bool(missed))
 
 

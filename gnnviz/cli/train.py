@@ -17,7 +17,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Pool
 from gnnviz.recipes import MODELS, TASKS, Recipe, check_fit, make_recipe, remarks
-from gnnviz.runs import Run, Store
+from gnnviz.runs import Activity, Run, Store
 from gnnviz.runs.scores import METRIC_NAMES, format_score
 
 MakeBar = Callable[[Recipe], tqdm]
@@ -79,6 +79,10 @@ def _advance(bar: tqdm, epoch: int, figures: dict[str, float]) -> None:
     bar.update(epoch - bar.n)
 
 
+def _tell(bar: tqdm, activity: Activity) -> None:
+    bar.set_postfix_str(str(activity))
+
+
 def _here(dataset: Dataset, recipes: list[Recipe], device: str, make_bar: MakeBar) -> Iterator[Run]:
     from gnnviz.training import loop
     from gnnviz.training.device import choose_device
@@ -87,7 +91,7 @@ def _here(dataset: Dataset, recipes: list[Recipe], device: str, make_bar: MakeBa
     for recipe in recipes:
         run = Store().create(dataset, recipe)
         with make_bar(recipe) as bar:
-            loop.train(run, device, on_epoch=partial(_advance, bar))
+            loop.train(run, device, on_epoch=partial(_advance, bar), on_activity=partial(_tell, bar))
         yield run
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.graphs.statistics import components
+from gnnviz.recipes import sizes
 from gnnviz.recipes.footprint import oversize
-from gnnviz.recipes.models import Gcn, Mlp, Monet, Sage, Spectral
+from gnnviz.recipes.models import Gcn, Mlp, Monet, Sage, Sampled, Spectral
 from gnnviz.recipes.recipe import EmbedTask, GraphTask, Recipe
 from gnnviz.settings import choices
 
@@ -40,16 +41,17 @@ def split_columns(graph: Graph) -> list[str]:
     ]
 
 
-def misfit(dataset: Dataset, recipe: Recipe) -> str | None:
-    """Why this recipe can't be trained on this dataset, or ``None`` if it can."""
+def misfit(dataset: Dataset, recipe: Recipe, *, here: bool = True) -> str | None:
+    """Why this recipe can't be trained on this dataset, ``here`` or else on any machine. ``None`` if it can."""
     if recipe.own:
         return "This run was recorded from a model of your own, so only your script can train it again."
     checks = (_task_misfits, _split_misfits, _input_misfits, _model_misfits)
-    return next((reason for check in checks for reason in check(dataset, recipe)), None) or oversize(dataset, recipe)
+    reasons = (reason for check in checks for reason in check(dataset, recipe))
+    return next(reasons, None) or (oversize(dataset, recipe) if here else None)
 
 
-def check_fit(dataset: Dataset, recipe: Recipe) -> None:
-    if reason := misfit(dataset, recipe):
+def check_fit(dataset: Dataset, recipe: Recipe, *, here: bool = True) -> None:
+    if reason := misfit(dataset, recipe, here=here):
         raise RecipeError(reason)
 
 
@@ -203,6 +205,8 @@ def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
     if inputs.features != "given":
         made_up = choices(inputs.settings()["features"])[inputs.features]
         said.append(f"Features: {made_up}.")
+    if isinstance(model, Sampled) and any(model.fanouts) and sizes.is_large(graph):
+        said.append("This graph is large, so training samples neighbours. Scores use them all.")
     if isinstance(model, Gcn) and model.self_term == "residual" and model.depth < 3:
         said.append("The residual applies only to layers that keep their width, so it needs more layers.")
     if isinstance(model, Spectral) and model.basis <= (zeros := int(components(graph).max()) + 1):

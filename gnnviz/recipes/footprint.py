@@ -88,7 +88,7 @@ def _layers(dataset: Dataset, recipe: Recipe, inputs: int, dense: bool) -> Itera
         elif isinstance(model, Monet):
             weights, inner, edge = weights * model.kernels, width * model.kernels, 10 * model.kernels + 10
         elif isinstance(model, Cheb):
-            weights, inner = weights * (model.order + 1), width * (model.order + 3) // 2
+            weights, inner = weights * (model.order + 1), width * (model.order + 3)
         elif isinstance(model, Gin):
             weights, inner = (inputs + width) * model.width, model.width
         elif isinstance(model, Sage) and model.aggregator in ("max-pool", "lstm"):
@@ -130,16 +130,18 @@ def _step(dataset: Dataset, recipe: Recipe, layers: list[_Layer]) -> float:
     sampled = isinstance(model, Sampled | Mlp) and model.batch_size > 0 and not dataset.many
     targets, kept, passing = distinct(asked) if sampled else nodes, 0.0, 0.0
     fanouts = model.fanouts if isinstance(model, Sampled) else (0,) * model.depth
+    # Besides its output, a layer keeps an inner state if it has one, and the input of an activation that needs it.
+    states = 1 + isinstance(model, Sage | Gin) + (model.activation in ("elu", "prelu", "leaky-relu"))
     for layer, fanout in zip(reversed(layers), fanouts, strict=True):
         messages = 0 if isinstance(model, Mlp) else targets * min(fanout or degree, degree)
         sources = max(targets, distinct(targets + messages))
         dropped = model.dropout > 0 and (model.input_dropout or layer is not layers[0])
         kept += sources * (2 * layer.inputs * dropped + layer.inner * (layer.edge > 0))
-        kept += targets * layer.outputs * (1 + isinstance(model, Sage | Gin))
+        kept += targets * layer.outputs * states
         kept += (messages + targets) * (layer.edge + 12 * (sampled or any(fanouts)))
         passing, targets = max(passing, sources * (layer.inner + layer.outputs)), sources
     passes = 2 if isinstance(task, EmbedTask) and not walking else 1  # Infomax also runs on shuffled features
-    pairs = (walking or task.name == "link") * asked * (8 if sizes.is_large(graph) else 3 * model.width)
+    pairs = (walking or task.name == "link") * asked * (8 if sizes.is_large(graph) else (3 + walking) * model.width)
     return passes * kept + passing + pairs
 
 

@@ -229,7 +229,7 @@ def checked_dataset(content: bytes, digest: str, name: str) -> Dataset:
 def _check(bundle: Bundle) -> None:
     dataset, members, recipe, status = bundle.dataset, bundle.members, bundle.manifest.recipe, bundle.manifest.status
     if not recipe.own:
-        check_fit(dataset, recipe)
+        check_fit(dataset, recipe, here=False)
     require(dataset.many or recipe.task.name != "graph", "the task doesn't fit the graph")
     require(not status.active and {status.metric, *status.scores} <= set(METRIC_NAMES), "its status is invalid")
     bundle.manifest.created.astimezone()  # a date at the calendar's edge can't be shown

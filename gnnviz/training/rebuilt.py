@@ -10,9 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnviz.errors import StoreError
+from gnnviz import memory
+from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.graphs import Graph
 from gnnviz.models.network import Network, to_numpy
+from gnnviz.recipes.footprint import peak_bytes
 from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
 from gnnviz.tasks.view import View
@@ -24,6 +26,11 @@ CPU = torch.device("cpu")
 @lru_cache(maxsize=2)
 def task_of(run: Run) -> Task:
     """The seed fixes the split and the scaling, so they come out as they did in training, which may still be going on."""
+    if (needed := peak_bytes(run.dataset, run.recipe)) > (room := memory.available()):
+        raise GnnvizError(
+            f"This needs the run's network, which takes up to {memory.in_words(needed)} of memory, and there is only "
+            f"{memory.in_words(room)}. Open the run on a larger machine."
+        )
     with computing(CPU, run.dataset.graph, run.recipe.training.seed):
         return make_task(run.dataset, run.recipe, CPU)
 

@@ -1,5 +1,6 @@
 """A recipe that can't fit is refused before anything is made, with its estimate and something that does fit."""
 
+import io
 import re
 
 import pytest
@@ -9,7 +10,8 @@ from gnnviz.errors import GnnvizError, RecipeError
 from gnnviz.memory import GB
 from gnnviz.recipes import MODELS, make_recipe, misfit
 from gnnviz.recipes.footprint import peak_bytes
-from gnnviz.runs import Store
+from gnnviz.runs import Store, bundle
+from gnnviz.training.rebuilt import Rebuilt
 from tests.samples import TASK_VARIANTS, sample
 
 
@@ -50,6 +52,15 @@ def test_a_full_eigenbasis_is_refused(large):
     assert re.search(r"20,000 eigenvectors of 100,000 nodes .* \d+ GB .* basis of 360 or fewer, or ChebNet", reason)
     assert misfit(large, make_recipe(large, "spectral", basis=360)) is None
     assert misfit(sample(), make_recipe(sample(), "spectral", basis=20_000)) is None  # there are only 60
+
+
+def test_a_run_from_a_larger_machine_opens_but_is_not_rebuilt(monkeypatch, home):
+    bundle.write(gnnviz.train("karate", epochs=1), file := io.BytesIO())
+    monkeypatch.setenv("GNNVIZ_MEMORY_GB", "0.1")
+    run = bundle.read(io.BytesIO(file.getvalue()), "run.gnnviz")
+    assert len(gnnviz.predict(run)) == 34
+    with pytest.raises(GnnvizError, match=r"only 0\.1 GB\. Open the run on a larger machine"):
+        Rebuilt(run)
 
 
 def test_when_nothing_fits_it_says_so(monkeypatch):

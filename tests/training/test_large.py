@@ -8,7 +8,7 @@ import torch
 
 import gnnviz
 from gnnviz.errors import GnnvizError
-from gnnviz.recipes import MODELS, make_recipe, sizes
+from gnnviz.recipes import MODELS, make_recipe, remarks, sizes
 from gnnviz.recipes.models import Sampled
 from gnnviz.runs import Store
 from gnnviz.runs.soundness import check_snapshot
@@ -76,6 +76,7 @@ def test_pair_scores_and_their_gradient(monkeypatch):
 
 def test_a_large_graph_gets_mini_batches_by_default(large):
     assert make_recipe(sample()).model.batch_size == 500 and all(make_recipe(sample(), "gat").model.fanouts)
+    assert "training samples neighbours" in " ".join(remarks(sample(), make_recipe(sample())))
     assert make_recipe(sample(), "cheb").model.batch_size == 0
 
 

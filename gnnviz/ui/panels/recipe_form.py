@@ -10,7 +10,6 @@ from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, make_recipe, misfit, remarks
 from gnnviz.recipes.fit import split_columns
-from gnnviz.recipes.footprint import oversize
 from gnnviz.recipes.presets import default_task, setting_names
 from gnnviz.ui import forms, state, text
 
@@ -30,9 +29,8 @@ def _objection(dataset: Dataset, name: str, value: Any) -> str | None:
 
     Size is no objection, because other settings can make up for it. The page says which.
     """
-    changed = draft(dataset, **{name: value})
-    reason = misfit(dataset, changed)
-    return None if reason is None or reason in (misfit(dataset, draft(dataset)), oversize(dataset, changed)) else reason
+    reason = misfit(dataset, draft(dataset, **{name: value}), here=False)
+    return None if reason is None or reason == misfit(dataset, draft(dataset), here=False) else reason
 
 
 def model_and_task(dataset: Dataset, recipe: Recipe) -> None:

@@ -68,6 +68,10 @@ def status_line(run: Run) -> str:
     device = text.plain(status.device_name)
     if status.active:
         history = run.history
+        if status.state == "running" and (activity := run.activity):
+            device = f"{text.plain(activity)} · {device}"
+            if not history:
+                return f"**{name}** · {device}"
         if not history and status.state == "running":
             return f"{name} is getting ready on {device}…"
         score = history[-1].get("validation_score") if history else None

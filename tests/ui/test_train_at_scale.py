@@ -1,6 +1,9 @@
 from streamlit.testing.v1 import AppTest
 
+from gnnviz.runs import Activity
 from gnnviz.ui import text
+from gnnviz.ui.panels.watching import status_line
+from tests.waiting import karate_run
 
 
 def script(settings):
@@ -23,3 +26,14 @@ def test_the_train_page_refuses_what_cannot_fit_and_leaves_the_choices_open(scen
     assert text.plain("It would fit with a width of") in enormous.warning[0].value
     assert enormous.button(key="train").disabled
     assert [box.options for box in enormous.selectbox] == [box.options for box in small.selectbox]
+
+
+def test_the_status_says_how_far_a_long_step_has_got(home):
+    run = karate_run()
+    run.update(state="running", device_name="CPU")
+    run.report(Activity("Training", 0.25))
+    assert status_line(run) == f"**GCN** · {text.plain('Training: 25%')} · CPU"
+    (run.folder / "history.jsonl").write_text('{"epoch": 1, "loss": 1.0}\n')
+    assert status_line(run) == f"**Epoch 1** of 100 · {text.plain('Training: 25%')} · CPU"
+    run.report(None)
+    assert status_line(run) == "**Epoch 1** of 100 · CPU"
