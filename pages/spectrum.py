@@ -30,7 +30,7 @@ if dataset and section == "learned":
         graph_view.draw(dataset, graph_view.target_fill(dataset), "graph", canvas.tall(205))
 elif dataset:
     with toolbar:
-        chosen = subject.choose(dataset)
+        chosen = subject.choose(dataset, whole=section == "spectrum")
         kind = None if section == "propagation" else subject.choose_laplacian()
     if kind is None:
         propagation.show(chosen)

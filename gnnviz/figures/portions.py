@@ -59,6 +59,7 @@ def overview_scene(graph: Graph, groups: Groups, fields: Scene) -> Scene:
         details.insert(0, scenes.detail("its share", _percents(shares)))
     if marks := fields.get("marks"):
         details.append(scenes.detail("mistakes", _percents(_means(groups, marks["index"] >= scenes.CROSS))))
+    linked = groups.counts.sum() / max(graph.num_edges, 1)
     strength = scenes.to_bytes(np.sqrt(groups.counts / groups.counts.max(initial=1)))
     return {name: value for name, value in fields.items() if name not in _BY_NODE} | {
         "kind": "graph",
@@ -68,7 +69,7 @@ def overview_scene(graph: Graph, groups: Groups, fields: Scene) -> Scene:
         "edges": {"ends": Fixed(groups.links), "directed": False, "strength": Fixed(np.maximum(strength, 1))},
         "unnamed": True,
         "details": details,
-        "note": f"Overview: a disc is about {sizes.mean():,.0f} nodes, with its strongest links",
+        "note": f"Overview: a disc is about {sizes.mean():,.0f} nodes, and the links are {linked:.0%} of the edges",
         **colours,
     }
 

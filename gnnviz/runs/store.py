@@ -37,6 +37,9 @@ class Store:
         held_datasets[path] = dataset
         return dataset.digest
 
+    def has_dataset(self, digest: str) -> bool:
+        return (self.root / "datasets" / f"{digest}.npz").exists()
+
     def dataset(self, digest: str) -> Dataset:
         if not DIGEST.fullmatch(digest):
             raise StoreError(f"'{digest}' is not the id of a stored graph.")

@@ -45,13 +45,12 @@ def scene(graph: Graph, found: Groups | None, fields: Scene) -> tuple[Scene, np.
     """The scene, and the row that a click on each of its points selects. Without groups, it shows some neighbourhood."""
     nodes = selected(graph).tolist()
     if found and not nodes:
-        overview = portions.overview_scene(graph, found, fields)
-        return overview | {"note": f"{overview['note']}. Click one to open it"}, found.hubs
-    shown, rows = around(graph, nodes or [example(graph)], fields)
+        return portions.overview_scene(graph, found, fields), found.hubs
+    shown, rows = around(graph, nodes or [example(graph)], fields, NEAREST_NODES)
     return shown | {"note": shown["note"] + ". Click beside them for the overview" * bool(found), "dims": False}, rows
 
 
-def around(graph: Graph, nodes: Sequence[int], fields: Scene, most: int = NEAREST_NODES) -> tuple[Scene, np.ndarray]:
+def around(graph: Graph, nodes: Sequence[int], fields: Scene, most: int) -> tuple[Scene, np.ndarray]:
     """The scene of some nodes' neighbourhood, and its rows."""
     rows = nearest(graph, tuple(dict.fromkeys(nodes)), most)
     note = f"The {len(rows)} nearest of {graph.num_nodes:,} nodes"
@@ -59,7 +58,7 @@ def around(graph: Graph, nodes: Sequence[int], fields: Scene, most: int = NEARES
 
 
 @cached(16)
-def nearest(graph: Graph, nodes: tuple[int, ...], most: int = NEAREST_NODES) -> tuple[int, ...]:
+def nearest(graph: Graph, nodes: tuple[int, ...], most: int) -> tuple[int, ...]:
     return tuple(excerpt.neighbourhood(graph, nodes, most).tolist())
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 
 from gnnviz import files
+from gnnviz.analysis.grouping import is_grouped
 from gnnviz.figures.distributions import degree_distribution, target_distribution
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import Statistics, degrees, statistics
@@ -57,7 +58,8 @@ def key_numbers(dataset: Dataset) -> None:
 def selected(graph: Graph) -> None:
     rows = exploring.selected(graph).tolist()
     if not rows:
-        st.caption("Click a node to select it. Drag to pan, scroll to zoom, and Shift-drag to select many.")
+        first = "Click a disc to open a neighbourhood in it." if is_grouped(graph) else "Click a node to select it."
+        st.caption(f"{first} Drag to pan, scroll to zoom, and Shift-drag to select many.")
         return
     with st.container(border=True, key="selected"):
         if len(rows) > 1:

@@ -11,7 +11,7 @@ import streamlit as st
 from gnnviz import files
 from gnnviz.analysis import grouping
 from gnnviz.caching import cached
-from gnnviz.errors import GnnvizError, GraphError, StoreError
+from gnnviz.errors import GnnvizError, GraphError
 from gnnviz.graphs import Dataset, builtin, catalogue, saved
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.named import is_named, load_named
@@ -100,12 +100,11 @@ def _generated(settings: builtin.Builtin) -> Dataset | None:
     )
     if found is None:
         return None
-    try:
-        with st.spinner("Opening the graph"):
-            return Store().dataset(files.array_json(found["digest"]))
-    except StoreError:  # tidied away, since no run uses it
+    if not Store().has_dataset(digest := files.array_json(found["digest"])):  # tidied away, since no run used it
         cache.result_path(cache.key_of("graphs.build", {"reference": reference})).unlink(missing_ok=True)
-        st.rerun()
+        return _generated(settings)
+    with st.spinner("Opening the graph"):
+        return Store().dataset(digest)
 
 
 def _fetch(entry: catalogue.Entry) -> None:

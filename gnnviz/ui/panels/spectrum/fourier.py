@@ -44,7 +44,7 @@ def show(solved: Solved) -> None:
         st.caption(
             f"{kept:,} of {spectrum.num_nodes:,} frequencies hold {captured[kept - 1]:.1%} of the signal's energy."
         )
-    verdict = _verdict(solved)
+    verdict = _verdict(solved) if solved.subject.around is None else None  # a part can't speak for the whole
     with spread:
         labels = _label_shares(solved) if verdict else None
         board.figure(frequencies.energy(solved.view.density, shares, labels), "energy")

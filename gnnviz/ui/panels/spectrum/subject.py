@@ -48,7 +48,7 @@ class Subject:
         """Of its nodes in the source."""
         if self.around is None:
             return self.source.nodes_of(np.array([self.member]))
-        return np.array(exploring.nearest(self.source.graph, (self.around,)))
+        return np.array(exploring.nearest(self.source.graph, (self.around,), exploring.NEAREST_NODES))
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -118,7 +118,7 @@ class Solved:
 _subject = cached(8)(Subject)
 
 
-def choose(dataset: Dataset, *, whole: bool = True) -> Subject:
+def choose(dataset: Dataset, *, whole: bool) -> Subject:
     """Offer whatever choices it takes to get one graph with frequencies out of a dataset.
 
     Unless it is wanted ``whole``, a large graph gives the neighbourhood of the selected node.
