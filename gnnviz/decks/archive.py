@@ -116,11 +116,12 @@ def _unpack(file: IO[bytes], name: str) -> _Contents:
     if bundle.is_bundle(file):
         raise StoreError(f"{name} is a run's bundle, not a deck. Open it on the Compare page.")
     with bundle.reporting_damage(name, "the deck"):
-        if not bundle.begins_with(file, _SLIDES) and not zipfile.is_zipfile(file):
+        if not (claimed := bundle.begins_with(file, _SLIDES)) and not zipfile.is_zipfile(file):
             raise foreign
         with zipfile.ZipFile(file) as archive:
             if _SLIDES not in archive.namelist():
-                raise foreign
+                # In one that is cut short, zipfile finds the end of a bundle inside it.
+                raise zipfile.BadZipFile if claimed else foreign
             require(_size(archive) <= LIMITS["bytes when unpacked"], "it would unpack to over 1 GB")
 
             def part(path: str) -> bytes:
