@@ -61,6 +61,13 @@ class View:
         other.x = self._on_device(other.features)
         return other
 
+    def reaching(self, node: int, hops: int) -> tuple[np.ndarray, States, Block]:
+        """The rows within so many hops of a node, itself first, their features, and the messages among them."""
+        rows = sample_blocks(self.structure.adjacency, np.array([node]), [0] * hops, self._rng)[0]
+        among = self.structure.adjacency[rows][:, rows]
+        among.sort_indices()
+        return rows, self._rows(rows), Block(among, self.structure, rows)
+
     def _on_device(self, features: Any) -> States:
         if sp.issparse(features):
             return SparseMatrix.of(features, self.device)

@@ -7,14 +7,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from torch import Tensor
 from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.nn import MessagePassing
 
 from gnnviz.files import Arrays
-from gnnviz.models.sparse import Pattern, SparseMatrix
+from gnnviz.models.sparse import Pattern, SparseMatrix, States
 from gnnviz.models.structure import Edges, Structure
+from gnnviz.spectral import PropagationKind
 from gnnviz.training.device import computing
 from gnnviz.training.rebuilt import CPU, Rebuilt
 
@@ -47,6 +49,16 @@ class Gated(Structure):
     def __init__(self, whole: Structure, gates: Tensor) -> None:
         super().__init__(whole.adjacency, whole.device, whole.positions)
         self._whole, self._gates = whole, torch.cat([gates, gates.new_ones(1)])
+
+    @property
+    def whole(self) -> Structure:
+        return self._whole.whole
+
+    def in_whole(self, rows: np.ndarray) -> np.ndarray:
+        return self._whole.in_whole(rows)
+
+    def propagation(self, kind: PropagationKind, self_loops: bool) -> sp.csr_array:
+        return self._whole.propagation(kind, self_loops)
 
     def _gates_of(self, key: Hashable, entries: Callable[[], np.ndarray]) -> Tensor:
         def places() -> Tensor:
@@ -90,9 +102,11 @@ class _Masked(MessagePassing):
     ``x`` holds a factor for each feature, and not the features, so that sparse ones are never made dense.
     """
 
-    def __init__(self, model: Rebuilt, row: int, on_call: Callable[[], None]) -> None:
+    def __init__(
+        self, model: Rebuilt, features: States, graph: Structure, row: int, on_call: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self._model, self._row, self._on_call = model, row, on_call
+        self._model, self._features, self._graph, self._row, self._on_call = model, features, graph, row, on_call
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
         self._on_call()
@@ -100,7 +114,7 @@ class _Masked(MessagePassing):
         return self.gated(x[0], (self.explain_message(gates, None) if self.explain else gates)[:, 0])
 
     def gated(self, factors: Tensor, gates: Tensor) -> Tensor:
-        model, features = self._model, self._model.view.x
+        model, features = self._model, self._features
         if isinstance(features, SparseMatrix):
             assert features.values is not None
             features = SparseMatrix(
@@ -108,7 +122,7 @@ class _Masked(MessagePassing):
             )
         else:
             features = features * factors
-        return model.outcome(model.network(features, Gated(model.view.structure, gates)))[[self._row]].float()
+        return model.outcome(model.network(features, Gated(self._graph, gates)))[[self._row]].float()
 
 
 def explain(model: Rebuilt, node: int, progress: Callable[[float], None] = lambda done: None) -> Arrays:
@@ -120,8 +134,11 @@ def explain(model: Rebuilt, node: int, progress: Callable[[float], None] = lambd
     dataset, calls = model.run.dataset, iter(range(10 * STEPS))
     classifies = model.run.recipe.task.name in ("node", "graph")
     row = node if dataset.membership is None else int(dataset.membership[node])
-    masked = _Masked(model, row, lambda: progress(min(next(calls) / STEPS, 1)))
-    ends = messages(model.view.structure)
+    inputs, graph = model.view.x, model.view.structure
+    if model.local:
+        row, (_, inputs, graph) = 0, model.view.reaching(node, len(model.network.layers))
+    masked = _Masked(model, inputs, graph, row, lambda: progress(min(next(calls) / STEPS, 1)))
+    ends = messages(graph)
     x, gates = torch.ones(_GATE_ROWS, model.view.x.shape[1]), torch.ones(ends.shape[1], requires_grad=True)
     whole = masked.gated(x[0], gates)
     uses_edges = whole.requires_grad and ends.size > 0
@@ -152,7 +169,7 @@ def explain(model: Rebuilt, node: int, progress: Callable[[float], None] = lambd
         outcomes = torch.cat([whole, masked.gated(features, edges), masked.gated(1 - features, 1 - edges)])
     reaching = (edges > 0).numpy()
     return {
-        "edges": ends[:, reaching],
+        "edges": graph.in_whole(ends[:, reaching]),
         "edge_mask": edges.numpy()[reaching],
         "feature_mask": features.numpy(),
         "outcomes": outcomes.numpy(),

@@ -15,12 +15,15 @@ from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.graphs import Graph
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes.footprint import peak_bytes
+from gnnviz.recipes.models import Mlp, Sampled
 from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
 from gnnviz.tasks.view import View
 from gnnviz.training.device import computing
 
 CPU = torch.device("cpu")
+# On a graph of more nodes, a question about one of them is answered from the part that reaches it.
+WHOLE_UP_TO = 5000
 
 
 @lru_cache(maxsize=2)
@@ -60,6 +63,12 @@ class Rebuilt:
         if kept.rounded and not self.run.dataset.many:
             return replace(whole, output=to_numpy(self.outcome(last)), rounded=False)
         return whole
+
+    @property
+    def local(self) -> bool:
+        """Whether to work on a node's surroundings alone. That is exact where a layer reaches no further than one hop."""
+        dataset, near = self.run.dataset, isinstance(self.network.settings, Sampled | Mlp)
+        return near and not dataset.many and dataset.graph.num_nodes > WHOLE_UP_TO
 
     def view_of(self, graph: Graph) -> View:
         """Another graph on the same nodes, with its features scaled as in training."""

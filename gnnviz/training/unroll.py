@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gnnviz.models.block import Block
 from gnnviz.models.passage import AtNode, Passage, passages
 from gnnviz.models.sparse import SparseMatrix
-from gnnviz.models.structure import Structure
-from gnnviz.recipes.models import Sage
+from gnnviz.recipes.models import Sampled
 from gnnviz.tasks.sampling import sample_blocks
 from gnnviz.training.rebuilt import CPU, Rebuilt
 
@@ -26,7 +26,7 @@ _COMBINE: dict[str, Callable[[Tensor, int], Tensor]] = {"sum": torch.sum, "max":
 def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, Any]:
     """The tree's ``places``, root first, and the ``outcome`` at its root, as plain JSON.
 
-    With ``sample``, neighbours are drawn with that seed as GraphSAGE draws them in training. A place has its ``node``,
+    With ``sample``, neighbours are drawn with that seed as they are in training. A place has its ``node``,
     the ``layer`` whose output it is (0 is the input), its ``parent``, and the ``size`` of its message to that parent.
     Unless it is a leaf, it also has the fields of ``_written``, and the count of senders ``omitted`` from the tree.
     """
@@ -34,11 +34,14 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
     rows, blocks, root = np.arange(view.graph.num_nodes), [view.structure] * len(network.layers), node
     h: Any = view.x if network.ids is None else view.x @ network.ids
     if sample is not None:
-        assert isinstance(network.settings, Sage)
+        assert isinstance(network.settings, Sampled)
         fanouts, rng = network.settings.fanouts, np.random.default_rng([sample, node])
         rows, sampled = sample_blocks(view.structure.adjacency, np.array([node]), fanouts, rng)
-        blocks, root = [Structure(block, CPU) for block in sampled], 0
+        blocks, root = [Block(block, view.structure, rows) for block in sampled], 0
         h = h[rows] if isinstance(h, Tensor) else SparseMatrix.of(view.features[rows], CPU)
+    elif model.local:
+        rows, h, near = view.reaching(node, len(blocks))
+        h, blocks, root = h if network.ids is None else h @ network.ids, [near] * len(blocks), 0
     work: list[AtNode] = []
     for index, (layer, block) in enumerate(zip(network.layers, blocks, strict=True)):
         work.append(passages(layer, h, block))

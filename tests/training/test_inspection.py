@@ -14,7 +14,7 @@ from gnnviz.figures import scenes
 from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.jobs.work import inspection as jobs
 from gnnviz.recipes import MODELS
-from gnnviz.training import explain, trained
+from gnnviz.training import explain, rebuilt, trained
 from gnnviz.training.rebuilt import Rebuilt
 from gnnviz.training.unroll import unroll
 from tests.samples import TASK_VARIANTS, sample
@@ -79,8 +79,22 @@ def test_the_sampled_tree_keeps_to_the_fanouts_and_changes_with_the_seed():
         assert joined[place["node"], place["sources"]].all()
 
 
-def test_a_sample_of_everyone_is_the_whole_computation():
-    run = train(gnnviz.load("karate"), model="sage", samples="50")
+@pytest.mark.parametrize(
+    "settings", [each for each in VARIANTS if each["model"] not in ("cheb", "spectral")], ids=named
+)
+def test_a_nodes_surroundings_give_the_answers_of_the_whole_graph(settings, few_steps, monkeypatch):
+    model = Rebuilt(train(gnnviz.load("communities:nodes=300,degree=3"), epochs=1, **settings))
+    tree, found = unroll(model, 7), explain.explain(model, 7)
+    monkeypatch.setattr(rebuilt, "WHOLE_UP_TO", 100)
+    near_tree, near = unroll(model, 7), explain.explain(model, 7)
+    assert model.local and tree["places"][0]["sources"] == near_tree["places"][0]["sources"]
+    np.testing.assert_allclose([near_tree["outcome"], near["outcomes"][0]], [tree["outcome"]] * 2, atol=1e-5)
+    assert sorted(near["edges"].T.tolist()) == sorted(found["edges"].T.tolist())
+
+
+@pytest.mark.parametrize("name", ["sage", "gcn", "gat", "monet", "gin"])
+def test_a_sample_of_everyone_is_the_whole_computation(name):
+    run = train(gnnviz.load("karate"), model=name, samples="50")
     np.testing.assert_allclose(unroll(Rebuilt(run), 33, 0)["outcome"], run.snapshot().output[33], atol=1e-5)
 
 
@@ -134,7 +148,7 @@ def test_what_if_is_the_trained_model_on_the_changed_graph():
     graph = run.dataset.graph
     low, high = graph.edges[:, 0].tolist()
     changes = [Change("remove", high, low), Change("add", 0, 90), Change("feature", 40, 0, 5.0)]
-    found = jobs.what_if(None, run.id, run.status.best_epoch, [list(change) for change in changes])
+    found = jobs.what_if(lambda *report: None, run.id, run.status.best_epoch, [list(change) for change in changes])
     features = graph.features.copy()
     features[40, 0] = 5
     by_hand = replace(graph, edges=np.c_[graph.edges[:, 1:], [0, 90]], features=features)

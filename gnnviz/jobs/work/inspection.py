@@ -11,6 +11,7 @@ import torch
 from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
 from gnnviz.files import Arrays
+from gnnviz.graphs import Graph
 from gnnviz.jobs.work import Progress
 from gnnviz.models.pulse import listening
 from gnnviz.runs import Store
@@ -45,5 +46,13 @@ def what_if(progress: Progress, run: str, epoch: int, changes: list[list[Any]]) 
     """The outcome for every node, or every graph of a set, ``before`` and ``after`` the changes."""
     model = Rebuilt(Store().open(run), epoch)
     graph = model.run.dataset.graph
-    views = {"before": model.view_of(graph), "after": model.view_of(changed(graph, [Change(*c) for c in changes]))}
-    return {name: model.outcome(view.outputs(model.network), view).numpy() for name, view in views.items()}
+
+    def outcome(of: Graph) -> np.ndarray:
+        view = model.view_of(of)
+        return model.outcome(view.outputs(model.network), view).numpy()
+
+    before = outcome(graph)
+    if not changes:
+        return {"before": before, "after": before}
+    progress(0.5, "Predicting")
+    return {"before": before, "after": outcome(changed(graph, [Change(*change) for change in changes]))}

@@ -40,7 +40,7 @@ def has_weights(run: Run) -> bool:
 def attention_view(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         run_controls.picker(width=210)
-        choice = controls(first) if (first := run.snapshot(0)) else Choice()
+        choice = controls(first, relative=exploring.needed(run.dataset)) if (first := run.snapshot(0)) else Choice()
         st.space("stretch")
         selecting.finder(run.dataset.graph)
         if first:
@@ -84,7 +84,8 @@ class _WorkedOut(Snapshot):
         return f"Worked out for {len(self.held(0)[0]):,} of {self.num_nodes:,} nodes."
 
 
-def controls(snapshot: Snapshot) -> Choice:
+def controls(snapshot: Snapshot, *, relative: bool = False) -> Choice:
+    """``relative`` is the scale until the visitor chooses one."""
     layers = {index: f"Layer {index + 1}" for index in snapshot.weighted_layers or [0]}
     unbroken = len(layers) == len(snapshot.layers) > 1 and snapshot.rows is None
     layer = selecting.layer("weights-layer", layers | ({ROLLOUT: "Roll-out"} if unbroken else {}))
@@ -101,6 +102,7 @@ def controls(snapshot: Snapshot) -> Choice:
             "Scale",
             "weights-scale",
             ["Raw", "Relative"],
+            "Relative" if relative else "Raw",
             required=True,
             label_visibility="collapsed",
         )
