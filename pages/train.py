@@ -6,7 +6,7 @@ from gnnviz.recipes import misfit, remarks
 from gnnviz.ui import text
 from gnnviz.ui.panels import exporting, graph_picker, live_view, recipe_form, results, run_controls, transfer
 
-toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
+toolbar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar")
 with toolbar:
     graph_picker.picker()
 
@@ -21,7 +21,7 @@ if dataset := graph_picker.current():
         if run and run_controls.steerable(run):
             run_controls.steering(run)
         else:
-            run_controls.picker(width=210)
+            run_controls.picker(width=170)
             exporting.menu(run)
             run_controls.train_button(dataset, recipe)
 
