@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import json
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Annotated
@@ -49,15 +50,28 @@ def _lone_graphs(deck: OwnDeck) -> list[str]:
     return sorted({view.dataset for view in deck.views} - {view.dataset for view in deck.views if view.runs})
 
 
+def _graph_path(digest: str) -> Path:
+    return files.home() / "datasets" / f"{digest}.npz"
+
+
 def refusal(deck: OwnDeck) -> str:
     """Why the deck can't be exported whole. Empty if it can."""
     numbers = [str(place) for place, slide in enumerate(deck.slides, 1) if slide.view and shelf.lack(slide.view)]
-    if not numbers:
-        return ""
-    which, them = (
-        (f"slide {numbers[0]} shows", "it") if len(numbers) == 1 else (f"slides {', '.join(numbers)} show", "them")
-    )
-    return f"What {which} has been deleted. Remove {them} to export the deck."
+    if len(numbers) == 1:
+        return f"What slide {numbers[0]} shows has been deleted. Remove the slide to export the deck."
+    if numbers:
+        return f"What slides {', '.join(numbers)} show has been deleted. Remove them to export the deck."
+    store = Store()
+    runs = [store.open(run_id) for run_id in deck.runs]
+    if unbegun := [run.id for run in runs if not run.snapshot_epochs]:
+        return f"The run {unbegun[0]} has not begun. Let it train, or remove the slides that show it."
+    size = sum(files.size(run.folder) for run in runs)
+    with suppress(StoreError, OSError):  # a damaged run says so on its slides, and when it is written
+        graphs = [*(run.dataset_path for run in runs), *map(_graph_path, _lone_graphs(deck))]
+        size += sum(path.stat().st_size for path in graphs)
+    if size > 0.99 * LIMITS["bytes when unpacked"]:  # the rest is for the slides and the zip's own records
+        return "This deck's graphs and runs are over 1 GB, the limit of a file. Split it into two decks."
+    return ""
 
 
 def write(deck: OwnDeck, file: IO[bytes]) -> None:
@@ -71,7 +85,7 @@ def write(deck: OwnDeck, file: IO[bytes]) -> None:
 
         put(_SLIDES, deck.model_dump_json(indent=1, exclude={"maker"}))
         for digest in _lone_graphs(deck):
-            with files.reading(path := store.root / "datasets" / f"{digest}.npz"):
+            with files.reading(path := _graph_path(digest)):
                 content = path.read_bytes()
             put(f"graphs/{digest}.npz", content)
         for run_id in deck.runs:
@@ -81,17 +95,11 @@ def write(deck: OwnDeck, file: IO[bytes]) -> None:
             study = studies.open_study(store, study_id)
             kept = _Study(dataset=study.header["dataset"], plan=study.plan, progress=_at_rest(study.progress))  # type: ignore[arg-type]
             put(f"studies/{study_id}.json", kept.model_dump_json())
-        if _size(archive) > LIMITS["bytes when unpacked"]:
-            raise StoreError("This deck's graphs and runs are over 1 GB, the limit of a file. Split it into two decks.")
 
 
 def _at_rest(progress: studies.Progress) -> studies.Progress:
     state = "stopped" if progress.state == "running" else progress.state
     return progress.model_copy(update={"state": state, "owner": None})
-
-
-def _size(archive: zipfile.ZipFile) -> int:
-    return sum(member.file_size for member in archive.infolist())
 
 
 def read(file: IO[bytes], name: str = "The file", *, maker: str = "") -> str:
@@ -122,7 +130,8 @@ def _unpack(file: IO[bytes], name: str) -> _Contents:
             if _SLIDES not in archive.namelist():
                 # In one that is cut short, zipfile finds the end of a bundle inside it.
                 raise zipfile.BadZipFile if claimed else foreign
-            require(_size(archive) <= LIMITS["bytes when unpacked"], "it would unpack to over 1 GB")
+            size = sum(member.file_size for member in archive.infolist())
+            require(size <= LIMITS["bytes when unpacked"], "it would unpack to over 1 GB")
 
             def part(path: str) -> bytes:
                 require(path in archive.namelist(), f"it lacks {path}")

@@ -119,7 +119,7 @@ class OwnDeck(_Part):
         if isinstance(data, dict) and isinstance(data.get("format"), int):
             files.check_version(source, data["format"], FORMAT)
         try:
-            return cls.model_validate(data)
+            return cls.model_validate_json(json.dumps(data))  # which also refuses text that isn't Unicode
         except ValidationError as error:
             where = ".".join(map(str, error.errors()[0]["loc"]))[:80] or "its top"
             raise StoreError(

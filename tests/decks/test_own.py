@@ -132,6 +132,14 @@ def test_deleting_a_run_warns_first_and_its_slides_then_say_so(home):
         archive.write(deck, io.BytesIO())
 
 
+def test_a_deck_that_could_not_be_imported_is_not_exported(home, monkeypatch):
+    deck = shelf.load(opened())
+    assert archive.refusal(deck) == ""
+    monkeypatch.setitem(archive.LIMITS, "bytes when unpacked", 10_000)
+    with pytest.raises(StoreError, match="Split it into two decks"):
+        archive.write(deck, io.BytesIO())
+
+
 DAMAGED = {
     "empty": (lambda: b"", "not a gnnviz deck"),
     "text": (lambda: b"source,target\n1,2\n", "not a gnnviz deck"),
@@ -140,6 +148,7 @@ DAMAGED = {
     "newer": (lambda: replaced(b'"format": 1', b'"format": 2, "more": 1'), "newer gnnviz"),
     "no JSON": (lambda: repacked("deck.json", lambda content: content[:50]), "damaged"),
     "another page": (lambda: replaced(b'"attention",\n', b'"../app",\n'), "invalid at 'slides.0.view.page'"),
+    "half a letter": (lambda: replaced(b"GAT on ring", b"GAT \\ud800"), "damaged"),
     "no run": (lambda: repacked("runs/", lambda content: None), "it lacks runs/"),
     "half a run": (lambda: repacked("runs/", lambda content: content[:999]), "A run in talk.gnnviz-deck is damaged"),
     "no graph": (lambda: repacked("graphs/", lambda content: None), "it lacks graphs/"),

@@ -42,7 +42,7 @@ class Captured:
         scenes = redrawing.rehearse(bare, redrawing.saved_choices(bare), names).scenes
         if any(_fingerprint(scenes.get(name)) != _fingerprint(self.scenes[name]) for name in names):
             return view
-        return bare.model_copy(update={"about": Store().dataset(view.dataset).name})
+        return bare.model_copy(update={"about": _about([], Store().dataset(view.dataset))})
 
 
 def _fingerprint(scene: Scene | None) -> Any:

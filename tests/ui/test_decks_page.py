@@ -1,0 +1,63 @@
+"""The Decks page, and the warning on the Compare page."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from gnnviz.decks import archive, shelf, tour
+from gnnviz.files import app_folder
+from gnnviz.runs import Store
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "deck-v1.gnnviz-deck"
+
+
+@pytest.fixture
+def guest(home, monkeypatch):
+    """The page, as a visitor who is not the host sees it."""
+    monkeypatch.setattr("gnnviz.ui.access.visitor", lambda: "guest")
+    monkeypatch.setattr("gnnviz.ui.access.is_host", lambda: False)
+    return AppTest.from_file(app_folder() / "pages" / "decks.py", default_timeout=60)
+
+
+def imported(maker):
+    with FIXTURE.open("rb") as file:
+        return archive.read(file, maker=maker)
+
+
+def press(app, label):
+    next(button for button in app.button if label in (button.label, button.help)).click().run()
+    assert not app.exception
+
+
+def test_a_deck_begins_as_the_tour_and_a_removal_can_be_undone(guest):
+    press(guest.run(), "Start from the tour")
+    ((deck_id, deck),) = [(one.id, one.deck) for one in shelf.listed()]
+    assert (deck.maker, [slide.tour for slide in deck.slides]) == ("guest", [slide.id for slide in tour().slides])
+    press(guest, "Remove")
+    assert shelf.load(deck_id).slides == deck.slides[1:]
+    press(guest, "Undo removal")
+    assert shelf.load(deck_id) == deck
+    guest.selectbox(f"place-{deck_id}-{deck.slides[0].id}-0").set_value(2).run()
+    assert shelf.load(deck_id).slides[:3] == (*deck.slides[1:3], deck.slides[0])
+
+
+def test_someone_elses_deck_can_be_copied_but_not_changed(guest):
+    theirs = imported("lecturer")
+    guest.run()
+    assert all(field.disabled for field in [*guest.text_input, *guest.text_area]) and len(guest.text_area) == 5
+    usable = {button.label or button.help for button in guest.button if not button.disabled}
+    assert usable == {"An empty deck", "Start from the tour", "A copy of this deck", "Present", "Present from here"}
+    press(guest, "A copy of this deck")
+    guest.text_area[0].set_value("Mine now").run()
+    captions = {one.deck.maker: one.deck.slides[0].caption for one in shelf.listed()}
+    assert captions == {"guest": "Mine now", "lecturer": shelf.load(theirs).slides[0].caption}
+    assert captions["lecturer"] != "Mine now"
+
+
+def test_the_dialog_that_deletes_runs_names_the_decks_that_show_them(home):
+    from gnnviz.ui.panels.compare import deleting
+
+    imported("")
+    (said,) = deleting.warnings(Store().summaries())
+    assert said.startswith("2 slides of the deck 'Attention")
