@@ -95,11 +95,11 @@ class Preparer:
 
     def _work(self) -> None:
         while True:
+            time.sleep(_POLL_SECONDS)  # first, so that the slide on screen is drawn first
             with self._lock:
                 if not (slides := list(self._waiting)):
                     self._thread = None
                     return
-            time.sleep(_POLL_SECONDS)  # first, so that the slide on screen is drawn first
             for slide in slides:
                 if not self._advance(slide):
                     with self._lock:
