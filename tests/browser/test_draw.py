@@ -157,3 +157,17 @@ def test_a_finger_adds_and_connects_nodes(browser, server):
     hand.visitor.until(lambda: hand.visitor.view("editor", "view.model.edges.size"))
     assert (hand.graph().num_nodes, hand.graph().edges.tolist()) == (2, [[0], [1]])
     hand.page.close()
+
+
+def test_a_drawing_is_deleted_only_once_that_is_confirmed(visitor):
+    hand = Hand(visitor)
+    hand.click((200, 200))
+    assert hand.graph().num_nodes == 1
+    draft = hand.parameter("draft")
+    visitor.button("Start from").click()
+    visitor.button("Delete this drawing").click()
+    visitor.text("will be gone for good").wait_for()
+    assert draft in [listed.id for listed in drafts.recent()]
+    visitor.button("Delete it").click()
+    visitor.until(lambda: hand.parameter("draft") != draft, "a new drawing")
+    assert draft not in [listed.id for listed in drafts.recent()]
