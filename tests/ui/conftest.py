@@ -1,11 +1,18 @@
 import json
 
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 
 from gnnviz.jobs import Pool
 from gnnviz.ui import canvas
 from tests.inline import InlinePool
 from tests.ui.wandering import Wanderer
+
+
+@pytest.fixture(autouse=True)
+def no_packaged_components(monkeypatch):
+    """Each new AppTest would search all installed packages for components, which takes longer than most pages do."""
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda self, **options: None)
 
 
 @pytest.fixture
