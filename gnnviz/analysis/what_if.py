@@ -58,7 +58,8 @@ def shifts(before: np.ndarray, after: np.ndarray, classifies: bool) -> tuple[np.
 
     Probabilities move by the share that went to other classes, and anything else by its distance.
     """
-    moved = np.abs(after - before).sum(axis=1) / 2 if classifies else np.linalg.norm(after - before, axis=1)
+    step = after.astype(float) - before  # its square may be beyond single precision
+    moved = np.abs(step).sum(axis=1) / 2 if classifies else np.linalg.norm(step, axis=1)
     moved[moved <= 1e-6 * np.abs(before).max()] = 0  # rounding, from sums taken in another order
     rows, flipped = np.flatnonzero(moved), np.zeros(len(moved), dtype=bool)
     flipped[rows] = (before[rows].argmax(axis=1) != after[rows].argmax(axis=1)) & classifies

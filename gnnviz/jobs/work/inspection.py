@@ -10,6 +10,7 @@ import torch
 
 from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
+from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.jobs.work import Progress
@@ -55,4 +56,9 @@ def what_if(progress: Progress, run: str, epoch: int, changes: list[list[Any]]) 
     if not changes:
         return {"before": before, "after": before}
     progress(0.5, "Predicting")
-    return {"before": before, "after": outcome(changed(graph, [Change(*change) for change in changes]))}
+    after = outcome(changed(graph, [Change(*change) for change in changes]))
+    if not np.isfinite(after).all():
+        raise TrainingError(
+            "With these changes the network's numbers overflow. Undo the last, and try a smaller value."
+        )
+    return {"before": before, "after": after}
