@@ -9,6 +9,7 @@ import numpy as np
 import streamlit as st
 from google.protobuf.json_format import MessageToDict
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.util import patch_config_options
 
 from gnnviz.analysis.layout import layout
 from gnnviz.figures.encoding import Fixed
@@ -87,8 +88,9 @@ class Wanderer:
         """Draw the page ``path[0]`` after an action. An exception fails the test."""
         self._view = view = View(path)
         self._scenes.clear()
-        app = AppTest.from_function(_script, args=(path[0], self.session, action), default_timeout=300).run()
-        assert [(path, error.message, error.stack_trace) for error in app.exception] == []
+        with patch_config_options({"client.showErrorDetails": "full"}):
+            app = AppTest.from_function(_script, args=(path[0], self.session, action), default_timeout=300).run()
+        assert not app.exception, "\n".join([str(path), app.exception[0].message, *app.exception[0].stack_trace[-4:]])
         for node in app:
             if node.type == "dataframe":
                 view.tables.append(node.value)
