@@ -9,7 +9,7 @@ TAG = "<b>"
 
 
 def odd(role):
-    return f"={TAG}{role}</b> *a* `b` $c^2$ \"d' [e](f) :smile: &amp; g@h.test \\"
+    return f"={TAG}{role}</b> *a* `b` $c^2$ \"d' [e](f) :smile: &amp; g@h.test www.i.test http://j.test \\"
 
 
 def oddly_named(task="node"):

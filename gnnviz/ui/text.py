@@ -9,8 +9,8 @@ import streamlit as st
 from gnnviz.ui import offstage
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Streamlit turns these into icons, emoji and typographic signs even when escaped, unless something invisible parts them.
-_SHORTCUTS = re.compile(r":(?=[\w+/-]+:)|-(?=[->])|<(?=[-=])|[>~](?==)")
+# Streamlit turns these into icons, emoji, signs and links even when escaped, unless something invisible parts them.
+_SHORTCUTS = re.compile(r":(?=[\w+/-]+:)|-(?=[->])|<(?=[-=])|[>~](?==)|@(?=[\w-]+\.)|https?(?=://)|www(?=\.)", re.I)
 
 
 def plain(words: object) -> str:
