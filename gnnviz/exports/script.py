@@ -43,7 +43,7 @@ _MEMBERS = {
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    line_statement_prefix="%",
+    trim_blocks=True,
     undefined=jinja2.StrictUndefined,
     keep_trailing_newline=True,
 )

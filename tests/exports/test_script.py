@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -28,6 +29,8 @@ from tests.samples import TASK_VARIANTS, sample
 def written(run, folder):
     for name, content in script.script_files(run, script_data(run)).items():
         (folder / name).write_bytes(content)
+    text = (folder / "train.py").read_text()
+    assert "\n" * 4 not in text and not re.search(r"(?<!\n\n)\n(class |if __name__|@)|[^:\s]\n    def ", text)
     return folder / "train.py"
 
 
@@ -174,7 +177,7 @@ def test_it_needs_no_gnnviz_and_a_users_words_stay_words(tmp_path):
     assert CliRunner().invoke(export, [run.id, "--as", "script", "-o", str(path)]).exit_code == 0
     constants = {n.targets[0].id: n.value for n in ast.parse(path.read_bytes()).body if isinstance(n, ast.Assign)}
     assert (ast.literal_eval(constants["GRAPH"]), ast.literal_eval(constants["CLASSES"])) == (" ".join(words), words)
-    assert len(path.read_bytes().splitlines()) < 120
+    assert len(path.read_bytes().splitlines()) < 125
     with np.load(tmp_path / "it's {mine}_data.npz", allow_pickle=False) as data:
         assert dict(data)["ids"].tolist() == graph.ids.tolist()
     code = "import runpy, sys; sys.modules['gnnviz'] = None; runpy.run_path(sys.argv[1], run_name='__main__')"
