@@ -9,6 +9,10 @@ import { css, inkOn } from "./surface.js";
  */
 
 export default class KernelView extends GraphView {
+  lit() {
+    return this.selected.size ? new Set([...this.selected, ...this.scene.covered]) : null;
+  }
+
   /** @param {CanvasRenderingContext2D} context */
   draw(context) {
     super.draw(context);
@@ -17,7 +21,7 @@ export default class KernelView extends GraphView {
     const { screen, colors, unit, theme } = this.frame;
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     covered.forEach((node, i) => {
-      context.font = `700 ${(written[i]?.length > 2 ? 0.95 : 1.2) * unit}px ${theme.font}`;
+      context.font = `700 ${(written[i]?.length > 2 ? 0.95 : 1.2) * this.radii[node]}px ${theme.font}`;
       context.fillStyle = inkOn(colors.subarray(3 * node));
       context.fillText(written[i] ?? "", screen[2 * node], screen[2 * node + 1] + 0.5);
     });

@@ -78,6 +78,7 @@ class Lab:
     epoch: int | None = None
     selection: tuple[str, ...] = ()
     choices: Mapping[str, Any] = field(default_factory=dict)  # the values that the page's controls remember, by name
+    section: str = ""  # of a page that names it in its address
 
 
 @dataclass(frozen=True)

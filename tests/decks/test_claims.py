@@ -374,7 +374,7 @@ def test_hidden_edges_score_highest(show):
 
 @claims(
     "Sum a graph's nodes into one vector, and classify that.",
-    "Rings, ladders, trees and stars, each with a stray edge, are told apart by structure.",
+    "Rings, ladders, trees and stars are told apart by structure, despite stray edges.",
 )
 def test_shapes_are_told_apart(show):
     picture = show("tasks", task="graphs")

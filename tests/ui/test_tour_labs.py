@@ -22,7 +22,7 @@ def script(lab):
 def lab(show, scenes, monkeypatch):
     """Opens a slide's lab. Gives the slide's picture, and the page's scenes."""
     monkeypatch.setattr("gnnviz.ui.navigation.page", lambda name: app_folder() / "pages" / f"{name}.py")
-    monkeypatch.setattr("streamlit.switch_page", lambda path: runpy.run_path(str(path)))
+    monkeypatch.setattr("streamlit.switch_page", lambda path, query_params: runpy.run_path(str(path)))
 
     def opened(name, **settings):
         picture = show(name, **settings)

@@ -40,7 +40,7 @@ def spectrum(dataset: Dataset, kind: spectral.LaplacianKind = "normalized") -> s
 
 def spectral_lab(dataset: Dataset, section: str, kind: str, choices: dict[str, Any], *selection: str) -> Lab:
     choices = {"spectrum-section": section, "spectrum-laplacian": kind, **choices}
-    return Lab("spectrum", dataset.name, selection=selection, choices=choices)
+    return Lab("spectrum", dataset.name, selection=selection, choices=choices, section=section)
 
 
 def heat_choices(found: spectral.Spectrum, time: float) -> dict[str, Any]:

@@ -130,7 +130,7 @@ def _too_deep(given: Given) -> Picture:
     score = Reading(runs[depth].test or 0, "{:.0%}", "of test nodes are right")
     return Picture(
         [
-            _likeness(runs[min(runs)], f"How alike nodes are: {min(runs)} layers"),
+            _likeness(runs[min(runs)], f"Each pair of nodes, with {min(runs)} layers"),
             _likeness(runs[depth], f"With {depth} layers"),
             Panel("One run at each depth", chart, [score], 1.15),
         ],
@@ -147,8 +147,7 @@ def _likeness(run: Run, title: str) -> Panel:
     assert graph.target is not None
     cosines, apart = unit @ unit.T, graph.target.values[:, None] != graph.target.values
     matrix = signals.node_matrix(graph, "cosine", sp.csr_array(cosines.clip(0, 1)))
-    matrix["axes"] = ["nodes, class by class", "nodes"]
-    return Panel(title, matrix, [Reading(cosines[apart].mean(), "{:.2f}", "between two classes")])
+    return Panel(title, matrix, [Reading(cosines[apart].mean(), "{:.2f}", "alike, across classes")])
 
 
 def _unlike_neighbours(given: Given) -> Picture:

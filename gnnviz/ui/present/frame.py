@@ -77,7 +77,8 @@ def _open_lab(lab: Lab) -> None:
     current.epoch, current.playing, current.selection = lab.epoch, False, lab.selection
     for name, value in lab.choices.items():
         state.remember(name, value)
-    st.switch_page(navigation.page(lab.page))
+    # A page that had to add its section to the address would put one more step in the way of the Back button.
+    st.switch_page(navigation.page(lab.page), query_params={"section": lab.section} if lab.section else None)
 
 
 def _words(showing: Showing) -> None:
