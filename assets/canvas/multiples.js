@@ -2,12 +2,23 @@
 
 import { Camera } from "./camera.js";
 import { listen } from "./gestures.js";
-import { paint } from "./renderer.js";
+import { paint, paintEdges } from "./renderer.js";
 import { Surface, css, element, rgbOf } from "./surface.js";
 
 /** @typedef {import("./graph.js").Scene & {panels: {title: string, edges: import("./graph.js").Scene["edges"]}[]}} Scene */
 
 const TITLE_PIXELS = 26;
+// More nodes than this are painted once, and copied into each panel.
+const COPIED_FROM = 1000;
+
+/** The nodes of a frame as pixels. @param {import("./renderer.js").Frame} frame @param {number} ratio pixels to a unit */
+function stampOf(frame, ratio) {
+  const stamp = new OffscreenCanvas(Math.ceil(frame.width * ratio), Math.ceil(frame.height * ratio));
+  const context = stamp.getContext("2d");
+  context.scale(ratio, ratio);
+  paint(context, frame);
+  return stamp;
+}
 
 export default class MultiplesView {
   /** @param {HTMLElement} host @param {import("./component.js").Emit} emit */
@@ -61,10 +72,13 @@ export default class MultiplesView {
       radii: new Float32Array(count).fill(unit),
       colors: new Float32Array(3 * count).map((_, i) => palette[scene.fill.index[Math.floor(i / 3)]][i % 3]),
     };
+    const ratio = count > COPIED_FROM && !theme.printed && context.getTransform().a;
+    const stamp = ratio && stampOf({ ...shared, scene: { ...scene, edges: null, labels: false } }, ratio);
     scene.panels.forEach(({ title, edges }, index) => {
       context.save();
       context.translate((index % columns) * width, Math.floor(index / columns) * height);
-      paint(context, { ...shared, scene: { ...scene, edges, labels: false }, strength: edges.strength });
+      (stamp ? paintEdges : paint)(context, { ...shared, scene: { ...scene, edges, labels: false }, strength: edges.strength });
+      if (stamp) context.drawImage(stamp, 0, 0, stamp.width / ratio, stamp.height / ratio);
       Object.assign(context, { font: `600 13px ${theme.font}`, fillStyle: css(theme.ink), textAlign: "left", textBaseline: "middle" });
       context.fillText(title, 11, 16, width - 16);
       context.restore();

@@ -48,7 +48,7 @@ export function paintTable(context, { columns, strong = [], signs }, theme) {
  * @param {CanvasRenderingContext2D} context @param {import("./table.js").Column} column @param {number} row
  * @param {{left: number, top: number, width: number}} cell @param {string[]} signs @param {import("./surface.js").Theme} theme
  */
-function paintShapes(context, { style, values, colors, full, middle = 0 }, row, { left, top, width }, signs, theme) {
+function paintShapes(context, { style, values, shades, colors, full, middle = 0 }, row, { left, top, width }, signs, theme) {
   const [value, inner] = [values[row], width - 2 * PADDING];
   const band = (fillStyle, from, share) => Object.assign(context, { fillStyle }).fillRect(left + PADDING + from * inner, top + 3, share * inner, ROW - 6);
   if (style === "text" && colors?.[row]) {
@@ -57,7 +57,7 @@ function paintShapes(context, { style, values, colors, full, middle = 0 }, row, 
     context.arc(left + PADDING + 5, top + ROW / 2, 5, 0, 2 * Math.PI);
     context.fill();
   } else if (style === "heat") {
-    context.fillStyle = tint((value - middle) / (full - middle), signs);
+    context.fillStyle = tint(((shades?.[row] ?? value) - middle) / (full - middle), signs);
     context.fillRect(left, top, width, ROW);
   } else if (style === "bar") {
     band(css(theme.ink, 0.05), 0, 1);

@@ -45,7 +45,7 @@ function onScreen({ screen, width, height }, node) {
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Frame} frame */
-function paintEdges(context, frame) {
+export function paintEdges(context, frame) {
   const { ends, directed, messages } = frame.scene.edges;
   const { strength, selected, lit, theme, unit } = frame;
   const count = ends.length / 2;

@@ -10,6 +10,7 @@ import { brief, css, element, rgbOf } from "./surface.js";
  * @property {ArrayLike<any>} values one for each row
  * @property {string[]} [colors] of a dot before the text, or of the bar
  * @property {number} [full] the value that fills a bar or saturates a cell
+ * @property {ArrayLike<number>} [shades] what shades the cells, if not their values
  * @property {number} [middle] the value that leaves a cell blank; below it, cells turn blue
  * @property {"percent" | "times"} [unit]
  *
@@ -54,7 +55,7 @@ function strip(values, full, signs) {
 }
 
 /** @param {Column} column @param {number} row @param {string[]} signs */
-function cellOf({ style, values, colors, full, middle = 0, unit }, row, signs) {
+function cellOf({ style, values, shades = values, colors, full, middle = 0, unit }, row, signs) {
   const [cell, value] = [element("td", `gv-cell-${style}`), values[row]];
   if (style === "vector") {
     cell.append(strip(value, full, signs));
@@ -68,7 +69,7 @@ function cellOf({ style, values, colors, full, middle = 0, unit }, row, signs) {
     bar.append(element("span", "", written(value, unit)));
   } else {
     cell.textContent = written(value, unit);
-    if (style === "heat") cell.style.background = tint((value - middle) / (full - middle), signs);
+    if (style === "heat") cell.style.background = tint((shades[row] - middle) / (full - middle), signs);
   }
   return cell;
 }

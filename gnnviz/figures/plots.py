@@ -11,17 +11,10 @@ import plotly.graph_objects as go
 
 from gnnviz.figures import palette
 
-_MOST_WRITTEN = 16  # classes, for a confusion matrix to have its counts written in
-_CELL = 0.97
-
 
 def plain(text: str) -> str:
     """Plotly reads tags, entities and ``%{...}`` in text. This keeps a user's words as they are."""
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
-
-
-def _short(text: str) -> str:
-    return plain(text if len(text) <= 22 else text[:21] + "…")
 
 
 def figure(traces: Sequence[Any], x: str, y: str, height: int = 260) -> go.Figure:
@@ -31,42 +24,8 @@ def figure(traces: Sequence[Any], x: str, y: str, height: int = 260) -> go.Figur
         "showlegend": False,
         "xaxis": {"title": {"text": plain(x)}, "automargin": True},
         "yaxis": {"title": {"text": plain(y)}, "automargin": True},
-        "bargap": 0.12,
     }
     return go.Figure(traces, layout)
-
-
-def _named_ticks(names: Sequence[str]) -> dict[str, object]:
-    """Classes sit at 0, 1, 2, ..., so that names that look like numbers or dates aren't read as such."""
-    return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": [_short(name) for name in names]}
-
-
-def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> go.Figure:
-    """Shaded by each row's shares, so that small classes can be read beside large ones."""
-    names = [plain(name) for name in classes]
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    true, predicted = np.nonzero((counts > 0) | (len(classes) <= _MOST_WRITTEN))
-    # Each cell is a bar, since plotly draws a heat map as pixels, even in an SVG file.
-    cells = go.Bar(
-        x=predicted,
-        y=np.full(len(true), _CELL),
-        base=true - _CELL / 2,
-        width=_CELL,
-        marker={"color": [f"rgba(125,125,235,{0.07 + 0.93 * share:.3f})" for share in shares[true, predicted]]},
-        marker_line_width=0,
-        hovertext=[
-            f"{counts[a, b]} true {names[a]}, predicted {names[b]}" for a, b in zip(true, predicted, strict=True)
-        ],
-        hoverinfo="text",
-    )
-    drawn = figure([cells], "predicted", "true", height=min(260 + 20 * len(classes), 640))
-    if len(classes) <= _MOST_WRITTEN:  # as annotations, which take the theme's colour
-        cells_with_counts = zip(*np.nonzero(counts), strict=True)
-        numbers = [{"x": x, "y": y, "text": f"{counts[y, x]:,}", "showarrow": False} for y, x in cells_with_counts]
-        drawn.update_layout(annotations=numbers, font_size=14)
-    bare = _named_ticks(classes) | {"showgrid": False, "zeroline": False}
-    ends = [-0.5, len(classes) - 0.5]
-    return drawn.update_xaxes(bare, range=ends).update_yaxes(bare, range=ends[::-1])
 
 
 def _diagonal(low: float, high: float) -> go.Scatter:

@@ -27,7 +27,8 @@ def run() -> None:
 
 
 def draw(content: Callable[[], object]) -> None:
-    state.sync_address()
+    with st.spinner("Opening the run"):  # it shows only once half a second has passed, as it does for a large graph
+        state.sync_address()
     canvas.begin_page()
     for message in state.take_messages():
         st.toast(text.plain(message), icon=":material/info:", duration="long")

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.web import cli
 
 import gnnviz
-from gnnviz.figures import attention, charts, plots, scenes, signals, tables
+from gnnviz.figures import attention, charts, mistakes, plots, scenes, signals, tables
 from gnnviz.ui import canvas, server
 
 NAME = """<b>"R&D"</b> 's"""
@@ -44,6 +44,7 @@ def rarer_figures():
         | {"kind": "signal", "fill": scenes.value_fill(NAME, np.arange(34.0)), "reached": np.arange(34) % 2},
         "kernel": plain | {"kind": "kernel", "covered": [0, 1], "written": ["½", "½"], "framed": True},
         "multiples": plain | {"kind": "multiples", "panels": [{"title": "Head 1", "edges": plain["edges"]}]},
+        "confusion": mistakes.confusion_matrix(np.array([[7, 1], [0, 12]]), [NAME, "Officer"]),
         "matrix": signals.node_matrix(graph, NAME, graph.adjacency()),
         "curve": chart | {"kind": "curve", "identity": "curve", "handles": [[0, 1], [8, 0]]},
         "gaussians": attention.gaussians_scene(0.5 * ones, 0 * ones, ones, 0, np.array([True])),
@@ -65,7 +66,9 @@ def page():
             canvas.show(scene, name, "280px", events.append)
     if "all" in st.query_params:
         with cells[0]:
-            canvas.plot(plots.confusion_matrix(np.array([[7, 1], [0, 12]]), [NAME, "Officer"]), "confusion")
+            canvas.plot(
+                plots.predicted_against_true(np.arange(2), np.arange(2), np.array(["a", "b"]), NAME), "predicted"
+            )
     if st.toggle("Ask"):
         st.code(json.dumps([canvas.cameras(1), [drawn.name for drawn in canvas.drawn()], events]), wrap_lines=True)
 

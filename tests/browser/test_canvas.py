@@ -72,9 +72,10 @@ def test_every_figure_is_saved_as_vectors_and_text_on_white(visitor):
         "gaussians": ["kernel 1", "second"],
         "tree": [name, "<i>&", "layer 1"],
         "editor": [name, "<i>&", "2.5"],
-        "plot-confusion": [name, "predicted", "true", "12"],
+        "confusion": [name, "12"],
+        "plot-predicted": [f"true {name}", "predicted"],
     }
-    visitor.page.locator(".js-plotly-plot .bars").first.wait_for()
+    visitor.page.locator(".js-plotly-plot .point").first.wait_for()
     assert min(visitor.view("graph", "view.surface.theme.ink")) > 200
     files = {}
     for figure, words in expected.items():
@@ -93,7 +94,7 @@ def test_every_figure_is_saved_as_vectors_and_text_on_white(visitor):
 
     assert len(circles("graph")) == 34
     assert 0 < len(circles("turned")) < 34  # it is zoomed in, and so is its file
-    for figure in ("graph", "plot-confusion"):
+    for figure in ("graph", "plot-predicted"):
         pixels = np.asarray(Image.open(download(visitor, figure, "PNG").path()).convert("RGBA"))
         assert max(pixels.shape) >= 2400
         assert pixels[..., 3].min() == 255 and (pixels[0, 0] == 255).all()

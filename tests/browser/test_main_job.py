@@ -40,7 +40,8 @@ def test_the_first_minute(visitor, server):
         f"Test accuracy {run.test:.1%} at epoch {run.status.best_epoch}"
     )
     expect(visitor.text("the best of 100")).to_contain_text(run.status.device_name)
-    page.locator(".st-key-plot-confusion .heatmaplayer image").wait_for(state="attached")
+    counts = visitor.canvas("confusion").locator("td.gv-cell-heat").all_inner_texts()
+    assert sum(int(count or 0) for count in counts) == (run.parts == 3).sum()
 
     visitor.go("Spectrum")
     box, before = visitor.canvas("eigenvalues").bounding_box(), visitor.view("eigenvector", "view.scene.fill.values[0]")

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from gnnviz.analysis import predictions
-from gnnviz.figures import run_scenes
+from gnnviz.figures import mistakes, run_scenes
 from gnnviz.graphs import Part, Target
 from gnnviz.recipes import remarks
 from gnnviz.runs import Run, Snapshot
@@ -72,20 +72,17 @@ def _method(run: Run, parts: np.ndarray) -> str:
 
 
 def _classes(target: Target, predicted: np.ndarray, rows: np.ndarray, part: Part) -> None:
-    from gnnviz.figures import plots
-
     assert target.classes is not None
     counts = predictions.confusion(target.values[rows], predicted[rows], len(target.classes))
+    height = f"{min(90 + 34 * len(counts), 480)}px"
     left, right = st.columns(2, gap="medium")
     with left:
-        canvas.plot(plots.confusion_matrix(counts, target.classes), "confusion")
+        canvas.show(mistakes.confusion_matrix(counts, target.classes), "confusion", height)
         st.caption(
             f"Confusion matrix of the {predictions.PART_NAMES[part]} set. Whatever is off the diagonal is a mistake."
         )
     with right:
-        share = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1, width=110)
-        table = {"class": target.classes, **predictions.class_scores(counts)}
-        st.dataframe(table, column_config=dict.fromkeys(("precision", "recall", "F1"), share), placeholder="–")
+        canvas.show(mistakes.class_table(counts, target.classes), "class-scores", height)
         st.caption("Precision: how often this prediction is right. Recall: how much of this class is found.")
 
 
