@@ -113,7 +113,7 @@ def measure(folder: Path, seconds: float) -> Measured:
     loop.Learner = Timed  # type: ignore[misc]
     loop.train(run, "cpu", on_activity=on_activity)
     peak = _peak()
-    epoch, processor = (end - start) / done
+    epoch, processor = ((end - start) / done).tolist()
     silence = np.diff([*signs, time.perf_counter()]).max()
     return Measured(
         start[0] - signs[0], epoch, processor, done == 1, silence, peak, files.size(folder), run.status.validation
