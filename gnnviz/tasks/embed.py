@@ -117,14 +117,14 @@ def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) 
     train, validation, test = ((z[parts == part], target.values[parts == part]) for part in tuple(Part)[1:])
     if len(train[1]) > PROBED_NODES:
         # The first node of each class joins them, so that no class is missed.
-        firsts = np.unique(train[1], return_index=True)[1] if target.classes else []
+        firsts = np.unique(train[1], return_index=True)[1] if target.classes else np.array([0])
         some = np.union1d(np.linspace(0, len(train[1]) - 1, PROBED_NODES), firsts).astype(int)
         train = train[0][some], train[1][some]
     fewest = 1 if target.classes else 2  # R² needs two values
     penalties = (10, 1, 0.1, 0.01) if len(validation[1]) >= fewest else (0.1,)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a probe that is slow to converge is still a probe
-        probes = []
+        probes: list[LogisticRegression | Ridge] = []
         for p in penalties:
             pulse(len(probes) / len(penalties), "Fitting a linear probe")
             probes.append((LogisticRegression(C=1 / p, max_iter=300) if target.classes else Ridge(p)).fit(*train))
