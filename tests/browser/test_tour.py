@@ -17,6 +17,7 @@ MISFITS = """async () => {
   const within = (root) =>
     [...root.querySelectorAll("*")].flatMap((one) => [one, ...(one.shadowRoot ? within(one.shadowRoot) : [])]);
   const outer = [document.documentElement, document.querySelector('[data-testid="stMain"]')];
+  const written = "h1, h2, p:not(:has(.katex)), figcaption, .slide-controls, nav, .st-key-slide-equation :has(> p)";
   const found = outer.filter((one) => one.scrollHeight > innerHeight || one.scrollWidth > innerWidth);
   for (const one of within(document.querySelector(".st-key-slide"))) {
     const box = one.getBoundingClientRect();
@@ -24,7 +25,7 @@ MISFITS = """async () => {
       const middle = one.getContext("2d").getImageData(0, one.height / 3, one.width, one.height / 3);
       const pixels = new Uint32Array(middle.data.buffer);
       if (box.height < 0.45 * innerHeight || pixels.every((pixel) => pixel === pixels[0])) found.push(one);
-    } else if (one.matches('h1, h2, p:not(:has(.katex)), figcaption, .slide-controls, nav, .st-key-slide-equation *:has(> p)')) {
+    } else if (one.matches(written)) {
       const outside = box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight;
       if (outside || one.scrollWidth > one.clientWidth + 1) found.push(one);
     }

@@ -109,7 +109,7 @@ def _heard(given: Given, run: Run, own: attention.Weights, node: int) -> Panel:
     scene |= {
         "edges": scene["edges"] | {"ends": around.edges[:, (around.edges != ends[1, 0]).all(axis=0)]},
         "marks": {"index": scenes.RING * _reliable(around), "ring": "informant"},
-        "arrows": scenes.with_edge_weights({}, ends, np.where(ends[0] == ends[1], np.nan, 0.7 * shares**0.5))["edges"],
+        "arrows": scenes.with_edge_weights({}, ends, np.where(ends[0] == ends[1], np.nan, 0.3 + 0.6 * shares))["edges"],
         "size": parts.emphasis(np.isin(near, own.edges[0])),
         "covered": ends[0].tolist(),
         "written": [f"{100 * share:.0f}" for share in shares],
