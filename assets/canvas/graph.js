@@ -217,7 +217,7 @@ export default class GraphView {
     if (node < 0) return this.surface.hideTip();
     const { fill, details = [], names } = this.scene;
     const own = fill.title ? [{ label: fill.title, values: fill.values ?? fill.index, names: fill.names }] : [];
-    const rows = [...own, ...details].map(({ label, values, names }) => {
+    const rows = [...own, ...details.filter(({ label }) => label !== fill.title)].map(({ label, values, names }) => {
       const value = values[node];
       return [label, names ? (names[value] ?? "unlabelled") : typeof value === "number" ? brief(value) : value];
     });

@@ -166,8 +166,8 @@ class Graph:
     @cached_property
     def pair_keys(self) -> np.ndarray:
         """The pairs of distinct nodes that are joined in either direction, each as ``lower * nodes + higher``, sorted."""
-        source, target = self.edges[:, self.edges[0] != self.edges[1]]
-        keys = np.minimum(source, target) * self.num_nodes + np.maximum(source, target)
+        source, target = (np.minimum(*self.edges), np.maximum(*self.edges)) if self.directed else self.edges
+        keys = (source * self.num_nodes + target)[source != target]
         return np.unique(keys) if self.directed else keys
 
     def adjacency(self, *, weighted: bool = True, symmetric: bool = False) -> sp.csr_array:

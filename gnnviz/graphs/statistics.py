@@ -29,7 +29,10 @@ class Statistics:
 def degrees(graph: Graph) -> np.ndarray:
     """How many edges touch each node, in either direction, with a loop counted once."""
     source, target = graph.edges
-    return np.bincount(np.r_[source, target[source != target]], minlength=graph.num_nodes)
+    out, into, loops = (
+        np.bincount(ends, minlength=graph.num_nodes) for ends in (source, target, source[source == target])
+    )
+    return out + into - loops
 
 
 @while_alive

@@ -90,6 +90,16 @@ def test_what_if_and_why_reach_any_node(scenes, run, outside):
     assert str(outside) in names(scenes["explanation"])
 
 
+def test_a_layer_measured_by_a_job_is_as_it_is_measured_at_once(scenes, monkeypatch):
+    run, gains = gnnviz.train("karate", "gat", epochs=1, device="cpu"), []
+    for limit in (1000, 0):
+        monkeypatch.setattr("gnnviz.ui.panels.spectrum.learned._INSTANT_ENTRIES", limit)
+        visit("spectrum", run, remembered={"spectrum-section": "learned"})
+        gains.append(scenes.pop("learned-bands")["fill"]["values"])
+    np.testing.assert_allclose(*gains, rtol=1e-5)
+    assert np.isfinite(gains[0]).any()
+
+
 def test_a_generated_graph_comes_from_a_job_and_again_once_it_has_been_tidied(scenes, home, monkeypatch):
     monkeypatch.setattr(state, "session", state.Session)
     monkeypatch.setattr(graph_picker, "load_named", None)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from gnnviz import spectral
 from gnnviz.analysis import responses
 from gnnviz.errors import StoreError
 from gnnviz.files import Arrays
-from gnnviz.jobs.work import Progress
+from gnnviz.jobs.work import Progress, obtain
 from gnnviz.runs import Store
 
 
@@ -32,6 +34,14 @@ def operator(progress: Progress, run: str) -> Arrays:
 
         snapshot = untrimmed(Store().open(run), snapshot)
     return responses.operator_factors(snapshot, progress).to_arrays()
+
+
+def response(progress: Progress, run: str, epoch: int, layer: int) -> Arrays:
+    """The fields of a ``spectral.Response`` that are there."""
+    snapshot = Store().open(run).snapshot(epoch)
+    assert snapshot is not None
+    found = responses.Probe.from_arrays(obtain("spectra.probe", progress, run=run)).measure(snapshot, layer)
+    return {name: np.asarray(value) for name, value in vars(found).items() if value is not None}
 
 
 def probe(progress: Progress, run: str) -> Arrays:

@@ -14,14 +14,16 @@ from gnnviz.analysis import responses
 from gnnviz.caching import cached
 from gnnviz.figures import charts, frequencies, palette, signals
 from gnnviz.figures.encoding import Scene
-from gnnviz.recipes import MODELS
+from gnnviz.recipes import MODELS, sizes
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text, work
-from gnnviz.ui.panels import timeline, watching
+from gnnviz.ui.panels import asking, timeline, watching
 from gnnviz.ui.panels.spectrum.widgets import menu
 
-Draw = Callable[[Snapshot, int, int], None]  # of a layer and a channel
+Draw = Callable[[Snapshot, int, int], bool | None]  # of a layer and a channel; True while it waits for a job
 
+# On a graph of more nodes and messages, measuring a layer takes too long to be done within a click.
+_INSTANT_ENTRIES = 30_000
 _HEIGHT = canvas.tall(240 + timeline.ROOM)
 _GAIN_MEANING = "Each line is an output channel: its size when every input carries noise of that frequency."
 
@@ -43,7 +45,7 @@ def show(run: Run) -> None:
         st.markdown(f"${run.recipe.model.equation()}$")
     draw: Draw | None = None
     if probe:
-        draw = partial(_measured, probe)
+        draw = partial(_measured, run, probe)
     elif responses.has_gains(first):
         draw = partial(_diagonal, run, first)
     elif exact and (found := _factors(run, first)):
@@ -146,8 +148,25 @@ def _exact(
     text.caption(*notes)
 
 
-def _measured(probe: responses.Probe, snapshot: Snapshot, layer: int, channel: int) -> None:
-    response, width = probe.measure(snapshot, layer), snapshot.width(layer)
+def _measured(run: Run, probe: responses.Probe, snapshot: Snapshot, layer: int, channel: int) -> bool:
+    """While another epoch of a large graph is measured, the last one stays up."""
+    if snapshot.num_nodes + sizes.messages(run.dataset.graph) <= _INSTANT_ENTRIES:
+        _response(probe.measure(snapshot, layer), snapshot.width(layer), layer, channel)
+        return False
+    epoch = (run.snapshot(snapshot.epoch) or snapshot).epoch  # a worker can only read a kept epoch
+    answer = asking.ask("spectra.response", run=run.id, epoch=epoch, layer=layer)
+    if answer.result:
+        state.remember("learned-response", (run, layer, answer.result))
+    *whose, last = state.remembered("learned-response", (None, None, None))
+    if last is not None and whose == [run, layer] and (answer.result or answer.waiting):
+        found: dict[str, Any] = {"transfer": None, "coherence": None} | last | {"exact": bool(last["exact"])}
+        _response(spectral.Response(**found), snapshot.width(layer), layer, channel)
+    if not answer.result:
+        answer.progress(f"Measuring epoch {epoch}")
+    return answer.waiting
+
+
+def _response(response: spectral.Response, width: int, layer: int, channel: int) -> None:
     measured = response.channel_gain.shape[1]
 
     def select(event: dict[str, Any]) -> None:
