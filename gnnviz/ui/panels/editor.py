@@ -80,19 +80,13 @@ def start_menu(draft: Draft) -> None:
             more: dict[str, Any] = {"options": list(earlier), "format_func": earlier.get, "index": None}
             state.controlled(st.selectbox, "Or go back to an earlier drawing", "earlier-drawing", None, _open, **more)
         if draft.revision and st.button("Delete this drawing", icon=":material/delete:", type="tertiary"):
-            _ask_to_delete(draft)
+            text.caption(f"'{draft.name}' and its edits will be gone for good. A graph saved from it is kept.")
+            st.button("Delete it", type="primary", on_click=_delete, args=(draft,))
 
 
-@st.dialog("Delete the drawing?")
-def _ask_to_delete(draft: Draft) -> None:
-    st.markdown(text.plain(f"'{draft.name}' and its edits will be gone for good. A graph saved from it is kept."))
-    with st.container(horizontal=True):
-        if st.button("Delete it", type="primary"):
-            drafts.delete(draft.id)
-            _open(_new().id)
-            st.rerun()
-        if st.button("Cancel"):
-            st.rerun()
+def _delete(draft: Draft) -> None:
+    drafts.delete(draft.id)
+    _open(_new().id)
 
 
 def _offer_copy(dataset: Dataset) -> None:
