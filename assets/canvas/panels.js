@@ -55,6 +55,7 @@ export default class PanelsView {
       const fresh = !host.view;
       host.view ??= new modules[index].default(host, (event) => this.emit({ ...event, panel: index, slide: scene.slide }));
       host.view.update(inner);
+      if (inner.kind === "table") shrinkToFit(host);
       if (fresh && camera && "pose" in host.view) host.view.pose = camera;
     });
     // Views paint in the next frame, and this runs after them.
@@ -96,6 +97,14 @@ export default class PanelsView {
     this.scene = null;
     this.cells.forEach(remove);
   }
+}
+
+/** Nothing on a slide scrolls, so a table that is too large for its panel gets smaller type. @param {HTMLElement} host */
+function shrinkToFit(host) {
+  const box = host.querySelector(".gv-scroll");
+  const overflows = () => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight;
+  host.style.removeProperty("--gv-scale");
+  for (let share = 0.92; share > 0.4 && overflows(); share *= 0.92) host.style.setProperty("--gv-scale", `calc(${share} * var(--slide-scale))`);
 }
 
 /** @param {Cell} cell */

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.browser
 CAPTION = "*Not bold*, $no maths$, <b>no tag</b> & :red[no colour]"
 SCROLLING = """(found) => found.filter((one) => {
   const clips = /auto|scroll/.test(getComputedStyle(one).overflow) || one.matches(".st-key-slide-words > :nth-child(2)");
-  return clips && one.scrollHeight > one.clientHeight + 1;
+  return clips && (one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1);
 }).map((one) => one.className)"""
 
 

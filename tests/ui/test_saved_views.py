@@ -14,6 +14,7 @@ from gnnviz.analysis.what_if import Change
 from gnnviz.decks import Given, archive, shelf
 from gnnviz.decks.own import OwnDeck, OwnSlide
 from gnnviz.errors import GnnvizError
+from gnnviz.figures import tables
 from gnnviz.figures.encoding import Fixed
 from gnnviz.runs import Store
 from gnnviz.ui import canvas, offstage, state
@@ -77,7 +78,10 @@ def assert_shows(own, scenes):
     panels = drawn(own).panels
     assert len(panels) == len(own.view.figures)
     for figure, panel in zip(own.view.figures, panels, strict=True):
-        assert same(panel.scene, figures.for_projector(scenes[figure.name])), (own.view, figure.name)
+        assert same(panel.scene, figures.for_projector(scenes[figure.name], first=panel is panels[0])), (
+            own.view,
+            figure.name,
+        )
 
 
 def elsewhere(slides, monkeypatch, folder):
@@ -154,7 +158,7 @@ def test_the_slider_and_a_click_do_what_they_do_on_the_page(run, wanderer):
     clicked = picture.panels[0].react({"identity": picture.panels[0].scene["identity"], "selection": [9]})
     wanderer.session.epoch, wanderer.session.selection = 1, ("9",)
     scenes, picture = wanderer.look(("attention",)).scenes, drawn(own, epoch=1, **clicked)
-    assert same(picture.panels[1].scene, figures.for_projector(scenes["course"]))
+    assert same(picture.panels[1].scene, figures.for_projector(scenes["course"], first=False))
     assert (picture.lab.subject, picture.lab.epoch, picture.lab.selection) == (run, 1, ("9",))
 
 
@@ -168,6 +172,13 @@ def test_settings_that_make_no_sense_are_reported_and_start_nothing(run, wandere
     with pytest.raises(GnnvizError, match="no longer has this slide's figures"):
         drawn(OwnSlide(view=view.model_copy(update={"page": "compare", "choices": asking})))
     assert studies.listed(Store()) == []
+
+
+def test_a_long_table_keeps_its_first_rows_and_its_sums():
+    table = tables.table("Sums", [tables.words("row", range(40))], strong=[37, 39])
+    cut = figures.for_projector(table, first=True)
+    assert cut["columns"][0]["values"] == [*map(str, [*range(9), 37, 38, 39])]
+    assert (cut["strong"], cut["note"].strip()) == ([9, 11], "Showing 12 of 40 rows.")
 
 
 def test_the_slides_of_the_first_format_are_drawn(home, seen):

@@ -16,6 +16,7 @@ from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.ui import access, navigation, state, text
 from gnnviz.ui.decks.adding import CHOSEN, NEW_TITLE, labels
+from gnnviz.ui.present.views import preparer
 
 _HOW = (
     'On any page, "Add to deck" at the top right saves what you see as a slide: the graph, the run, the epoch, the '
@@ -100,7 +101,8 @@ def _importer() -> None:
             return
         try:
             with st.spinner("Opening the deck"):
-                state.remember(CHOSEN, archive.read(dropped, dropped.name, maker=access.visitor()))
+                state.remember(CHOSEN, deck_id := archive.read(dropped, dropped.name, maker=access.visitor()))
+            preparer().open(shelf.load(deck_id).deck, 0)  # a file brings no layouts, and no other results of jobs
         except GnnvizError as error:
             text.error(error)
             return

@@ -52,10 +52,33 @@ def leading(page: str, scenes: Mapping[str, Scene]) -> list[str]:
     return list(next((names for names in _LEADING.get(page, ()) if set(names) <= set(scenes)), list(scenes)[:1]))
 
 
-def for_projector(scene: Scene) -> Scene:
-    """Its title goes above the panel, and a long table is cut to the rows that fit."""
-    scene = scene | {"title": None, "legend": None, "bold": True}
-    if scene["kind"] != "table" or not scene["columns"] or (rows := len(scene["columns"][0]["values"])) <= _TABLE_ROWS:
-        return scene
-    columns = [column | {"values": column["values"][:_TABLE_ROWS]} for column in scene["columns"]]
-    return scene | {"columns": columns, "note": f"The first {_TABLE_ROWS} of {rows:,} rows. {scene.get('note') or ''}"}
+def share(scene: Scene) -> float:
+    """Of a slide's width."""
+    return 1.5 if scene["kind"] == "table" and len(scene["columns"]) > 5 else 1
+
+
+def for_projector(scene: Scene, *, first: bool) -> Scene:
+    """Its title goes above the panel. A page may leave a legend to another figure, so the ``first`` always has one."""
+    scene = scene | {"title": None, "bold": True}
+    if scene.get("legend") is False:
+        scene |= {"legend": None} if first else {"title": ""}
+    return _shortened(scene) if scene["kind"] == "table" and scene["columns"] else scene
+
+
+def _shortened(table: Scene) -> Scene:
+    """Its first rows, and those that sum it up."""
+    count, strong = len(table["columns"][0]["values"]), table.get("strong") or []
+    summary = range(min(strong), max(strong) + 1) if strong else range(0)
+    others = [row for row in range(count) if row not in summary]
+    rows = sorted([*others[: max(_TABLE_ROWS - len(summary), 3)], *summary])
+    if len(rows) == count:
+        return table
+
+    def cut(whole: Scene, *lists: str) -> Scene:
+        return whole | {name: [whole[name][row] for row in rows] for name in lists if whole.get(name) is not None}
+
+    return cut(table, "keys") | {
+        "columns": [cut(column, "values", "colors") for column in table["columns"]],
+        "strong": [rows.index(row) for row in strong],
+        "note": f"Showing {len(rows)} of {count:,} rows. {table.get('note') or ''}",
+    }

@@ -97,7 +97,8 @@ def _draw(memory: _Memory, epoch: int | None) -> Picture:
     panels = [
         Panel(
             figures.title(name, unseen.scenes[name]) + " · working…" * bool(unseen.jobs),
-            figures.for_projector(unseen.scenes[name]),
+            figures.for_projector(unseen.scenes[name], first=name == shown[0].name),
+            share=figures.share(unseen.scenes[name]),
             camera=camera,
             react=partial(_react, memory, epoch, unseen.handlers[name]) if name in unseen.handlers else None,
         )
