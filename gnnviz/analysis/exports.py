@@ -48,7 +48,8 @@ def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> p
     ids, parts = run.dataset.graph.ids, []
     for index in (snapshot.weighted_layers or [0]) if layer is None else [layer]:
         if (weights := attention.weights_of(snapshot, index)) is None:
-            whose = f"Layer {index + 1}" if snapshot.weighted_layers else f"This {run.recipe.model.label}"
+            model = "Your model" if run.recipe.own else f"This {run.recipe.model.label}"
+            whose = f"Layer {index + 1}" if snapshot.weighted_layers else model
             raise GnnvizError(
                 f"{whose} puts no weights on its edges, so it has no attention to export. "
                 "Train a GAT, or export its embeddings or predictions."

@@ -36,9 +36,7 @@ def script_data(run: Run) -> Arrays:
 
     def alike(name: str) -> bool:
         together = [other for other in first if other.startswith("x_")] if name.startswith("x_") else [name]
-        return all(
-            np.array_equal(first[each], arrays.get(each, None)) for arrays in groups.values() for each in together
-        )
+        return all(np.array_equal(first[each], arrays.get(each, ())) for arrays in groups.values() for each in together)
 
     shared = {name: values for name, values in first.items() if alike(name)}
     apart = {group: {name: arrays[name] for name in arrays if name not in shared} for group, arrays in groups.items()}

@@ -20,7 +20,6 @@ from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Part
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import OwnModel
-from gnnviz.recipes.recipe import TASKS
 from gnnviz.runs import Run, Snapshot, Store, recorder
 from gnnviz.training import marking
 from gnnviz.training.device import describe
@@ -115,7 +114,7 @@ class Recorder:
         if _snapshot(epoch, first, marker, self._dataset.membership) is None:
             raise TrainingError("The model gives NaN or infinite values. Check the features for missing values.")
         model = OwnModel(depth=len(first.layers), layers=first.kinds)
-        run = Store().create(self._dataset, Recipe(model=model, task=TASKS[marker.task]()))
+        run = Store().create(self._dataset, Recipe.model_validate({"model": model, "task": {"name": marker.task}}))
         if self._name:
             run.rename(self._name)
         files.write_arrays(run.folder / "split.npz", {"parts": self._parts})
