@@ -17,9 +17,8 @@ from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, cache
 from gnnviz.runs import Store
 from gnnviz.ui import offstage, text
+from gnnviz.ui.pacing import POLL_SECONDS
 from gnnviz.ui.server import pool
-
-POLL_SECONDS = 0.2
 
 
 @cached(12)

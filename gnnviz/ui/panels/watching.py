@@ -9,9 +9,10 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES, format_score
-from gnnviz.ui import offstage, state, text
+from gnnviz.ui import offstage, pacing, state, text
 from gnnviz.ui.server import pool
-from gnnviz.ui.work import POLL_SECONDS
+
+_QUEUED_SECONDS = 1.0
 
 
 def _moving(run: Run) -> bool:
@@ -22,17 +23,23 @@ def _moving(run: Run) -> bool:
     return status.active and not resting
 
 
+def _pace(run: Run | None) -> float | None:
+    if run is None or not _moving(run):
+        return None
+    return _QUEUED_SECONDS if pool().place(run) else pacing.pace(id(state.session()))
+
+
 def watch(run: Run | None, draw: Callable[[], object]) -> None:
     """Draw now, and again several times a second for as long as the run moves. Then the whole page is drawn again."""
     if offstage.current():
         draw()
         return
-    moving = run is not None and _moving(run)
+    pace = _pace(run)
 
-    @st.fragment(run_every=POLL_SECONDS if moving else None)
+    @st.fragment(run_every=pace)
     def live() -> None:
         try:
-            if run is not None and _moving(run) != moving:
+            if _pace(run) != pace:
                 st.rerun()
             state.sync_address()  # a click in here draws only this fragment again
             if state.session().messages:
@@ -44,7 +51,7 @@ def watch(run: Run | None, draw: Callable[[], object]) -> None:
             text.error(error)
 
     live()
-    if run is not None and not moving and run.status.active:
+    if run is not None and pace is None and run.status.active:
         _wait_for_move(run, len(run.history))
 
 
