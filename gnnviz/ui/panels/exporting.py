@@ -74,7 +74,8 @@ def download(run: Run, kind: str, layer: int | None = None) -> None:
     current = state.session()
     about, first = f"Download the {kind} of this epoch", run.snapshot(0)
     if first and first.trimmed:
-        about += f", as far as this run keeps them. `gnnviz export {run.id} --as {kind}` works them out in full."
+        about += ", as far as this run keeps them."
+        about += "" if run.recipe.own else f" `gnnviz export {run.id} --as {kind}` works them out in full."
     st.download_button(
         "CSV",
         lambda: exports.export(run, kind, current.epoch, layer),
