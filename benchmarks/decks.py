@@ -19,6 +19,7 @@ from benchmarks.spectrum import report
 from gnnviz.decks import archive, shelf
 from tests.browser.driver import Visitor, chromium, serving
 
+PATIENCE_MS = 600_000  # for the layout, the t-SNE and the rebuilt network
 # Each page's address, and words that it shows once its picture is complete.
 PAGES = {
     "/?": "Homophily",
@@ -33,7 +34,7 @@ PAGES = {
 def make(visitor: Visitor, run_id: str) -> None:
     for address, words in PAGES.items():
         visitor.open(f"{address}run={run_id}")
-        visitor.text(words).wait_for(timeout=600_000)
+        visitor.text(words).wait_for(timeout=PATIENCE_MS)
         visitor.button("Add to deck").click()
         visitor.button("Add the slide").click()
         visitor.text("Added as slide").wait_for()
@@ -55,7 +56,8 @@ def main(graph: str = "cora") -> int:
         )
         deck, address = shelf.load(deck_id).deck, f"/present?deck={deck_id}"
         with serving(home) as server:
-            walk(Visitor(browser, server.url), 0, deck, address)
+            (first := Visitor(browser, server.url)).page.set_default_timeout(PATIENCE_MS)
+            walk(first, 0, deck, address)
         with serving(home) as server:
             times = list(walk(Visitor(browser, server.url), SPEAKING_MS, deck, address).values())
     words = f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms (target {TARGET_MS} ms)"

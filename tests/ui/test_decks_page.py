@@ -55,6 +55,21 @@ def test_someone_elses_deck_can_be_copied_but_not_changed(guest):
     assert captions["lecturer"] != "Mine now"
 
 
+def test_a_slide_whose_epoch_was_thinned_away_is_presented_at_the_nearest(home):
+    def script():
+        import streamlit as st
+
+        from gnnviz.ui.decks.presenting import own_deck
+
+        st.text(own_deck().slides[0].settings["epoch"])
+
+    app = AppTest.from_function(script, default_timeout=60)
+    app.query_params["deck"] = imported("")
+    assert app.run().text[0].value == "1"
+    (Store().runs()[0].folder / "snapshots" / "1.npz").unlink()
+    assert app.run().text[0].value == "0"
+
+
 def test_the_dialog_that_deletes_runs_names_the_decks_that_show_them(home):
     from gnnviz.ui.panels.compare import deleting
 

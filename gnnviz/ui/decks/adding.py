@@ -12,20 +12,29 @@ from gnnviz.decks.own import OwnDeck, OwnSlide
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import access, canvas, state, text
 from gnnviz.ui.decks import figures
+from gnnviz.ui.decks.button import ADDING
 from gnnviz.ui.decks.capturing import Captured, capture
 
 CHOSEN = "deck"  # remembered: the id of the deck that the visitor works on
 NEW_TITLE = "My deck"
 
 
-def begin(page: str) -> None:
-    """The view is taken now, as the page may move on while the caption is typed."""
+def show(page: str, *, anew: bool) -> None:
+    """The view is taken at the click, as the page may move on while the caption is typed."""
     try:
-        captured = capture(page)
+        captured, request = (capture(page), secrets.token_hex(4)) if anew else state.session().remembered[ADDING]
     except GnnvizError as error:
         st.toast(text.plain(error), icon=":material/info:", duration="long")
         return
-    _ask(captured, secrets.token_hex(4))
+    if captured.source == page:
+        state.remember(ADDING, (captured, request))
+        _ask(captured, request)
+    else:
+        _close()
+
+
+def _close() -> None:
+    state.remember(ADDING, None)
 
 
 def labels(decks: list[shelf.Listed]) -> dict[str, str]:
@@ -37,7 +46,7 @@ def labels(decks: list[shelf.Listed]) -> dict[str, str]:
     return {one.id: found[one.id] for one in decks}
 
 
-@st.dialog("Add to deck", width="medium")
+@st.dialog("Add to deck", width="medium", on_dismiss=_close)
 def _ask(captured: Captured, request: str) -> None:
     titles = {name: figures.title(name, scene) for name, scene in captured.scenes.items()}
     titles = {name: title + f" ({name})" * (list(titles.values()).count(title) > 1) for name, title in titles.items()}
@@ -73,6 +82,7 @@ def _ask(captured: Captured, request: str) -> None:
         except GnnvizError as error:
             text.error(error)
         else:
+            _close()
             st.rerun()
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 from gnnviz.ui import canvas, state
 
 ARRIVAL = "slide-cameras"  # remembered on leaving a slide for the lab: the page, the graph, and the cameras by name
+ADDING = "deck-dialog"  # remembered while the dialog is open
 
 
 def on_page(page: str) -> None:
@@ -23,7 +24,11 @@ def on_page(page: str) -> None:
 
 @st.fragment
 def _button(page: str) -> None:
-    if st.button("Add to deck", icon=":material/add_to_queue:", type="tertiary", help="Save this view as a slide"):
+    """The dialog is drawn until it is closed, or a run that ends behind it would take the caption with it."""
+    pressed = st.button(
+        "Add to deck", icon=":material/add_to_queue:", type="tertiary", help="Save this view as a slide"
+    )
+    if pressed or state.remembered(ADDING, None):
         from gnnviz.ui.decks import adding
 
-        adding.begin(page)
+        adding.show(page, anew=pressed)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import streamlit as st
 
 from gnnviz.decks import Deck, shelf
+from gnnviz.decks.own import OwnSlide
+from gnnviz.runs import Store
 from gnnviz.ui import state
 
 _PRESENTED = "deck-presented"
@@ -16,11 +18,20 @@ def own_deck() -> Deck | None:
     put_away()
     if not deck_id:
         return None
-    deck = shelf.load(deck_id).deck
+    own = shelf.load(deck_id)
     state.remember(_PRESENTED, deck_id)
     if "deck" not in st.query_params:
         st.query_params["deck"] = deck_id
-    return deck
+    return own.model_copy(update={"slides": tuple(map(_at_kept_epoch, own.slides))}).deck
+
+
+def _at_kept_epoch(slide: OwnSlide) -> OwnSlide:
+    """A run thins its snapshots as it trains, so the epoch of a view that was saved meanwhile may have gone."""
+    if not (view := slide.view) or not view.run or view.epoch is None or shelf.lack(view):
+        return slide
+    wanted = view.epoch
+    epoch = min(Store().open(view.run).snapshot_epochs, key=lambda kept: abs(kept - wanted), default=wanted)
+    return slide.model_copy(update={"view": view.model_copy(update={"epoch": epoch})})
 
 
 def put_away() -> None:

@@ -105,7 +105,7 @@ def _draw(memory: _Memory, epoch: int | None) -> Picture:
         for name, camera in ((figure.name, figure.camera) for figure in shown)
     ]
     run = unseen.session.run
-    stops = {"epoch": sorted({*run.snapshot_epochs, view.epoch or 0})} if run else {}
+    stops = {"epoch": run.snapshot_epochs} if run else {}
     return Picture(panels, _lab(view, unseen), stops, waiting=bool(unseen.jobs))
 
 
