@@ -158,7 +158,7 @@ def _unlike_neighbours(given: Given) -> Picture:
     # The nodes stay where the first graph has them, so that only the edges are seen to change.
     first = parts.drawing(given, gcn[0].dataset)
     graph = run.dataset.graph
-    scene = first | {"edges": first["edges"] | {"ends": graph.edges}, "details": []}
+    scene: Scene = first | {"edges": first["edges"] | {"ends": graph.edges}, "details": []}
     x = charts.axis("edges within a class", percent=True)
     chart = _score_chart(x, measured, {"GCN": gcn, "MLP, without edges": [mlp] * len(gcn)}, measured[place])
     scores = [Reading(one.test or 0, "{:.0%}", one.recipe.model.label) for one in (run, mlp)]
