@@ -24,3 +24,12 @@ class InlinePool:
     def train(self, run, device, background):
         loop.train(run, device, live=not background)
         return Job("training.train", {}, run.id, run, state="done")
+
+
+def train_here(pool, run, device="auto", *, background=False):
+    """In place of ``Pool.train``."""
+    try:
+        loop.train(run, "cpu", live=False)
+    except GnnvizError as error:
+        return Job("training.train", {}, run.id, run, state="failed", message=str(error))
+    return Job("training.train", {}, run.id, run, state="done")
