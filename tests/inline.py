@@ -22,14 +22,8 @@ class InlinePool:
         return Job(work, arguments, key, state="done")
 
     def train(self, run, device, background):
-        loop.train(run, device, live=not background)
+        try:
+            loop.train(run, device, live=not background)
+        except GnnvizError as error:
+            return Job("training.train", {}, run.id, run, state="failed", message=str(error))
         return Job("training.train", {}, run.id, run, state="done")
-
-
-def train_here(pool, run, device="auto", *, background=False):
-    """In place of ``Pool.train``."""
-    try:
-        loop.train(run, "cpu", live=False)
-    except GnnvizError as error:
-        return Job("training.train", {}, run.id, run, state="failed", message=str(error))
-    return Job("training.train", {}, run.id, run, state="done")

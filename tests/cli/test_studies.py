@@ -11,9 +11,9 @@ from click.testing import CliRunner
 import gnnviz
 from gnnviz import studies
 from gnnviz.cli import gnnviz as command
-from gnnviz.jobs import Job, Pool
+from gnnviz.jobs import Pool
 from gnnviz.runs import Store
-from gnnviz.training import loop
+from tests.inline import InlinePool
 from tests.waiting import wait_for
 
 
@@ -21,16 +21,12 @@ from tests.waiting import wait_for
 def printed(monkeypatch):
     """A command's standard output. Runs train in this process, which spares the start of workers."""
 
-    def train(self, run, device, background):
-        loop.train(run, "cpu", live=False)
-        return Job("training.train", {}, run.id, run, state="done")
-
     def output(line):
         result = CliRunner().invoke(command, line, catch_exceptions=False)
         assert result.exit_code == 0, result.stderr
         return json.loads(result.stdout) if "--json" in line else result.stdout
 
-    monkeypatch.setattr(Pool, "train", train)
+    monkeypatch.setattr(Pool, "train", InlinePool.train)
     return output
 
 

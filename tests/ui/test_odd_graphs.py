@@ -12,7 +12,10 @@ import numpy as np
 import pytest
 
 import gnnviz
+from gnnviz import studies
 from gnnviz.recipes import MODELS, make_recipe, misfit
+from gnnviz.runs import Store
+from tests.inline import InlinePool
 from tests.odd import HUB, TINY, odd_dataset
 from tests.samples import TASK_VARIANTS
 from tests.ui.wandering import PAGES, strings
@@ -42,12 +45,27 @@ def trained(name, seed, rng):
     return odd_dataset(name, "node", seed), []
 
 
+def study(dataset, recipe, rng):
+    """One of the three kinds, for the Compare page to show."""
+    model, task, brief = recipe.model.name, recipe.task.name, {"epochs": 1, "width": 4}
+    brief |= {name: value for name, value in recipe.flat().items() if name in ("folds", "objective")}
+    plans = (
+        lambda: studies.plan_comparison(dataset, ["gcn"], task, seeds=2, **brief),
+        lambda: studies.plan_sweep(dataset, "depth", [1, 2], model, task, seeds=2, **brief),
+        lambda: studies.plan_search(dataset, ["dropout"], model, task, trials=2, **brief),
+    )
+    with suppress(gnnviz.GnnvizError):
+        studies.drive(studies.create(Store(), dataset, plans[rng.integers(3)]()), InlinePool())
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", [*TINY, HUB])
 def test_every_page_shows_a_result_or_a_message(name, seed, wanderer, home):
     rng = np.random.default_rng([seed, *name.encode()])
     dataset, runs = trained(name, seed, rng)
+    if runs and name != HUB:
+        study(dataset, runs[0].recipe, rng)
     selection = tuple(rng.permutation(dataset.graph.ids)[: rng.integers(3)])
     wanderer.arrive(dataset, runs[0] if runs else None, selection)
     for page in PAGES:

@@ -58,6 +58,7 @@ class Wanderer:
         def offer(widget, label, key, value, changed, **more):
             options = list(more.get("options", ())) if "selection_mode" not in more and widget != st.multiselect else []
             ends = [more[end] for end in ("min_value", "max_value") if more.get(end) is not None]
+            ends = [(end, end) for end in ends] if isinstance(value, tuple) else ends
             options = [not value] if isinstance(value, bool) else options[:_MOST_OPTIONS] + options[-1:] + ends
             if not key.startswith(_LEFT_ALONE) and not more.get("disabled"):
                 self._view.choices += [(key, one, partial(changed, one)) for one in options if one != value]
