@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
@@ -73,7 +73,7 @@ def _trim(function: Callable[..., Any], count: int) -> None:
 
 
 def _measure(value: Any, sizes: dict[int, int]) -> None:
-    if isinstance(value, str | int):
+    if value is None or isinstance(value, str | int | float):
         return
     if isinstance(value, np.ndarray):
         whole = value.base if isinstance(value.base, np.ndarray) else value
@@ -86,9 +86,12 @@ def _measure(value: Any, sizes: dict[int, int]) -> None:
             return
         for item in list(value.values() if isinstance(value, dict) else value):
             _measure(item, sizes)
-    elif (is_dataclass(value) or sp.issparse(value)) and id(value) not in sizes:
-        sizes[id(value)] = 0
-        _measure(getattr(value, "__dict__", None), sizes)
+    elif type(value).__module__.startswith("gnnviz.") or sp.issparse(value):
+        if id(value) not in sizes:
+            sizes[id(value)] = 0
+            _measure(getattr(value, "__dict__", None), sizes)
+    elif hasattr(value, "nbytes") and not getattr(value, "is_sparse_csr", False):  # which would give its dense size
+        sizes[id(value)] = value.nbytes  # of a tensor, or of an Arrow array
 
 
 def while_alive(function: Callable[[K], T]) -> Callable[[K], T]:

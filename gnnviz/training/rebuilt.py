@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import copy
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from gnnviz import memory
+from gnnviz.caching import cached
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.graphs import Graph
 from gnnviz.models.network import Network, to_numpy
@@ -26,7 +26,7 @@ CPU = torch.device("cpu")
 WHOLE_UP_TO = 5000
 
 
-@lru_cache(maxsize=2)
+@cached(2)
 def task_of(run: Run) -> Task:
     """The seed fixes the split and the scaling, so they come out as they did in training, which may still be going on."""
     if (needed := peak_bytes(run.dataset, run.recipe)) > (room := memory.available()):

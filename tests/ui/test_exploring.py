@@ -1,12 +1,14 @@
 """Every page on a graph that has too many nodes to draw. The limits are lowered, so that a small one counts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import gnnviz
 from gnnviz.analysis import grouping
 from gnnviz.analysis.what_if import Change
-from gnnviz.graphs import builtin
+from gnnviz.graphs import Target, builtin
 from gnnviz.runs import budget
 from gnnviz.training.rebuilt import untrimmed
 from gnnviz.ui import state
@@ -58,7 +60,7 @@ def test_the_overview_gives_way_to_the_selections_neighbourhood(scenes, run, pag
 def test_attention_is_worked_out_for_a_node_that_the_run_did_not_keep(scenes, run, outside):
     assert "keeps the layers of a random" in visit("attention", run)
     assert scenes["attention"]["note"] == "The messages into a few random nodes"
-    assert "Worked out for 1 of 400 nodes" in visit("attention", run, [str(outside)])
+    assert "Worked out for 1 of 400 nodes" in visit("attention", run, [str(outside)], {"weights-scale": "Raw"})
     _, edges, weights = untrimmed(run, run.snapshot()).edge_weights(0)
     own = edges[1] == outside
     assert names(scenes["attention"]) == set(map(str, edges[0, own]))
@@ -88,6 +90,24 @@ def test_what_if_and_why_reach_any_node(scenes, run, outside):
     assert sorted((outside, other)) not in drawn.T.tolist() and str(outside) in scenes["shifts"]["keys"]
     visit("inspect", run, [str(outside)], {"inspect-part": "Why"})
     assert str(outside) in names(scenes["explanation"])
+
+
+@pytest.mark.parametrize("task", ["regression", "link", "embed"])
+def test_the_other_tasks_are_explored_too(scenes, task):
+    graph = gnnviz.load(GRAPH).graph
+    graph = replace(graph, target=Target("size", graph.features[:, 0])) if task == "regression" else graph
+    run = gnnviz.train(graph, "gat", task=task, epochs=1, device="cpu")
+    for selection, note in (([], "Overview"), (["7"], "nearest of 400")):
+        visit("train", run, selection)
+        assert note in scenes["residuals" if task == "regression" else "graph"]["note"]
+    visit("attention", run, ["7"], {"weights-layer": -1})
+    assert "7" in names(scenes["attention"]) and "course" in scenes
+
+
+def test_two_runs_are_compared_on_the_overview(scenes, run):
+    other = gnnviz.train(GRAPH, "mlp", epochs=1, device="cpu")
+    visit("compare", run, remembered={"compare-section": "pair", "compare-pair": (run.id, other.id)})
+    assert "Overview" in scenes["disputed"]["note"]
 
 
 def test_a_layer_measured_by_a_job_is_as_it_is_measured_at_once(scenes, monkeypatch):
