@@ -111,6 +111,8 @@ def edges_table(graph: Graph, fill: Scene, snapshot: Snapshot, found: Arrays) ->
     for layer in range(len(snapshot.layers) if len(mask) else 0):
         if (weights := attention.weights_of(snapshot, layer)) and weights.kind == "attention":
             own = weights.into(targets)
+            if not np.isin(targets, own.edges[1]).all():  # a sampled snapshot lacks them
+                continue
             values = own.matrix(own.values.mean(axis=1))[targets, sources].round(2)
             columns.append(tables.bars(f"attention {layer + 1}", values, 1, colors=[palette.UNKNOWN] * len(mask)))
     note = None if len(mask) else "No message reaches this node, or this model's messages can't be masked edge by edge."

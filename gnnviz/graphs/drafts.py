@@ -114,7 +114,9 @@ def create(graph: Graph | None = None, name: str = UNNAMED, maker: str = "") -> 
 def load(draft_id: str) -> Draft:
     path = _path(draft_id)
     if not path.exists():
-        raise StoreError("That drawing is not on this machine. It may have been deleted, or made under another GNNVIZ_HOME.")
+        raise StoreError(
+            "That drawing is not on this machine. It may have been deleted, or made under another GNNVIZ_HOME."
+        )
     with _lock:
         if path in _open and _open[path][0] == saved.version(path):
             return _open[path][1]

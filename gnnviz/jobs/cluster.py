@@ -42,7 +42,9 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError as error:
-            raise ClusterError('A cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"') from error
+            raise ClusterError(
+                'A cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"'
+            ) from error
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -95,7 +97,9 @@ class Cluster:
             try:
                 self._versions[worker] = self._client.run(remote.release, workers=[worker])[worker]
             except ImportError as error:
-                raise ClusterError(f"The worker at {worker} lacks {error.name}. Install gnnviz[cluster] there.") from error
+                raise ClusterError(
+                    f"The worker at {worker} lacks {error.name}. Install gnnviz[cluster] there."
+                ) from error
         if (theirs := self._versions[worker]) != (ours := version("gnnviz")):
             raise ClusterError(f"The worker at {worker} has gnnviz {theirs}, and this is {ours}. Install the same.")
 
