@@ -161,7 +161,7 @@ def lesson(students: list[Student], server: psutil.Process, minutes: float) -> l
         settled = np.array([sample for sample in memory if sample[0] > SETTLE_MINUTES])
         figures.append((f"Server's MB after {SETTLE_MINUTES} minutes", settled[0, 1], None, None))
         figures.append(("Server's MB at the end", settled[-1, 1], None, None))
-        figures.append(("Its trend, in MB a minute", np.polyfit(*settled.T, 1)[0], None, 1))
+        figures.append(("Its trend, in MB a minute", np.polyfit(settled[:, 0], settled[:, 1], 1)[0], None, 1))
     return figures
 
 

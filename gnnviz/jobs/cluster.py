@@ -10,7 +10,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -193,7 +193,7 @@ def _ending(future: Future, worker: str) -> Exception:
 def _here(status: dict[str, Any], worker: str) -> Status:
     """The run is as alive as this process, which is the one that moves its copy on."""
     where = status["device_name"] and f"{status['device_name']}, at {worker.partition('://')[2]}"
-    return Status(**status | {"owner": this_process(), "device_name": where})
+    return replace(Status(**status), owner=this_process(), device_name=where)
 
 
 def _start_over(run: Run) -> None:
