@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The benchmarks read real data from here, and download what isn't there.
 DATA := $(if $(wildcard ../shared/data/pyg),GNNVIZ_DATA=$${GNNVIZ_DATA:-../shared/data/pyg})
 
-.PHONY: run setup test lint browser accuracy bench
+.PHONY: run setup test lint browser accuracy bench images
 
 run: setup
 	$(BIN)/gnnviz $(if $(PORT),--port $(PORT))
@@ -11,7 +11,7 @@ run: setup
 setup: .venv/installed
 
 test: lint browser
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -30,6 +30,9 @@ accuracy: setup
 
 bench: setup
 	$(DATA) $(BIN)/python -m benchmarks.speed $(ARGS)
+
+images: browser
+	$(BIN)/python -m docs.images.make
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -6,9 +6,9 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from gnnviz import files
 from gnnviz.errors import StoreError
@@ -21,11 +21,11 @@ Value = bool | int | float | str
 _LATEX = r"^[^$\r\n]*$"
 
 
-class _Part(BaseModel):
+class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Subject(_Part):
+class Subject(Part):
     """What a slide looks at: a graph by name, a model to train on it ahead of time, or a stored run."""
 
     graph: str = ""
@@ -41,7 +41,7 @@ class Subject(_Part):
         return self
 
 
-class Option(_Part):
+class Option(Part):
     """While it is chosen, its sentences and its equation, if it has any, take the place of the slide's."""
 
     value: Value
@@ -50,7 +50,7 @@ class Option(_Part):
     equation: str = Field("", pattern=_LATEX)
 
 
-class Control(_Part):
+class Control(Part):
     """Changes the slide's setting of the same name. One with ``options`` is a row of buttons, and any other a slider."""
 
     name: str
@@ -65,7 +65,7 @@ class Control(_Part):
         return "buttons" if self.options else "slider"
 
 
-class Slide(_Part):
+class Slide(Part):
     id: str = Field(pattern=r"^[a-z][a-z0-9-]{0,63}$")  # in its address
     title: str
     sentences: tuple[str, ...] = ()  # plain text
@@ -94,16 +94,16 @@ class Slide(_Part):
         return sentences, equation
 
 
-class Deck(_Part):
+def distinct_ids(slides: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len({slide.id for slide in slides}) < len(slides):
+        raise ValueError("two slides have the same id")
+    return slides
+
+
+class Deck(Part):
     format: int = FORMAT
     title: str
-    slides: tuple[Slide, ...] = ()
-
-    @model_validator(mode="after")
-    def _distinct_ids(self) -> Self:
-        if len({slide.id for slide in self.slides}) < len(self.slides):
-            raise ValueError("two slides have the same id")
-        return self
+    slides: Annotated[tuple[Slide, ...], AfterValidator(distinct_ids)] = ()
 
     @classmethod
     def from_data(cls, data: Any, source: Path) -> Deck:

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, JsonValue, ValidationError, field_validator, model_validator
 
 from gnnviz import files
-from gnnviz.decks.deck import Control, Deck, Slide, tour
+from gnnviz.decks.deck import Control, Deck, Part, Slide, distinct_ids, tour
 from gnnviz.errors import StoreError
 
 FORMAT = 1
@@ -25,16 +25,12 @@ LONGEST_CAPTION = 300
 RunId = Annotated[str, Field(pattern=r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{8}$")]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Figure(_Part):
+class Figure(Part):
     name: str  # of a canvas on the page
     camera: dict[str, float] = Field(default_factory=dict)
 
 
-class PageView(_Part):
+class PageView(Part):
     """What it takes to draw some figures of a page again. It holds no picture, only what they are drawn from."""
 
     page: Literal["graph", "train", "spectrum", "attention", "embeddings", "inspect", "compare"]
@@ -65,7 +61,7 @@ def _one_line(words: str) -> str:
     return " ".join(words.split())
 
 
-class OwnSlide(_Part):
+class OwnSlide(Part):
     """Either a saved ``view``, or the id of a slide of the ``tour``, whose own words stand in for empty ones."""
 
     id: str = Field(default_factory=lambda: f"s{secrets.token_hex(3)}", pattern=r"^[a-z][a-z0-9-]{0,63}$")
@@ -101,17 +97,11 @@ class OwnSlide(_Part):
         return base.model_copy(update={"id": self.id, "title": self.title or base.title, "sentences": sentences})
 
 
-class OwnDeck(_Part):
+class OwnDeck(Part):
     format: int = Field(default=FORMAT, ge=1)
     title: str = Field(min_length=1, max_length=LONGEST_TITLE)
     maker: str = ""
-    slides: tuple[OwnSlide, ...] = Field(default=(), max_length=MOST_SLIDES)
-
-    @model_validator(mode="after")
-    def _distinct_ids(self) -> Self:
-        if len({slide.id for slide in self.slides}) < len(self.slides):
-            raise ValueError("two slides have the same id")
-        return self
+    slides: Annotated[tuple[OwnSlide, ...], Field(max_length=MOST_SLIDES), AfterValidator(distinct_ids)] = ()
 
     @classmethod
     def from_data(cls, data: Any, source: Path) -> OwnDeck:

@@ -50,6 +50,7 @@ def test_an_enlarged_canvas_picks_right_and_tells_its_camera(visitor):
 
 
 def download(visitor, name, kind):
+    visitor.page.wait_for_timeout(110)  # Chromium drops the eleventh download of any second
     with visitor.page.expect_download() as coming:
         visitor.canvas(name).get_by_role("button", name=f"Download as {kind}").dispatch_event("click")
     return coming.value

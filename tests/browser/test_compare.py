@@ -1,7 +1,9 @@
 """The Compare page."""
 
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -19,6 +21,15 @@ def tick(visitor, row):
 
 def curves(visitor):
     return sorted(visitor.view("overlay", "view.scene.series.map((line) => line.name)"))
+
+
+@contextmanager
+def workers_held(server):
+    with ExitStack() as stack:
+        for worker in psutil.Process(server.pid).children():
+            worker.suspend()
+            stack.callback(worker.resume)
+        yield
 
 
 def test_runs_are_filtered_named_overlaid_set_side_by_side_cloned_and_deleted(visitor):
@@ -64,14 +75,16 @@ def test_runs_are_filtered_named_overlaid_set_side_by_side_cloned_and_deleted(vi
     assert (clone.recipe, clone.header["dataset"]) == (gcn.recipe, gcn.header["dataset"])
 
 
-def test_one_button_says_whether_the_graph_helps_and_can_be_stopped_and_resumed(visitor):
+def test_one_button_says_whether_the_graph_helps_and_can_be_stopped_and_resumed(visitor, server):
     base = gnnviz.train("communities:nodes=90,homophily=0.95,signal=0.5", epochs=25, device="cpu")
     visitor.open(f"/compare?section=comparison&run={base.id}")
     visitor.button("Does the graph help?").click()
     study = visitor.until(lambda: next(iter(studies.listed(Store())), None), "the study")
     visitor.until(lambda: study.results().trials, "a first result")
-    expect(visitor.canvas("standings")).to_contain_text("%")
-    visitor.button("Stop").click()
+    with workers_held(server):  # or the study might end before the click
+        expect(visitor.canvas("standings")).to_contain_text("%")
+        visitor.button("Stop").click()
+        visitor.until(lambda: study.stopping, "the request to stop")
     expect(visitor.text("Stopped after")).to_be_visible()
     finished = {trial.run for trial in study.results().trials}
 

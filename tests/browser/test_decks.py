@@ -75,7 +75,10 @@ def test_a_deck_is_made_presented_and_taken_elsewhere(browser, home, tmp_path, m
 
         attention, smoothing, drawing = shelf.load(deck_id).slides
         page.locator(f".st-key-up-{deck_id}-{smoothing.id} button").filter(visible=True).click()
-        expect(page.get_by_label("Title of slide 1")).to_have_value("Smoothing")
+        order = page.get_by_label("Title of slide")
+        tab.until(
+            lambda: order.evaluate_all("(all) => all.map((one) => one.value)") == ["Smoothing", "Attention", "Drawing"]
+        )
         page.get_by_label("Title of slide 3").fill("My graph")
         page.keyboard.press("Enter")
         tab.choose("Add a slide of the tour", "From pixels to graphs")

@@ -88,6 +88,7 @@ def test_a_killed_worker_fails_its_run_and_the_next_one_starts(app, tab):
 def test_a_full_disk_is_named_and_loses_nothing(app, tab):
     earlier, visitor = gnnviz.train("karate", "gat", epochs=3), tab(app, "/train")
     run = train(visitor, "2 epochs/s")
+    unfinished = set(Store().root.rglob("*.part"))  # a killed worker may have left one
     with full_disk(app):
         history = run.history
         visitor.text("Free some space").wait_for()
@@ -99,7 +100,7 @@ def test_a_full_disk_is_named_and_loses_nothing(app, tab):
         tab(app, "/draw").text("Can't write").wait_for()
         tab(app, f"/attention?run={earlier.id}").canvas("attention")
     trains_to_the_end(visitor)
-    assert not list(Store().root.rglob("*.part"))
+    assert set(Store().root.rglob("*.part")) <= unfinished
 
 
 def test_a_run_deleted_under_its_viewers(app, tab):

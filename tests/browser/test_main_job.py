@@ -157,12 +157,12 @@ def test_a_new_server_answers_at_any_page_and_reopens_stored_runs(browser, home,
         visitor.choose("Run", "GAT · karate")
         visitor.canvas("attention")
         assert run_of(visitor) == run
+        current = visitor.page.locator('[data-testid="stTopNavLink"][aria-current="page"]')
         for name in list(PAGES)[1:]:
             visitor.open(f"/{name}")
-            expect(visitor.page.locator('[data-testid="stTopNavLink"][aria-current="page"]')).to_contain_text(
-                PAGES[name][0]
-            )
-            visitor.page.locator(".gv[data-drawn], textarea, [data-testid=stFileUploader]").first.wait_for()
+            if name != "present":  # which has no navigation
+                expect(current).to_contain_text(PAGES[name][0])
+            visitor.page.locator(".gv[data-drawn], textarea, [data-testid=stMain] button:visible").first.wait_for()
         # Nothing is downloaded until it is asked for.
         visitor.open("/?graph=cora")
         visitor.button("Download cora").wait_for()

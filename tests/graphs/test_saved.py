@@ -24,7 +24,7 @@ def test_any_text_is_a_name(home):
         (name, count) for count, name in enumerate(names, 1)
     ]
     assert {path.parent for path in home.parent.rglob("*") if path.is_file()} == {home / "graphs"}
-    assert len({path.name.lower() for path in (home / "graphs").iterdir()}) == len(names)
+    assert len({path.name.lower() for path in (home / "graphs").glob("*.npz")}) == len(names)
 
 
 def test_nothing_is_overwritten_unasked(home):
@@ -58,7 +58,7 @@ def test_delete_and_missing_names(home):
 
 def test_a_damaged_file_hides_no_other(home):
     saved.save(lone(1), "bad")
-    next((home / "graphs").iterdir()).write_bytes(b"PK\x03\x04 cut short")
+    next((home / "graphs").glob("*.npz")).write_bytes(b"PK\x03\x04 cut short")
     saved.save(lone(1), "good")
     assert saved.names() == ["good"]
     with pytest.raises(StoreError, match="damaged"):

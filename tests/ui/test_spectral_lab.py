@@ -29,6 +29,7 @@ class Lab:
     def __init__(self, monkeypatch, **address):
         self.scenes = {}
         monkeypatch.setattr(canvas, "show", lambda scene, name, *_: self.scenes.update({name: scene}))
+        monkeypatch.setattr("gnnviz.ui.access.visitor", lambda: "tester")  # an AppTest has no cookies
         self.app = AppTest.from_file(app_folder() / "pages" / "spectrum.py", default_timeout=60)
         self.app.query_params.update(address)
         self.run()
