@@ -1,4 +1,4 @@
-"""What ``gnnviz.Recorder`` adds to an epoch of PyG's own GCN and GAT on Cora: ``python benchmarks/recorder.py``."""
+"""What ``gnnviz.Recorder`` adds to an epoch of PyG's own GCN and GAT on Cora: ``python -m benchmarks.recorder``."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ GLIDE_MS = 700  # a canvas has come to rest by then
 
 
 def picture(visitor: Visitor) -> Image.Image:
-    visitor.page.mouse.move(0, 0)
+    visitor.page.mouse.click(1, 1)  # away from whatever has the pointer or the focus
     expect(visitor.page.get_by_role("progressbar")).to_have_count(0)
     visitor.page.wait_for_timeout(GLIDE_MS)
     return Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB")
@@ -28,8 +28,8 @@ def picture(visitor: Visitor) -> Image.Image:
 
 def animation(visitor: Visitor, run: Run) -> None:
     """A frame for each epoch that the run kept, up to its best."""
-    visitor.open(f"/attention?run={run.id}&node=100")
-    visitor.canvas("ranking")
+    visitor.open(f"/attention?run={run.id}")
+    visitor.canvas("attention")
     frames = []
     for place, epoch in enumerate(run.snapshot_epochs):
         visitor.page.get_by_role("slider", name="Epoch").fill(str(place))
@@ -45,10 +45,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["GNNVIZ_HOME"] = home
         run, other = (gnnviz.train("informants", model, device="cpu") for model in ("gat", "gcn"))
+        karate = gnnviz.train("karate", "gcn", device="cpu")
         stills = {  # the address of each, and what it waits for
             "train": (f"/train?run={run.id}", '.gv[data-name="graph"][data-drawn]'),
             "spectrum": ("/spectrum?graph=karate&section=filters", ".gv[data-drawn]"),
-            "inspect": (f"/inspect?run={run.id}&node=100", '.gv[data-name="tree"][data-drawn]'),
+            "inspect": (f"/inspect?run={karate.id}&node=8", '.gv[data-name="tree"][data-drawn]'),
             "compare": (f"/compare?section=pair&a={run.id}&b={other.id}", '.gv[data-name="embedding-B"][data-drawn]'),
             "present": ("/present?slide=fourier", '.gv[data-shown="fourier"]'),
         }

@@ -105,7 +105,7 @@ def summary(found: Disagreement, run: Run) -> str:
     said = f"They disagree on {len(found.rows):,} of {len(found.amount):,} {unit}."
     if len(tested_rows := found.rows[found.tested[found.rows]]):
         right_a, right_b = ((each == target.values)[tested_rows].sum() for each in found.predicted)
-        said += f" Of the {len(tested_rows):,} that both tested on, A has {right_a:,} right and B {right_b:,}."
+        said += f" Both were tested on {len(tested_rows):,} of those: A has {right_a:,} right and B {right_b:,}."
     return said
 
 
