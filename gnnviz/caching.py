@@ -28,6 +28,7 @@ _LONG, _OBJECT_BYTES = 1000, 64
 class _Entry:
     result: Any
     sizes: dict[int, int]  # by the identity of each large object that it keeps alive, so that a shared one counts once
+    total: int
 
 
 _entries: OrderedDict[tuple[Callable[..., Any], Hashable], _Entry] = OrderedDict()  # the least recently used first
@@ -46,7 +47,7 @@ def cached(count: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
             sizes: dict[int, int] = {}
             _measure((args, kwargs, result), sizes)  # at each use, since a result may have gathered more meanwhile
             with _lock:
-                _entries[key] = _Entry(result, sizes)
+                _entries[key] = _Entry(result, sizes, sum(sizes.values()))
                 _entries.move_to_end(key)
                 if not found or found.sizes != sizes:
                     _trim(function, count)
@@ -66,9 +67,9 @@ def _trim(function: Callable[..., Any], count: int) -> None:
     for key in [key for key in _entries if key[0] is function][:-count]:
         del _entries[key]
     # There is always room for the largest entry and as much again, or every click would read the graph anew.
-    largest = max(sum(entry.sizes.values()) for entry in _entries.values())
-    limit = max(min(MOST_BYTES, memory.available() / 4), 2 * largest)
-    while held_bytes() > limit:
+    totals = [entry.total for entry in _entries.values()]
+    limit = max(min(MOST_BYTES, memory.available() / 4), 2 * max(totals))
+    while sum(totals) > limit and held_bytes() > limit:  # the first is quick, and never too low
         _entries.popitem(last=False)
 
 

@@ -12,7 +12,7 @@ from gnnviz.runs.scores import METRIC_NAMES, format_score
 from gnnviz.ui import offstage, pacing, state, text
 from gnnviz.ui.server import pool
 
-_QUEUED_SECONDS = 1.0
+_QUEUED_SLOWER = 4  # a run that waits has only its place to show
 
 
 def _moving(run: Run) -> bool:
@@ -26,7 +26,8 @@ def _moving(run: Run) -> bool:
 def _pace(run: Run | None) -> float | None:
     if run is None or not _moving(run):
         return None
-    return _QUEUED_SECONDS if pool().place(run) else pacing.pace(id(state.session()))
+    seconds = pacing.pace(id(state.session()))
+    return min(seconds * _QUEUED_SLOWER, pacing.SLOWEST_SECONDS) if pool().place(run) else seconds
 
 
 def watch(run: Run | None, draw: Callable[[], object]) -> None:
