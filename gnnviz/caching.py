@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import wraps
@@ -31,7 +30,8 @@ class _Entry:
     total: int
 
 
-_entries: OrderedDict[tuple[Callable[..., Any], Hashable], _Entry] = OrderedDict()  # the least recently used first
+# The least recently used first. An OrderedDict would hash every key again whenever it is gone through.
+_entries: dict[tuple[Callable[..., Any], Hashable], _Entry] = {}
 _lock = threading.RLock()
 
 
@@ -47,8 +47,8 @@ def cached(count: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
             sizes: dict[int, int] = {}
             _measure((args, kwargs, result), sizes)  # at each use, since a result may have gathered more meanwhile
             with _lock:
+                _entries.pop(key, None)
                 _entries[key] = _Entry(result, sizes, sum(sizes.values()))
-                _entries.move_to_end(key)
                 if not found or found.sizes != sizes:
                     _trim(function, count)
             return result
@@ -70,7 +70,7 @@ def _trim(function: Callable[..., Any], count: int) -> None:
     totals = [entry.total for entry in _entries.values()]
     limit = max(min(MOST_BYTES, memory.available() / 4), 2 * max(totals))
     while sum(totals) > limit and held_bytes() > limit:  # the first is quick, and never too low
-        _entries.popitem(last=False)
+        del _entries[next(iter(_entries))]
 
 
 def _measure(value: Any, sizes: dict[int, int]) -> None:

@@ -1,6 +1,5 @@
 import gc
 import weakref
-from collections import OrderedDict
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from gnnviz.graphs.statistics import degrees
 
 @pytest.fixture(autouse=True)
 def small_limit(monkeypatch):
-    monkeypatch.setattr(caching, "_entries", OrderedDict())
+    monkeypatch.setattr(caching, "_entries", {})
     monkeypatch.setattr(caching, "MOST_BYTES", 3500)
 
 

@@ -154,10 +154,10 @@ def arithmetic(snapshot: Snapshot, layer: int, head: int, node: int) -> dict[str
 
 def course(run: Run, layer: int, head: int, node: int, sources: np.ndarray) -> tuple[list[int], np.ndarray, np.ndarray]:
     """The kept epochs, and at each the weights of some of a node's messages, raw and relative: (epochs, sources) each."""
-    epochs, final = run.snapshot_epochs, not run.status.active
+    epochs, final, count = run.snapshot_epochs, not run.status.active, run.dataset.graph.num_nodes
     raw, relative = np.full((2, len(epochs), len(sources)), np.nan)
     for index, epoch in enumerate(epochs):
-        if (received := _received(run, epoch, final, layer, node)) is None:
+        if (received := _received(run, epoch, final, layer, node, count)) is None:
             continue
         own = received.head(head)
         wanted, found = np.nonzero(sources[:, None] == own.edges[0])
@@ -167,7 +167,7 @@ def course(run: Run, layer: int, head: int, node: int, sources: np.ndarray) -> t
 
 
 @cached(256)
-def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weights | None:
+def _received(run: Run, epoch: int, final: bool, layer: int, node: int, count: int) -> Weights | None:
     """One node's weights, from only the messages that reach it. A run that ends rewrites a snapshot, hence ``final``."""
     stored, reached = _stored(run, epoch, final), np.array([node])
     needed: list[Weights] = []
@@ -177,7 +177,7 @@ def _received(run: Run, epoch: int, final: bool, layer: int, node: int) -> Weigh
         kind, edges, values = found
         starts, ends = (np.searchsorted(edges[1], reached.astype(edges.dtype), side) for side in ("left", "right"))
         kept = np.concatenate([starts[:0], *map(np.arange, starts, ends)])
-        needed.insert(0, _weights(kind, edges[:, kept], values[kept], run.dataset.graph.num_nodes))
+        needed.insert(0, _weights(kind, edges[:, kept], values[kept], count))
         reached = np.unique(edges[0, kept])
     return rollout(needed) if layer == ROLLOUT else needed[0]
 
