@@ -1,12 +1,13 @@
 """A class on one server: twenty tabs, each with cookies of its own, of which ten train and ten explore.
 
-``python -m benchmarks.classroom [MINUTES]`` times every click, and checks that each tab keeps its own selection, drawing
-and run, and that runs start in the order in which they were asked for. With 20 minutes it also judges the server's
-memory. The browsers share this machine's cores with the server, which in a real class they would not.
+``python -m benchmarks.classroom`` times every click, and checks that each tab keeps its own selection, drawing and run,
+and that runs start in the order in which they were asked for. With ``--minutes 20`` it also judges the server's memory.
+The browsers share this machine's cores with the server, which in a real class they would not.
 """
 
 from __future__ import annotations
 
+import argparse
 import os
 import re
 import sys
@@ -24,10 +25,10 @@ import psutil
 import gnnviz
 from benchmarks.figures import Figure, report
 from gnnviz.graphs import drafts
+from gnnviz.jobs.pool import WORKERS
 from gnnviz.runs import Run, Store
 from tests.browser.driver import Visitor, chromium, serving
 
-THINK_SECONDS = 5
 SETTLE_MINUTES, JUDGED_MINUTES = 5, 20
 
 # Leaves in window.answer the milliseconds from the next click until the page has painted something that satisfies DONE.
@@ -130,12 +131,12 @@ class Drawer(Student):
         return self.nodes() == self.first + self.clicks % 2
 
 
-def lesson(students: list[Student], server: psutil.Process, minutes: float) -> list[Figure]:
+def lesson(students: list[Student], server: psutil.Process, minutes: float, think: float) -> list[Figure]:
     times, memory, begun, disturbed = defaultdict[str, list[float]](list), [], dict[Run, int](), 0
     start, spent = time.monotonic(), sum(server.cpu_times()[:2])
     for turn in count():
         student = students[turn % len(students)]
-        time.sleep(max(0.0, start + turn * THINK_SECONDS / len(students) - time.monotonic()))
+        time.sleep(max(0.0, start + turn * think / len(students) - time.monotonic()))
         if answer := student.collect():
             times[answer[0]].append(answer[1])
             disturbed += not isinstance(student, Trainer) and not student.undisturbed()
@@ -146,6 +147,7 @@ def lesson(students: list[Student], server: psutil.Process, minutes: float) -> l
         begun |= {run: turn for run in Store().runs()[:12] if run not in begun and run.history}
     trainers, every = [s for s in students if isinstance(s, Trainer)], [t for some in times.values() for t in some]
     order = [begun[run] for run in sorted(begun, key=lambda run: run.id) if run.maker]
+    warm = order[WORKERS["training"] :]  # a worker's first run also waits for it to start
     figures: list[Figure] = [
         ("Clicks", len(every), None, None),
         *((f"{what}: median ms", median(some), None, None) for what, some in times.items()),
@@ -155,7 +157,7 @@ def lesson(students: list[Student], server: psutil.Process, minutes: float) -> l
         ("Errors in the browsers", sum(len(student.visitor.problems) for student in students), None, 0),
         ("Runs started", len(order), 10, None),
         ("The furthest place shown in the queue", max(max(s.places, default=0) for s in trainers), 1, None),
-        ("Most runs that overtook one", max(sum(b < a for b in order[i:]) for i, a in enumerate(order)), None, 1),
+        ("Most runs that overtook one", max(sum(b < a for b in warm[i:]) for i, a in enumerate(warm)), None, 1),
     ]
     if minutes >= JUDGED_MINUTES:
         settled = np.array([sample for sample in memory if sample[0] > SETTLE_MINUTES])
@@ -165,7 +167,11 @@ def lesson(students: list[Student], server: psutil.Process, minutes: float) -> l
     return figures
 
 
-def main(minutes: float) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=2)
+    parser.add_argument("--think", type=float, default=5, help="the seconds between a student's turns")
+    asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         os.environ["GNNVIZ_HOME"] = home
         run = gnnviz.train("karate", "gat", device="cpu")
@@ -174,8 +180,8 @@ def main(minutes: float) -> int:
             for index in range(5):
                 students += [Trainer(browser, server.url), Reader(browser, server.url, run, 6 * index)]
                 students += [Trainer(browser, server.url), Drawer(browser, server.url)]
-            return report(lesson(students, psutil.Process(server.pid), minutes))
+            return report(lesson(students, psutil.Process(server.pid), asked.minutes, asked.think))
 
 
 if __name__ == "__main__":
-    sys.exit(main(float(sys.argv[1]) if sys.argv[1:] else 2))
+    sys.exit(main())
