@@ -57,15 +57,18 @@ export class Surface {
     this.frame = 0;
     /** @type {Theme} */
     this.theme = this.readTheme();
-    this.observer = new ResizeObserver(() => (this.measure(), this.request()));
+    this.observer = new ResizeObserver(() => this.measure() && this.request());
     this.observer.observe(host);
     this.observer.observe(this.ruler);
   }
 
+  /** @returns {boolean} whether the size has changed */
   measure() {
+    const before = [this.scale, this.width, this.height].join();
     this.scale = this.ruler.offsetWidth / RULER_PIXELS || 1;
     this.width = this.host.clientWidth / this.scale;
     this.height = this.host.clientHeight / this.scale;
+    return [this.scale, this.width, this.height].join() !== before;
   }
 
   readTheme() {
