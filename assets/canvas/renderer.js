@@ -8,6 +8,7 @@ const LEVELS = 16; // edges are grouped by strength, so that the pen rarely chan
 const PATH_LENGTH = 64; // long paths are slow to rasterise without a GPU
 const MOST_ARROWS = 1500;
 const MOST_LABELS = 60;
+const MARK_INK = 400; // among small nodes, all marks of a kind share the ink of this many
 
 /**
  * @typedef {object} Frame
@@ -154,6 +155,16 @@ function circle(context, screen, node, radius) {
   context.arc(screen[2 * node], screen[2 * node + 1], radius, 0, 2 * Math.PI);
 }
 
+/** @param {CanvasRenderingContext2D} context */
+function cross(context, screen, node, arm) {
+  const [x, y] = [screen[2 * node], screen[2 * node + 1]];
+  context.beginPath();
+  context.moveTo(x - arm, y - arm);
+  context.lineTo(x + arm, y + arm);
+  context.moveTo(x + arm, y - arm);
+  context.lineTo(x - arm, y + arm);
+}
+
 /** @param {CanvasRenderingContext2D} context @param {Frame} frame */
 function paintNodes(context, frame) {
   const { screen, radii, colors, lit, theme } = frame;
@@ -189,23 +200,18 @@ function paintMarks(context, frame) {
   context.strokeStyle = css(theme.ink);
   context.lineCap = "round";
   context.lineWidth = Math.max(1, Math.min(2.2, frame.unit / 4.5));
-  scene.marks.index.forEach((mark, node) => {
-    if (!mark || !onScreen(frame, node)) return;
-    context.globalAlpha = lit && !lit.has(node) ? 0.2 : frame.unit < 3 ? 0.6 : 0.9; // in a crowd, marks would hide the colours
-    if (mark & RING) {
-      circle(context, screen, node, radii[node]);
+  for (const kind of [RING, CROSS]) {
+    const nodes = [];
+    scene.marks.index.forEach((mark, node) => mark & kind && onScreen(frame, node) && nodes.push(node));
+    const alpha = frame.unit < 3 ? Math.min(0.6, MARK_INK / nodes.length) : 0.9; // or a crowd of them would hide the colours
+    if (alpha < 0.05) continue;
+    for (const node of nodes) {
+      context.globalAlpha = lit && !lit.has(node) ? Math.min(0.2, alpha / 3) : alpha;
+      if (kind === RING) circle(context, screen, node, radii[node]);
+      else cross(context, screen, node, Math.max(1.8, radii[node] * 0.55));
       context.stroke();
     }
-    if (mark & CROSS) {
-      const [x, y, arm] = [screen[2 * node], screen[2 * node + 1], Math.max(1.8, radii[node] * 0.55)];
-      context.beginPath();
-      context.moveTo(x - arm, y - arm);
-      context.lineTo(x + arm, y + arm);
-      context.moveTo(x + arm, y - arm);
-      context.lineTo(x - arm, y + arm);
-      context.stroke();
-    }
-  });
+  }
   context.globalAlpha = 1;
 }
 
@@ -228,13 +234,14 @@ function paintLabels(context, frame) {
       context.fillText(name, x, y + 0.5);
     } else if (boxes.length < MOST_LABELS && (lit || scene.labels || frame.selected.has(node) || !/^\d+$/.test(name))) {
       context.font = `500 12px ${theme.font}`;
-      const box = { x, y: y + radius + 8, half: context.measureText(name).width / 2 + 3 };
-      if (boxes.some((other) => Math.abs(other.x - x) < other.half + box.half && Math.abs(other.y - box.y) < 14)) continue;
+      const half = context.measureText(name).width / 2 + 3;
+      const box = { x: Math.max(half, Math.min(x, frame.width - half)), y: y + radius + 8, half };
+      if (boxes.some((other) => Math.abs(other.x - box.x) < other.half + box.half && Math.abs(other.y - box.y) < 14)) continue;
       boxes.push(box);
       context.strokeStyle = css(theme.paper, 0.85);
-      context.strokeText(name, x, box.y);
+      context.strokeText(name, box.x, box.y);
       context.fillStyle = css(theme.ink, 0.9);
-      context.fillText(name, x, box.y);
+      context.fillText(name, box.x, box.y);
     }
   }
 }
