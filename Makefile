@@ -3,14 +3,17 @@ BIN := .venv/bin
 # The benchmarks read real data from here, and download what isn't there.
 DATA := $(if $(wildcard ../shared/data/pyg),GNNVIZ_DATA=$${GNNVIZ_DATA:-../shared/data/pyg})
 
-.PHONY: run setup test lint browser accuracy bench images
+.PHONY: run setup test lint browser debian-browser accuracy bench images
 
 run: setup
 	$(BIN)/gnnviz $(if $(PORT),--port $(PORT))
 
 setup: .venv/installed
 
-test: lint browser
+# For speed, Chromium is fetched while pip installs, and Python compiles only the modules that are used, once.
+test: export PYTHONDONTWRITEBYTECODE :=
+test:
+	$(MAKE) -j 2 lint browser PIP_ARGS=--no-compile
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
@@ -20,10 +23,13 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 # Uses a Chromium on PATH. Otherwise installs Debian's when run as root, or else Playwright's own.
-browser: .venv/installed-dev
+browser: .venv/installed-dev debian-browser
 	@$(BIN)/python -c "import sys; from tests.browser.driver import browser_path; sys.exit(not browser_path())" \
-	|| { [ "$$(id -u)" = 0 ] && [ ! -e /etc/lsb-release ] && apt-get update -qq && apt-get install -y -qq chromium; } \
 	|| $(BIN)/playwright install --with-deps chromium
+
+debian-browser:
+	-@[ -n "$$GNNVIZ_BROWSER$$(command -v chromium)" ] || [ "$$(id -u)" != 0 ] || [ -e /etc/lsb-release ] \
+	|| { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium fonts-liberation; }
 
 accuracy: setup
 	$(DATA) $(BIN)/python -m benchmarks.accuracy $(ARGS)
@@ -36,10 +42,10 @@ images: browser
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -r requirements.txt
+	$(BIN)/pip install $(PIP_ARGS) -r requirements.txt
 	$(BIN)/pip install --no-deps -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
-	$(BIN)/pip install -r requirements-dev.txt
+	$(BIN)/pip install $(PIP_ARGS) -r requirements-dev.txt
 	touch $@

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from torch_geometric.nn import global_add_pool, global_max_pool, global_mean_pool
 
 from gnnviz.graphs import Dataset, Part
 from gnnviz.models.network import Network, to_numpy
@@ -23,8 +22,6 @@ from gnnviz.tasks.splits import fold_parts
 from gnnviz.tasks.task import Outcome, Task, accuracy, plain_network
 from gnnviz.tasks.view import View
 
-_POOLS = {"sum": global_add_pool, "mean": global_mean_pool, "max": global_max_pool}
-
 
 class Readout(nn.Module):
     """Node states → one vector for each graph → class scores."""
@@ -35,7 +32,9 @@ class Readout(nn.Module):
         self.classify = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, classes))
 
     def pool(self, h: Tensor, view: View) -> Tensor:
-        return _POOLS[self.kind](h, view.membership, view.num_graphs)
+        from torch_geometric.utils import scatter  # slow to import, and no other task needs it
+
+        return scatter(h, view.membership, dim=0, dim_size=view.num_graphs, reduce=self.kind)
 
     def forward(self, h: Tensor, view: View) -> Tensor:
         return self.classify(self.pool(h, view))
