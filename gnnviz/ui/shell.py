@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 
@@ -32,10 +33,19 @@ def draw(content: Callable[[], object]) -> None:
     canvas.begin_page()
     for message in state.take_messages():
         st.toast(text.plain(message), icon=":material/info:", duration="long")
+    training = _training()
     try:
         content()
     except GnnvizError as error:
         text.error(error)
+    if training and not _training():
+        st.rerun()  # the run ended halfway down the page, and nothing may be polling any more
+
+
+def _training() -> bool:
+    with suppress(GnnvizError):
+        return (run := state.session().run) is not None and run.status.active
+    return False
 
 
 def show_error(error: Exception) -> bool:

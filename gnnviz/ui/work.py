@@ -16,7 +16,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, cache
 from gnnviz.runs import Store
-from gnnviz.ui import offstage, text
+from gnnviz.ui import offstage, polling, text
 from gnnviz.ui.pacing import POLL_SECONDS
 from gnnviz.ui.server import pool
 
@@ -50,7 +50,7 @@ def result(
             st.rerun()
     offstage.waits_for(job)
 
-    @st.fragment(run_every=POLL_SECONDS if active else None)
+    @polling.every(POLL_SECONDS if active else None)
     def waiting() -> None:
         now = pool().compute(work, **arguments)
         if now.active != active or now.state == "done":

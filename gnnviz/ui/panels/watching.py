@@ -9,7 +9,7 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES, format_score
-from gnnviz.ui import offstage, pacing, state, text
+from gnnviz.ui import offstage, pacing, polling, state, text
 from gnnviz.ui.server import pool
 
 _QUEUED_SLOWER = 4  # a run that waits has only its place to show
@@ -37,7 +37,7 @@ def watch(run: Run | None, draw: Callable[[], object]) -> None:
         return
     pace = _pace(run)
 
-    @st.fragment(run_every=pace)
+    @polling.every(pace)
     def live() -> None:
         try:
             if _pace(run) != pace:
@@ -56,11 +56,15 @@ def watch(run: Run | None, draw: Callable[[], object]) -> None:
         _wait_for_move(run, len(run.history))
 
 
-@st.fragment(run_every=1)
 def _wait_for_move(run: Run, epochs: int) -> None:
     """A paused run may be stepped, resumed or stopped from another tab."""
-    if not run.exists or _moving(run) or not run.status.active or len(run.history) != epochs:
-        st.rerun()
+
+    @polling.every(1)
+    def look() -> None:
+        if not run.exists or _moving(run) or not run.status.active or len(run.history) != epochs:
+            st.rerun()
+
+    look()
 
 
 def status_line(run: Run) -> str:

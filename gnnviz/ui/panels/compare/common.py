@@ -11,7 +11,7 @@ import streamlit as st
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.runs import Summary
 from gnnviz.runs.summary import summarise
-from gnnviz.ui import navigation, offstage, state, text
+from gnnviz.ui import navigation, offstage, polling, state, text
 
 POLL_SECONDS = 0.5
 
@@ -65,7 +65,7 @@ def follow(stage: Callable[[], object], draw: Callable[[], object], *, moving: b
         return
     first = stage()
 
-    @st.fragment(run_every=POLL_SECONDS if moving else None)
+    @polling.every(POLL_SECONDS if moving else None)
     def live() -> None:
         leave_if_asked()
         state.sync_address()
