@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+MARKS := not slow
 # The benchmarks read real data from here, and download what isn't there.
 DATA := $(if $(wildcard ../shared/data/pyg),GNNVIZ_DATA=$${GNNVIZ_DATA:-../shared/data/pyg})
 
-.PHONY: run setup test lint browser debian-browser accuracy bench images
+.PHONY: run setup test test-all lint browser debian-browser accuracy bench images
 
 run: setup
 	$(BIN)/gnnviz $(if $(PORT),--port $(PORT))
@@ -14,7 +15,10 @@ setup: .venv/installed
 test: export PYTHONDONTWRITEBYTECODE :=
 test:
 	$(MAKE) -j 2 lint browser PIP_ARGS=--no-compile
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "$(MARKS)" $(ARGS)
+
+test-all:
+	$(MAKE) test MARKS=
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

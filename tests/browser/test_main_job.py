@@ -128,6 +128,7 @@ def test_each_task_has_its_result_view(visitor, task, words, canvas, shown):
     assert visitor.view(canvas, f"Boolean({shown})")
 
 
+@pytest.mark.slow
 def test_predicting_on_another_graph(visitor):
     visitor.open(f"/train?run={gnnviz.train('informants', 'gat', epochs=60).id}")
     visitor.text("Predictions, here or on another graph").click()
@@ -147,6 +148,7 @@ def test_a_stale_address_gets_a_message(visitor, query, message):
     expect(visitor.text(message)).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_new_server_answers_at_any_page_and_reopens_stored_runs(browser, home, tmp_path):
     run = gnnviz.train("karate", "gat", epochs=5)
     with serving(home, GNNVIZ_DATA=str(tmp_path)) as server:

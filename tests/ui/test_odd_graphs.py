@@ -60,7 +60,7 @@ def study(dataset, recipe, rng):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", [*TINY, HUB])
+@pytest.mark.parametrize("name", [*TINY, pytest.param(HUB, marks=pytest.mark.slow)])
 def test_every_page_shows_a_result_or_a_message(name, seed, wanderer, home):
     rng = np.random.default_rng([seed, *name.encode()])
     dataset, runs = trained(name, seed, rng)
