@@ -68,16 +68,21 @@ def summarise(run: Run) -> Summary:
     try:
         with files.reading(run.folder):
             version = run.folder.stat().st_mtime_ns
-        summary = _remembered(run, version)
-        return _read(run) if summary.status.active else summary  # its process may have gone
+        known = _remembered(run)
+        if (summary := known.get(version)) is None:
+            summary = _read(run)
+            known.clear()
+            if not summary.status.active:  # else its process may go, with no change to the folder
+                known[version] = summary
+        return summary
     except StoreError as error:
         return Summary(run, datetime.fromtimestamp(0, UTC), Status("failed", error=str(error)), damaged=True)
 
 
 @lru_cache(maxsize=20_000)
-def _remembered(run: Run, version: int) -> Summary:
-    """Files are written by rename, so the folder's time of change tells when any of them has."""
-    return _read(run)
+def _remembered(run: Run) -> dict[int, Summary]:
+    """The run's last summary, by its folder's time of change. Files are written by rename, so that covers them all."""
+    return {}
 
 
 def _read(run: Run) -> Summary:
