@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit.file_util import get_static_dir
@@ -82,8 +82,14 @@ async def _page(request: Request) -> Response:
     return HTMLResponse(_index(), headers={"Cache-Control": "no-cache"})
 
 
+async def _first_page(request: Request) -> Response:
+    """Streamlit knows the first page only as ``/``."""
+    return RedirectResponse(f"/?{request.url.query}")
+
+
 ROUTES = [
-    *(Route(f"/{name}", _page) for name in PAGES),
+    Route("/graph", _first_page),
+    *(Route(f"/{name}", _page) for name in PAGES if name != "graph"),
     Route("/gnnviz/array/{key}", _array),
     Mount("/gnnviz/canvas", _Revalidated(directory=ASSETS / "canvas")),
 ]

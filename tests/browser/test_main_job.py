@@ -55,6 +55,11 @@ def test_the_first_minute(visitor, server):
         assert not [library for library in psutil.Process(server.pid).memory_maps() if "libtorch" in library.path]
 
 
+def test_the_first_page_answers_to_its_name_too(visitor):
+    visitor.open("/graph?graph=informants")
+    assert visitor.view("graph", "view.scene.names.length") == 150
+
+
 def test_watching_and_steering_gat(visitor):
     page, strengths = visitor.page, "Array.from(view.scene.edges.strength ?? [])"
     visitor.open("/train?graph=informants")
