@@ -1,10 +1,14 @@
-"""Who the visitor is, and what they may change."""
+"""Who the visitor is, what is theirs, and what they may change."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import streamlit as st
 
-from gnnviz.ui import gate
+from gnnviz.ui import gate, roster
+
+YOU = "You"
 
 
 def visitor() -> str:
@@ -20,3 +24,23 @@ def is_host() -> bool:
 def may_manage(maker: str) -> bool:
     """Whether the visitor may stop, change or delete what this maker made."""
     return is_host() or (bool(maker) and maker == visitor())
+
+
+def shared() -> bool:
+    """Whether the app serves several people. Otherwise all that is stored is its one user's, from whatever browser."""
+    return gate.tokens() is not None
+
+
+def owns(maker: str) -> bool:
+    """Whether what this maker made is the visitor's own. The host may manage more than that."""
+    if is_host() and (not shared() or roster.load().person(maker).host):
+        return True
+    return bool(maker) and maker == visitor()
+
+
+def owners(makers: Iterable[str]) -> dict[str, str]:
+    """What a list calls each of these makers: "You", "Host", or a visitor's name. All are empty for a lone user."""
+    if not shared():
+        return dict.fromkeys(makers, "")
+    people = roster.load()
+    return {maker: YOU if owns(maker) else people.called(maker) for maker in set(makers)}
