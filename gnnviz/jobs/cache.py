@@ -14,7 +14,7 @@ from gnnviz.errors import StoreError
 
 CACHE_BYTES = 2**30
 # Raise this when any job's result changes its meaning or its arrays.
-VERSION = 1
+VERSION = 2
 
 
 def key_of(work: str, arguments: Mapping[str, Any]) -> str:

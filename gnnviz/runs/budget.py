@@ -57,7 +57,7 @@ class Trim:
     @classmethod
     def to_fit(cls, first: Snapshot, graph: Graph, room: int) -> Trim:
         """Nothing, if the first, the live and the best snapshots fit. Their parameters are allowed for separately."""
-        first, share = replace(first, parameters={}), room // _WANTED
+        first, share = replace(first, parameters={}, other_folds={}), room // _WANTED
         (lean, fixed), exact = first.to_arrays(exact=False), first.to_arrays(exact=True)[0]
         if first.rows is None and stored_size(fixed) + 2 * stored_size(lean) + stored_size(exact) <= room:
             return cls()

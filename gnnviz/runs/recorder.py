@@ -39,7 +39,7 @@ class Recorder:
         files.write_arrays(self._folder / "fixed.npz", fixed)
         # Room is set aside for the live snapshot, and for the best one at full precision.
         self._live_bytes = size = stored_size(changing)
-        self._spare = room + 3 * stored_size(first.parameters) - stored_size(fixed) - size
+        self._spare = room + 3 * stored_size(first.parameters | first.other_folds) - stored_size(fixed) - size
         self._spare -= stored_size(first.to_arrays(exact=True)[0])
         most = 1 if run.header.get("brief") else MOST_SNAPSHOTS
         self._epochs, self._count = epochs, max(1, min(most, self._spare // size))

@@ -24,6 +24,11 @@ class Snapshot:
     (edges, heads), ``kernels`` (edges, kernels) or ``fixed_coefficients`` (edges, 1) gives their weights.
     ``analysis.attention`` and ``analysis.responses`` describe the readings behind those weights and behind filters.
 
+    A run with folds has a network for each. ``output`` and the learned weights on a graph's edges come from the one that
+    tested the graph, and ``fixed_folds`` (graphs,) says which that is: -1 for an unlabelled graph, whose output is the mean
+    of all and whose weights are the first's. Embeddings must share one space, so they and ``parameters`` are the first's.
+    Snapshots without ``other_folds`` lack ``fixed_folds``, and all their weights are the first fold's.
+
     Where that would break the run's budget, every snapshot of the run is trimmed alike, and a view shows its ``note``:
 
     - ``rows`` is then not ``None``, but a random sample of the graph's ``num_nodes``, ascending. ``held`` gives their
@@ -47,6 +52,7 @@ class Snapshot:
     rows: np.ndarray | None = None
     sampled_from: int = 0  # how many nodes the graph has, where there are ``rows``
     rounded: bool = False
+    other_folds: Arrays = field(default_factory=dict)  # their parameters, as "<fold>.<name>"
 
     @property
     def num_nodes(self) -> int:
@@ -112,6 +118,7 @@ class Snapshot:
         if self.rounded:
             changing |= _rounded(changing.pop("output"))
         changing |= {f"parameter/{name}": values for name, values in self.parameters.items()}
+        changing |= {f"fold/{name}": values for name, values in self.other_folds.items()}
         return changing, fixed
 
     @classmethod
@@ -133,6 +140,7 @@ class Snapshot:
             rows=arrays.get("rows"),
             sampled_from=int(arrays.get("sampled_from", 0)),
             rounded="output/levels" in arrays,
+            other_folds={key.removeprefix("fold/"): v for key, v in arrays.items() if key.startswith("fold/")},
         )
 
 

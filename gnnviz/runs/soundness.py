@@ -26,6 +26,9 @@ _READINGS: dict[str, Shape] = {
     "fixed_coordinates": ("edges", 2),
     "warp": (3, 2),
     "gaussians": (2, "heads", 2),
+    "fixed_folds": ("rows",),
+    "fold_warp": ("folds", 3, 2),
+    "fold_gaussians": ("folds", 2, "heads", 2),
     "fixed_operator_edges": (2, "entries"),
     "fixed_operator_coefficients": ("entries", 1),
     "fixed_eigenvalues": ("basis",),
@@ -39,6 +42,8 @@ _RESULTS: dict[str, Shape] = {
     "test_joined": ("tested",),
     "probe": ("rows",),
     "fold_accuracies": ("folds",),
+    "fold_epochs": ("folds",),
+    "fold_validations": ("folds",),
     "fold_parts": ("folds", "rows"),
 }
 _NEEDED_RESULTS = {"link": {"missing_pairs", "missing_scores"}, "graph": {"fold_accuracies"}}
