@@ -1,16 +1,22 @@
-"""Where gnnviz keeps things, and how it writes them so that a reader never sees half a file."""
+"""Where gnnviz keeps things, and how it writes them so that a reader never sees half a file.
+
+On Windows a file that any program has open can't be replaced or deleted, and one that is being replaced can't be opened.
+So the store's files are read, written and deleted only through this module, which allows for that.
+"""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
+import time
 import uuid
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count, pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal, TypeVar
 
 import numpy as np
 from platformdirs import user_data_path
@@ -18,6 +24,12 @@ from platformdirs import user_data_path
 from gnnviz.errors import StoreError
 
 Arrays = dict[str, np.ndarray]
+T = TypeVar("T")
+# What a write does if the file stays open elsewhere: raise, leave the file as it is, or go beside it (see ``newest``).
+IfOpen = Literal["raise", "skip", "beside"]
+
+# How long an open file is waited for: before an error, and where there is another way on.
+PATIENT_SECONDS, BRIEF_SECONDS = 3.0, 0.3
 
 
 def home() -> Path:
@@ -43,18 +55,90 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
+def patiently(action: Callable[[], T], seconds: float | None = None) -> T:
+    """Try again while the action is refused, as it is for the moment that a reader or a virus scanner has its file."""
+    deadline = time.monotonic() + (PATIENT_SECONDS if seconds is None else seconds)
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.005)
+    return action()
+
+
+def _generations(path: Path) -> Iterator[Path]:
+    yield path
+    yield from (path.with_name(f"{path.name}.{number}") for number in count(1))
+
+
+def newest(path: Path) -> Path:
+    """Where a file's content is: in itself or, once writes have gone beside it, in the last of ``name.1``, ``name.2``…"""
+    return next(one for one, following in pairwise(_generations(path)) if not following.exists())
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that takes the place of ``path`` once it is complete."""
+def drafting(path: Path) -> Iterator[Path]:
+    """A name beside ``path`` to write under. Whatever still has that name afterwards is cleared away."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    with writing(path):
+    try:
+        yield draft
+    finally:
+        discard(draft)
+
+
+@contextmanager
+def replacing(path: Path, if_open: IfOpen = "raise") -> Iterator[IO[bytes]]:
+    """Open a file that takes the place of ``path`` once it is complete."""
+    with writing(path), drafting(path) as draft:
         path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            yield file
+        target = newest(path)
+        if if_open != "raise" and target.exists():
+            with suppress(PermissionError):
+                patiently(lambda: draft.replace(target), BRIEF_SECONDS)
+                return
+            if if_open == "skip":
+                return
+            target = next(one for one in _generations(path) if not one.exists())
+        with _kept_open(path):
+            patiently(lambda: draft.replace(target))
+
+
+@contextmanager
+def _kept_open(path: Path) -> Iterator[None]:
+    """For an action that needs nothing but a writable folder, and a file that nobody has open."""
+    try:
+        yield
+    except PermissionError as error:
+        if not os.access(path.parent, os.W_OK):
+            raise
+        raise StoreError(f"{path} is open in another program, or read-only. Close it there, and try again.") from error
+
+
+def append(path: Path, content: bytes) -> None:
+    """Add to a file, or to a copy beside it if a program, such as a spreadsheet, has it open and bars writers."""
+    with writing(path):
         try:
-            with draft.open("wb") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+            with patiently(lambda: newest(path).open("ab"), BRIEF_SECONDS) as file:
+                file.write(content)
+        except PermissionError:
+            with replacing(path, "beside") as copy:
+                copy.write(read_bytes(path) + content)
+
+
+def delete(path: Path) -> None:
+    """Delete a file that must go, if it is there."""
+    with writing(path), _kept_open(path):
+        patiently(lambda: path.unlink(missing_ok=True))
+
+
+def discard(path: Path) -> bool:
+    """Delete a file that does no harm if it has to stay, and say whether it has gone."""
+    try:
+        patiently(lambda: path.unlink(missing_ok=True), BRIEF_SECONDS)
+    except OSError:
+        return False
+    return True
 
 
 @contextmanager
@@ -64,27 +148,50 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise StoreError(f"{path} is missing. It may have been deleted.") from error
+    except PermissionError as error:
+        raise StoreError(
+            f"Can't read {path}. Close any program that has it open, and check who may read it."
+        ) from error
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise StoreError(f"{path} is damaged and can't be read. Restore it from a backup, or delete it.") from error
 
 
-def write_json(path: Path, content: Any) -> None:
-    with replacing(path) as file:
+@contextmanager
+def opening(path: Path) -> Iterator[IO[bytes]]:
+    """Open a stored file to read it."""
+    with reading(path), patiently(lambda: newest(path).open("rb")) as file:
+        yield file
+
+
+def version(path: Path) -> tuple[int, int, int]:
+    """Differs once the file has been replaced, so it keys what is kept of the file in memory."""
+    with reading(path):
+        found = patiently(lambda: newest(path).stat())
+    return found.st_ino, found.st_mtime_ns, found.st_size
+
+
+def read_bytes(path: Path) -> bytes:
+    with opening(path) as file:
+        return file.read()
+
+
+def write_json(path: Path, content: Any, if_open: IfOpen = "raise") -> None:
+    with replacing(path, if_open) as file:
         file.write(json.dumps(content, indent=1).encode())
 
 
 def read_json(path: Path) -> Any:
     with reading(path):
-        return json.loads(path.read_bytes())
+        return json.loads(read_bytes(path))
 
 
-def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    with replacing(path) as file:
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], if_open: IfOpen = "raise") -> None:
+    with replacing(path, if_open) as file:
         np.savez(file, allow_pickle=False, **arrays)
 
 
 def read_arrays(path: Path) -> Arrays:
-    with reading(path), np.load(path, allow_pickle=False) as archive:
+    with opening(path) as file, np.load(file, allow_pickle=False) as archive:
         return dict(archive)
 
 

@@ -37,13 +37,17 @@ def read_partial(key: str) -> files.Arrays | None:
         return None
 
 
+def forget(key: str) -> None:
+    """Drop a result that is damaged or out of date, so that it is made again."""
+    files.delete(result_path(key))
+
+
 def store(key: str, arrays: files.Arrays) -> None:
-    files.write_arrays(result_path(key), arrays)
+    files.write_arrays(result_path(key), arrays, "skip")
     with suppress(FileNotFoundError):  # another worker is trimming too
         entries = sorted((p.stat().st_mtime, p.stat().st_size, p) for p in result_path(key).parent.glob("*.npz"))
         excess = sum(size for _, size, _ in entries) - CACHE_BYTES
         for _, size, path in entries[:-1]:
             if excess <= 0:
                 break
-            path.unlink()
-            excess -= size
+            excess -= size if files.discard(path) else 0

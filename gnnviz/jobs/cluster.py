@@ -126,8 +126,7 @@ class Cluster:
         digest = run.header["dataset"]
         with self._lock:
             if digest not in self._datasets:
-                with files.reading(run.dataset_path):
-                    content = run.dataset_path.read_bytes()
+                content = files.read_bytes(run.dataset_path)
                 self._datasets[digest] = self._client.submit(remote.hold, content, key=f"gnnviz-dataset-{digest}")
             self._datasets.move_to_end(digest)
             if len(self._datasets) > _HELD_DATASETS:
@@ -199,7 +198,7 @@ def _here(status: dict[str, Any], worker: str) -> Status:
 def _start_over(run: Run) -> None:
     run.update(**asdict(Status(owner=this_process())))
     shutil.rmtree(run.folder / "snapshots", ignore_errors=True)
-    with files.replacing(run.folder / "history.jsonl"):
+    with files.replacing(run.folder / "history.jsonl", "beside"):
         pass
 
 

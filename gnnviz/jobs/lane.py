@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
+from gnnviz import files
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs.job import Job, State, Worker
 from gnnviz.runs import Run
@@ -139,7 +140,7 @@ def _paused_for(run: Run) -> float:
     """In seconds; 0 if it isn't paused."""
     with suppress(GnnvizError, OSError):
         if run.status.state == "paused":
-            return max(time.time() - (run.folder / "control.json").stat().st_mtime, 1e-3)
+            return max(time.time() - files.newest(run.folder / "control.json").stat().st_mtime, 1e-3)
     return 0.0
 
 

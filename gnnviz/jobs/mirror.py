@@ -6,13 +6,14 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from gnnviz import files
 
 Version = tuple[int, int, int]  # a file's inode, time of change and size
-# What the trainer writes. The rest of the folder belongs to the machine that made the run.
-_TRAINERS = re.compile(r"(?!(run|control|name|status)\.json$)(snapshots/)?\w[\w.-]*")
+# What the trainer writes, each under its first name. The rest of the folder belongs to the machine that made the run.
+_TRAINERS = re.compile(r"(?!(run|control|name|status)\.json$)(snapshots/)?\w[\w-]*\.\w+")
 
 
 @dataclass
@@ -28,7 +29,7 @@ def changes(folder: Path, seen: dict[str, Version]) -> Changes:
         name = path.relative_to(folder).as_posix()
         if not _TRAINERS.fullmatch(name):
             continue
-        with suppress(FileNotFoundError), path.open("rb") as file:
+        with suppress(FileNotFoundError), files.patiently(partial(files.newest(path).open, "rb")) as file:
             stat, before = os.fstat(file.fileno()), seen.get(name)
             version = stat.st_ino, stat.st_mtime_ns, stat.st_size
             if before and name.endswith(".jsonl") and before[0] == version[0] and before[2] < version[2]:
@@ -43,11 +44,9 @@ def changes(folder: Path, seen: dict[str, Version]) -> Changes:
 def apply(folder: Path, found: Changes, seen: dict[str, Version]) -> None:
     """What snapshots share comes before any snapshot, since a viewer may be looking."""
     for name in sorted(filter(_TRAINERS.fullmatch, found.replaced), key=lambda name: "fixed" not in name):
-        with files.replacing(folder / name) as file:
+        with files.replacing(folder / name, "beside") as file:
             file.write(found.replaced[name])
-    with files.writing(folder):
-        for name in filter(_TRAINERS.fullmatch, found.appended):
-            with (folder / name).open("ab") as file:
-                file.write(found.appended[name])
-        for name in filter(_TRAINERS.fullmatch, seen.keys() - found.versions.keys()):
-            (folder / name).unlink(missing_ok=True)
+    for name in filter(_TRAINERS.fullmatch, found.appended):
+        files.append(folder / name, found.appended[name])
+    for name in filter(_TRAINERS.fullmatch, seen.keys() - found.versions.keys()):
+        files.discard(folder / name)

@@ -59,7 +59,7 @@ def serve(lane: str) -> None:
             if stopping.is_set():
                 raise Stopped
             if partial is not None:
-                files.write_arrays(cache.partial_path(key), partial)
+                files.write_arrays(cache.partial_path(key), partial, "skip")
             report(fraction=float(fraction), message=message)
 
         state, message = _perform(request, progress)
@@ -83,7 +83,7 @@ def _perform(request: dict[str, Any], progress: Any) -> tuple[str, str]:
         traceback.print_exc()
         return "failed", f"gnnviz hit a fault of its own ({type(error).__name__}). The server's log has the details."
     finally:
-        cache.partial_path(request["key"]).unlink(missing_ok=True)
+        files.discard(cache.partial_path(request["key"]))
     return "done", ""
 
 

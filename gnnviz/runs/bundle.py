@@ -82,7 +82,11 @@ def write(run: Run, file: IO[bytes]) -> None:
     """A run that is still training is written as far as it has got, as a stopped run with an id of its own."""
     bundle = _gather(run)
     graph = run.folder.parents[1] / "datasets" / f"{bundle.manifest.dataset}.npz"
-    members = {_MANIFEST: bundle.manifest.model_dump_json(indent=1).encode(), _GRAPH: _bytes(graph), **bundle.members}
+    members = {
+        _MANIFEST: bundle.manifest.model_dump_json(indent=1).encode(),
+        _GRAPH: files.read_bytes(graph),
+        **bundle.members,
+    }
     if sum(map(len, members.values())) > LIMITS["bytes when unpacked"]:
         raise StoreError(
             f"The run {run.id} is over 1 GB, the limit of a bundle. Copy the folder {files.home()} instead."
@@ -90,11 +94,6 @@ def write(run: Run, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         for path, content in members.items():
             archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-
-
-def _bytes(path: Path) -> bytes:
-    with files.reading(path):
-        return path.read_bytes()
 
 
 def _gather(run: Run) -> Bundle:
@@ -105,14 +104,16 @@ def _gather(run: Run) -> Bundle:
     members = {}
     if not scored:
         with suppress(StoreError):  # only a watched run has a live snapshot, and only until it ends
-            live = _bytes(run.folder / "snapshots" / "live.npz")
+            live = files.read_bytes(run.folder / "snapshots" / "live.npz")
             members[f"snapshots/{int(_arrays(live)['epoch'])}.npz"] = live
     for path in (f"snapshots/{epoch}.npz" for epoch in epochs):
         with suppress(*([StoreError] if status.active else [])):  # a recording thins its snapshots as it goes
-            members[path] = _bytes(run.folder / path)
+            members[path] = files.read_bytes(run.folder / path)
     # The history is read after the snapshots, so that it reaches them all.
-    members |= {path: _bytes(run.folder / path) for path in _ALWAYS}
-    members |= {path: _bytes(run.folder / path) for path in _ONCE_SCORED if scored and (run.folder / path).exists()}
+    members |= {path: files.read_bytes(run.folder / path) for path in _ALWAYS}
+    members |= {
+        path: files.read_bytes(run.folder / path) for path in _ONCE_SCORED if scored and (run.folder / path).exists()
+    }
     history = members["history.jsonl"]
     members["history.jsonl"] = history[: history.rfind(b"\n") + 1]
     manifest = _Manifest(
@@ -289,7 +290,7 @@ def _install(bundle: Bundle, store: Store, run: Run, maker: str, group: str) -> 
             draft.rename(manifest.name)
         with files.writing(run.folder):
             try:
-                draft.folder.rename(run.folder)
+                files.patiently(lambda: draft.folder.rename(run.folder))
             except OSError:
                 if run.folder.exists():
                     return False

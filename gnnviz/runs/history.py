@@ -32,7 +32,7 @@ def _so_far(path: Path) -> _Read:
 
 
 def read_history(path: Path) -> Rows:
-    with files.reading(path), path.open("rb") as file:
+    with files.opening(path) as file:
         known = _so_far(path) if os.fstat(file.fileno()).st_size > _LONG_BYTES else _Read()
         with known.lock:
             file.seek(known.end - len(known.tail))

@@ -49,8 +49,7 @@ class Recorder:
 
     def epoch(self, epoch: int, figures: Mapping[str, float]) -> None:
         row = {name: float(f"{value:.6g}") for name, value in figures.items() if math.isfinite(value)}
-        with files.writing(self._history), self._history.open("a") as file:
-            file.write(json.dumps({"epoch": epoch, **row}) + "\n")
+        files.append(self._history, json.dumps({"epoch": epoch, **row}).encode() + b"\n")
         if epoch in self._kept or (self._live and time.monotonic() >= self._live_due):
             self._snapshot(epoch, keep=epoch in self._kept)
 
@@ -62,9 +61,9 @@ class Recorder:
         self._kept = schedule(self._epochs, self._count)
         for path in sorted(self._folder.glob("[0-9]*.npz"), key=lambda path: int(path.stem))[1:]:
             if int(path.stem) not in self._kept:
-                with files.writing(path):
-                    self._spare += path.stat().st_size
-                    path.unlink()
+                with files.reading(path):
+                    size = path.stat().st_size
+                self._spare += size if files.discard(path) else 0
 
     def catch_up(self, epoch: int) -> None:
         """Make the live snapshot current, before a pause."""
@@ -74,7 +73,7 @@ class Recorder:
     def finish(self, best_epoch: int) -> None:
         """The network must have gone back to that epoch's weights."""
         best = self._trim(self._take(best_epoch))
-        files.write_arrays(self._folder / f"{best_epoch}.npz", best.to_arrays(exact=True)[0])
+        files.write_arrays(self._folder / f"{best_epoch}.npz", best.to_arrays(exact=True)[0], "beside")
 
     def _snapshot(self, epoch: int, *, keep: bool) -> None:
         started = time.monotonic()
@@ -87,7 +86,7 @@ class Recorder:
         """A snapshot can be larger than the first was, once its values outgrow half precision. It may then not fit."""
         size = stored_size(arrays)
         if self._live and size - self._live_bytes <= self._spare:
-            files.write_arrays(self._folder / "live.npz", arrays)
+            files.write_arrays(self._folder / "live.npz", arrays, "skip")
             self._spare, self._live_bytes = self._spare + self._live_bytes - size, size
         if keep and size <= self._spare:
             files.write_arrays(self._folder / f"{arrays['epoch']}.npz", arrays)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -27,6 +28,8 @@ FORMAT = 1
 LONGEST_NAME = 120
 # An empty file takes no space, so this one can tell of a failure when the disk has no room for a status.
 _UNWRITABLE = "unwritable"
+# Marks the folder of a deleted run that has to stay for now, because a file in it is open.
+DELETED = "deleted"
 
 State = Literal["queued", "running", "paused", "finished", "stopped", "failed"]
 
@@ -48,8 +51,9 @@ def is_alive(pid: int, started: float) -> bool:
 class Status:
     state: State = "queued"
     owner: tuple[int, float] | None = None  # the process that will move an active run on
-    device: str = ""  # "cpu" or "cuda"
+    device: str = ""  # "cpu", "cuda" or "mps"
     device_name: str = ""
+    device_note: str = ""  # why a GPU, or its faster way of running a step, was not used
     metric: str = ""
     epochs: int = 0  # trained so far; exact once the run has ended or paused
     best_epoch: int | None = None
@@ -92,23 +96,17 @@ def stored_dataset(path: Path) -> Dataset:
     return held_datasets.get(path) or read_dataset(path)
 
 
-def _version(path: Path) -> tuple[int, int]:
-    with files.reading(path):
-        stat = path.stat()
-    return stat.st_ino, stat.st_mtime_ns
-
-
 @cached(6)
-def _arrays(path: Path, version: tuple[int, int]) -> files.Arrays:
+def _arrays(path: Path, version: tuple[int, ...]) -> files.Arrays:
     return files.read_arrays(path)
 
 
 def _read(path: Path) -> files.Arrays:
-    return _arrays(path, _version(path))
+    return _arrays(path, files.version(path))
 
 
 @cached(6)
-def _snapshot(path: Path, versions: tuple[tuple[int, int], ...]) -> Snapshot:
+def _snapshot(path: Path, versions: tuple[tuple[int, ...], ...]) -> Snapshot:
     with files.reading(path):
         return Snapshot.from_arrays(files.read_arrays(path) | _read(path.with_name("fixed.npz")))
 
@@ -160,9 +158,16 @@ class Run:
         return (self.folder / "run.json").exists()
 
     def _write(self, file: str, content: Any) -> None:
-        if not self.exists:  # writing would make its folder again
+        if self.exists:  # writing would make its folder again
+            files.write_json(self.folder / file, content, "beside")
+        if not self.exists:
             raise StoreError(f"The run {self.id} has been deleted.")
-        files.write_json(self.folder / file, content)
+
+    def clear(self) -> None:
+        """Remove the files of a deleted run. Tidying comes back for any that are open."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+        with suppress(OSError):
+            (self.folder / DELETED).touch()
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -204,7 +209,9 @@ class Run:
     def fail(self, error: str) -> None:
         """Record why it ended, unless it had ended already. This raises nothing, since the disk may be what failed."""
         with suppress(StoreError, OSError):
-            if self.status.active:
+            if not self.exists:
+                self.clear()  # of what its trainer wrote before it noticed
+            elif self.status.active:
                 try:
                     self.update(state="failed", error=error, epochs=len(self.history))
                 except StoreError:
@@ -229,15 +236,14 @@ class Run:
     @property
     def activity(self) -> Activity | None:
         """How far the loop has got within a long step, such as an epoch of a large graph."""
-        with suppress(StoreError, TypeError):  # the file is there only during such a step
+        with suppress(StoreError, TypeError):  # there is none outside such a step
             return Activity(**files.read_json(self.folder / "activity.json"))
         return None
 
     def report(self, activity: Activity | None) -> None:
-        if activity:
-            self._write("activity.json", asdict(activity))
-        else:
-            (self.folder / "activity.json").unlink(missing_ok=True)
+        path = self.folder / "activity.json"
+        if activity or files.newest(path) != path or not files.discard(path):
+            self._write(path.name, activity and asdict(activity))
 
     @property
     def control(self) -> Control:
@@ -263,7 +269,7 @@ class Run:
             path = folder / "live.npz"
         else:
             path = folder / f"{epochs[-1] if epoch is None else min(epochs, key=lambda kept: abs(kept - epoch))}.npz"
-        return _snapshot(path, (_version(path), _version(folder / "fixed.npz")))
+        return _snapshot(path, (files.version(path), files.version(folder / "fixed.npz")))
 
     @property
     def parts(self) -> np.ndarray | None:

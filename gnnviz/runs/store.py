@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import secrets
-import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -97,9 +96,8 @@ class Store:
 
     def delete(self, run: Run) -> None:
         """It is gone at once for every reader. If it is training, that ends at its next epoch."""
-        with files.writing(run.folder):
-            (run.folder / "run.json").unlink(missing_ok=True)
-        shutil.rmtree(run.folder, ignore_errors=True)
+        files.delete(run.folder / "run.json")
+        run.clear()
 
     def size(self) -> int:
         """The bytes that the whole store takes."""

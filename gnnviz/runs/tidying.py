@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from gnnviz import files
+from gnnviz.runs.run import DELETED, Run
 from gnnviz.runs.store import DIGEST, Store
 
 # A graph that nothing stored refers to is kept for a week after its last use, while such graphs fit in this.
@@ -25,13 +26,12 @@ def tidy(store: Store) -> None:
         _clear_datasets(store.root)
     for path, _, age in _aged(store.root.glob("**/.*.part")):
         if age > IN_USE_SECONDS:
-            with suppress(OSError):
-                path.unlink()
+            files.discard(path)
     for folder, _, age in _aged(store.root.glob("runs/*/")):
         # A worker may write a last snapshot into a run that was just deleted. Any other folder may be worth mending.
         with suppress(OSError):
-            if age > IN_USE_SECONDS and not any(folder.glob("*.json")):
-                shutil.rmtree(folder)
+            if (folder / DELETED).exists() or (age > IN_USE_SECONDS and not any(folder.glob("*.json"))):
+                Run(folder).clear()
 
 
 def _clear_datasets(root: Path) -> None:
@@ -43,7 +43,7 @@ def _clear_datasets(root: Path) -> None:
         if path.stem not in needed:
             spare += size
             if age > SPARE_SECONDS or (spare > SPARE_BYTES and age > IN_USE_SECONDS):
-                path.unlink()
+                files.discard(path)
 
 
 def _aged(paths: Iterable[Path]) -> Iterator[tuple[Path, int, float]]:

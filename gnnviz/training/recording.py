@@ -7,7 +7,7 @@ import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from types import TracebackType
 from typing import Any, SupportsFloat
 
@@ -140,9 +140,12 @@ class Recorder:
             warnings.warn(f"gnnviz has stopped recording, and training goes on. {reason}", stacklevel=4)
             self._closed = True
             atexit.unregister(self.close)
-            with suppress(GnnvizError):
-                assert self._recording is not None
-                self._recording.finish("failed", f"The recording ended early. {reason:.300}")
+            assert self._recording is not None
+            reason = f"The recording ended early. {reason:.300}"
+            try:
+                self._recording.finish("failed", reason)
+            except GnnvizError:
+                self._recording.run.fail(reason)
 
 
 def _number(name: str, value: SupportsFloat) -> float:
@@ -226,4 +229,4 @@ class _Recording:
             validation=validation.get(self._marker.metric),
             seconds=round(time.monotonic() - self._started, 3),
         )
-        (self.run.folder / "snapshots" / "live.npz").unlink(missing_ok=True)
+        files.discard(self.run.folder / "snapshots" / "live.npz")

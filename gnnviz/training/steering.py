@@ -28,14 +28,12 @@ class Steering:
     def __init__(self, run: Run, on_activity: OnActivity | None = None) -> None:
         self._run, self._on_activity = run, on_activity
         self._path = run.folder / "control.json"
-        self._version, self._control = (0, 0), Control()
+        self._version, self._control = (0, 0, 0), Control()
         self._last_start = 0.0
 
     def _current(self) -> Control:
-        with files.reading(self._path):
-            stat = self._path.stat()
-        if (stat.st_ino, stat.st_mtime_ns) != self._version:
-            self._version, self._control = (stat.st_ino, stat.st_mtime_ns), self._run.control
+        if (version := files.version(self._path)) != self._version:
+            self._version, self._control = version, self._run.control
         return self._control
 
     def may_go_on(self, done: int, before_pause: Callable[[int], None]) -> bool:
