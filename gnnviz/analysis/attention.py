@@ -189,11 +189,13 @@ def _stored(run: Run, epoch: int, final: bool) -> list[tuple[str, np.ndarray, np
     return [snapshot.edge_weights(layer) for layer in range(len(snapshot.layers))]
 
 
-def gaussians(snapshot: Snapshot, layer: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+def gaussians(snapshot: Snapshot, layer: int, fold: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """Each edge's pseudo-coordinates as the kernels see them, and the kernels' means and standard deviations."""
     readings = snapshot.layers[layer]
     if "gaussians" not in readings:
         return None
-    means, inverse_widths = readings["gaussians"]
-    seen = np.tanh(readings["fixed_coordinates"] @ readings["warp"][:2] + readings["warp"][2])
+    (means, inverse_widths), warp = (
+        readings[f"fold_{name}"][fold] if fold else readings[name] for name in ("gaussians", "warp")
+    )
+    seen = np.tanh(readings["fixed_coordinates"] @ warp[:2] + warp[2])
     return seen, means, 1 / np.maximum(np.abs(inverse_widths), 1e-3)

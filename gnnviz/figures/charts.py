@@ -40,9 +40,17 @@ def chart(x: Scene, y: Scene, lines: Sequence[Scene], **more: Any) -> Scene:
 
 
 def curves(
-    history: Sequence[Mapping[str, float]], what: Literal["loss", "score"], metric: str, epochs: int, **more: Any
+    history: Sequence[Mapping[str, float]],
+    what: Literal["loss", "score"],
+    metric: str,
+    epochs: int,
+    folds_best: float | None = None,
+    **more: Any,
 ) -> Scene:
-    """The loss or the score by epoch, for training and validation. A long history is thinned."""
+    """The loss or the score by epoch, for training and validation. A long history is thinned.
+
+    ``folds_best`` is a level to draw across the score, from ``analysis.folds.best_validation``.
+    """
     rows = [*history[: -1 : 1 + len(history) // _MOST_POINTS], *history[-1:]]
     keys = {"loss": ("loss", "validation_loss"), "score": ("train_score", "validation_score")}[what]
     lines = [
@@ -50,6 +58,8 @@ def curves(
         for name, key, color in zip(("training", "validation"), keys, (palette.TRAIN, palette.VALIDATION), strict=True)
         if any(key in row for row in rows)
     ]
+    if what == "score" and folds_best is not None:
+        lines.append(series("folds' best", [0, epochs], [folds_best] * 2, palette.VALIDATION, "dashed"))
     if what == "loss":
         y = axis("loss", 0)
     else:

@@ -103,13 +103,14 @@ def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays) -> tu
     return scene | more | {"note": note if len(mask) else "No edge has a mask"}, part.ids
 
 
-def edges_table(graph: Graph, fill: Scene, snapshot: Snapshot, found: Arrays) -> Scene:
-    """Beside each edge's mask is its attention in every layer, if there is any."""
+def edges_table(graph: Graph, fill: Scene, snapshot: Snapshot | None, found: Arrays) -> Scene:
+    """Beside each edge's mask is its attention in every layer of the ``snapshot``, if there is any."""
     (sources, targets), mask = _strongest(found)
     names = [f"{a} → {b}" for a, b in zip(graph.shown_names[sources], graph.shown_names[targets], strict=True)]
     columns = [tables.words("message", names, tables.colors_of(fill, sources)), tables.bars("mask", mask.round(2), 1)]
-    for layer in range(len(snapshot.layers) if len(mask) else 0):
-        if (weights := attention.weights_of(snapshot, layer)) and weights.kind == "attention":
+    layers = [attention.weights_of(snapshot, layer) for layer in range(len(snapshot.layers))] if snapshot else []
+    for layer, weights in enumerate(layers if len(mask) else []):
+        if weights and weights.kind == "attention":
             own = weights.into(targets)
             if not np.isin(targets, own.edges[1]).all():  # a sampled snapshot lacks them
                 continue

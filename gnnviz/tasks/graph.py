@@ -18,6 +18,7 @@ from gnnviz.recipes import Recipe
 from gnnviz.recipes.recipe import GraphTask
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Scaler, raw_features
+from gnnviz.tasks.folds import held_out_layers
 from gnnviz.tasks.splits import fold_parts
 from gnnviz.tasks.task import Outcome, Task, accuracy, plain_network
 from gnnviz.tasks.view import View
@@ -56,6 +57,7 @@ class GraphClassification(Task):
         assert isinstance(recipe.task, GraphTask) and dataset.target is not None
         self.split = fold_parts(dataset.target, recipe.task.folds, recipe)
         self.parts = self.split.max(axis=0)
+        self.tested_by = np.where(self.parts == Part.TEST, self.split.argmax(axis=0), -1)
         self.truth = self.tensor(dataset.target.values)
         self._rng = np.random.default_rng([recipe.training.seed, 2])
         self.folds: list[Fold] = []
@@ -115,21 +117,36 @@ class GraphClassification(Task):
             figures["validation_score"] = accuracy(scores[validation], self.truth[validation])
         return figures
 
-    def _held_out_probabilities(self) -> np.ndarray:
+    def held_out(self, by_fold: np.ndarray) -> np.ndarray:
         """Each graph's prediction by the network that never saw it, and for unlabelled graphs the mean of all."""
-        by_fold = np.stack(
-            [to_numpy(self._scores(index, fold.whole).softmax(1)) for index, fold in enumerate(self.folds)]
-        )
         return np.average(
             by_fold, axis=0, weights=np.broadcast_to((self.split == self.parts)[..., None], by_fold.shape)
         )
 
+    def _held_out_probabilities(self) -> np.ndarray:
+        return self.held_out(
+            np.stack([to_numpy(self._scores(index, fold.whole).softmax(1)) for index, fold in enumerate(self.folds)])
+        )
+
     def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
-        """Layers and pooled vectors are those of the first fold's network."""
+        """Embeddings and pooled vectors are those of the first fold's network."""
+        assert self.dataset.membership is not None
         snapshot, network = super().snapshot(epoch, rows), self.networks[0]
         last = self.tensor(snapshot.embedding(-1)) if rows is None else self.shown.outputs(network)
         pooled = network.head.pool(last, self.shown)
-        return replace(snapshot, output=self._held_out_probabilities(), pooled=to_numpy(pooled))
+        layers = held_out_layers(
+            snapshot.layers,
+            lambda fold: self.folds[fold].whole.readings(self.networks[fold], rows)[1],
+            self.tested_by,
+            self.dataset.membership,
+        )
+        others = {
+            f"{fold}.{name}": to_numpy(values)
+            for fold, other in enumerate(self.networks[1:], 1)
+            for name, values in other.state_dict().items()
+        }
+        output = self._held_out_probabilities()
+        return replace(snapshot, layers=layers, output=output, pooled=to_numpy(pooled), other_folds=others)
 
     def test(self) -> Outcome:
         right = self._held_out_probabilities().argmax(1) == to_numpy(self.truth)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -97,16 +97,16 @@ def messages(structure: Structure) -> np.ndarray:
 
 
 class _Masked(MessagePassing):
-    """The network as PyG's explainer expects a model, giving one row of its outcome.
+    """Networks, each with its features, as PyG's explainer expects a model: it gives one row of their mean outcome.
 
     ``x`` holds a factor for each feature, and not the features, so that sparse ones are never made dense.
     """
 
     def __init__(
-        self, model: Rebuilt, features: States, graph: Structure, row: int, on_call: Callable[[], None]
+        self, models: list[tuple[Rebuilt, States]], graph: Structure, row: int, on_call: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._model, self._features, self._graph, self._row, self._on_call = model, features, graph, row, on_call
+        self._models, self._graph, self._row, self._on_call = models, graph, row, on_call
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
         self._on_call()
@@ -114,22 +114,25 @@ class _Masked(MessagePassing):
         return self.gated(x[0], (self.explain_message(gates, None) if self.explain else gates)[:, 0])
 
     def gated(self, factors: Tensor, gates: Tensor) -> Tensor:
-        model, features = self._model, self._features
-        if isinstance(features, SparseMatrix):
-            assert features.values is not None
-            features = SparseMatrix(
-                features.pattern, features.values * factors.index_select(0, features.pattern.columns)
-            )
-        else:
-            features = features * factors
-        return model.outcome(model.network(features, Gated(self._graph, gates)))[[self._row]].float()
+        graph = Gated(self._graph, gates)
+        outcomes = [model.outcome(model.network(_scaled(x, factors), graph))[[self._row]] for model, x in self._models]
+        return torch.stack(outcomes).mean(0).float()
 
 
-def explain(model: Rebuilt, node: int, progress: Callable[[float], None] = lambda done: None) -> Arrays:
+def _scaled(features: States, factors: Tensor) -> States:
+    if isinstance(features, SparseMatrix):
+        assert features.values is not None
+        return SparseMatrix(features.pattern, features.values * factors.index_select(0, features.pattern.columns))
+    return features * factors
+
+
+def explain(
+    model: Rebuilt, node: int, progress: Callable[[float], None] = lambda done: None, peers: Sequence[Rebuilt] = ()
+) -> Arrays:
     """The ``edges`` that reach the node with their ``edge_mask``, the ``feature_mask``, and the ``outcomes``.
 
     Those are the outcome as it is, with only the explanation kept, and with only the explanation taken away. In a set
-    of graphs, it is the prediction for the node's graph that is explained.
+    of graphs, it is the prediction for the node's graph that is explained, averaged with that of any ``peers``.
     """
     dataset, calls = model.run.dataset, iter(range(10 * STEPS))
     classifies = model.run.recipe.task.name in ("node", "graph")
@@ -137,7 +140,12 @@ def explain(model: Rebuilt, node: int, progress: Callable[[float], None] = lambd
     inputs, graph = model.view.x, model.view.structure
     if model.local:
         row, (_, inputs, graph) = 0, model.view.reaching(node, len(model.network.layers))
-    masked = _Masked(model, inputs, graph, row, lambda: progress(min(next(calls) / STEPS, 1)))
+    masked = _Masked(
+        [(model, inputs), *((peer, peer.view.x) for peer in peers)],
+        graph,
+        row,
+        lambda: progress(min(next(calls) / STEPS, 1)),
+    )
     ends = messages(graph)
     x, gates = torch.ones(_GATE_ROWS, model.view.x.shape[1]), torch.ones(ends.shape[1], requires_grad=True)
     whole = masked.gated(x[0], gates)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from statistics import fmean, median_low
 
+import numpy as np
 import torch
 
 from gnnviz import files
@@ -99,6 +100,15 @@ def _mean_figures(by_fold: list[dict[str, float]]) -> dict[str, float]:
     return {name: fmean(figures[name] for figures in by_fold if name in figures) for name in by_fold[0]}
 
 
+def _fold_bests(learners: list[Learner]) -> files.Arrays:
+    """Each fold's best epoch, and its validation score there. A run without folds has those in its status."""
+    if len(learners) == 1:
+        return {}
+    found = {"fold_epochs": np.array([learner.best_epoch for learner in learners])}
+    scores = [learner.best_figures.get("validation_score") for learner in learners]
+    return found if None in scores else found | {"fold_validations": np.array(scores)}
+
+
 @torch.no_grad()
 def _finish(
     run: Run, task: Task, learners: list[Learner], recorder: Recorder, done: int, stopped: bool, started: float
@@ -111,7 +121,7 @@ def _finish(
     outcome = task.test()
     recorder.finish(best_epoch)
     save_weights(run, task)
-    files.write_arrays(run.folder / "result.npz", outcome.arrays)
+    files.write_arrays(run.folder / "result.npz", outcome.arrays | _fold_bests(learners))
     validation = _mean_figures([learner.best_figures for learner in learners]).get(
         "validation_score", outcome.validation
     )

@@ -12,14 +12,17 @@ from torch import Tensor
 from gnnviz import memory
 from gnnviz.caching import cached
 from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes.footprint import peak_bytes
 from gnnviz.recipes.models import Mlp, Sampled
 from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
+from gnnviz.tasks.graph import GraphClassification
 from gnnviz.tasks.view import View
 from gnnviz.training.device import computing
+from gnnviz.training.trained import load_networks
 
 CPU = torch.device("cpu")
 # On a graph of more nodes, a question about one of them is answered from the part that reaches it.
@@ -38,28 +41,46 @@ def task_of(run: Run) -> Task:
         return make_task(run.dataset, run.recipe, CPU)
 
 
-class Rebuilt:
-    """Of a run with folds, this is the first fold's network."""
+def _parameters(run: Run, snapshot: Snapshot, fold: int) -> Arrays:
+    """A snapshot may hold the first fold's alone. The others' are then known only at their best, from the run's weights."""
+    if fold == 0:
+        return snapshot.parameters
+    if snapshot.other_folds:
+        prefix = f"{fold}."
+        return {name.removeprefix(prefix): v for name, v in snapshot.other_folds.items() if name.startswith(prefix)}
+    if snapshot.epoch != run.status.best_epoch:
+        raise StoreError(f"The run {run.id} did not keep fold {fold + 1} at epoch {snapshot.epoch}. Train it again.")
+    return {name: to_numpy(values) for name, values in load_networks(run)[fold][0].state_dict().items()}
 
-    def __init__(self, run: Run, epoch: int | None = None) -> None:
+
+class Rebuilt:
+    """One network of a run: its only one, or that of a fold."""
+
+    def __init__(self, run: Run, epoch: int | None = None, fold: int = 0) -> None:
         if (snapshot := run.snapshot(epoch)) is None:
             raise StoreError(f"The run {run.id} has no snapshots, because it never began. Train it again.")
-        self.run, self.task = run, task_of(run)
+        self.run, self.task, self.fold = run, task_of(run), fold
         self._kept = snapshot
-        self.view: View = self.task.shown
+        self.view: View = self.task.folds[fold].whole if isinstance(self.task, GraphClassification) else self.task.shown
         self.network: Network = copy.deepcopy(self.task.networks[0]).eval().requires_grad_(False)
-        self.network.load_state_dict({name: torch.tensor(values) for name, values in snapshot.parameters.items()})
+        self.network.load_state_dict(
+            {name: torch.tensor(values) for name, values in _parameters(run, snapshot, fold).items()}
+        )
 
     @torch.no_grad()
     def snapshot(self, rows: np.ndarray | None = None) -> Snapshot:
         """The kept snapshot with nothing trimmed, or else with the layers of any ``rows``, ascending."""
         kept = self._kept
+        if kept.other_folds:
+            task = copy.copy(self.task)
+            task.networks = [model.network for model in every_fold(self.run, kept.epoch)]
+            return task.snapshot(kept.epoch, rows)
         if rows is not None:
             layers = self.view.local_readings(self.network, rows)
             return replace(kept, layers=layers, rows=rows, sampled_from=kept.num_nodes)
         last, layers = self.view.readings(self.network)
         whole = replace(kept, layers=layers, rows=None, sampled_from=0)
-        # A set's predictions come from every fold's network, and only the first can be rebuilt.
+        # A set's predictions come from every fold's network, and this snapshot has only the first.
         if kept.rounded and not self.run.dataset.many:
             return replace(whole, output=to_numpy(self.outcome(last)), rounded=False)
         return whole
@@ -78,6 +99,19 @@ class Rebuilt:
         """The prediction that follows from the last layer's output, or that output itself if the task makes none."""
         output = self.task.read_out(self.network, last, view or self.view)
         return last if output is None else output
+
+
+def every_fold(run: Run, epoch: int | None) -> list[Rebuilt]:
+    return [Rebuilt(run, epoch, fold) for fold in range(len(task_of(run).networks))]
+
+
+def predicting_folds(run: Run, node: int) -> list[int]:
+    """The folds whose mean is the run's prediction at a node: the one that tested its graph, or all if none did."""
+    task, membership = task_of(run), run.dataset.membership
+    if not isinstance(task, GraphClassification) or membership is None:
+        return [0]
+    fold = int(task.tested_by[membership[node]])
+    return [fold] if fold >= 0 else list(range(len(task.networks)))
 
 
 def untrimmed(run: Run, snapshot: Snapshot) -> Snapshot:

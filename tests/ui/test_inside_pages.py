@@ -1,12 +1,15 @@
 """Every view inside a model, on runs and graphs of the kinds that tend to break them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import gnnviz
 from gnnviz.analysis.what_if import Change
-from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.graphs import Dataset, Graph, Part, Target
+from gnnviz.runs import bundle
 from gnnviz.ui.panels import selecting
 from tests.samples import TASK_VARIANTS, sample
 
@@ -26,7 +29,7 @@ ODD = {
 }
 
 
-def script(page, run, selection, remembered):
+def script(page, run, selection, remembered, epoch):
     import runpy
 
     from gnnviz.files import app_folder
@@ -34,11 +37,14 @@ def script(page, run, selection, remembered):
 
     state.open_run(run)
     state.session().selection, state.session().remembered = selection, remembered
+    state.session().epoch = epoch
     runpy.run_path(str(app_folder() / "pages" / f"{page}.py"))
 
 
-def visit(page, run, selection=(), remembered=None):
-    app = AppTest.from_function(script, args=(page, run, tuple(selection), remembered or {}), default_timeout=60).run()
+def visit(page, run, selection=(), remembered=None, epoch=None):
+    app = AppTest.from_function(
+        script, args=(page, run, tuple(selection), remembered or {}, epoch), default_timeout=60
+    ).run()
     assert [error.stack_trace for error in app.exception] == [] and not app.error
     said = " ".join(element.value for element in [*app.caption, *app.markdown])
     assert "nan" not in said.split()
@@ -95,3 +101,15 @@ def test_identical_embeddings_are_said_to_be(scenes):
 def test_a_node_is_found_by_its_id_then_its_name_then_a_part_of_one():
     graph = Graph(ids=["007", "7", "x"], edges=[], names=["Jean Valjean", "Jean", "7"])
     assert [selecting.find(graph, words) for words in ("7", "jean", "VALJ", "Javert")] == [1, 1, 0, None]
+
+
+def test_inspect_names_the_fold_and_shows_only_the_best_epoch_of_a_run_that_kept_one_fold(scenes):
+    with (Path(__file__).parents[1] / "fixtures" / "folds-v1.gnnviz").open("rb") as file:
+        run = bundle.read(file)
+    graph = np.flatnonzero(run.result["fold_parts"][1] == Part.TEST)[:1]
+    selection = run.dataset.graph.ids[run.dataset.nodes_of(graph)[:1]]
+    assert "only at their best epochs" in visit("inspect", run, selection, epoch=3).replace("\\", "")
+    assert "timeline" not in scenes and scenes["outcome"]["note"].startswith("By fold 2,")
+    shown = scenes["outcome"]["columns"][1]["values"]
+    assert shown[0] == pytest.approx(gnnviz.predict(run).confidence[graph[0]], abs=1e-5)
+    assert "kept only fold 1" in visit("attention", run)

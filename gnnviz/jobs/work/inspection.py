@@ -1,4 +1,7 @@
-"""Work on one node of a run. It needs torch."""
+"""Work on one node of a run. It needs torch.
+
+An ``epoch`` of ``None`` is the best. A run with folds rewrites that snapshot as it ends, so its number is no cache key.
+"""
 
 from __future__ import annotations
 
@@ -12,13 +15,14 @@ from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
 from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
-from gnnviz.graphs import Graph
 from gnnviz.jobs.work import Progress
 from gnnviz.models.pulse import listening
 from gnnviz.runs import Store
+from gnnviz.tasks.graph import GraphClassification
+from gnnviz.tasks.view import View
 from gnnviz.training import explain as explaining
 from gnnviz.training import unroll as unrolling
-from gnnviz.training.rebuilt import Rebuilt
+from gnnviz.training.rebuilt import Rebuilt, every_fold, predicting_folds
 
 
 def warm(progress: Progress, server: str) -> Arrays:
@@ -26,39 +30,55 @@ def warm(progress: Progress, server: str) -> Arrays:
     return {}
 
 
-def readings(progress: Progress, run: str, epoch: int, rows: list[int]) -> Arrays:
+def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -> Arrays:
     """For ``Snapshot.from_arrays``: the layers at these nodes, which a large graph's stored snapshots may lack."""
     with listening(lambda share, doing: progress(share or 0, doing or "Working out the layers")):
         found = Rebuilt(Store().open(run), epoch).snapshot(np.unique(rows))
-    changing, fixed = replace(found, output=None, pooled=None, parameters={}, rounded=False).to_arrays(exact=True)
+    layers = replace(found, output=None, pooled=None, parameters={}, other_folds={}, rounded=False)
+    changing, fixed = layers.to_arrays(exact=True)
     return changing | fixed
 
 
-def unroll(progress: Progress, run: str, epoch: int, node: int, sample: int | None) -> Arrays:
-    return {"tree": files.json_array(unrolling.unroll(Rebuilt(Store().open(run), epoch), node, sample))}
+def _predictors(run: str, epoch: int | None, node: int) -> list[Rebuilt]:
+    opened = Store().open(run)
+    return [Rebuilt(opened, epoch, fold) for fold in predicting_folds(opened, node)]
 
 
-def explain(progress: Progress, run: str, epoch: int, node: int) -> Arrays:
-    return explaining.explain(Rebuilt(Store().open(run), epoch), node, lambda done: progress(done, "GNNExplainer"))
+def unroll(progress: Progress, run: str, epoch: int | None, node: int, sample: int | None) -> Arrays:
+    """The ``tree`` of the first of the ``folds`` that predict at the node, with their mean outcome."""
+    models = _predictors(run, epoch, node)
+    trees = [unrolling.unroll(model, node, sample) for model in models]
+    tree = trees[0] | {"outcome": np.mean([each["outcome"] for each in trees], axis=0).tolist()}
+    return {"tree": files.json_array(tree), "folds": np.array([model.fold for model in models])}
+
+
+def explain(progress: Progress, run: str, epoch: int | None, node: int) -> Arrays:
+    models = _predictors(run, epoch, node)
+    found = explaining.explain(models[0], node, lambda done: progress(done, "GNNExplainer"), models[1:])
+    return found | {"folds": np.array([model.fold for model in models])}
 
 
 @torch.no_grad()
-def what_if(progress: Progress, run: str, epoch: int, changes: list[list[Any]]) -> Arrays:
+def what_if(progress: Progress, run: str, epoch: int | None, changes: list[list[Any]]) -> Arrays:
     """The outcome for every node, or every graph of a set, ``before`` and ``after`` the changes."""
-    model = Rebuilt(Store().open(run), epoch)
-    graph = model.run.dataset.graph
+    opened, made = Store().open(run), [Change(*change) for change in changes]
+    models, dataset = every_fold(opened, epoch), opened.dataset
 
-    def outcome(of: Graph) -> np.ndarray:
-        view = model.view_of(of)
+    def outcome(model: Rebuilt, view: View) -> np.ndarray:
         return model.outcome(view.outputs(model.network), view).numpy()
 
-    before = outcome(graph)
-    if not changes:
-        return {"before": before, "after": before}
+    # A run on links takes its snapshots without the held-out edges, and this is about the whole graph.
+    before = np.stack(
+        [outcome(model, model.view if dataset.many else model.view_of(dataset.graph)) for model in models]
+    )
+    after, edited = before.copy(), changed(dataset.graph, made)
     progress(0.5, "Predicting")
-    after = outcome(changed(graph, [Change(*change) for change in changes]))
+    for fold in {fold for change in made for fold in predicting_folds(opened, change.node)}:
+        after[fold] = outcome(models[fold], models[fold].view_of(edited))
     if not np.isfinite(after).all():
         raise TrainingError(
             "With these changes the network's numbers overflow. Undo the last, and try a smaller value."
         )
-    return {"before": before, "after": after}
+    if isinstance(task := models[0].task, GraphClassification):
+        return {"before": task.held_out(before), "after": task.held_out(after)}
+    return {"before": before[0], "after": after[0]}

@@ -11,6 +11,7 @@ import streamlit as st
 from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.jobs import Job, cache
+from gnnviz.runs import Run
 from gnnviz.ui import offstage, text
 from gnnviz.ui.server import pool
 
@@ -52,3 +53,8 @@ def ask(work: str, **arguments: Any) -> Answer:
             cache.result_path(job.key).unlink(missing_ok=True)
     offstage.waits_for(job)
     return Answer(job, partial=cache.read_partial(job.key))
+
+
+def ask_at(work: str, run: Run, epoch: int, **arguments: Any) -> Answer:
+    """A job of ``jobs.work.inspection``, about a run's networks at a kept epoch."""
+    return ask(work, run=run.id, epoch=None if epoch == run.status.best_epoch else epoch, **arguments)

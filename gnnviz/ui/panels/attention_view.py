@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gnnviz.analysis import attention
+from gnnviz.analysis import attention, folds
 from gnnviz.analysis.attention import MEAN, ROLLOUT, Weights
 from gnnviz.figures import attention as figures
 from gnnviz.figures import run_scenes
@@ -56,7 +56,7 @@ def attention_view(run: Run) -> None:
             return False
         left, right = st.columns([7, 5], gap="small")
         with left:
-            on_graph(stage, weights, choice, canvas.tall(RESERVED))
+            on_graph(stage, weights, choice, canvas.tall(RESERVED), _whose(run, snapshot, weights))
         with right:
             if pending:
                 pending.progress("Working out the selection's weights")
@@ -68,13 +68,21 @@ def attention_view(run: Run) -> None:
         timeline.follow(run, draw)
 
 
+def _whose(run: Run, snapshot: Snapshot, weights: Weights) -> str:
+    if not folds.has_folds(run) or weights.kind == "coefficients":
+        return ""
+    if folds.first_only(run, snapshot):
+        return "This run kept only fold 1's, though other folds predict most graphs."
+    return "Each graph's are by the fold that held it out."
+
+
 def _with_selection(run: Run, snapshot: Snapshot) -> tuple[Snapshot, asking.Answer | None]:
     """A run that keeps a sample of its nodes has the selected ones worked out by a job, which may still be pending."""
     rows = np.sort(exploring.selected(run.dataset.graph)[:_WORKED_OUT])
     if snapshot.rows is None or run.recipe.own or np.isin(rows, snapshot.rows).all():
         return snapshot, None
     epoch = (run.snapshot(snapshot.epoch) or snapshot).epoch  # only a kept epoch can be rebuilt
-    answer = asking.ask("inspection.readings", run=run.id, epoch=epoch, rows=rows.tolist())
+    answer = asking.ask_at("inspection.readings", run, epoch, rows=rows.tolist())
     return (_WorkedOut.from_arrays(answer.result), None) if answer.result else (snapshot, answer)
 
 
@@ -139,7 +147,7 @@ def _senders(stage: selecting.Stage, weights: Weights) -> tuple[Scene, np.ndarra
     return *exploring.part(graph, tuple(rows.tolist()), fields, f"{some} messages into {whose}"), own
 
 
-def on_graph(stage: selecting.Stage, weights: Weights, choice: Choice, height: str) -> None:
+def on_graph(stage: selecting.Stage, weights: Weights, choice: Choice, height: str, whose: str = "") -> None:
     graph, sieve = stage.dataset.graph, choice.sieve
     if stage.explored:
         scene, rows, weights = _senders(stage, weights)
@@ -161,6 +169,7 @@ def on_graph(stage: selecting.Stage, weights: Weights, choice: Choice, height: s
         meaning = run_scenes.WEIGHT_MEANINGS[weights.kind]
     text.caption(
         meaning,
+        whose,
         sieve.relative and "Thickest is 4× uniform.",
         (sieve.least or sieve.top) and "Filtered.",
         choice.overview and "Click one to open it.",
@@ -172,7 +181,9 @@ def beside(run: Run, snapshot: Snapshot, weights: Weights, choice: Choice, heigh
     """Two small panels: about the selected node, or else about the selected group or the whole graph."""
     selected = exploring.selected(run.dataset.graph)
     own = weights.into(selected) if len(selected) else weights
-    spread, kernels = attention.entropy(own), choice.layer != ROLLOUT and attention.gaussians(snapshot, choice.layer)
+    spread, fold = attention.entropy(own), folds.weighing_fold(run, snapshot, selected)
+    kernels = choice.layer != ROLLOUT and attention.gaussians(snapshot, choice.layer, fold)
+    of_fold = f"These are fold {fold + 1}'s." * folds.has_folds(run)
     if len(selected) == 1 and len(own.values):
         ranking(run, snapshot, own, choice, height)
         if isinstance(snapshot, _WorkedOut):
@@ -189,13 +200,13 @@ def beside(run: Run, snapshot: Snapshot, weights: Weights, choice: Choice, heigh
         if panels and target and target.classes and target.known.any():
             panels.append((figures.class_table(own.head(choice.head), target, choice.sieve.relative), "classes"))
         if kernels:
-            gaussians(kernels, weights, selected, choice, height)
+            gaussians(kernels, weights, selected, choice, height, of_fold)
             kernels = None
         for scene, name in panels:
             canvas.show(scene, name, height)
         st.markdown(f"**{figures.verdict(own, spread)}**")
     if kernels:
-        gaussians(kernels, weights, selected, choice, height)
+        gaussians(kernels, weights, selected, choice, height, of_fold)
 
 
 def gaussians(
@@ -204,11 +215,12 @@ def gaussians(
     selected: np.ndarray,
     choice: Choice,
     height: str,
+    whose: str,
 ) -> None:
     canvas.show(
         figures.gaussians_scene(*kernels, choice.head, np.isin(weights.edges[1], selected)), "gaussians", height
     )
-    text.caption("An edge near a Gaussian's centre weighs most. Rings are at ¼, ½ and 1σ.")
+    text.caption("An edge near a Gaussian's centre weighs most. Rings are at ¼, ½ and 1σ.", whose)
 
 
 def ranking(run: Run, snapshot: Snapshot, own: Weights, choice: Choice, height: str) -> None:

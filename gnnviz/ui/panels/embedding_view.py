@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gnnviz.analysis import embeddings, projection
+from gnnviz.analysis import embeddings, folds, projection
 from gnnviz.analysis.embeddings import INPUT
 from gnnviz.figures import colouring, palette, run_scenes, scenes, tables
 from gnnviz.figures import embeddings as figures
@@ -98,12 +98,17 @@ def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -
     with right:
         _graph(stage, fill, f"calc({canvas.tall(RESERVED, 0.55)} - 9px)")
         about_selection(run, layers, layer, fill, canvas.tall(RESERVED, 0.45))
-        st.caption(
+        text.caption(
+            _whose(run),
             "Click a point to open its graph, then lasso a part of that."
             if run.dataset.many
-            else "Click a node or lasso a group, in either picture."
+            else "Click a node or lasso a group, in either picture.",
         )
     return bool(pending and pending.waiting)
+
+
+def _whose(run: Run) -> str:
+    return "Points must share one space, so all are by fold 1, which trained on most." * folds.has_folds(run)
 
 
 def _graph(stage: selecting.Stage, fill: Scene, height: str) -> None:
@@ -131,7 +136,7 @@ def _draw_sample(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: C
         if frame.pending:
             frame.pending.progress("t-SNE" + " (this is PCA)" * frame.linear)
         else:
-            text.caption(frame.how, snapshot.note)
+            text.caption(frame.how, snapshot.note, _whose(run))
     with right:
         _graph(stage, fill, canvas.tall(RESERVED))
         selected = exploring.selected(dataset.graph)

@@ -10,6 +10,7 @@ import numpy as np
 import streamlit as st
 
 from gnnviz import files
+from gnnviz.analysis import folds
 from gnnviz.figures import inspection as figures
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
@@ -63,7 +64,9 @@ def inspect_view(run: Run) -> None:
             return what_if_view.what_if(run, snapshot, node)
         return why(run, snapshot, node) if part == "Why" else computation(run, snapshot, node, sample)
 
-    timeline.follow(run, draw)
+    best = run.snapshot() if run.status.best_epoch is not None else None
+    only_best = best is not None and folds.first_only(run, best)
+    timeline.follow(run, draw, only_best="This run kept its folds' networks only at their best epochs." * only_best)
 
 
 def inspected(run: Run) -> int:
@@ -95,18 +98,28 @@ def _graph(run: Run, node: int, height: str) -> None:
     canvas.show_nodes(scene, graph.ids[rows], "graph", height, otherwise=graph.ids[node])
 
 
-def _ask(work: str, run: Run, node: int, **arguments: Any) -> tuple[asking.Answer, files.Arrays | None]:
+def _ask(work: str, run: Run, epoch: int, node: int, **arguments: Any) -> tuple[asking.Answer, files.Arrays | None]:
     """While another epoch is worked out, the last result for this node stays up, so that a replay doesn't flicker."""
-    answer = asking.ask(work, run=run.id, node=node, **arguments)
+    answer = asking.ask_at(work, run, epoch, node=node, **arguments)
     if answer.result:
         state.remember(work, (run, node, answer.result))
     *whose, last = state.remembered(work, (None, None, None))
     return answer, last if whose == [run, node] and (answer.result or answer.waiting) else None
 
 
+def _source(run: Run, epoch: int, predicting: np.ndarray) -> str:
+    """When the outcome was worked out, and in a set of graphs by which of the folds."""
+    if not folds.has_folds(run):
+        return f"at epoch {epoch}"
+    if len(predicting) > 1:
+        return f"by the mean of {len(predicting)} folds, at {folds.moment(run, epoch)}"
+    when = "its best epoch" if epoch == run.status.best_epoch else f"epoch {epoch}"
+    return f"by fold {predicting[0] + 1}, which held this graph out, at {when}"
+
+
 def computation(run: Run, snapshot: Snapshot, node: int, sample: int | None) -> bool:
     graph, fill, height = run.dataset.graph, graph_view.target_fill(run.dataset), canvas.tall(RESERVED)
-    answer, found = _ask("inspection.unroll", run, node, epoch=snapshot.epoch, sample=sample)
+    answer, found = _ask("inspection.unroll", run, snapshot.epoch, node, sample=sample)
     left, middle, right = st.columns([3, 4, 5], gap="small")
     with left:
         _graph(run, node, f"calc({canvas.tall(RESERVED, 0.6)} - 9px)")
@@ -125,9 +138,10 @@ def computation(run: Run, snapshot: Snapshot, node: int, sample: int | None) -> 
             state.session().selection = (graph.ids[place["node"]],)
 
     with left:
-        notes = [f"At epoch {snapshot.epoch}", "by the first fold's network" * run.dataset.many]
-        notes.append("from this sample" * (sample is not None and not run.dataset.many))
-        scene = figures.outcome_table(run, node, np.array(tree["outcome"]), ", ".join(filter(None, notes)) + ".")
+        note = _source(run, snapshot.epoch, found["folds"]).capitalize()
+        note += ", from this sample" * (sample is not None and not run.dataset.many)
+        note += ". The steps are fold 1's" * (len(found["folds"]) > 1)
+        scene = figures.outcome_table(run, node, np.array(tree["outcome"]), note + ".")
         canvas.show(scene, "outcome", canvas.tall(RESERVED, 0.4))
     with middle:
         canvas.show(figures.tree_scene(graph, fill, places, picked), "tree", height, pick)
@@ -144,7 +158,7 @@ def computation(run: Run, snapshot: Snapshot, node: int, sample: int | None) -> 
 def why(run: Run, snapshot: Snapshot, node: int) -> bool:
     graph, fill = run.dataset.graph, graph_view.target_fill(run.dataset)
     upper, lower = f"calc({canvas.tall(RESERVED, 0.6)} - 9px)", canvas.tall(RESERVED, 0.4)
-    answer, found = _ask("inspection.explain", run, node, epoch=snapshot.epoch)
+    answer, found = _ask("inspection.explain", run, snapshot.epoch, node)
     left, middle, right = st.columns([3, 5, 4], gap="small")
     with left:
         _graph(run, node, upper)
@@ -159,13 +173,13 @@ def why(run: Run, snapshot: Snapshot, node: int) -> bool:
                 graph.ids[node],
             )
         if answer.result:
-            whose = "its graph's prediction by the first fold" if run.dataset.many else "the outcome"
-            text.caption(f"GNNExplainer's mask at epoch {snapshot.epoch}: what best keeps {whose}.")
+            text.caption(f"GNNExplainer's mask for the outcome {_source(run, snapshot.epoch, answer.result['folds'])}.")
         else:
             answer.progress("GNNExplainer")
     if found:
         with right:
-            canvas.show_table(figures.edges_table(graph, fill, snapshot, found), "edges", upper)
+            own = found["folds"].tolist() == [folds.weighing_fold(run, snapshot, np.array([node]))]
+            canvas.show_table(figures.edges_table(graph, fill, snapshot if own else None, found), "edges", upper)
             canvas.show(figures.features_table(run, found["feature_mask"]), "features", lower)
             st.caption("A mask of 1 is needed in full, and one of 0 can go.")
     return answer.waiting

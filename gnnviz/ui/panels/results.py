@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import streamlit as st
 
-from gnnviz.analysis import predictions
+from gnnviz.analysis import folds, predictions
 from gnnviz.figures import mistakes, run_scenes
 from gnnviz.graphs import Part, Target
 from gnnviz.recipes import remarks
@@ -22,17 +22,22 @@ def results(run: Run) -> None:
     if status.best_epoch is None or snapshot is None or run.parts is None:
         return
     st.subheader("Results", anchor=False)
+    by_folds = folds.has_folds(run)
     with st.container(horizontal=True, gap="large"):
         for name, score in status.scores.items():
             if score is not None:
                 st.metric(f"Test {METRIC_NAMES[name]}", format_score(name, score), width="content")
         if status.validation is not None:
             st.metric(
-                f"Validation {METRIC_NAMES[status.metric]}",
+                f"Validation {METRIC_NAMES[status.metric]}" + ", folds' best" * by_folds,
                 format_score(status.metric, status.validation),
                 width="content",
             )
-        st.metric("Best epoch", f"{status.best_epoch} of {status.epochs}", width="content")
+        st.metric(
+            "Median best epoch" if by_folds else "Best epoch",
+            f"{status.best_epoch} of {status.epochs}",
+            width="content",
+        )
         st.metric("Device", status.device.upper(), help=text.plain(status.device_name), width="content")
     text.caption(_method(run, run.parts), *remarks(run.dataset, run.recipe))
 
@@ -58,8 +63,7 @@ def _method(run: Run, parts: np.ndarray) -> str:
         scored = f"Its output was scored by your masks: {counts} {'graphs' if run.dataset.many else 'nodes'}."
         return f"Recorded from your own model. {'Its output is not scored.' if task == 'embed' else scored}"
     if task == "graph":
-        by_fold = ", ".join(f"{score:.0%}" for score in run.result["fold_accuracies"])
-        return f"Each graph was tested by the network of the fold that never saw it, at its own best epoch: {by_fold}."
+        return _fold_method(run)
     if task == "link":
         return f"Held-out edges, which carried no messages, against as many non-edges ({split} split)."
     if task == "embed":
@@ -69,6 +73,20 @@ def _method(run: Run, parts: np.ndarray) -> str:
             f"Trained without labels, and scored by a linear model on the embeddings ({split} split: {counts} nodes)."
         )
     return f"The {split} split has {counts} nodes."
+
+
+def _fold_method(run: Run) -> str:
+    def listed(name: str, form: str = ".0%") -> str:
+        return ", ".join(format(value, form) for value in run.result[name])
+
+    said = "Each graph was tested by the network of the fold that never saw it, at that fold's best epoch"
+    said += f" ({listed('fold_epochs', 'd')})" if "fold_epochs" in run.result else ""
+    said += f": {listed('fold_accuracies')}."
+    if curve := [row["validation_score"] for row in run.history if "validation_score" in row]:
+        said += " The validation figure is the mean of the folds' best scores"
+        said += f" ({listed('fold_validations')})" if "fold_validations" in run.result else ""
+        said += f". The curve is their mean at each epoch, and peaks at {max(curve):.1%}."
+    return said
 
 
 def _classes(target: Target, predicted: np.ndarray, rows: np.ndarray, part: Part) -> None:

@@ -20,9 +20,14 @@ RESERVED = 208  # those of a page with a toolbar, the slider and a caption
 Draw = Callable[[Snapshot], bool | None]
 
 
-def follow(run: Run, draw: Draw) -> None:
-    """Show the run's status and its epoch slider, and draw the snapshot that they point at, live while it trains."""
+def follow(run: Run, draw: Draw, *, only_best: str = "") -> None:
+    """Show the run's status and its epoch slider, and draw the snapshot that they point at, live while it trains.
+
+    ``only_best`` says why the view can show no epoch but the best, and takes the slider's place.
+    """
     began = bool(run.snapshot_epochs)
+    if only_best:
+        state.session().epoch = None  # which downloads and the address follow too
 
     def live() -> None:
         snapshot = run.snapshot(state.session().epoch)
@@ -40,7 +45,10 @@ def follow(run: Run, draw: Draw) -> None:
             except GnnvizError as error:
                 text.error(error)
         with left:
-            slider(run, snapshot, waiting=bool(waiting))
+            if only_best:
+                text.caption(only_best)
+            else:
+                slider(run, snapshot, waiting=bool(waiting))
 
     watching.watch(run, live)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import streamlit as st
 
+from gnnviz.analysis import folds
 from gnnviz.analysis import what_if as analysis
 from gnnviz.analysis.what_if import Change
 from gnnviz.caching import cached
@@ -32,7 +33,7 @@ def _keep(run: Run, changes: tuple[Change, ...]) -> None:
 
 def what_if(run: Run, snapshot: Snapshot, node: int) -> bool:
     graph, changes = run.dataset.graph, _changes(run)
-    answer = asking.ask("inspection.what_if", run=run.id, epoch=snapshot.epoch, changes=changes)
+    answer = asking.ask_at("inspection.what_if", run, snapshot.epoch, changes=changes)
     left, right = st.columns([7, 5], gap="small")
     with left:
         _picture(run, snapshot, node, answer.result)
@@ -58,7 +59,8 @@ def _picture(run: Run, snapshot: Snapshot, node: int, found: Arrays | None) -> N
     if snapshot.output is not None:
         output = found["after"] if found else snapshot.output
         fill = scenes.fill_rows(run_scenes.prediction_fill(output, dataset.target), of_node)
-        said = f"Colour is the prediction at epoch {snapshot.epoch}" + ", by the first fold" * dataset.many + "."
+        said = f"Colour is the prediction at {folds.moment(run, snapshot.epoch)}"
+        said += ", by the fold that held the graph out." if dataset.many else "."
     if found and changes:
         moved, flipped, _ = analysis.shifts(found["before"], found["after"], classes is not None)
         if classes:
