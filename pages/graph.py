@@ -3,7 +3,6 @@
 import streamlit as st
 
 from gnnviz.ui import canvas, text
-from gnnviz.ui.navigation import page
 from gnnviz.ui.panels import graph_facts, graph_picker, graph_view, recipe_form, run_controls
 
 toolbar = st.container(horizontal=True, vertical_alignment="center")
@@ -15,8 +14,7 @@ if dataset := graph_picker.current():
     with toolbar:
         fill = graph_view.color_choice(dataset)
         st.space("stretch")
-        if run_controls.train_button(dataset, recipe, f"Train {recipe.model.label}"):
-            st.switch_page(page("train"))
+        run_controls.train_button(dataset, recipe, f"Train {recipe.model.label}", then="train")
 
     picture, facts = st.columns([7, 2], gap="medium")
     with picture:

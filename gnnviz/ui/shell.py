@@ -19,9 +19,13 @@ def run() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "app.css")
     current = st.navigation([page(name) for name in PAGES], position="top")
+    name, session = current.url_path or "graph", state.session()
+    if session.destination not in (None, name):
+        st.switch_page(page(session.destination))
+    session.destination = None
 
     def content() -> None:
-        button.on_page(current.url_path or "graph")
+        button.on_page(name)
         current.run()
 
     draw(content)
@@ -38,6 +42,7 @@ def draw(content: Callable[[], object]) -> None:
         content()
     except GnnvizError as error:
         text.error(error)
+    state.session().pressed.clear()  # of buttons that the page no longer has
     if training and not _training():
         st.rerun()  # the run ended halfway down the page, and nothing may be polling any more
 

@@ -9,6 +9,7 @@ import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -33,6 +34,15 @@ STORED = "stored:"
 _LISTED_NODES = 20
 
 
+@dataclass(frozen=True)
+class Action:
+    """What a press of one of ``actions``' buttons did."""
+
+    key: str
+    ended: float  # by ``time.monotonic``
+    destination: str | None
+
+
 @dataclass
 class Session:
     graph: str = FIRST_GRAPH
@@ -47,22 +57,46 @@ class Session:
     selection: tuple[str, ...] = ()  # node ids
     messages: list[str] = field(default_factory=list)
     remembered: dict[str, Any] = field(default_factory=dict)
+    destination: str | None = None  # the page that the visitor is being taken to
+    pressed: set[str] = field(default_factory=set)  # the keys of the buttons that are yet to act
+    last_action: Action | None = None  # unless something has been edited since
+    widgets: dict[str, tuple[int, Any]] = field(default_factory=dict)  # how often each was replaced, and its value
+
+
+# A script's thread serves one visitor.
+_session: ContextVar[Session | None] = ContextVar("session", default=None)
+
+
+def _stored(key: str) -> Any:
+    """``st.session_state[key]`` would stop the script if a newer message waits, halfway through a change. This doesn't."""
+    return st.session_state.to_dict().get(key)
 
 
 def session() -> Session:
     if unseen := offstage.current():
         return unseen.session
-    if "session" not in st.session_state:
-        st.session_state.session = Session(graph=st.query_params.get("graph") or FIRST_GRAPH)
-        if run_id := st.query_params.get("run"):
-            try:
-                open_run(Store().open(run_id))
-            except GnnvizError as error:
-                tell(str(error))
-        epoch = st.query_params.get("epoch", "")
-        st.session_state.session.epoch = int(epoch) if re.fullmatch(r"[0-9]{1,9}", epoch) else None
-        st.session_state.session.selection = _addressed_selection()
-    return st.session_state.session
+    if current := _session.get() or _stored("session"):
+        _session.set(current)
+        return current
+    _session.set(current := Session())
+    try:
+        _read_address(current)
+        st.session_state.session = current
+    finally:
+        _session.set(None)  # should the script be stopped meanwhile, the next one starts afresh
+    return current
+
+
+def _read_address(current: Session) -> None:
+    current.graph = st.query_params.get("graph") or FIRST_GRAPH
+    if run_id := st.query_params.get("run"):
+        try:
+            open_run(Store().open(run_id))
+        except GnnvizError as error:
+            tell(str(error))
+    epoch = st.query_params.get("epoch", "")
+    current.epoch = int(epoch) if re.fullmatch(r"[0-9]{1,9}", epoch) else None
+    current.selection = _addressed_selection()
 
 
 def _addressed_selection() -> tuple[str, ...]:
@@ -142,6 +176,11 @@ def open_run(run: Run) -> None:
     session().run = run
 
 
+def go(page: str) -> None:
+    """Leave for a page of ``navigation.PAGES`` when the app is next drawn, however often that is interrupted."""
+    session().destination = page
+
+
 def tell(message: str) -> None:
     """Show a message when the page is next drawn."""
     session().messages.append(message)
@@ -172,20 +211,40 @@ def _parameters(widget: Callable[..., Any]) -> set[str]:
 def controlled(
     widget: Callable[..., T], label: str, key: str, value: Any, changed: Callable[[Any], None], **more: Any
 ) -> T:
-    """A widget that shows ``value`` and reports a change, so that the truth is kept here and not in the widget."""
+    """A widget that shows ``value`` and reports a change, so that the truth is kept here and not in the widget.
+
+    Every message from the browser carries every widget's value, and one that is already on its way would report the old
+    value as the user's choice. So a widget is never set to a new value: it is replaced, under a new key.
+    """
     if unseen := offstage.current():
         unseen.controls[key] = value
         return value
-    if key in st.session_state and st.session_state[key] != value:
-        st.session_state[key] = value
-    # A browser that is slow to mount the widget misses a value set once, and reports the default as the user's choice.
-    # So the value is the default too.
+    current = session()
+    replaced, shown = current.widgets.get(key, (0, value))
+    replaced += _plain(shown) != _plain(value)
+    current.widgets[key] = replaced, value
+    own_key = f"{key}~{replaced}" if replaced else key
+
+    def report() -> None:
+        nonlocal value
+        new = _stored(own_key)
+        if _plain(new) == _plain(value):  # Streamlit takes any word from a widget that has gone for a change
+            return
+        value, current.last_action = new, None
+        if current.widgets[key][0] == replaced:
+            current.widgets[key] = replaced, new
+        changed(new)
+
     takes = _parameters(widget)
     if "index" in takes:
         more["index"] = more["options"].index(value) if value in more["options"] else None
     else:
         more["default" if "default" in takes else "value"] = value
-    return widget(label, key=key, on_change=lambda: changed(st.session_state[key]), **more)
+    return widget(label, key=own_key, on_change=report, **more)
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
 
 
 def choice(
@@ -205,8 +264,9 @@ def kept(widget: Callable[..., Any], label: str, name: str, default: T, **more: 
 
 def ticked_rows(key: str) -> list[int]:
     """Of the dataframe with this key."""
-    return list(st.session_state[key]["selection"]["rows"])
+    return list(_stored(key)["selection"]["rows"])
 
 
 def component_event(key: str) -> dict[str, Any]:
-    return dict(st.session_state[key]["event"] or {})
+    session().last_action = None
+    return dict(_stored(key)["event"] or {})

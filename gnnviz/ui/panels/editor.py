@@ -44,7 +44,7 @@ def current() -> Draft:
         st.toast(text.plain(f"{error} Here is a new one."), icon=":material/info:", duration="long")
         draft = _new(drafts.starter())
     # A link to a drawing may be handed round a class. Each gets a copy, so that nobody's edits reach another's.
-    if draft.maker not in ("", access.visitor()):
+    if not access.owns(draft.maker):
         st.toast("This drawing is someone else's, so you are editing a copy.", icon=":material/info:", duration="long")
         draft = drafts.copy(draft, access.visitor())
     if not draft.id == st.query_params.get("draft") == state.remembered("draft", None):

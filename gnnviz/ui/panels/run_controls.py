@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from gnnviz.recipes import Recipe, misfit
 from gnnviz.runs import Control, Run, Store
 from gnnviz.runs.scores import format_score
 from gnnviz.runs.summary import Summary, summarise
-from gnnviz.ui import access, forms, state, text
+from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.server import pool
 
 SPEEDS = {"crawl": 2.0, "watch": 20.0, "full": None}
@@ -38,31 +39,26 @@ def _speed(dataset: Dataset) -> str:
 def start(dataset: Dataset, recipe: Recipe) -> None:
     """A paused run that is left behind would hold a worker for ever, so it is stopped, and kept."""
     current = state.session()
-    try:
-        left = state.remembered("started", None)
-        if left and left.exists and left.status.active and left.control.until is not None:
-            pool().stop_run(left)
-        run = Store().create(dataset, recipe, Control(pace=SPEEDS[_speed(dataset)]), maker=access.visitor())
-    except GnnvizError as error:
-        state.tell(str(error))
-        return
+    left = state.remembered("started", None)
+    if left and left.exists and left.status.active and left.control.until is not None:
+        pool().stop_run(left)
+    run = Store().create(dataset, recipe, Control(pace=SPEEDS[_speed(dataset)]), maker=access.visitor())
     pool().train(run, current.device)
     state.remember("started", run)
     current.run, current.model, current.task, current.epoch = run, recipe.model.name, recipe.task.name, None
 
 
-def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train") -> bool:
+def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train", then: str | None = None) -> None:
+    """``then`` is the page on which to watch, if not this one."""
+
+    def train() -> None:
+        start(dataset, recipe)
+        if then:
+            state.go(then)
+
     reason = misfit(dataset, recipe)
-    return st.button(
-        label,
-        key="train",
-        type="primary",
-        icon=":material/play_arrow:",
-        on_click=start,
-        args=(dataset, recipe),
-        disabled=reason is not None,
-        help=reason and text.plain(reason),
-    )
+    look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:", "help": reason and text.plain(reason)}
+    actions.button(label, train, "train", disabled=reason is not None, **look)
 
 
 def steerable(run: Run | None) -> bool:
@@ -71,24 +67,16 @@ def steerable(run: Run | None) -> bool:
 
 
 def steering(run: Run) -> None:
-    """Pause or resume, step and stop."""
+    """Stop, step, and pause or resume. The last is where Train was, so that a double click on that stops nothing."""
 
     def step() -> None:
         run.steer(until=max(run.control.until or 0, len(run.history)) + 1)
 
-    if run.control.until is None:
-        st.button("Pause", icon=":material/pause:", type="primary", on_click=run.steer, kwargs={"until": 0}, width=105)
-    else:
-        st.button(
-            "Resume",
-            icon=":material/play_arrow:",
-            type="primary",
-            on_click=run.steer,
-            kwargs={"until": None},
-            width=105,
-        )
-    st.button("Step", icon=":material/skip_next:", on_click=step)
-    st.button("Stop", key="stop-run", icon=":material/stop:", on_click=pool().stop_run, args=(run,))
+    actions.button("Stop", partial(pool().stop_run, run), "stop-run", icon=":material/stop:")
+    actions.button("Step", step, "step", repeatable=True, icon=":material/skip_next:")
+    label, icon, until = ("Pause", "pause", 0) if run.control.until is None else ("Resume", "play_arrow", None)
+    look: dict[str, Any] = {"icon": f":material/{icon}:", "type": "primary", "width": 105}
+    actions.button(label, partial(run.steer, until=until), label.lower(), repeatable=True, **look)
 
 
 def speed(dataset: Dataset, run: Run | None) -> None:
@@ -105,9 +93,10 @@ def speed(dataset: Dataset, run: Run | None) -> None:
 
 def picker(width: int = 330) -> None:
     """The visitor's own runs and then the others, newest first. Those of studies and the tour are on Compare."""
-    current, me = current_run(), access.visitor()
+    current = current_run()
     alone = [summary for summary in Store().summaries() if not summary.group]
-    alone.sort(key=lambda summary: summary.maker not in ("", me))
+    mine = set(filter(access.owns, {summary.maker for summary in alone}))
+    alone.sort(key=lambda summary: summary.maker not in mine)
     runs = {summary.id: summary for summary in [*alone[:_LISTED_RUNS], *map(summarise, filter(None, [current]))]}
     if not runs:
         return
@@ -121,8 +110,9 @@ def picker(width: int = 330) -> None:
 
     # The browser knows an option by its label. So labels must differ, and when the chosen one changes, so must the box.
     labels: dict[str, str] = {}
+    owners = access.owners(run.maker for run in runs.values())
     for run in runs.values():
-        label = _label(run)
+        label = " · ".join(filter(None, [owners[run.maker], _label(run)]))
         labels[run.id] = f"{label} · {run.id[-8:]}" if label in labels.values() else label
     state.controlled(
         st.selectbox,

@@ -1,0 +1,108 @@
+"""Messages as a browser sends them to a busy server: together, twice over, late, or on one another's heels."""
+
+import pytest
+from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
+from streamlit.testing.v1 import AppTest
+
+from gnnviz.jobs import Pool
+from gnnviz.runs import Store
+from gnnviz.ui import actions, state
+from gnnviz.ui.panels import graph_picker, recipe_form
+
+
+def script(page):
+    import runpy
+
+    from gnnviz.files import app_folder
+    from gnnviz.ui import shell
+
+    shell.draw(lambda: runpy.run_path(str(app_folder() / "pages" / f"{page}.py")))
+
+
+@pytest.fixture
+def visit(home, scenes, monkeypatch):
+    """Opens a page. A run that is started there ends at once, untrained."""
+
+    def opened(page, **address):
+        app = AppTest.from_function(script, args=(page,), default_timeout=60)
+        app.query_params.update(address)
+        return app.run()
+
+    monkeypatch.setattr(Pool, "train", lambda self, run, device: run.update(state="stopped"))
+    monkeypatch.setattr(actions, "DOUBLE_CLICK_SECONDS", 60)  # however slow the machine
+    return opened
+
+
+def message(app):
+    """What the browser would send now. ``app._run`` delivers it."""
+    return app._tree.get_widget_states()
+
+
+def models():
+    return sorted(run.recipe.model.name for run in Store().runs())
+
+
+def interrupt_once(monkeypatch, module, name):
+    """Another message arrives just as this function is next called."""
+    function = getattr(module, name)
+
+    def interrupted(*args, **kwargs):
+        monkeypatch.setattr(module, name, function)
+        context = get_script_run_ctx()
+        context.script_requests.request_rerun(RerunData(page_script_hash=context.page_script_hash))
+        return function(*args, **kwargs)
+
+    monkeypatch.setattr(module, name, interrupted)
+
+
+def test_an_edit_that_comes_with_the_press_is_trained(visit):
+    app = visit("train")
+    app.selectbox(key="model").set_value("gat")
+    app.button(key="train").click().run()
+    assert models() == ["gat"]
+
+
+def test_a_press_that_arrives_twice_acts_once_and_one_after_an_edit_acts_again(visit):
+    app = visit("train")
+    app.button(key="train").click()
+    press = message(app)
+    app._run(press)
+    app._run(press)
+    assert models() == ["gcn"]
+    app.selectbox(key="model").set_value("gat").run()
+    app.button(key="train").click().run()
+    assert models() == ["gat", "gcn"]
+
+
+def test_a_press_outlives_a_draw_that_is_cut_short(visit, monkeypatch):
+    app = visit("train")
+    interrupt_once(monkeypatch, recipe_form, "model_and_task")
+    app.button(key="train").click().run()
+    assert models() == ["gcn"]
+
+
+def test_a_newer_message_stops_no_change_halfway(visit, monkeypatch):
+    interrupt_once(monkeypatch, state, "choose_graph")
+    app = visit("graph")
+    app.selectbox(key="graph-picker").set_value("ring").run()
+    assert app.session_state.session.graph == "ring"
+    interrupt_once(monkeypatch, Store, "create")
+    app.button(key="train").click().run()
+    assert [app.session_state.session.run] == Store().runs()
+
+
+def test_a_press_is_dropped_when_its_button_has_gone(visit, monkeypatch):
+    app = visit("train")
+    with monkeypatch.context() as patch:
+        patch.setattr(graph_picker, "current", lambda: None)
+        app.button(key="train").click().run()
+    assert app.run().button(key="train") and models() == []
+
+
+def test_a_late_message_does_not_undo_what_the_app_has_set(visit):
+    app = visit("train")
+    late = message(app)
+    app.session_state.session.model = "gat"
+    app.run()._run(late)
+    assert app.session_state.session.model == "gat"
+    assert [box.value for box in app.selectbox if box.label == "Model"] == ["gat"]
