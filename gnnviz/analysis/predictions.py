@@ -47,13 +47,16 @@ def scored_part(parts: np.ndarray) -> Part:
     return Part(parts.max())
 
 
-def run_predictions(run: Run, snapshot: Snapshot | None = None) -> pd.DataFrame:
-    """The predictions of a run on its own dataset, beside the truth and the split. By default, at its best epoch."""
+def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | None = None) -> pd.DataFrame:
+    """The predictions of a run on its own dataset, beside the truth and the split. By default, at its best epoch.
+
+    A run on links stores only its best epoch's. For another, ``links`` is the result of the job ``inspection.links``.
+    """
     snapshot = snapshot or run.snapshot()
     if snapshot is None or (run.recipe.task.name == "link" and not run.result):
         raise StoreError(f"The run {run.id} has no predictions yet. Let it finish, or train it again.")
     if run.recipe.task.name == "link":
-        return prediction_table(run, run.dataset, run.result)
+        return prediction_table(run, run.dataset, links or run.result)
     rows, states = snapshot.held(-1)
     found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": states, "rows": rows}
     table = prediction_table(run, run.dataset, found | run.result)

@@ -73,8 +73,12 @@ def overview(scene: Scene, weights: Weights, sieve: Sieve) -> Scene:
 def verdict(weights: Weights, spread: np.ndarray | None) -> str:
     if spread is None:
         return "No node has more than one message, so there is nothing to weigh."
+    flat = spread.min() >= attention.FLAT_FROM
+    if weights.kind == "coefficients":
+        how = "they are nearly flat." if flat else "they are uneven where degrees or edge weights differ."
+        return f"The graph fixes these weights, and nothing is learned: {how}"
     what = "Attention is" if weights.kind == "attention" else "These weights are"
-    if spread.min() >= attention.FLAT_FROM:
+    if flat:
         return f"{what} nearly flat: each node all but averages its neighbours."
     return f"{what} uneven: nodes prefer some neighbours to others."
 

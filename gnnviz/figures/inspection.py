@@ -19,6 +19,7 @@ Place = dict[str, Any]  # as ``gnnviz.training.unroll`` makes them
 
 EXPLAINED_EDGES = 20
 _LISTED = 30
+_KEPT = 0.5  # masks start here, and one that ends below has been let go
 _STRUCTURE = ("degree", "in-degree", "neighbours' mean degree", "neighbours' largest degree", "clustering")
 
 
@@ -45,21 +46,31 @@ def tree_scene(graph: Graph, fill: Scene, places: list[Place], picked: int) -> S
 
 
 def steps_table(graph: Graph, fill: Scene, place: Place) -> Scene:
-    """The messages that one place of the tree receives, their aggregate, and each step of the update."""
+    """The messages that one place of the tree receives, their aggregate, and each step of the update.
+
+    At the root, the steps from there to the prediction follow.
+    """
     sources, rest = place["sources"], [] if place["rest"] is None else [place["rest"]]
     more = place["count"] - len(sources)
     names = [f"from {graph.shown_names[source]}" for source in sources] + [f"{more:,} more"] * len(rest)
-    labels, vectors = zip(*place["steps"], strict=True)
+    read_out = place.get("read_out", [])
+    labels, vectors = zip(*place["steps"], *read_out, strict=True)
     columns = [tables.words("", [*names, *labels], tables.colors_of(fill, sources))]
     if place["weights"]:
         columns.append(tables.numbers("weight", [*place["weights"], *[np.nan] * (len(rest) + len(labels))]))
     rows = [np.array(row) for row in (*place["messages"], *rest, *vectors)]
+    state, heading = len(rows) - len(read_out) - 1, f"message = {place['formula']}"
+    # A prediction in the user's units would wash out the shades of the rows above it.
+    cells = tables.vectors(heading, rows) | {"full": tables.vectors(heading, rows[: state + 1])["full"]}
+    last = f"'{labels[-len(read_out) - 1]}' is the node's new state" + ", and the last row the prediction" * bool(
+        read_out
+    )
     return tables.table(
         f"Layer {place['layer']} at node {graph.shown_names[place['node']]}",
-        [*columns, tables.vectors(f"message = {place['formula']}", rows)],
-        strong=[len(names), len(rows) - 1],
+        [*columns, cells],
+        strong=sorted({len(names), state, len(rows) - 1}),
         note=f"{more:,} more messages aren't listed. " * (more > 0 and not rest)
-        + "Each cell is a channel; orange is positive. The last row is the node's new state.",
+        + f"Each cell is a channel; orange is positive. {last}.",
     )
 
 
@@ -84,8 +95,30 @@ def _strongest(found: Arrays) -> tuple[np.ndarray, np.ndarray]:
     return found["edges"][:, order], found["edge_mask"][order]
 
 
-def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays) -> tuple[Scene, np.ndarray]:
-    """The edges that mattered most, laid out by themselves, and the ids of their nodes."""
+def verdict(found: Arrays, classifies: bool) -> tuple[str, str]:
+    """A title for an explanation's edges, and why they should not be read as the cause, if they shouldn't."""
+    whole, alone, _ = outcomes = found["outcomes"]
+    edges, features = ((found[name] >= _KEPT).any() for name in ("edge_mask", "feature_mask"))
+    # How much of the outcome is lost with the explanation alone, and with its inverse.
+    lost = (whole - outcomes[1:])[:, whole.argmax()] if classifies else np.linalg.norm(outcomes[1:] - whole, axis=1)
+    if not (edges or features):
+        return "No explanation found", "Every mask fell below one half, so nothing here stands out as the cause."
+    if lost[0] >= lost[1]:
+        return (
+            "No explanation found",
+            "What the masks leave out explains the outcome at least as well as what they keep.",
+        )
+    if classifies and alone.argmax() != whole.argmax():
+        return "A partial explanation", "With only what the masks keep, the model predicts another class."
+    if not edges:
+        return "No edge stood out", "Every edge's mask fell below one half. See the features." * bool(
+            len(found["edge_mask"])
+        )
+    return "The edges that mattered", ""
+
+
+def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays, title: str) -> tuple[Scene, np.ndarray]:
+    """The edges with the largest masks, laid out by themselves, and the ids of their nodes."""
     edges, mask = _strongest(found)
     rows = np.union1d(edges, node)
     part = replace(graph.subgraph(rows), edges=np.searchsorted(rows, edges), weights=None, positions=None)
@@ -93,7 +126,7 @@ def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays) -> tu
     scene = scenes.with_edge_weights(scene, np.searchsorted(rows, edges), mask)
     note = f"The top {len(mask)} of {len(found['edge_mask']):,}" if len(mask) < len(found["edge_mask"]) else None
     more = {
-        "title": "The edges that mattered",
+        "title": title,
         "legend": False,
         "dims": False,
         "labels": True,

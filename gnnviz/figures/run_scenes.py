@@ -78,16 +78,14 @@ def _all_predictions(run: Run, snapshot: Snapshot) -> Scene:
     return predicted | {"details": [*scenes.target_detail(run.dataset.target), split]}
 
 
-def result_fields(run: Run, snapshot: Snapshot) -> Scene:
-    """The predictions for every node, or the missing links."""
-    return _all_predictions(run, snapshot) | (
-        {"links": missing_links(run.result)} if "missing_pairs" in run.result else {}
-    )
+def result_fields(run: Run, snapshot: Snapshot, links: Arrays | None = None) -> Scene:
+    """The predictions for every node, and the missing ``links`` of the snapshot's epoch."""
+    return _all_predictions(run, snapshot) | ({"links": missing_links(links)} if links else {})
 
 
-def with_results(scene: Scene, run: Run, snapshot: Snapshot) -> Scene:
+def with_results(scene: Scene, run: Run, snapshot: Snapshot, links: Arrays | None = None) -> Scene:
     """A scene of the run's whole graph, with all that the snapshot has to show on it."""
-    fields = result_fields(run, snapshot)
+    fields = result_fields(run, snapshot, links)
     scene = scene | fields | {"details": [*fields.get("details", ()), *scene["details"]]}
     if "links" not in fields and (weights := snapshot.edge_weights(0)) and weights[0] != "coefficients":
         scene = scenes.with_edge_weights(scene, weights[1], weights[2].mean(axis=1))
@@ -108,8 +106,6 @@ def gallery_predictions(dataset: Dataset, snapshot: Snapshot, rows: np.ndarray) 
 
 def how_to_read(run: Run, snapshot: Snapshot) -> str:
     weights, target = snapshot.edge_weights(0), run.dataset.target
-    if "missing_pairs" in run.result:
-        return "Dashed lines are the edges that the model most expects, and the graph lacks."
     if snapshot.output is None or target is None:
         said = "This model isn't shown the colours; watch its embedding take shape."
     else:

@@ -23,6 +23,19 @@ class Statistics:
     lone_nodes: int
     mean_degree: float
     homophily: float | None  # the share of edges between two labelled nodes that join the same class
+    homophily_with_loops: float | None  # where there are self-loops, which always join the same class
+
+    @property
+    def loops_note(self) -> str:
+        """How self-loops count here, and what the numbers are when they count as in networkx. Empty without any."""
+        if not self.self_loops:
+            return ""
+        said = f"A self-loop ({self.self_loops:,} here) adds 1 to a degree"
+        others = f"a mean degree of {2 * self.edges / self.nodes:.2f}"
+        if self.homophily_with_loops is not None:
+            said += ", and is left out of homophily"
+            others += f" and a homophily of {self.homophily_with_loops:.0%}"
+        return f"{said}. Counting both its ends, as networkx does, gives {others}."
 
 
 @while_alive
@@ -41,21 +54,21 @@ def components(graph: Graph) -> np.ndarray:
     return connected_components(graph.adjacency(weighted=False), directed=False)[1]
 
 
-def homophily(graph: Graph) -> float | None:
+def homophily(graph: Graph, *, loops: bool = False) -> float | None:
     if graph.target is None or graph.target.classes is None:
         return None
-    ends = graph.target.values[graph.edges[:, graph.edges[0] != graph.edges[1]]]
+    ends = graph.target.values[graph.edges[:, (graph.edges[0] != graph.edges[1]) | loops]]
     ends = ends[:, (ends >= 0).all(axis=0)]
     return float(np.mean(ends[0] == ends[1])) if ends.size else None
 
 
 @while_alive
 def statistics(graph: Graph) -> Statistics:
-    degree = degrees(graph)
+    degree, loops = degrees(graph), int(np.sum(graph.edges[0] == graph.edges[1]))
     return Statistics(
         nodes=graph.num_nodes,
         edges=graph.num_edges,
-        self_loops=int(np.sum(graph.edges[0] == graph.edges[1])),
+        self_loops=loops,
         directed=graph.directed,
         weighted=graph.weights is not None,
         features=graph.num_features,
@@ -63,4 +76,5 @@ def statistics(graph: Graph) -> Statistics:
         lone_nodes=int(np.sum(degree == 0)),
         mean_degree=float(degree.mean()),
         homophily=homophily(graph),
+        homophily_with_loops=homophily(graph, loops=True) if loops else None,
     )

@@ -13,6 +13,8 @@ from gnnviz.models.block import Block
 from gnnviz.models.passage import AtNode, Passage, passages
 from gnnviz.models.sparse import SparseMatrix
 from gnnviz.recipes.models import Sampled
+from gnnviz.tasks.graph import Readout
+from gnnviz.tasks.regression import Units
 from gnnviz.tasks.sampling import sample_blocks
 from gnnviz.training.rebuilt import CPU, Rebuilt
 
@@ -29,6 +31,7 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
     With ``sample``, neighbours are drawn with that seed as they are in training. A place has its ``node``,
     the ``layer`` whose output it is (0 is the input), its ``parent``, and the ``size`` of its message to that parent.
     Unless it is a leaf, it also has the fields of ``_written``, and the count of senders ``omitted`` from the tree.
+    The root's ``read_out`` has the steps from its state to the outcome.
     """
     network, view = model.network, model.view
     rows, blocks, root = np.arange(view.graph.num_nodes), [view.structure] * len(network.layers), node
@@ -69,12 +72,23 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
                 places.append({"node": int(rows[source]), "layer": layer, "parent": place, "size": size})
         level = following
 
-    membership = model.run.dataset.membership
-    if membership is None:
-        outcome = model.outcome(torch.tensor([places[0]["steps"][-1][1]]))[0]
-    else:  # a graph's prediction needs all of its nodes
-        outcome = model.outcome(view.outputs(network))[membership[node]]
-    return {"places": places, "outcome": outcome.tolist()}
+    state = places[0]["steps"][-1][1]
+    read_out = [(label, vector.tolist()) for label, vector in _read_out(model, node, torch.tensor(state))]
+    places[0]["read_out"] = read_out
+    return {"places": places, "outcome": read_out[-1][1] if read_out else state}
+
+
+def _read_out(model: Rebuilt, node: int, state: Tensor) -> list[tuple[str, Tensor]]:
+    """Each step from a node's last state to the prediction. There are none where the task makes no prediction."""
+    head, membership = model.network.head, model.run.dataset.membership
+    if isinstance(head, Units):
+        spread, mean = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (head.spread.item(), head.mean.item()))
+        return [(f"× {spread} (spread)", state * head.spread), (f"+ {mean} (mean)", head(state))]
+    if isinstance(head, Readout) and membership is not None:
+        pooled = head.pool(model.view.outputs(model.network), model.view)[membership[node]]
+        scores = head.classify(pooled)
+        return [(f"graph's {head.kind}", pooled), ("2 dense layers", scores), ("softmax", scores.softmax(0))]
+    return [("softmax", state.softmax(0))] if model.run.recipe.task.name == "node" else []
 
 
 def _written(model: Rebuilt, index: int, passage: Passage, order: Tensor, rows: np.ndarray) -> dict[str, Any]:

@@ -8,10 +8,11 @@ from torch_geometric.nn import GATConv, GCNConv
 
 import gnnviz
 from gnnviz.analysis import what_if
+from gnnviz.analysis.predictions import run_predictions
 from gnnviz.analysis.what_if import Change
 from gnnviz.figures import inspection as figures
 from gnnviz.figures import scenes
-from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.graphs import Dataset, Graph, Part, Target
 from gnnviz.jobs.work import inspection as jobs
 from gnnviz.recipes import MODELS
 from gnnviz.training import explain, rebuilt, trained
@@ -55,7 +56,8 @@ def test_the_numbers_shown_for_a_node_reproduce_the_models_output(settings):
             if combine := {"aggregate: sum": np.sum, "aggregate: max": np.max}.get(labels[at]):
                 np.testing.assert_allclose(combine([*rows[:at], 0 * rows[at]], axis=0), rows[at], atol=1e-4)
             state = snapshot.embedding(place["layer"] - 1)[place["node"]]
-            np.testing.assert_allclose(rows[-1], state, rtol=1e-4, atol=1e-4)
+            np.testing.assert_allclose(rows[table["strong"][1]], state, rtol=1e-4, atol=1e-4)
+            np.testing.assert_allclose(rows[-1], state if place["parent"] >= 0 else snapshot.output[7], atol=1e-4)
 
 
 @pytest.mark.parametrize("variant", TASK_VARIANTS)
@@ -65,8 +67,46 @@ def test_every_task_can_be_unrolled_and_explained(variant, few_steps):
     tree, found = unroll(model, 3), explain.explain(model, 3)
     np.testing.assert_allclose(tree["places"][0]["steps"][-1][1], snapshot.embedding(-1)[3], rtol=1e-4, atol=1e-4)
     np.testing.assert_allclose(found["outcomes"][0], tree["outcome"], rtol=1e-4, atol=1e-4)
+    table = figures.steps_table(run.dataset.graph, scenes.plain_fill(run.dataset.graph.num_nodes), tree["places"][0])
+    np.testing.assert_allclose(table["columns"][-1]["values"][-1], tree["outcome"])
     assert np.isfinite(found["outcomes"]).all() and len(found["edge_mask"]) > 0
     assert len(figures.fidelity_table(run, found["outcomes"])["columns"][1]["values"]) == 3
+
+
+def test_a_regressions_steps_lead_to_the_users_units():
+    run = train(sample("regression"))
+    root, seen = unroll(Rebuilt(run), 3)["places"][0], run.dataset.target.values[run.parts == Part.TRAIN]
+    (state,), ((times, (scaled,)), (plus, (predicted,))) = root["steps"][-1][1], root["read_out"]
+    assert (times, plus) == (f"× {seen.std():,.0f} (spread)", f"+ {seen.mean():,.0f} (mean)")
+    assert (scaled, predicted) == pytest.approx((state * seen.std(), run.snapshot().output[3, 0]), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("edges", "features", "outcomes", "title", "doubt"),
+    [
+        ([0.9, 0.1], [0.9], [0.9, 0.8, 0.2], "The edges that mattered", ""),
+        ([0.04, 0.03], [0.03], [0.8, 1.0, 0.96], "No explanation found", "Every mask"),
+        ([0.9, 0.1], [0.9], [0.9, 0.6, 0.8], "No explanation found", "What the masks leave out"),
+        ([0.9, 0.1], [0.9], [0.84, 0.26, 0.0], "A partial explanation", "another class"),
+        ([0.04], [0.9], [0.9, 0.8, 0.2], "No edge stood out", "See the features"),
+        ([0.9], [0.9], [500, 510, 900], "The edges that mattered", ""),
+        ([0.9], [0.9], [500, 900, 490], "No explanation found", "What the masks leave out"),
+    ],
+)
+def test_edges_are_said_to_matter_only_when_the_explanation_holds(edges, features, outcomes, title, doubt):
+    values = np.array(outcomes)[:, None]
+    classifies = values.max() <= 1
+    found = {"edge_mask": np.array(edges), "feature_mask": np.array(features)}
+    said = figures.verdict(found | {"outcomes": np.c_[values, 1 - values] if classifies else values}, classifies)
+    assert said[0] == title and doubt in said[1] and bool(doubt) == bool(said[1])
+
+
+def test_the_links_of_an_epoch_are_those_of_a_run_that_ends_there():
+    run = train(task="link", epochs=8, patience=0)
+    for ended in (run, train(task="link", epochs=1)):
+        found = jobs.links(lambda *report: None, run.id, ended.status.best_epoch)
+        assert run_predictions(run, links=found).equals(gnnviz.predict(ended))
+    assert not gnnviz.predict(run).equals(gnnviz.predict(ended))
 
 
 def test_the_sampled_tree_keeps_to_the_fanouts_and_changes_with_the_seed():

@@ -76,11 +76,19 @@ def test_every_view_is_drawn(case, scenes):
 
 def test_other_models_weights_are_called_what_they_are(scenes):
     gcn, monet, mlp = (gnnviz.train("karate", model, epochs=1, device="cpu") for model in ("gcn", "monet", "mlp"))
-    assert "fixed by the graph" in visit("attention", gcn)
+    said = visit("attention", gcn)
+    assert "fixed by the graph" in said and "nothing is learned" in said and "prefer" not in said
     assert "learned Gaussians" in visit("attention", monet) and len(scenes["gaussians"]["kernels"]) == 3
     scenes.clear()
     visit("attention", mlp)
     assert list(scenes) == ["graph"]
+
+
+def test_masks_that_collapse_are_not_called_the_edges_that_mattered(scenes, monkeypatch):
+    monkeypatch.setattr("gnnviz.training.explain.STEPS", 40)
+    run = gnnviz.train("karate", epochs=1, device="cpu")
+    assert "Every mask fell" in visit("inspect", run, ["3"], {"inspect-part": "Why"}, epoch=0)
+    assert scenes["explanation"]["title"] == "No explanation found"
 
 
 def test_what_if_on_a_large_graph_shows_the_surroundings_of_both_ends(scenes):

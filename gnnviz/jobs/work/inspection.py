@@ -1,4 +1,4 @@
-"""Work on one node of a run. It needs torch.
+"""Work with a run's networks as they were at a kept epoch. It needs torch.
 
 An ``epoch`` of ``None`` is the best. A run with folds rewrites that snapshot as it ends, so its number is no cache key.
 """
@@ -19,6 +19,7 @@ from gnnviz.jobs.work import Progress
 from gnnviz.models.pulse import listening
 from gnnviz.runs import Store
 from gnnviz.tasks.graph import GraphClassification
+from gnnviz.tasks.link import likeliest_missing
 from gnnviz.tasks.view import View
 from gnnviz.training import explain as explaining
 from gnnviz.training import unroll as unrolling
@@ -37,6 +38,14 @@ def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -
     layers = replace(found, output=None, pooled=None, parameters={}, other_folds={}, rounded=False)
     changing, fixed = layers.to_arrays(exact=True)
     return changing | fixed
+
+
+@torch.no_grad()
+def links(progress: Progress, run: str, epoch: int | None) -> Arrays:
+    """The likeliest missing links, found as those of the run's result were."""
+    with listening(lambda share, doing: progress(share or 0, "Looking for missing links")):
+        model = Rebuilt(Store().open(run), epoch)
+        return likeliest_missing(model.network, model.view_of(model.run.dataset.graph))
 
 
 def _predictors(run: str, epoch: int | None, node: int) -> list[Rebuilt]:

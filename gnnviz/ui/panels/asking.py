@@ -12,7 +12,7 @@ from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.jobs import Job, cache
 from gnnviz.runs import Run
-from gnnviz.ui import offstage, text
+from gnnviz.ui import actions, offstage, text
 from gnnviz.ui.server import pool
 
 # A job that is done within this time is simply waited for, which saves a round trip to the browser.
@@ -36,10 +36,10 @@ class Answer:
             if self.waiting:
                 st.caption(text.plain(f"{label}… {job.fraction:.0%}"), width="content")
                 st.progress(min(max(job.fraction, 0.0), 1.0))
-                st.button("Stop", key="stop-answer", on_click=pool().stop, args=(job,), type="tertiary")
+                actions.button("Stop", lambda: pool().stop(job), "stop-answer", type="tertiary")
             else:
                 text.caption(job.message if job.state == "failed" else f"Stopped: {label}.")
-                st.button("Try again", key="again-answer", on_click=pool().forget, args=(job,), type="tertiary")
+                actions.button("Try again", lambda: pool().forget(job), "again-answer", type="tertiary")
 
 
 def ask(work: str, **arguments: Any) -> Answer:
@@ -50,7 +50,7 @@ def ask(work: str, **arguments: Any) -> Answer:
         try:
             return Answer(job, result=files.read_arrays(cache.result_path(job.key)))
         except StoreError:  # damaged, so it is made again when next asked for
-            cache.result_path(job.key).unlink(missing_ok=True)
+            cache.forget(job.key)
     offstage.waits_for(job)
     return Answer(job, partial=cache.read_partial(job.key))
 

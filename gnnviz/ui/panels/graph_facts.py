@@ -53,6 +53,8 @@ def key_numbers(dataset: Dataset) -> None:
     for start in range(0, len(numbers), 2):
         for (label, value, hint), cell in zip(numbers[start : start + 2], st.columns(2), strict=False):
             cell.metric(label, value, help=hint)
+    if found.loops_note:
+        text.caption(found.loops_note)
 
 
 def selected(graph: Graph) -> None:

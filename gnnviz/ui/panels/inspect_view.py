@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from gnnviz import files
 from gnnviz.analysis import folds
 from gnnviz.figures import inspection as figures
 from gnnviz.runs import Run, Snapshot
-from gnnviz.ui import canvas, state, text
+from gnnviz.ui import actions, canvas, state, text
 from gnnviz.ui.panels import (
     asking,
     exploring,
@@ -85,9 +85,8 @@ def sampling(run: Run) -> int | None:
         st.segmented_control, "Neighbours", "sampled", options, required=True, label_visibility="collapsed"
     )
     seed = state.remembered("sample", 0)
-    st.button(
-        "Resample", icon=":material/casino:", on_click=state.remember, args=("sample", seed + 1), disabled=not sampled
-    )
+    resample = partial(state.remember, "sample", seed + 1)
+    actions.button("Resample", resample, "resample", repeatable=True, icon=":material/casino:", disabled=not sampled)
     return seed if sampled else None
 
 
@@ -165,15 +164,17 @@ def why(run: Run, snapshot: Snapshot, node: int) -> bool:
         if found:
             canvas.show(figures.fidelity_table(run, found["outcomes"]), "fidelity", lower)
     with middle:
+        title, doubt = figures.verdict(found, figures.classes_of(run) is not None) if found else ("", "")
         if found:
             canvas.show_nodes(
-                *figures.explanation_scene(graph, fill, node, found),
+                *figures.explanation_scene(graph, fill, node, found, title),
                 "explanation",
                 canvas.tall(RESERVED),
                 graph.ids[node],
             )
         if answer.result:
-            text.caption(f"GNNExplainer's mask for the outcome {_source(run, snapshot.epoch, answer.result['folds'])}.")
+            source = _source(run, snapshot.epoch, answer.result["folds"])
+            text.caption(doubt, f"GNNExplainer's mask for the outcome {source}.")
         else:
             answer.progress("GNNExplainer")
     if found:

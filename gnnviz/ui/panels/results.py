@@ -139,7 +139,7 @@ def _links(run: Run) -> None:
             table, height=360, hide_index=True, column_config={"score": st.column_config.NumberColumn(format="%.2f")}
         )
         st.caption(
-            f"The likeliest missing edges, by z_u · z_v. The first {run_scenes.DRAWN_LINKS} are dashed on the graph."
+            f"The likeliest missing edges at the best epoch, by z_u · z_v. The first {run_scenes.DRAWN_LINKS} are dashed there."
         )
 
 

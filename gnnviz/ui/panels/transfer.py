@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
+from gnnviz.analysis import folds
 from gnnviz.analysis.predictions import prediction_table, run_predictions
 from gnnviz.figures import run_scenes
 from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
@@ -42,8 +43,10 @@ def predictions(run: Run) -> None:
                 links = run_scenes.missing_links(found)
                 graph_view.draw(other, graph_view.target_fill(other), "other-graph", "420px", links=links)
         st.dataframe(table.iloc[:_LISTED, :40], hide_index=True, height=320)
-        if len(table) > _LISTED:
-            st.caption(f"The first {_LISTED:,} of {len(table):,} rows. The file has them all.")
+        text.caption(
+            f"At {folds.best_moment(run)}.",
+            len(table) > _LISTED and f"The first {_LISTED:,} of {len(table):,} rows. The file has them all.",
+        )
         st.download_button(
             "Download as CSV",
             lambda: writers.csv_bytes(table),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -15,7 +17,7 @@ from gnnviz.figures.encoding import Scene
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
-from gnnviz.ui import canvas, state, text
+from gnnviz.ui import actions, canvas, state, text
 from gnnviz.ui.panels import asking, graph_view, selecting
 from gnnviz.ui.panels.timeline import RESERVED
 
@@ -110,9 +112,8 @@ def _controls(run: Run, node: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**Around node {text.plain(names[node])}**", width="stretch")
         for label, kept in (("Undo", changes[:-1]), ("Reset", ())):
-            st.button(
-                label, key=f"what-if-{label}", on_click=_keep, args=(run, kept), disabled=not changes, type="tertiary"
-            )
+            keep = partial(_keep, run, kept)
+            actions.button(label, keep, f"what-if-{label}", repeatable=True, disabled=not changes, type="tertiary")
     with st.container(horizontal=True):
         state.controlled(
             st.selectbox,
