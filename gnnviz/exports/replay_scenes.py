@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gnnviz.analysis import embeddings, projection
+from gnnviz.analysis import embeddings, folds, projection
 from gnnviz.analysis.predictions import PART_NAMES
 from gnnviz.exports.replay_weights import WeightFilms
 from gnnviz.figures import charts, run_scenes, scenes
@@ -37,7 +37,9 @@ def replay_scene(run: Run, places: Arrays) -> Scene:
         films.add(snapshot)
     history, (weights, left_out) = run.history, films.finished()
     last = max(len(history), 1)
-    curves = [charts.curves(history, what, status.metric, last) for what in ("loss", "score")]
+    curves = [
+        charts.curves(history, what, status.metric, last, folds.best_validation(run)) for what in ("loss", "score")
+    ]
     notes = [_sampled(run, first, rows, learned=films.learned), left_out]
     return {
         "title": run.name or f"{run.recipe.model.label} on {run.dataset.name}",
@@ -125,7 +127,7 @@ def _outcome(run: Run) -> list[str]:
     if status.active or status.best_epoch is None:
         state = "Still training" if status.active else status.state.capitalize()
         return [state, f"after {len(run.history)} epochs"]
-    when = f"epoch {status.best_epoch}, the best of {status.epochs}{' (stopped)' * (status.state == 'stopped')}"
+    when = folds.best_moment(run)
     if run.test is None:
         return ["No test score", f"shown at {when}"]
     return [f"Test {METRIC_NAMES[status.metric]} {format_score(status.metric, run.test)}", f"at {when}"]
