@@ -156,10 +156,14 @@ def reading(path: Path) -> Iterator[None]:
         raise StoreError(f"{path} is damaged and can't be read. Restore it from a backup, or delete it.") from error
 
 
+def open_newest(path: Path) -> IO[bytes]:
+    return patiently(lambda: newest(path).open("rb"))
+
+
 @contextmanager
 def opening(path: Path) -> Iterator[IO[bytes]]:
-    """Open a stored file to read it."""
-    with reading(path), patiently(lambda: newest(path).open("rb")) as file:
+    """Open a stored file to read it, with its faults reported in words."""
+    with reading(path), open_newest(path) as file:
         yield file
 
 

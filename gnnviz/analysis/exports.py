@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,9 +34,8 @@ def export(
         table = embedding_table(run, snapshot, embeddings.usual_layer(run) if layer is None else layer)
     else:
         table = run_predictions(run, snapshot)
-    # Programs read these files, and would take a byte-order mark for part of the first heading. The headings are
-    # gnnviz's own words, so they need no quotes.
-    headings, rest = csv_bytes(table).removeprefix(codecs.BOM_UTF8).split(b"\n", 1)
+    # The headings are gnnviz's own words, so they need no quotes.
+    headings, rest = csv_bytes(table).split(b"\n", 1)
     return headings.replace(b'"', b"") + b"\n" + rest
 
 

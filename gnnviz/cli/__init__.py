@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 
 import click
@@ -12,6 +13,7 @@ from gnnviz.cli.export import export
 from gnnviz.cli.importing import import_bundle
 from gnnviz.cli.info import info
 from gnnviz.cli.options import cluster_option
+from gnnviz.cli.output import escape_what_cannot_be_encoded
 from gnnviz.cli.runs import runs
 from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.sweep import sweep
@@ -35,6 +37,9 @@ def gnnviz(context: click.Context, port: int | None, address: str | None, cluste
         raise click.UsageError(
             f"Put --cluster after the command: gnnviz {context.invoked_subcommand} ... --cluster {cluster}"
         )
+    else:  # a command that is told to end keeps its work, as after Ctrl-C
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        context.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
 for command in (train, compare, sweep, runs, info, spectrum, export, import_bundle):
@@ -42,6 +47,7 @@ for command in (train, compare, sweep, runs, info, spectrum, export, import_bund
 
 
 def main() -> None:
+    escape_what_cannot_be_encoded()
     try:
         gnnviz(prog_name="gnnviz")
     except GnnvizError as error:

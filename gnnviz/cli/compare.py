@@ -6,14 +6,23 @@ from typing import Any
 
 import click
 
+from gnnviz.cli.checks import check_training, checking
 from gnnviz.cli.options import given, graph_argument
 from gnnviz.cli.studying import carry_out, study_options
 from gnnviz.graphs import Dataset
+from gnnviz.recipes import MODELS
 from gnnviz.studies import plan_comparison
+from gnnviz.studies.comparison import BASELINE
 from gnnviz.studies.ranges import listed
 
 
+def _check(models: str | None, **flags: Any) -> None:
+    named = [name.lower() for name in listed(models)] or list(MODELS)
+    check_training(list(dict.fromkeys([*named, BASELINE])), flags)
+
+
 @click.command()
+@checking(_check)
 @graph_argument
 @click.option("--models", metavar="gcn,mlp,...", help="By default every one that fits. The MLP is always among them.")
 @click.option("--seeds", type=click.IntRange(1), default=5, show_default=True, metavar="COUNT", help="From --seed up.")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import io
+import os
 from pathlib import Path
 
 import click
 
 from gnnviz.analysis import exports
-from gnnviz.cli.options import progress_bar
+from gnnviz.cli.output import write_files
+from gnnviz.cli.progress import progress_bar
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run, Store
 
@@ -32,7 +35,8 @@ from gnnviz.runs import Run, Store
     metavar="N",
     help="For a CSV. By default all for attention, and the last hidden for embeddings.",
 )
-def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer: int | None) -> None:
+@click.option("--force", is_flag=True, help="For a script: replace the NAME_data.npz that is beside it.")
+def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer: int | None, force: bool) -> None:
     """Take RUN away.
 
     \b
@@ -43,51 +47,49 @@ def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer
     Its attention, embeddings and predictions are written as CSV, with the graph's own node ids.
     """
     run = Store().open(run_id)
+    output = None if str(output) == "-" else output
+    if output and not output.parent.is_dir():
+        raise GnnvizError(f"There is no folder {output.parent}. Choose another file with -o.")
     if kind in exports.KINDS:
         _table(run, kind, output, epoch, layer)
         return
-    if output is None or str(output) == "-":
+    if output is None:
         raise click.UsageError(f"--as {kind} needs a file to write. Name one with -o.")
     if epoch is not None or layer is not None:
         raise click.UsageError(f"--as {kind} takes the whole run. Leave out --epoch and --layer.")
-    {"script": _script, "bundle": _bundle, "html": _html}[kind](run, output)
+    if kind == "script":
+        _script(run, output, force)
+    else:
+        {"bundle": _bundle, "html": _html}[kind](run, output)
 
 
-def _write(output: Path | None, content: bytes) -> None:
-    try:
-        with click.open_file(str(output or "-"), "wb") as file:
-            file.write(content)
-    except BrokenPipeError:
-        raise  # click ends quietly, as a command before `head` should
-    except OSError as error:
-        raise GnnvizError(f"Can't write {output}: {error.strerror}. Choose another file with -o.") from error
-
-
-def _script(run: Run, output: Path) -> None:
+def _script(run: Run, output: Path, force: bool) -> None:
     from gnnviz.exports import script
     from gnnviz.jobs.work import obtain
 
     if reason := script.obstacle(run):
         raise GnnvizError(reason)
-    with progress_bar() as report:
-        data = obtain("training.script_data", lambda share, doing, partial=None: report(share, doing), run=run.id)
-    contents = script.script_files(run, data, output.stem)
-    if output.suffix.lower() == ".zip":
-        _write(output, script.zipped(contents))
+    zipping, beside = output.suffix.lower() == ".zip", output.parent / script.data_name(output.stem)
+    if not (zipping or force) and os.path.lexists(beside):
+        raise GnnvizError(
+            f"The script's data would replace {beside}. Choose another name with -o, or add --force to replace it."
+        )
+    with progress_bar("Making the script") as report:
+        contents = script.script_files(run, obtain("training.script_data", report, run=run.id), output.stem)
+    if zipping:
+        write_files({output: script.zipped(contents)})
         click.echo(f"Wrote {output}, which holds {' and '.join(contents)}.", err=True)
         return
-    (_, text), (data_file, arrays) = contents.items()
-    _write(output, text)
-    _write(output.with_name(data_file), arrays)
-    click.echo(f"Wrote {output}, and beside it {data_file}, which it reads. Run it with python.", err=True)
+    text, arrays = contents.values()
+    write_files({beside: arrays, output: text})
+    click.echo(f"Wrote {output}, and beside it {beside.name}, which it reads. Run it with python.", err=True)
 
 
 def _html(run: Run, output: Path) -> None:
     from gnnviz.exports import replay
 
-    with progress_bar() as report:
-        page = replay.page(run, lambda share, doing, partial=None: report(share, doing))
-    _write(output, page)
+    with progress_bar("Making the replay") as report:
+        write_files({output: replay.page(run, report)})
     click.echo(f"Wrote {output}. It opens in any browser, with no network.", err=True)
 
 
@@ -95,20 +97,26 @@ def _bundle(run: Run, output: Path) -> None:
     from gnnviz.runs import bundle
 
     training = run.status.active
-    bundle.write(run, packed := io.BytesIO())
-    _write(output, packed.getvalue())
+    with progress_bar("Packing the run"):
+        bundle.write(run, packed := io.BytesIO())
+        write_files({output: packed.getvalue()})
     if training:
         click.echo("The run is still training, so the bundle holds it as far as it has got, unscored.", err=True)
     click.echo(f"Wrote {output}. Open it elsewhere with gnnviz import, or drop it on the Upload page.", err=True)
 
 
 def _table(run: Run, kind: str, output: Path | None, epoch: int | None, layer: int | None) -> None:
-    snapshot = run.snapshot(epoch)
-    if snapshot and snapshot.trimmed:
-        from gnnviz.training.rebuilt import untrimmed
+    with progress_bar(f"Working out the {kind}"):
+        snapshot = run.snapshot(epoch)
+        if snapshot and snapshot.trimmed:
+            from gnnviz.training.rebuilt import untrimmed
 
-        snapshot = untrimmed(run, snapshot)
-    _write(output, exports.export(run, kind, epoch, None if layer is None else layer - 1, snapshot=snapshot))
+            snapshot = untrimmed(run, snapshot)
+        table = exports.export(run, kind, epoch, None if layer is None else layer - 1, snapshot=snapshot)
+    if output:
+        write_files({output: table})
+    else:  # the next program in a pipe would take the byte-order mark for part of the first heading
+        click.echo(table.removeprefix(codecs.BOM_UTF8), nl=False)
     assert snapshot is not None
     if kind == "attention" and (weights := snapshot.edge_weights(0)) and weights[0] != kind:
         click.echo(f"{run.recipe.model.label} has no attention, so the weights are its {weights[0]}.", err=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from gnnviz.cli.progress import progress_bar
 from gnnviz.errors import GnnvizError
 
 
@@ -18,7 +19,7 @@ def import_bundle(path: Path, as_json: bool) -> None:
     from gnnviz.runs import bundle
 
     try:
-        with path.open("rb") as file:
+        with path.open("rb") as file, progress_bar(f"Reading {path}"):
             run = bundle.read(file, path.name)
     except OSError as error:
         raise GnnvizError(f"Can't read {path}: {error.strerror}. Check the path.") from error

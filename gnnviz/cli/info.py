@@ -8,6 +8,7 @@ from dataclasses import asdict
 import click
 
 from gnnviz.cli.options import graph_argument, json_option
+from gnnviz.cli.progress import progress_bar
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.statistics import statistics
 
@@ -18,7 +19,9 @@ from gnnviz.graphs.statistics import statistics
 def info(dataset: Dataset, as_json: bool) -> None:
     """Describe GRAPH, a name or a path, and say how it was read."""
     target = dataset.target
-    facts = asdict(statistics(dataset.graph)) | {
+    with progress_bar("Counting"):
+        counted = statistics(dataset.graph)
+    facts = asdict(counted) | {
         "graphs": dataset.num_graphs,
         "target": target.name if target else None,
         "classes": len(target.classes) if target and target.classes else None,

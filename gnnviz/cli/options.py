@@ -1,39 +1,27 @@
-"""What commands share: the GRAPH argument, flags derived from a recipe's settings, and progress on standard error."""
+"""What commands share: the GRAPH argument, and flags derived from a recipe's settings."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
+from gnnviz.cli.progress import progress_bar
 from gnnviz.graphs.loading import load_any, without_columns
 from gnnviz.recipes import MODELS, TASKS
 from gnnviz.recipes.recipe import Inputs, Split, Training
 from gnnviz.settings import Settings, choices
 
 Command = Callable[..., None]
+SETTING_GROUPS: dict[str, type[Settings]] = {"training": Training, **MODELS, **TASKS, "split": Split, "inputs": Inputs}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS", help="Train on the Dask cluster whose scheduler has this address."
 )
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """A bar that appears on a terminal, and only if the work takes more than a second."""
-    with tqdm(total=1, bar_format="{desc} {percentage:3.0f}%|{bar}|", delay=1, leave=False, disable=None) as bar:
-
-        def report(fraction: float, message: str) -> None:
-            bar.set_description_str(message, refresh=False)
-            bar.update(fraction - bar.n)
-
-        yield report
 
 
 def graph_argument(command: Command) -> Command:
@@ -59,7 +47,7 @@ def graph_argument(command: Command) -> Command:
         drop: tuple[str, ...],
         **rest: Any,
     ) -> None:
-        with progress_bar() as progress:
+        with progress_bar(f"Reading {graph}") as progress:
             dataset = load_any(graph, nodes=nodes, target=target, directed=directed, progress=progress)
         command(dataset=without_columns(dataset, drop), **rest)
 
@@ -68,10 +56,9 @@ def graph_argument(command: Command) -> Command:
 
 def recipe_options(command: Command) -> Command:
     """Adds a flag for every setting. One that isn't given arrives as ``None``; the recipe validates the rest."""
-    groups: dict[str, type[Settings]] = {"training": Training, **MODELS, **TASKS, "split": Split, "inputs": Inputs}
-    fields = {name: field for group in groups.values() for name, field in group.settings().items()}
+    fields = {name: field for group in SETTING_GROUPS.values() for name, field in group.settings().items()}
     for name, field in reversed(fields.items()):
-        owners = [key for key, group in groups.items() if name in group.settings()]
+        owners = [key for key, group in SETTING_GROUPS.items() if name in group.settings()]
         only = f"[{owners[0]}] " if len(owners) == 1 and owners[0] in (*MODELS, *TASKS) else ""
         flag, described = name.replace("_", "-"), f"{only}{field.description}"
         if field.annotation is bool:

@@ -8,7 +8,8 @@ from typing import get_args
 import click
 
 from gnnviz import spectral
-from gnnviz.cli.options import graph_argument, json_option, progress_bar
+from gnnviz.cli.options import graph_argument, json_option
+from gnnviz.cli.progress import progress_bar
 from gnnviz.graphs import Dataset
 
 
@@ -21,7 +22,7 @@ from gnnviz.graphs import Dataset
 @json_option
 def spectrum(dataset: Dataset, laplacian: spectral.LaplacianKind, lowest: int | None, as_json: bool) -> None:
     """Print the eigenvalues of the Laplacian of GRAPH, ascending."""
-    with progress_bar() as progress:
+    with progress_bar("Solving") as progress:
         found = spectral.spectrum(dataset.graph, laplacian, lowest=lowest, progress=progress)
     if as_json:
         facts = {"laplacian": laplacian, "components": found.components, "lambda_max": found.lambda_max}

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from gnnviz.cli.checks import check_setting, check_training, checking
 from gnnviz.cli.options import given, graph_argument
 from gnnviz.cli.studying import carry_out, study_options
 from gnnviz.graphs import Dataset
@@ -13,8 +14,32 @@ from gnnviz.recipes import MODELS
 from gnnviz.studies import Plan, plan_search, plan_sweep
 from gnnviz.studies.ranges import listed
 
+_USUAL = "depth"
+
+
+def _varied(setting: str | None) -> list[str]:
+    return [name.replace("-", "_") for name in listed(setting)]
+
+
+def _check(model: str, setting: str | None, values: str | None, **flags: Any) -> None:
+    names = _varied(setting)
+    if flags["search"] or flags["trials"] or flags["at_once"]:
+        if values:
+            raise click.UsageError("A search chooses its own values. Leave out --values, or sweep one setting.")
+        for name in names:
+            check_setting(name, [], [model], flags["task"])
+    elif len(names) > 1:
+        raise click.UsageError("A sweep varies one setting. Add --search to vary several.")
+    else:
+        name = names[0] if names else _USUAL
+        check_setting(name, listed(values), [model], flags["task"])
+        if flags[name] is not None:
+            raise click.UsageError(f"'{name}' is being swept, so give its values with --values, or choose a --setting.")
+    check_training([model], flags)
+
 
 @click.command()
+@checking(_check)
 @graph_argument
 @click.option("--model", type=click.Choice(list(MODELS), case_sensitive=False), default="gcn", show_default=True)
 @click.option("--setting", metavar="NAME", help="What to vary; by default depth. With --search, a list: width,dropout.")
@@ -45,20 +70,11 @@ def sweep(
 
     Run the same command again to resume.
     """
-    names, settings = [name.replace("-", "_") for name in listed(setting)], given(settings)
+    names, settings = _varied(setting), given(settings)
     length = given({"trials": trials, "at_once": at_once})
     plan: Plan
     if search or length:
-        if values:
-            raise click.UsageError("A search chooses its own values. Leave out --values, or sweep one setting.")
         plan = plan_search(dataset, names, model, task, **length, **settings)
-    elif len(names) > 1:
-        raise click.UsageError("A sweep varies one setting. Add --search to vary several.")
     else:
-        names = names or ["depth"]
-        if names[0] in settings:
-            raise click.UsageError(
-                f"'{names[0]}' is being swept, so give its values with --values, or choose a --setting."
-            )
-        plan = plan_sweep(dataset, names[0], listed(values), model, task, **settings)
+        plan = plan_sweep(dataset, names[0] if names else _USUAL, listed(values), model, task, **settings)
     carry_out(dataset, plan, device, cluster, fresh=fresh, as_json=as_json)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from statistics import fmean, pstdev
 from typing import Any
@@ -12,7 +12,9 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from gnnviz.cli.checks import check_training, checking
 from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, recipe_options
+from gnnviz.cli.progress import showing
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Pool
@@ -20,11 +22,12 @@ from gnnviz.recipes import MODELS, TASKS, Recipe, check_fit, make_recipe, remark
 from gnnviz.runs import Activity, Run, Store
 from gnnviz.runs.scores import METRIC_NAMES, format_score
 
-MakeBar = Callable[[Recipe], tqdm]
+MakeBar = Callable[[Recipe], AbstractContextManager[tqdm]]
 _STOP_SECONDS = 5
 
 
 @click.command()
+@checking(lambda **flags: check_training([flags["model"]], flags))
 @graph_argument
 @click.option("--model", type=click.Choice(list(MODELS), case_sensitive=False), default="gcn", show_default=True)
 @click.option("--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data.")
@@ -68,9 +71,10 @@ def train(
         click.echo(f"Test {METRIC_NAMES[report['metric']]} over {len(runs)} seeds: {mean} ± {spread}")
 
 
-def _bar(recipe: Recipe, *, quiet: bool) -> tqdm:
+def _bar(recipe: Recipe, *, quiet: bool) -> AbstractContextManager[tqdm]:
     label = f"{recipe.model.label}, seed {recipe.training.seed}"
-    return tqdm(total=recipe.training.epochs, desc=label, unit="epoch", leave=False, disable=quiet and None)
+    line = "{desc}: epoch {n}/{total}|{bar}| [{elapsed}<{remaining}{postfix}]"
+    return showing(line, logged=not quiet, total=recipe.training.epochs, desc=label)
 
 
 def _advance(bar: tqdm, epoch: int, figures: dict[str, float]) -> None:
@@ -80,14 +84,12 @@ def _advance(bar: tqdm, epoch: int, figures: dict[str, float]) -> None:
 
 
 def _tell(bar: tqdm, activity: Activity) -> None:
-    bar.set_postfix_str(str(activity))
+    bar.set_postfix_str(str(activity), refresh=False)
 
 
 def _here(dataset: Dataset, recipes: list[Recipe], device: str, make_bar: MakeBar) -> Iterator[Run]:
     from gnnviz.training import loop
-    from gnnviz.training.device import choose_device
 
-    choose_device(device)
     for recipe in recipes:
         run = Store().create(dataset, recipe)
         with make_bar(recipe) as bar:
@@ -103,7 +105,7 @@ def _on_cluster(pool: Pool, dataset: Dataset, recipes: list[Recipe], device: str
         for run, job in zip(runs, jobs, strict=True):
             with make_bar(run.recipe) as bar:
                 while not job.wait(0.2):
-                    bar.set_postfix_str(job.message)
+                    bar.set_postfix_str(job.message, refresh=False)
                     for row in run.history[-1:]:
                         _advance(bar, row["epoch"], row)
             if job.state == "failed":

@@ -64,11 +64,15 @@ def obstacle(run: Run) -> str | None:
     return None
 
 
+def data_name(stem: str) -> str:
+    return f"{stem}_data.npz"
+
+
 def script_files(run: Run, data: Arrays, stem: str = "train") -> dict[str, bytes]:
     """The script and then its data, by file name. ``data`` is what the job ``training.script_data`` gives."""
     if reason := obstacle(run):
         raise GnnvizError(reason)
-    data_file = f"{stem}_data.npz"
+    data_file = data_name(stem)
     text = _TEMPLATES.get_template("script.jinja").render(data_file=data_file, **_facts(run, data))
     np.savez_compressed(packed := io.BytesIO(), allow_pickle=False, **data)
     return {f"{stem}.py": text.replace("# imports", _imports(text), 1).encode(), data_file: packed.getvalue()}

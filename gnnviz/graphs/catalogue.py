@@ -137,7 +137,7 @@ def load(name: str, progress: Progress | None = None) -> Dataset:
 
 def _convert(entry: Entry, progress: Progress) -> None:
     downloading = bool(missing_files(entry))
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as said:
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as said:
         command = files.module_command("gnnviz.graphs.pyg_download", entry.name, scratch)
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=said, stderr=subprocess.DEVNULL) as child:
             try:
@@ -152,7 +152,7 @@ def _convert(entry: Entry, progress: Progress) -> None:
                 child.kill()
         if child.returncode:
             said.seek(0)
-            reason = said.read().strip()
+            reason = said.read().decode(errors="replace").strip()
             raise GraphError(reason or f"Reading {entry.name} ended early. Check that {sys.executable} can import PyG.")
 
 

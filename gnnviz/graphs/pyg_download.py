@@ -77,5 +77,5 @@ if __name__ == "__main__":
     try:
         write_dataset(catalogue.cache_path(sys.argv[1]), fetch(catalogue.ENTRIES[sys.argv[1]], Path(sys.argv[2])))
     except GnnvizError as problem:
-        print(problem)
+        sys.stdout.buffer.write(str(problem).encode(errors="backslashreplace"))
         sys.exit(1)

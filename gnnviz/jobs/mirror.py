@@ -6,7 +6,6 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from gnnviz import files
@@ -29,7 +28,7 @@ def changes(folder: Path, seen: dict[str, Version]) -> Changes:
         name = path.relative_to(folder).as_posix()
         if not _TRAINERS.fullmatch(name):
             continue
-        with suppress(FileNotFoundError), files.patiently(partial(files.newest(path).open, "rb")) as file:
+        with suppress(FileNotFoundError), files.open_newest(path) as file:
             stat, before = os.fstat(file.fileno()), seen.get(name)
             version = stat.st_ino, stat.st_mtime_ns, stat.st_size
             if before and name.endswith(".jsonl") and before[0] == version[0] and before[2] < version[2]:

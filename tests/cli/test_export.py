@@ -1,4 +1,8 @@
+import codecs
 import csv
+import os
+import resource
+import stat
 from collections import Counter
 
 import numpy as np
@@ -29,7 +33,7 @@ def run(dataset):
 def export(tmp_path):
     def rows(run, kind, *flags, path=tmp_path / "out.csv"):
         CliRunner().invoke(command, ["export", run.id, "--as", kind, "-o", str(path), *flags], catch_exceptions=False)
-        with path.open(newline="", encoding="utf-8") as file:
+        with path.open(newline="", encoding="utf-8-sig") as file:
             return list(csv.DictReader(file))
 
     return rows
@@ -37,7 +41,7 @@ def export(tmp_path):
 
 def test_attention_has_its_header_and_sums_to_one_at_each_target(run, export, tmp_path):
     rows = export(run, "attention")
-    assert (tmp_path / "out.csv").read_bytes().startswith(b"layer,head,source,target,weight\n")
+    assert (tmp_path / "out.csv").read_bytes().startswith(codecs.BOM_UTF8 + b"layer,head,source,target,weight\n")
     totals = Counter()
     for row in rows:
         totals[row["layer"], row["head"], row["target"]] += float(row["weight"])
@@ -96,3 +100,52 @@ def test_what_cannot_be_exported_is_refused_in_words(dataset, run, export, tmp_p
     with pytest.raises(GnnvizError, match="Choose another file"):
         export(run, "predictions", path=tmp_path / "missing" / "out.csv")
     assert not list(tmp_path.iterdir())
+
+
+def exporting(run, kind, path, *flags):
+    CliRunner().invoke(command, ["export", run.id, "--as", kind, "-o", str(path), *flags], catch_exceptions=False)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("kind", ["script", "bundle", "html", "attention"])
+def test_a_full_disk_leaves_the_earlier_export_whole(run, kind, tmp_path):
+    exporting(run, kind, tmp_path / "out")
+    for path in tmp_path.iterdir():
+        path.write_bytes(b"earlier")
+    before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    # The script's data is smaller than the script, so that one of the two files would fit.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3000 if kind == "script" else 100, limits[1]))
+    try:
+        with pytest.raises(GnnvizError, match="out: File too large"):
+            exporting(run, kind, tmp_path / "out", "--force")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents(tmp_path) == before
+
+
+def test_a_file_that_was_not_named_is_replaced_only_by_force(run, tmp_path):
+    (tmp_path / "train_data.npz").write_bytes(b"mine")
+    with pytest.raises(GnnvizError, match=r"would replace .*train_data\.npz.*--force"):
+        exporting(run, "script", tmp_path / "train.py")
+    exporting(run, "script", tmp_path / "train.zip")
+    assert contents(tmp_path).keys() == {"train.zip", "train_data.npz"}
+    assert (tmp_path / "train_data.npz").read_bytes() == b"mine"
+    exporting(run, "script", tmp_path / "train.py", "--force")
+    assert (
+        contents(tmp_path)["train_data.npz"].startswith(b"PK") and b"train_data.npz" in contents(tmp_path)["train.py"]
+    )
+
+
+def test_a_link_a_pipe_and_a_private_file_stay_what_they_are(run, tmp_path):
+    private, link, pipe = (tmp_path / name for name in ("private.csv", "link.csv", "pipe"))
+    private.touch(0o600)
+    link.symlink_to(private)
+    os.mkfifo(pipe)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        for path in (link, pipe):
+            exporting(run, "predictions", path)
+        assert reader.read() == private.read_bytes() != b""
+    assert link.is_symlink() and pipe.is_fifo() and stat.S_IMODE(private.stat().st_mode) == 0o600
