@@ -22,7 +22,7 @@ import numpy as np
 
 from gnnviz import files
 from gnnviz.errors import GraphError, StoreError
-from gnnviz.graphs import edits, saved
+from gnnviz.graphs import edits
 from gnnviz.graphs.dataset import Dataset, read_dataset, write_dataset
 from gnnviz.graphs.drawing import Drawing, from_graph, to_graph
 from gnnviz.graphs.graph import Graph
@@ -87,7 +87,7 @@ def _path(draft_id: str) -> Path:
 def _keep(draft: Draft) -> Draft:
     path = _path(draft.id)
     _open.pop(path, None)
-    _open[path] = saved.version(path), draft
+    _open[path] = files.version(path), draft
     if len(_open) > _MOST_OPEN:
         del _open[next(iter(_open))]
     return draft
@@ -118,7 +118,7 @@ def load(draft_id: str) -> Draft:
             "That drawing is not on this machine. It may have been deleted, or made under another GNNVIZ_HOME."
         )
     with _lock:
-        if path in _open and _open[path][0] == saved.version(path):
+        if path in _open and _open[path][0] == files.version(path):
             return _open[path][1]
         content = files.read_json(path)
         with files.reading(path):
@@ -137,9 +137,9 @@ def copy(draft: Draft, maker: str) -> Draft:
 
 def delete(draft_id: str) -> None:
     path = _path(draft_id)
-    with _lock, files.writing(path):
-        path.unlink(missing_ok=True)
-        path.with_suffix(".npz").unlink(missing_ok=True)
+    with _lock:
+        files.delete(path)
+        files.discard(path.with_suffix(".npz"))
 
 
 def receive(draft_id: str, steps: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -201,7 +201,7 @@ def recent() -> list[Listed]:
     found = []
     for path in (files.home() / "drafts").glob("*.json"):
         with suppress(StoreError):
-            found.append(_listed(path, saved.version(path)))
+            found.append(_listed(path, files.version(path)))
     return sorted(filter(None, found), key=lambda listed: listed.edited, reverse=True)
 
 
@@ -209,7 +209,7 @@ def _clear_untouched() -> None:
     """Every visit to the editor makes a draft. Those that nobody went on to edit are cleared after a while."""
     for path in (files.home() / "drafts").glob("*.json"):
         with suppress(StoreError, OSError):
-            if path.stat().st_mtime < time.time() - _UNTOUCHED_SECONDS and not _listed(path, saved.version(path)):
+            if path.stat().st_mtime < time.time() - _UNTOUCHED_SECONDS and not _listed(path, files.version(path)):
                 delete(path.stem)
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import unicodedata
-import uuid
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -53,17 +52,14 @@ def _write_new(path: Path, dataset: Dataset) -> None:
     taken = GraphError(f"A graph is already saved as '{dataset.name}'. Choose another name, or overwrite it.")
     if path.exists():
         raise taken
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    write_dataset(draft, dataset)
-    with files.writing(path):
+    with files.writing(path), files.drafting(path) as draft:
+        write_dataset(draft, dataset)
         try:
             path.hardlink_to(draft)  # unlike a rename, this fails if another save has taken the name meanwhile
         except OSError as error:
             if path.exists():
                 raise taken from error
             draft.replace(path)  # a file system without hard links
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def maker_of(name: str) -> str:
@@ -78,16 +74,9 @@ def exists(name: str) -> bool:
     return _path(name).is_file()
 
 
-def version(path: Path) -> tuple[int, int, int]:
-    """Differs once the file has been replaced, so it keys what is kept of the file in memory."""
-    with files.reading(path):
-        found = path.stat()
-    return found.st_ino, found.st_mtime_ns, found.st_size
-
-
 @lru_cache(maxsize=1024)
 def _name_in(path: Path, version: tuple[int, int, int]) -> str:
-    with files.reading(path), np.load(path, allow_pickle=False) as archive:
+    with files.opening(path) as file, np.load(file, allow_pickle=False) as archive:
         return files.array_json(archive["dataset"])["name"]
 
 
@@ -101,7 +90,7 @@ def names() -> list[str]:
     found = []
     for path in (files.home() / "graphs").glob("*.npz"):
         try:
-            name = _name_in(path, version(path))
+            name = _name_in(path, files.version(path))
         except StoreError:
             continue
         if _path(name) == path:
@@ -112,12 +101,11 @@ def names() -> list[str]:
 def load(name: str) -> Dataset:
     if not exists(name):
         raise _missing(name)
-    return _dataset_in(_path(name), version(_path(name)))
+    return _dataset_in(_path(name), files.version(_path(name)))
 
 
 def delete(name: str) -> None:
     if not exists(name):
         raise _missing(name)
-    with files.writing(_path(name)):
-        _path(name).unlink(missing_ok=True)
-        _path(name).with_suffix(".maker").unlink(missing_ok=True)
+    files.delete(_path(name))
+    files.discard(_path(name).with_suffix(".maker"))

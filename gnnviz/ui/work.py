@@ -16,7 +16,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, cache
 from gnnviz.runs import Store
-from gnnviz.ui import offstage, polling, text
+from gnnviz.ui import actions, offstage, polling, text
 from gnnviz.ui.pacing import POLL_SECONDS
 from gnnviz.ui.server import pool
 
@@ -46,7 +46,7 @@ def result(
         try:
             return _result(cache.result_path(job.key))
         except StoreError:  # a cache that is damaged is simply made again
-            cache.result_path(job.key).unlink(missing_ok=True)
+            cache.forget(job.key)
             st.rerun()
     offstage.waits_for(job)
 
@@ -70,10 +70,9 @@ def _progress(job: Job, label: str, key: str) -> None:
         if job.active:
             doing = job.message or (label if job.state == "running" else f"{label}: waiting for a worker")
             st.progress(min(max(job.fraction, 0.0), 1.0), text.plain(doing))
-            st.button("Stop", key=f"stop-{key}", on_click=pool().stop, args=(job,), type="tertiary")
-        elif st.button(f"{label} again", key=f"again-{key}", icon=":material/refresh:"):
-            pool().forget(job)
-            st.rerun()
+            actions.button("Stop", lambda: pool().stop(job), f"stop-{key}", type="tertiary")
+        else:
+            actions.button(f"{label} again", lambda: pool().forget(job), f"again-{key}", icon=":material/refresh:")
 
 
 @cached(16)

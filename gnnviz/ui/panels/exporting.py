@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import re
+from functools import partial
 
 import streamlit as st
 
 from gnnviz.analysis import exports
 from gnnviz.runs import Run
-from gnnviz.ui import state, text, work
+from gnnviz.ui import actions, state, text, work
 from gnnviz.ui.panels import replaying
 
 
@@ -34,8 +35,8 @@ def _script(run: Run, file: str) -> None:
 
     label, icon, reason = "Make a script", ":material/code:", script.obstacle(run)
     if reason or state.remembered("script-of", None) != run:
-        asked = ("script-of", run)
-        st.button(label, "make-script", None, state.remember, asked, icon=icon, disabled=bool(reason), width="stretch")
+        ask = partial(state.remember, "script-of", run)
+        actions.button(label, ask, "make-script", icon=icon, disabled=bool(reason), width="stretch")
     elif (data := work.result("training.script_data", "Make the script", run=run.id)) is not None:
         st.download_button(
             "Download the script",

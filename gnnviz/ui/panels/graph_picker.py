@@ -17,7 +17,7 @@ from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.named import is_named, load_named
 from gnnviz.jobs import cache
 from gnnviz.runs import Store
-from gnnviz.ui import forms, state, text, work
+from gnnviz.ui import actions, forms, state, text, work
 
 
 def picker() -> None:
@@ -44,7 +44,9 @@ def picker() -> None:
     if generator and generator.settings():
 
         def changed(name: str, value: Any) -> None:
-            state.choose_graph(generator.checked(generator.model_dump() | {name: value}).reference)
+            now = builtin.parse(state.session().graph)  # another of its settings may have come in the same message
+            if now and now.name == generator.name:
+                state.choose_graph(now.checked(now.model_dump() | {name: value}).reference)
 
         with (
             st.popover("", icon=":material/tune:", help="Settings of this graph", key="graph-settings"),
@@ -101,7 +103,7 @@ def _generated(settings: builtin.Builtin) -> Dataset | None:
     if found is None:
         return None
     if not Store().has_dataset(digest := files.array_json(found["digest"])):  # tidied away, since no run used it
-        cache.result_path(cache.key_of("graphs.build", {"reference": reference})).unlink(missing_ok=True)
+        cache.forget(cache.key_of("graphs.build", {"reference": reference}))
         return _generated(settings)
     with st.spinner("Opening the graph"):
         return Store().dataset(digest)
@@ -115,8 +117,9 @@ def _fetch(entry: catalogue.Entry) -> None:
             f"{entry.name} is not on this machine yet. gnnviz can download it, once. Without a network, put "
             f"{', '.join(missing)} in {catalogue.data_folder() / entry.raw_folder}."
         )
-        if not st.button(f"Download {entry.name}", type="primary", icon=":material/download:"):
-            return
+        look: dict[str, Any] = {"type": "primary", "icon": ":material/download:"}
+        actions.button(f"Download {entry.name}", lambda: state.remember(asked, time.time()), asked, **look)
+        return
     state.remember(asked, state.remembered(asked, None) or time.time())
     if (
         work.result("graphs.fetch", f"Fetch {entry.name}", name=entry.name, attempt=state.remembered(asked, 0.0))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import streamlit as st
 
-from gnnviz.analysis import embeddings, projection
+from gnnviz.analysis import embeddings, folds, projection
 from gnnviz.analysis.grouping import Groups
 from gnnviz.figures import charts, run_scenes, scenes
 from gnnviz.figures.encoding import Scene
@@ -102,7 +102,8 @@ def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
     # The axis grows in steps, since a run may stop long before its last epoch.
     room = min(max(shown.training.epochs, len(history)), 200 * 2 ** (len(history) // 200).bit_length())
     epochs = room if not status or status.active else max(len(history), 1)
-    best = {"x": status.best_epoch, "name": "best"} if status and status.best_epoch is not None else None
+    name = "median best" if run and folds.has_folds(run) else "best"
+    best = {"x": status.best_epoch, "name": name} if status and status.best_epoch is not None else None
     if snapshot and state.session().epoch is not None and (not best or snapshot.epoch != best["x"]):
         best = {"x": snapshot.epoch, "name": "shown"}
     metric = (
@@ -111,11 +112,11 @@ def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
         else {"regression": "r2", "link": "auc"}.get(shown.task.name, "accuracy")
     )
     kinds = ["loss"] if shown.task.name == "embed" else ["loss", "score"]
+    level = folds.best_validation(run) if run else None
     for kind, cell in zip(kinds, st.columns(len(kinds), gap="small"), strict=True):
         with cell:
-            canvas.show(
-                charts.curves(history, "loss" if kind == "loss" else "score", metric, epochs, marker=best), kind, height
-            )
+            scene = charts.curves(history, "loss" if kind == "loss" else "score", metric, epochs, level, marker=best)
+            canvas.show(scene, kind, height)
     st.caption(
         ("The loss that your loop reports." if shown.own else "Labels play no part in this loss.")
         if shown.task.name == "embed"

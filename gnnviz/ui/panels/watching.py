@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from gnnviz.analysis import folds
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES, format_score
@@ -95,7 +96,7 @@ def status_line(run: Run) -> str:
         return f"**{doing} {len(history)}**{planned}{scored} · {device}"
     if status.best_epoch is None:
         return f"{name} failed." if status.state == "failed" else f"{name} was stopped before it began."
-    when = f"at epoch {status.best_epoch}, the best of {status.epochs}{' (stopped)' * (status.state == 'stopped')}"
+    when = f"at {folds.best_moment(run)}"
     if run.test is None:
         return f"**Trained**, with nothing held out to test on. Shown {when} · {device}"
     return f"**Test {METRIC_NAMES[status.metric]} :primary[{format_score(status.metric, run.test)}]** {when} · {device}"
