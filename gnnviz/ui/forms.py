@@ -1,4 +1,4 @@
-"""Widgets for settings, derived from their fields."""
+"""Widgets for files, and for settings, derived from their fields."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit import config
 
+from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.settings import Settings, bounds, choices
 from gnnviz.ui import state, text
 
@@ -42,6 +44,12 @@ def select(
     state.controlled(
         st.selectbox, label, key, value, choose, options=list(labels), format_func=shown, filter_mode=None, **more
     )
+
+
+def file_box(label: str, key: str, **more: Any) -> Any:
+    """An uploader that offers no more than the server accepts, which is counted with the rest of the request."""
+    most = min(LIMITS["bytes"] // 2**20, config.get_option("server.maxUploadSize") - 1)
+    return st.file_uploader(label, key=key, max_upload_size=max(most, 1), **more)
 
 
 def field(group: Settings, name: str, changed: Callable[[str, Any], None], objection: Objection | None = None) -> None:

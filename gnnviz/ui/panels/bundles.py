@@ -7,19 +7,14 @@ from typing import IO
 import streamlit as st
 
 from gnnviz.errors import GnnvizError
-from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.runs import bundle
-from gnnviz.ui import access, navigation, state, text
+from gnnviz.ui import access, forms, state, text
 
 
 def opener() -> None:
     """An uploader that imports a bundle and goes to its run."""
-    dropped = st.file_uploader(
-        "Open a bundle",
-        key="bundle-file",
-        help=f"A {bundle.SUFFIX} file, from Export on the Train page or from `gnnviz export RUN --as bundle`",
-        max_upload_size=LIMITS["bytes"] // 2**20,
-    )
+    about = f"A {bundle.SUFFIX} file, from Export on the Train page or from `gnnviz export RUN --as bundle`"
+    dropped = forms.file_box("Open a bundle", "bundle-file", help=about)
     if dropped:
         open_bundle(dropped, dropped.name)
 
@@ -29,7 +24,8 @@ def open_bundle(file: IO[bytes], name: str) -> None:
     try:
         with st.spinner("Opening the bundle"):
             state.open_run(bundle.read(file, name, maker=access.visitor()))
+            state.go("train")
     except GnnvizError as error:
         text.error(error)
         return
-    st.switch_page(navigation.page("train"))
+    st.rerun()

@@ -7,10 +7,9 @@ from functools import partial
 import streamlit as st
 
 from gnnviz.graphs import uploads
-from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.graphs.readers.source import Source
 from gnnviz.runs import bundle
-from gnnviz.ui import state
+from gnnviz.ui import forms, state
 from gnnviz.ui.panels import bundles
 
 _EXAMPLE = {
@@ -52,7 +51,7 @@ def is_example(upload: uploads.Upload) -> bool:
     return upload.names == ("example", "example nodes")
 
 
-def _take(sources: list[Source]) -> None:
+def take_files(sources: list[Source]) -> None:
     """New files start from the guesses, and from their own name."""
     example = [Source("example", _EXAMPLE["edges"].encode()), Source("example nodes", _EXAMPLE["nodes"].encode())]
     state.remember("upload", uploads.stage(sources or example))
@@ -62,17 +61,16 @@ def _take(sources: list[Source]) -> None:
 
 def drop_zone() -> None:
     # The widget is emptied by a visit to another page, and that must not pass for the user removing the files.
-    dropped = st.file_uploader(
+    dropped = forms.file_box(
         "Graph files",
+        "upload-files",
         accept_multiple_files=True,
-        key="upload-files",
         on_change=partial(state.remember, "upload-dropped", True),
-        max_upload_size=LIMITS["bytes"] // 2**20,
         label_visibility="collapsed",
     )
     runs = [file for file in dropped if bundle.is_bundle(file) or file.name.endswith(bundle.SUFFIX)]
     if state.remembered("upload-dropped", False):
-        _take([Source(file.name, file.getvalue()) for file in dropped if file not in runs])
+        take_files([Source(file.name, file.getvalue()) for file in dropped if file not in runs])
         state.remember("upload-dropped", False)
     for file in runs:
         bundles.open_bundle(file, file.name)
@@ -89,7 +87,7 @@ def paste_boxes() -> None:
         if changed == "edges" and texts["nodes"] == _EXAMPLE["nodes"] and "oak," not in words:
             texts["nodes"] = ""  # the example's nodes have nothing to do with these edges
         state.remember("upload-pasted", texts)
-        _take([Source(f"pasted {part}", words.encode()) for part, words in texts.items() if words.strip()])
+        take_files([Source(f"pasted {part}", words.encode()) for part, words in texts.items() if words.strip()])
 
     labels = {"edges": "Edges, or a whole graph", "nodes": "Nodes (optional)"}
     for (part, words), cell in zip(state.remembered("upload-pasted", _EXAMPLE).items(), st.columns(2), strict=True):
@@ -100,5 +98,5 @@ def paste_boxes() -> None:
 def current() -> uploads.Upload:
     upload = state.remembered("upload", None)
     if upload is None or not upload.folder.exists():
-        _take([])
+        take_files([])
     return state.remembered("upload", None)  # type: ignore[return-value]
