@@ -47,6 +47,7 @@ class Action:
 class Session:
     graph: str = FIRST_GRAPH
     run: Run | None = None
+    set_aside: Run | None = None  # the run that was open until the recipe was changed
     model: str = "gcn"
     task: str | None = None  # None follows the data
     settings: dict[str, Any] = field(default_factory=dict)  # only those that the user changed
@@ -141,7 +142,7 @@ def choose_graph(reference: str) -> None:
     current = session()
     if reference != current.graph:
         current.graph, current.run, current.task, current.speed = reference, None, None, None
-        current.settings, current.selection = {}, ()
+        current.settings, current.selection, current.set_aside = {}, (), None
 
 
 def reference_of(dataset: Dataset) -> str:
@@ -159,7 +160,7 @@ def open_recipe(dataset: Dataset, recipe: Recipe) -> None:
     """Take up a graph and settings, with no run. A user's own model has no settings, so the visitor's stay."""
     open_dataset(dataset)
     current, settings = session(), recipe.flat()
-    current.run, current.epoch = None, None
+    current.run, current.set_aside, current.epoch = None, None, None
     if recipe.own:
         return
     current.model, current.task = settings.pop("model"), settings.pop("task")

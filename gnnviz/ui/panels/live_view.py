@@ -19,8 +19,8 @@ RESERVED = 215
 
 
 def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
-    """``dataset`` and ``recipe`` are the visitor's present choices. A run is always shown on its own graph."""
-    shown = run.dataset if run else dataset
+    """``dataset`` and ``recipe`` are the visitor's present choices. A run is always shown with its own."""
+    shown, recipe = (run.dataset, run.recipe) if run else (dataset, recipe)
 
     def draw(places: np.ndarray | Groups | None) -> None:
         snapshot = run.snapshot(state.session().epoch) if run else None
@@ -28,7 +28,7 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
             key="status", horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
         ):
             with st.container(key="equation", width="content"):
-                st.latex((run.recipe if run and run.recipe.own else recipe).model.equation(), width="content")
+                st.latex(recipe.model.equation(), width="content")
             st.markdown(watching.status_line(run) if run else text.plain(recipe.model.about), width="content")
         left, right = st.columns([11, 9], gap="small")
         with left:
@@ -64,9 +64,13 @@ def _graph(dataset: Dataset, places: np.ndarray | Groups | None, run: Run | None
         canvas.show_nodes(scene, dataset.graph.ids, "graph", height)
     if run and snapshot:
         timeline.slider(run, snapshot)
-    text.caption(
-        run_scenes.how_to_read(run, snapshot) if run and snapshot else "Press Train to see the predictions form."
-    )
+    text.caption(run_scenes.how_to_read(run, snapshot) if run and snapshot else _invitation())
+
+
+def _invitation() -> str:
+    if (current := state.session()).set_aside and not current.run:
+        return "Press Train to try these choices. Your last run is kept under 'Open an earlier run'."
+    return "Press Train to see the predictions form."
 
 
 def _embedding(dataset: Dataset, run: Run | None, snapshot: Snapshot | None) -> None:
@@ -98,9 +102,8 @@ def _embedding(dataset: Dataset, run: Run | None, snapshot: Snapshot | None) -> 
 
 def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
     history, status, height = run.history if run else [], run and run.status, canvas.tall(RESERVED, 0.45)
-    shown = run.recipe if run else recipe
     # The axis grows in steps, since a run may stop long before its last epoch.
-    room = min(max(shown.training.epochs, len(history)), 200 * 2 ** (len(history) // 200).bit_length())
+    room = min(max(recipe.training.epochs, len(history)), 200 * 2 ** (len(history) // 200).bit_length())
     epochs = room if not status or status.active else max(len(history), 1)
     name = "median best" if run and folds.has_folds(run) else "best"
     best = {"x": status.best_epoch, "name": name} if status and status.best_epoch is not None else None
@@ -109,16 +112,16 @@ def _curves(recipe: Recipe, run: Run | None, snapshot: Snapshot | None) -> None:
     metric = (
         status.metric
         if status and status.metric
-        else {"regression": "r2", "link": "auc"}.get(shown.task.name, "accuracy")
+        else {"regression": "r2", "link": "auc"}.get(recipe.task.name, "accuracy")
     )
-    kinds = ["loss"] if shown.task.name == "embed" else ["loss", "score"]
+    kinds = ["loss"] if recipe.task.name == "embed" else ["loss", "score"]
     level = folds.best_validation(run) if run else None
     for kind, cell in zip(kinds, st.columns(len(kinds), gap="small"), strict=True):
         with cell:
             scene = charts.curves(history, "loss" if kind == "loss" else "score", metric, epochs, level, marker=best)
             canvas.show(scene, kind, height)
     st.caption(
-        ("The loss that your loop reports." if shown.own else "Labels play no part in this loss.")
-        if shown.task.name == "embed"
+        ("The loss that your loop reports." if recipe.own else "Labels play no part in this loss.")
+        if recipe.task.name == "embed"
         else "When validation parts from training, the model is memorising."
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,7 +12,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, make_recipe, misfit, remarks
 from gnnviz.recipes.fit import split_columns
 from gnnviz.recipes.presets import default_task, setting_names
-from gnnviz.ui import forms, state, text
+from gnnviz.ui import actions, forms, state, text
 
 
 def draft(dataset: Dataset, **changes: Any) -> Recipe:
@@ -33,13 +34,21 @@ def _objection(dataset: Dataset, name: str, value: Any) -> str | None:
     return None if reason is None or reason == misfit(dataset, draft(dataset), here=False) else reason
 
 
-def model_and_task(dataset: Dataset, recipe: Recipe) -> None:
+def _change(dataset: Dataset, **fields: Any) -> None:
+    """Set these fields of the session. A run is shown only with the recipe that made it, so the open one is set aside."""
     current = state.session()
+    vars(current).update(fields)
+    run = current.run or current.set_aside
+    fits = run is not None and run.exists and run.recipe == draft(dataset)
+    current.run, current.set_aside = (run, None) if fits else (None, run)
+
+
+def model_and_task(dataset: Dataset, recipe: Recipe) -> None:
     for name, kinds, width in (("model", MODELS, 150), ("task", TASKS, 175)):
         value = getattr(recipe, name).name
 
         def choose(option: str, name: str = name) -> None:
-            setattr(current, name, option)
+            _change(dataset, **{name: option})
 
         reasons = {option: why for option in kinds if option != value and (why := _objection(dataset, name, option))}
         labels = {option: kind.label for option, kind in kinds.items()}
@@ -55,7 +64,7 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
         except RecipeError as error:
             state.tell(str(error))
         else:
-            current.settings[name] = value
+            _change(dataset, settings=current.settings | {name: value})
 
     def objection(name: str, value: Any) -> str | None:
         return _objection(dataset, name, value)
@@ -92,6 +101,5 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
             forms.fields(recipe.inputs, changed, objection)
         if said := remarks(dataset, recipe):
             text.caption(*said)
-        st.button(
-            "Reset to the defaults", on_click=current.settings.clear, disabled=not current.settings, type="tertiary"
-        )
+        reset = partial(_change, dataset, settings={})
+        actions.button("Reset to the defaults", reset, "reset-recipe", disabled=not current.settings, type="tertiary")

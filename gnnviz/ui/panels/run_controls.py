@@ -45,7 +45,8 @@ def start(dataset: Dataset, recipe: Recipe) -> None:
     run = Store().create(dataset, recipe, Control(pace=SPEEDS[_speed(dataset)]), maker=access.visitor())
     pool().train(run, current.device)
     state.remember("started", run)
-    current.run, current.model, current.task, current.epoch = run, recipe.model.name, recipe.task.name, None
+    current.run, current.set_aside, current.epoch = run, None, None
+    current.model, current.task = recipe.model.name, recipe.task.name
 
 
 def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train", then: str | None = None) -> None:
@@ -97,7 +98,8 @@ def picker(width: int = 330) -> None:
     alone = [summary for summary in Store().summaries() if not summary.group]
     mine = set(filter(access.owns, {summary.maker for summary in alone}))
     alone.sort(key=lambda summary: summary.maker not in mine)
-    runs = {summary.id: summary for summary in [*alone[:_LISTED_RUNS], *map(summarise, filter(None, [current]))]}
+    at_hand = [summarise(run) for run in (current, state.session().set_aside) if run and run.exists]
+    runs = {summary.id: summary for summary in [*alone[:_LISTED_RUNS], *at_hand]}
     if not runs:
         return
 

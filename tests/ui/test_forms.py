@@ -1,9 +1,15 @@
-"""Messages as a browser sends them to a busy server: together, twice over, late, or on one another's heels."""
+"""What is entered is what is used, though messages come together, twice over, late, or on one another's heels."""
+
+import tomllib
 
 import pytest
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.util import patch_config_options
 
+import gnnviz
+from gnnviz.files import app_folder
+from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.jobs import Pool
 from gnnviz.runs import Store
 from gnnviz.ui import actions, state
@@ -36,6 +42,10 @@ def visit(home, scenes, monkeypatch):
 def message(app):
     """What the browser would send now. ``app._run`` delivers it."""
     return app._tree.get_widget_states()
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
 
 
 def models():
@@ -105,4 +115,30 @@ def test_a_late_message_does_not_undo_what_the_app_has_set(visit):
     app.session_state.session.model = "gat"
     app.run()._run(late)
     assert app.session_state.session.model == "gat"
-    assert [box.value for box in app.selectbox if box.label == "Model"] == ["gat"]
+    assert labelled(app.selectbox, "Model").value == "gat"
+
+
+@pytest.mark.parametrize(("label", "other"), [("Model", "gcn"), ("Task", "link"), ("Width", 7)])
+def test_a_run_is_shown_only_with_the_recipe_that_made_it(visit, scenes, label, other):
+    def choose(value):
+        app.session_state["recipe-settings"] = True
+        labelled([*app.selectbox, *app.number_input], label).set_value(value).run()
+        return any("Test accuracy" in part.value for part in app.markdown), "marks" in scenes["graph"]
+
+    run = gnnviz.train("karate", "gat", epochs=2)
+    app = visit("train", run=run.id)
+    app.session_state["recipe-settings"] = True
+    own = labelled([*app.run().selectbox, *app.number_input], label).value
+    assert choose(other) == (False, False)
+    assert not app.metric and "run" not in app.query_params and len(labelled(app.selectbox, "Run").options) == 1
+    assert choose(own) == (True, True)
+
+
+@pytest.mark.parametrize("page", ["upload", "compare"])
+def test_an_uploader_offers_what_the_server_accepts(visit, page):
+    shipped = tomllib.loads((app_folder() / ".streamlit/config.toml").read_text("utf-8"))["server"]["maxUploadSize"]
+    gnnviz.train("karate", epochs=1)
+    for accepted, offered in ((shipped, LIMITS["bytes"] // 2**20), (50, 49)):
+        with patch_config_options({"server.maxUploadSize": accepted}):
+            boxes = visit(page, section="runs").get("file_uploader")
+        assert [box.proto.max_upload_size_mb for box in boxes] == [offered]
