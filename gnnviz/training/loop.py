@@ -133,7 +133,7 @@ def _finish(
         validation=_defined(validation),
         seconds=round(time.monotonic() - started, 3),
     )
-    (run.folder / "snapshots" / "live.npz").unlink(missing_ok=True)
+    files.discard(run.folder / "snapshots" / "live.npz")
 
 
 def _defined(score: float | None) -> float | None:
