@@ -9,6 +9,7 @@ import numpy as np
 from gnnviz.analysis import attention, embeddings
 from gnnviz.analysis.predictions import run_predictions
 from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.files import Arrays
 from gnnviz.runs import Run, Snapshot
 
 if TYPE_CHECKING:
@@ -18,9 +19,18 @@ KINDS = ("attention", "embeddings", "predictions")
 
 
 def export(
-    run: Run, kind: str, epoch: int | None = None, layer: int | None = None, *, snapshot: Snapshot | None = None
+    run: Run,
+    kind: str,
+    epoch: int | None = None,
+    layer: int | None = None,
+    *,
+    snapshot: Snapshot | None = None,
+    links: Arrays | None = None,
 ) -> bytes:
-    """Of this ``snapshot``, or of the kept one nearest to ``epoch``, by default the best. ``layer`` is an index, from 0."""
+    """Of this ``snapshot``, or of the kept one nearest to ``epoch``, by default the best. ``layer`` is an index, from 0.
+
+    ``links`` are those predicted at that epoch, where it isn't the best.
+    """
     from gnnviz.graphs.writers import csv_bytes
 
     snapshot = snapshot or run.snapshot(epoch)
@@ -33,7 +43,7 @@ def export(
     elif kind == "embeddings":
         table = embedding_table(run, snapshot, embeddings.usual_layer(run) if layer is None else layer)
     else:
-        table = run_predictions(run, snapshot)
+        table = run_predictions(run, snapshot, links)
     # The headings are gnnviz's own words, so they need no quotes.
     headings, rest = csv_bytes(table).split(b"\n", 1)
     return headings.replace(b'"', b"") + b"\n" + rest

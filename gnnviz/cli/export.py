@@ -13,6 +13,7 @@ from gnnviz.analysis import exports
 from gnnviz.cli.output import write_files
 from gnnviz.cli.progress import progress_bar
 from gnnviz.errors import GnnvizError
+from gnnviz.jobs.work import obtain
 from gnnviz.runs import Run, Store
 
 
@@ -65,7 +66,6 @@ def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer
 
 def _script(run: Run, output: Path, force: bool) -> None:
     from gnnviz.exports import script
-    from gnnviz.jobs.work import obtain
 
     if reason := script.obstacle(run):
         raise GnnvizError(reason)
@@ -106,13 +106,21 @@ def _bundle(run: Run, output: Path) -> None:
 
 
 def _table(run: Run, kind: str, output: Path | None, epoch: int | None, layer: int | None) -> None:
-    with progress_bar(f"Working out the {kind}"):
+    with progress_bar(f"Working out the {kind}") as report:
         snapshot = run.snapshot(epoch)
         if snapshot and snapshot.trimmed:
             from gnnviz.training.rebuilt import untrimmed
 
             snapshot = untrimmed(run, snapshot)
-        table = exports.export(run, kind, epoch, None if layer is None else layer - 1, snapshot=snapshot)
+        links = None
+        if (
+            snapshot
+            and kind == "predictions"
+            and "missing_pairs" in run.result
+            and snapshot.epoch != run.status.best_epoch
+        ):
+            links = obtain("inspection.links", report, run=run.id, epoch=snapshot.epoch)
+        table = exports.export(run, kind, epoch, None if layer is None else layer - 1, snapshot=snapshot, links=links)
     if output:
         write_files({output: table})
     else:  # the next program in a pipe would take the byte-order mark for part of the first heading

@@ -31,7 +31,7 @@ def info(dataset: Dataset, as_json: bool) -> None:
         return
     click.echo(f"{dataset.name}{': ' if dataset.about else ''}{dataset.about}")
     for name, value in facts.items():
-        if value is not None:
+        if value is not None and name != "homophily_with_loops":
             shown = (
                 ("no", "yes")[value]
                 if isinstance(value, bool)
@@ -40,5 +40,5 @@ def info(dataset: Dataset, as_json: bool) -> None:
                 else value
             )
             click.echo(f"  {name.replace('_', ' '):<12} {shown}")
-    for note in dataset.notes:
+    for note in filter(None, [counted.loops_note, *dataset.notes]):
         click.echo(note)

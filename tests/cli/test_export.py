@@ -10,9 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 import gnnviz
+from gnnviz.analysis.predictions import run_predictions
 from gnnviz.cli import gnnviz as command
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.jobs.work import inspection
 from tests.samples import sample
 
 IDS = ["007", "7", "NA", "C#", 'say "hi", Zoë', "x", "y", "z"]
@@ -149,3 +151,12 @@ def test_a_link_a_pipe_and_a_private_file_stay_what_they_are(run, tmp_path):
             exporting(run, "predictions", path)
         assert reader.read() == private.read_bytes() != b""
     assert link.is_symlink() and pipe.is_fifo() and stat.S_IMODE(private.stat().st_mode) == 0o600
+
+
+def test_links_are_those_of_the_chosen_epoch(export):
+    run = gnnviz.train("karate", task="link", epochs=20, device="cpu")
+    first = run_predictions(run, links=inspection.links(lambda *report: None, run.id, 0))
+    pairs = [
+        [tuple(row.values())[:2] for row in export(run, "predictions", *flags)] for flags in [(), ("--epoch", "0")]
+    ]
+    assert pairs[0] != pairs[1] == list(first.iloc[:, :2].itertuples(index=False, name=None))

@@ -62,3 +62,8 @@ def test_each_folder_of_tables_trains(data, folder, target, metric, beaten):
     assert report["metric"] == metric
     assert report["test_mean"] > beaten
     assert target in (None, Store().open(report["runs"][0]["id"]).dataset.target.name)
+
+
+def test_info_says_how_self_loops_count(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\na,b\nb,b\n")
+    assert "gives a mean degree of 2.00." in CliRunner().invoke(gnnviz, ["info", str(tmp_path / "edges.csv")]).stdout
