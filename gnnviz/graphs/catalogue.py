@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gnnviz import files
+from gnnviz import files, scratch
 from gnnviz.errors import GraphError
 from gnnviz.graphs.dataset import Dataset, read_dataset
 
@@ -121,7 +121,7 @@ def data_folder() -> Path:
 
 
 def cache_path(name: str) -> Path:
-    return files.home() / "catalogue" / f"{name}.npz"
+    return scratch.usable(files.home() / "catalogue" / f"{name}.npz")
 
 
 def missing_files(entry: Entry) -> list[str]:
@@ -137,12 +137,14 @@ def load(name: str, progress: Progress | None = None) -> Dataset:
 
 def _convert(entry: Entry, progress: Progress) -> None:
     downloading = bool(missing_files(entry))
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as said:
-        command = files.module_command("gnnviz.graphs.pyg_download", entry.name, scratch)
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=said, stderr=subprocess.DEVNULL) as child:
+    with tempfile.TemporaryDirectory() as copy, tempfile.TemporaryFile() as said:
+        command = files.module_command("gnnviz.graphs.pyg_download", entry.name, copy)
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=said, stderr=subprocess.DEVNULL, env=scratch.child_environment()
+        ) as child:
             try:
                 while not _ended(child):
-                    arrived = sum((Path(scratch) / entry.raw_folder / name).exists() for name in entry.raw_files)
+                    arrived = sum((Path(copy) / entry.raw_folder / name).exists() for name in entry.raw_files)
                     if downloading and arrived < len(entry.raw_files):
                         message = f"Downloading {entry.name}: {arrived} of {len(entry.raw_files)} files"
                     else:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gnnviz import files
+from gnnviz import files, scratch
 from gnnviz.errors import StoreError
 
 CACHE_BYTES = 2**30
@@ -22,11 +22,11 @@ def key_of(work: str, arguments: Mapping[str, Any]) -> str:
 
 
 def result_path(key: str) -> Path:
-    return files.home() / "cache" / f"{key}.npz"
+    return scratch.usable(files.home() / "cache" / f"{key}.npz")
 
 
 def partial_path(key: str) -> Path:
-    return files.home() / "cache" / f"{key}.partial.npz"
+    return scratch.usable(files.home() / "cache" / f"{key}.partial.npz")
 
 
 def read_partial(key: str) -> files.Arrays | None:

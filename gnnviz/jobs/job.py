@@ -22,7 +22,7 @@ class Job:
     state: State = "queued"
     fraction: float = 0.0
     message: str = ""  # what it is doing, or why it failed
-    lost: bool = False  # it failed because its worker did, so another try may succeed
+    lost: bool = False  # it was cut short by its worker's end, so another try may succeed
     asked_at: float = field(default_factory=time.monotonic)
 
     @property

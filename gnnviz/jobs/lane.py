@@ -18,6 +18,8 @@ PAUSED_SECONDS = 120.0
 # A worker beyond the first ends after this long without work, and gives its memory back.
 IDLE_SECONDS = 300.0
 _LOOK_SECONDS = 0.5
+# How long closing waits for stopped runs to be tested. A container's other processes end with its first.
+_CLOSING_SECONDS = 8.0
 
 
 class Lane:
@@ -77,12 +79,26 @@ class Lane:
                 job.state = "stopped"
                 self._running[job].interrupt(job)
 
+    def stop_run(self, run: Run) -> None:
+        """One that has begun is then tested with its best weights so far."""
+        withdrawn = [job for job in self.queue() if job.run == run and self.withdraw(job)]
+        if run.exists:
+            run.steer(stop=True)
+            if withdrawn:
+                run.update(state="stopped")
+
     def close(self) -> None:
+        """Runs are stopped, and keep their results."""
         with self._changed:
             self._closed = True
             self._changed.notify()
-            for job in list(self._waiting):
+            for job in [*self._waiting, *self._running]:
+                job.lost = True
+                if job.run:
+                    with suppress(GnnvizError):
+                        self.stop_run(job.run)
                 self.withdraw(job)
+            self._changed.wait_for(lambda: not any(job.run for job in self._running), _CLOSING_SECONDS)
             workers = [*self._running.values(), *(worker for worker, _ in self._idle)]
         for worker in workers:
             worker.close()
@@ -133,7 +149,7 @@ class Lane:
                 del self._running[job]
                 self._idle.append((worker, time.monotonic()))
                 _end(job, *ending)
-                self._changed.notify()
+                self._changed.notify_all()
 
 
 def _paused_for(run: Run) -> float:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import threading
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import Any
 
 import psutil
 
-from gnnviz import files
+from gnnviz import files, scratch
 from gnnviz.jobs.job import Job, State
 
 CORES = psutil.cpu_count() or 1
@@ -28,7 +27,7 @@ class LocalWorker:
             files.module_command("gnnviz.jobs.worker", lane),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=threads | os.environ,
+            env=threads | scratch.child_environment(),
             text=True,
         )
         self._job: Job | None = None
@@ -45,7 +44,9 @@ class LocalWorker:
     def perform(self, job: Job) -> tuple[State, str]:
         assert self._process.stdout is not None
         self._job = job
-        self._send({"work": job.work, "arguments": job.arguments, "key": job.key, "cached": job.run is None})
+        self._send(
+            {"work": job.work, "arguments": job.arguments, "key": job.key, "run": job.run and str(job.run.folder)}
+        )
         while (line := self._process.stdout.readline()).endswith("\n"):
             report = json.loads(line)
             if "state" in report:
@@ -64,5 +65,10 @@ class LocalWorker:
         timer.start()
 
     def close(self) -> None:
+        """One that is still testing a stopped run is left to finish that, and then ends by itself."""
+        if (job := self._job) and job.run and self._process.stdin:
+            with suppress(OSError):
+                self._process.stdin.close()
+            return
         self._process.kill()
         self._process.wait()

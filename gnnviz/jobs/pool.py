@@ -60,11 +60,7 @@ class Pool:
         return next((job.message for job in self._training.running() if job.run == run), "")
 
     def stop_run(self, run: Run) -> None:
-        withdrawn = [job for job in self._training.queue() if job.run == run and self._training.withdraw(job)]
-        if run.exists:
-            run.steer(stop=True)
-            if withdrawn:
-                run.update(state="stopped")
+        self._training.stop_run(run)
 
     def compute(self, work: str, **arguments: Any) -> Job:
         """The job for this work, started if need be. Ask again for its progress; its result is in ``cache``.

@@ -10,14 +10,19 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs import cache
+from gnnviz.runs import Run
 
 # Imported before the first job arrives, so that the first click doesn't wait for them.
 _WARM = {"training": ("gnnviz.training.loop", "torch._dynamo"), "analysis": ("openTSNE",)}
+# How long a run may take to stop and be tested, once its server has gone.
+_FINISH_SECONDS = 600
 
 
 class Stopped(BaseException):
@@ -32,20 +37,39 @@ def serve(lane: str) -> None:
     if hasattr(os, "nice"):
         os.nice(5)
     requests: queue.Queue[dict[str, Any]] = queue.Queue()
-    stopping = threading.Event()
+    stopping, idle = threading.Event(), threading.Event()
+    idle.set()
+    training: str | None = None  # the folder of the run in hand
+
+    def leave() -> None:
+        """End the process, after stopping any run as its Stop button would, so that it keeps its results."""
+        try:
+            if training and not idle.is_set():
+                Run(Path(training)).steer(stop=True)
+                idle.wait(_FINISH_SECONDS)
+        finally:
+            os._exit(0)
+
+    # A service manager, or a terminal that is closed, signals the workers along with their server.
+    for name in {"SIGTERM", "SIGHUP"}.intersection(dir(signal)):
+        signal.signal(getattr(signal, name), lambda *_: threading.Thread(target=leave).start())
 
     def listen() -> None:
+        nonlocal training
         for line in sys.stdin:
             message = json.loads(line)
             if "stop" in message:
                 stopping.set()
             else:
                 stopping.clear()
+                training = message["run"]
+                idle.clear()
                 requests.put(message)
-        os._exit(0)
+        leave()
 
     def report(**message: Any) -> None:
-        print(json.dumps(message), file=reports, flush=True)
+        with suppress(OSError):  # the server has gone, which ``listen`` hears too
+            print(json.dumps(message), file=reports, flush=True)
 
     threading.Thread(target=listen, daemon=True).start()
     for module in _WARM[lane]:
@@ -63,6 +87,7 @@ def serve(lane: str) -> None:
             report(fraction=float(fraction), message=message)
 
         state, message = _perform(request, progress)
+        idle.set()
         report(state=state, message=message)
 
 
@@ -71,7 +96,7 @@ def _perform(request: dict[str, Any], progress: Any) -> tuple[str, str]:
         module, function = request["work"].split(".")
         work = getattr(importlib.import_module(f"gnnviz.jobs.work.{module}"), function)
         result = work(progress, **request["arguments"])
-        if request["cached"]:
+        if not request["run"]:
             cache.store(request["key"], result)
     except Stopped:
         return "stopped", ""

@@ -280,7 +280,7 @@ def _install(bundle: Bundle, store: Store, run: Run, maker: str, group: str) -> 
             "format": stored.FORMAT,
             "created": manifest.created.isoformat(timespec="seconds"),
             "graph": bundle.dataset.name,
-            "dataset": store.keep(bundle.dataset),
+            "dataset": store.keep(bundle.dataset, lasting=True),
             "recipe": manifest.recipe.model_dump(mode="json"),
             "maker": maker,
             "group": group,

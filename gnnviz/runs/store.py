@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gnnviz import files
+from gnnviz import files, scratch
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import write_dataset
@@ -26,9 +26,16 @@ DIGEST = re.compile(r"[0-9a-f]{24}")
 class Store:
     root: Path = field(default_factory=files.home)
 
-    def keep(self, dataset: Dataset) -> str:
-        """Store a dataset under its digest, by which any process can then load it."""
-        path = self.root / "datasets" / f"{dataset.digest}.npz"
+    def _dataset_path(self, digest: str, *, lasting: bool = False) -> Path:
+        path = self.root / "datasets" / f"{digest}.npz"
+        return path if lasting else scratch.usable(path)
+
+    def keep(self, dataset: Dataset, *, lasting: bool = False) -> str:
+        """Store a dataset under its digest, by which any process can then load it.
+
+        A read-only store keeps it until the app ends, unless it must be ``lasting``, as a run's is.
+        """
+        path = self._dataset_path(dataset.digest, lasting=lasting)
         if not path.exists():
             write_dataset(path, dataset)
         with suppress(OSError):
@@ -37,12 +44,12 @@ class Store:
         return dataset.digest
 
     def has_dataset(self, digest: str) -> bool:
-        return (self.root / "datasets" / f"{digest}.npz").exists()
+        return self._dataset_path(digest).exists()
 
     def dataset(self, digest: str) -> Dataset:
         if not DIGEST.fullmatch(digest):
             raise StoreError(f"'{digest}' is not the id of a stored graph.")
-        return stored_dataset(self.root / "datasets" / f"{digest}.npz")
+        return stored_dataset(self._dataset_path(digest))
 
     def create(
         self,
@@ -63,7 +70,7 @@ class Store:
             "format": FORMAT,
             "created": now.isoformat(timespec="seconds"),
             "graph": dataset.name,
-            "dataset": self.keep(dataset),
+            "dataset": self.keep(dataset, lasting=True),
             "recipe": recipe.model_dump(mode="json"),
             "maker": maker,
             "group": group,

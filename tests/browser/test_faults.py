@@ -138,7 +138,7 @@ def test_two_apps_share_a_store_and_a_killed_one_leaves_no_orphan(app, tab):
         assert cut.status.owner[0] in [worker.pid for worker in workers]
         second.kill()
         wait_for(lambda: all(map(ended, workers)))
-    here.text("ended early").wait_for()
-    assert len(cut.history) > 1
+    here.text("Test accuracy").wait_for()
+    assert cut.status.state == "stopped" and cut.status.epochs == len(cut.history) > 1
     here.open(f"/train?run={finished.id}")
     expect(here.text("Test accuracy")).to_contain_text(f"{finished.test:.1%}")

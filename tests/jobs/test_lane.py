@@ -79,3 +79,18 @@ def test_runs_left_paused_cannot_hold_every_worker(lane):
     put(lane, "b1")
     wait_for(lambda: runs[1].control.stop)
     assert not runs[0].control.stop
+
+
+def test_closing_stops_every_run_and_waits_for_those_that_began():
+    class Trainer(Waiter):
+        def perform(self, job):
+            wait_for(lambda: job.run.control.stop)
+            job.run.update(state="stopped", best_epoch=1)
+            return "done", ""
+
+    lane, runs = Lane(Trainer, lambda: 1), [karate_run(), karate_run()]
+    jobs = [put(lane, "a", run=run) for run in runs]
+    wait_for(lane.running)
+    lane.close()
+    assert [(run.status.state, run.status.best_epoch) for run in runs] == [("stopped", 1), ("stopped", None)]
+    assert all(job.lost for job in jobs)  # so a study doesn't take them for its results

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,9 @@ from gnnviz import files
 from gnnviz.jobs import Pool, cache
 from gnnviz.jobs import pool as pool_module
 from gnnviz.runs import Control, Store
-from tests.waiting import ended, karate_run, wait_for
+from tests.waiting import ended, karate_run, read_only, wait_for
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +62,7 @@ def test_a_job_can_be_stopped_and_a_failure_is_a_sentence(pool):
 
 def test_workers_end_with_their_parent():
     code = "from gnnviz.jobs import Pool; Pool().warm(); print(flush=True); input()"
-    with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1, cwd=Path(__file__).parents[2]) as parent:
+    with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1, cwd=ROOT) as parent:
         parent.stdout.readline()
         workers = psutil.Process(parent.pid).children()
         parent.kill()
@@ -75,3 +78,48 @@ def test_the_cache_is_bounded(home, monkeypatch):
     for key in "abcde":
         cache.store(key, {"x": np.zeros(1000)})
     assert len(list((home / "cache").iterdir())) == 3 and cache.result_path("e").exists()
+
+
+def test_a_paused_run_is_tested_when_its_server_is_killed(home):
+    run = karate_run(Control(until=3))
+    code = f"import gnnviz.jobs; gnnviz.jobs.Pool().train(gnnviz.open_run({run.id!r}), 'cpu'); input()"
+    with subprocess.Popen([sys.executable, "-c", code], stdin=-1, cwd=ROOT) as server:
+        wait_for(lambda: run.status.state == "paused")
+        worker = psutil.Process(run.status.owner[0])
+        server.kill()
+    wait_for(lambda: ended(worker))
+    assert (run.status.state, run.status.epochs) == ("stopped", 3)
+    assert run.test == gnnviz.train("karate", epochs=3, device="cpu").test
+
+
+def test_deleting_a_paused_run_leaves_nothing_and_a_worker_told_to_end_keeps_its_run(pool):
+    deleted, kept = karate_run(Control(until=1)), karate_run(Control(pace=20), epochs=10_000, patience=0)
+    job, _ = (pool.train(run, "cpu") for run in (deleted, kept))
+    wait_for(lambda: deleted.status.state == "paused")
+    pool.stop_run(deleted)
+    Store().delete(deleted)
+    job.wait()
+    assert not deleted.folder.exists()
+    wait_for(lambda: kept.history)
+    (worker := psutil.Process(kept.status.owner[0])).terminate()
+    wait_for(lambda: ended(worker))
+    assert kept.status.state == "stopped" and kept.test is not None
+
+
+def test_jobs_work_on_a_read_only_store(home, tmp_path):
+    karate_run()
+    code = """
+import os, gnnviz
+from gnnviz import files
+from gnnviz.jobs import Pool, cache
+from gnnviz.runs import Store
+assert not os.access(files.home(), os.W_OK)
+job = Pool().compute("graphs.layout", dataset=Store().keep(gnnviz.load("ring:nodes=40")))
+job.wait()
+print(job.message or files.read_arrays(cache.result_path(job.key))["positions"].shape)
+"""
+    (temporary := tmp_path / "temporary").mkdir()
+    with read_only(home) as unprivileged:
+        command = [*unprivileged, sys.executable, "-c", code]
+        printed = subprocess.check_output(command, cwd=ROOT, env=os.environ | {"TMPDIR": str(temporary)}, text=True)
+    assert printed == "(40, 2)\n" and not list(temporary.iterdir())
