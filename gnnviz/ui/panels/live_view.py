@@ -13,7 +13,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text, work
-from gnnviz.ui.panels import exploring, graph_view, timeline, watching
+from gnnviz.ui.panels import exploring, graph_view, links, timeline, watching
 
 RESERVED = 215
 
@@ -47,24 +47,24 @@ def live_view(dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
 
 def _graph(dataset: Dataset, places: np.ndarray | Groups | None, run: Run | None, snapshot: Snapshot | None) -> None:
     height = f"calc({canvas.tall(RESERVED)} - {timeline.ROOM if snapshot else 0}px)"
-    fill = graph_view.target_fill(dataset)
+    fill, missing = graph_view.target_fill(dataset), links.shown(run, snapshot)
     if dataset.many:
         scene, graph = graph_view.gallery_scene(dataset, fill)
         if snapshot:
             scene |= run_scenes.gallery_predictions(dataset, snapshot, graph_view.gallery(dataset)[1])
         canvas.show_nodes(scene, graph.ids, "graph", height)
     elif not isinstance(places, np.ndarray):
-        results = run_scenes.result_fields(run, snapshot) if run and snapshot else {}
+        results = run_scenes.result_fields(run, snapshot, missing.found) if run and snapshot else {}
         scene, rows = exploring.scene(dataset.graph, places, {"fill": fill} | results)
         canvas.show_nodes(scene, dataset.graph.ids[rows], "graph", height)
     else:
         scene = scenes.graph_scene(dataset.graph, places, fill, most_edges=scenes.LIVE_EDGES)
         if run and snapshot:
-            scene = run_scenes.with_results(scene, run, snapshot)
+            scene = run_scenes.with_results(scene, run, snapshot, missing.found)
         canvas.show_nodes(scene, dataset.graph.ids, "graph", height)
     if run and snapshot:
-        timeline.slider(run, snapshot)
-    text.caption(run_scenes.how_to_read(run, snapshot) if run and snapshot else _invitation())
+        timeline.slider(run, snapshot, waiting=missing.waiting)
+    text.caption((missing.caption or run_scenes.how_to_read(run, snapshot)) if run and snapshot else _invitation())
 
 
 def _invitation() -> str:
