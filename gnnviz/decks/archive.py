@@ -110,7 +110,7 @@ def read(file: IO[bytes], name: str = "The file", *, maker: str = "") -> str:
     ids = {old: bundle.add(packed, maker=maker).id for old, packed in contents.runs.items()}
     for old, kept in contents.studies.items():
         dataset = contents.datasets[kept.dataset]
-        if not (study := studies.find(store, dataset, kept.plan)).exists:
+        if not (study := studies.find(store, dataset, kept.plan, maker=maker)).exists:
             studies.create(store, dataset, kept.plan, maker=maker).record(_at_rest(kept.progress))
         ids[old] = study.id
     slides = [

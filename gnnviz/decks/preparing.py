@@ -166,7 +166,7 @@ class Preparer:
             try:
                 return files.read_arrays(cache.result_path(job.key))
             except StoreError:  # damaged, so it is made again
-                cache.result_path(job.key).unlink(missing_ok=True)
+                cache.forget(job.key)
         elif job.state == "failed":
             with self._lock:
                 self._failed.append(job)

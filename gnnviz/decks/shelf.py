@@ -25,9 +25,18 @@ class Listed:
     deck: OwnDeck | None  # None if it can't be read
     fault: str = ""
 
+    @property
+    def maker(self) -> str:
+        return self.deck.maker if self.deck else ""
+
+
+def path_of(deck_id: str) -> Path:
+    return files.home() / "decks" / f"{deck_id}.json"
+
 
 def _path(deck_id: str) -> Path:
-    path = files.home() / "decks" / f"{deck_id}.json"
+    """Of a deck that exists."""
+    path = path_of(deck_id)
     if not _DECK_ID.fullmatch(deck_id) or not path.exists():
         raise StoreError(
             f"There is no deck '{deck_id[:40]}'. It may have been deleted, or made under another GNNVIZ_HOME."
@@ -46,7 +55,7 @@ def _lock(path: Path) -> FileLock:
 def create(deck: OwnDeck) -> str:
     """Returns its id."""
     deck_id = secrets.token_hex(5)
-    _write(files.home() / "decks" / f"{deck_id}.json", deck)
+    _write(path_of(deck_id), deck)
     return deck_id
 
 
@@ -67,7 +76,7 @@ def delete(deck_id: str) -> None:
     """Its runs stay."""
     path = _path(deck_id)
     with files.writing(path), _lock(path):
-        path.unlink(missing_ok=True)
+        files.delete(path)
 
 
 def listed() -> list[Listed]:

@@ -18,9 +18,10 @@ from gnnviz.jobs import Job, Pool, cache
 from gnnviz.recipes import misfit
 from gnnviz.runs import Run
 from gnnviz.runs.run import this_process
+from gnnviz.studies.ledger import Ledger, shared_ledger
 from gnnviz.studies.plan import lacking
 from gnnviz.studies.results import Arm, Trial
-from gnnviz.studies.study import Progress, Study, listed
+from gnnviz.studies.study import Progress, Study
 
 # How often a run is tried whose worker is lost. One that ends its worker each time, by its size say, is given up.
 ATTEMPTS = 3
@@ -29,6 +30,8 @@ MOST_GIVEN_UP = 3
 # A graph with more edges is shuffled in a worker.
 INSTANT_EDGES = 30_000
 _POLL_SECONDS = 0.02
+# Between the looks of a driver that has nothing in flight. A class may have dozens.
+_IDLE_SECONDS = 0.2
 _STOP_SECONDS = 3.0
 
 Watcher = Callable[[Progress], None]
@@ -39,7 +42,8 @@ def drive(
 ) -> bool:
     """Train what is left of a study, until it ends or is stopped. False, at once, if it already has a driver.
 
-    Runs that failed before are tried again. With ``reuse``, a run that another study has finished isn't.
+    Runs that failed before are tried again. With ``reuse``, what another study has finished or is training is
+    taken from that.
     """
     with study.driving() as free:
         if free:
@@ -75,7 +79,7 @@ class _Driver:
         self._attempts: Counter[str] = Counter()
         self._fitting: set[str] = set()
         self._given_up = 0
-        self._elsewhere = self._finished_elsewhere() if reuse else {}
+        self._ledger = shared_ledger(study) if reuse else Ledger(study.store)
         self._progress = study.progress
         self._trials = dict(self._progress.trials)
         self._keep_only_finished()
@@ -86,14 +90,6 @@ class _Driver:
     def _dataset(self) -> Dataset:
         return self._study.dataset
 
-    def _finished_elsewhere(self) -> dict[str, Trial]:
-        found: dict[str, Trial] = {}
-        for other in listed(self._store):
-            with suppress(StoreError):
-                if other.header["dataset"] == self._study.header["dataset"]:
-                    found |= {key: one for key, one in other.progress.trials.items() if one.ended and not one.error}
-        return found
-
     def _keep_only_finished(self) -> None:
         """A run may have finished after its driver went. Any other that didn't is dropped, to be trained anew."""
         for key, trial in list(self._trials.items()):
@@ -102,10 +98,10 @@ class _Driver:
             del self._trials[key]
             with suppress(StoreError):
                 run = self._store.open(trial.run)
-                if (ended := _ended(trial, run, "")).error:
-                    self._store.delete(run)
-                else:
+                if not (ended := _ended(trial, run, "")).error:
                     self._trials[key] = ended
+                elif run.group == self._study.id:  # a copy from a deck's file names the original's runs
+                    self._store.delete(run)
 
     def _record(self, **changes: Any) -> None:
         progress = self._progress.model_copy(update={"trials": dict(self._trials), **changes})
@@ -126,7 +122,10 @@ class _Driver:
             message = str(error)
             raise
         finally:
-            self._land()
+            try:
+                self._land()
+            finally:
+                self._ledger.release(self._study)
             self._record(state=state, owner=None, message=message)
 
     def _train(self) -> bool:
@@ -134,26 +133,31 @@ class _Driver:
         while waiting or self._flights:
             if self._study.stopping:
                 return False
-            shuffling_now = ""
-            while waiting and len(self._flights) < self._pool.slots and not shuffling_now:
-                if self._launch(*waiting[0]):
-                    waiting.pop(0)
-                else:
-                    shuffling_now = "Shuffling the edges"
+            shuffling_now = self._fill_slots(waiting)
             # A cluster that has no worker says so through the job.
             held_up = (f.job.message for f in self._flights.values() if f.job.active and not f.job.fraction)
             self._record(message=shuffling_now or next(filter(None, held_up), ""))
-            time.sleep(_POLL_SECONDS)
-            if ended := [key for key, flight in self._flights.items() if not flight.job.active]:
-                for key in ended:
-                    self._collect(key)
+            time.sleep(_POLL_SECONDS if self._flights else _IDLE_SECONDS)
+            ended = [key for key, flight in self._flights.items() if not flight.job.active]
+            for key in ended:
+                self._collect(key)
+            if ended or any(map(self._ledger.finished, waiting)):
                 waiting = self._waiting()
         if all(trial.error for trial in self._trials.values()):
             raise TrainingError(next(iter(self._trials.values())).error)
         return True
 
-    def _waiting(self) -> list[tuple[Arm, int]]:
-        """Seed by seed, so that every arm soon has a first score."""
+    def _fill_slots(self, waiting: dict[str, tuple[Arm, int]]) -> str:
+        """Launch waiting trials, but none that another study is training. Returns what holds that up, if anything."""
+        for key in list(waiting):
+            if len(self._flights) < self._pool.slots and self._ledger.claim(key, self._study):
+                if not self._launch(*waiting[key]):
+                    return "Shuffling the edges"
+                del waiting[key]
+        return ""
+
+    def _waiting(self) -> dict[str, tuple[Arm, int]]:
+        """By key. Seed by seed, so that every arm soon has a first score."""
         while True:
             self._record()
             results = self._study.results(self._progress)
@@ -166,7 +170,7 @@ class _Driver:
             settled = {key: trial for key, (arm, _) in missing.items() if (trial := self._foregone(key, arm))}
             # A trial that needs no run, or that repeats an earlier one, has ended already, and may call for more arms.
             if not settled and len(arms) == len(results.standings):
-                return list(missing.values())
+                return missing
             self._trials |= settled
 
     def _foregone(self, key: str, arm: Arm) -> Trial | None:
@@ -175,7 +179,7 @@ class _Driver:
             if reason := misfit(self._dataset, arm.recipe):
                 return Trial(run="", ended=True, error=reason)
             self._fitting.add(arm.key)
-        return self._elsewhere.get(key)
+        return self._ledger.finished(key)
 
     def _launch(self, arm: Arm, seed: int) -> bool:
         """False while its graph is still being shuffled."""
@@ -211,6 +215,8 @@ class _Driver:
             self._store.delete(flight.run)
             return
         self._trials[key] = trial
+        self._ledger.add(key, trial)
+        self._ledger.release(self._study, key)
         self._given_up = self._given_up + 1 if lost else 0
         if self._given_up >= MOST_GIVEN_UP:
             raise TrainingError(trial.error)
@@ -224,6 +230,7 @@ class _Driver:
         for key, flight in self._flights.items():
             if flight.job.wait(deadline - time.monotonic()):
                 self._trials[key] = _ended(self._trials[key], flight.run, "")
+                self._ledger.add(key, self._trials[key])
                 if self._trials[key].error:
                     del self._trials[key]
                     with suppress(StoreError):

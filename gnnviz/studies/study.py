@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -19,11 +19,12 @@ from pydantic import Field, TypeAdapter
 from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
-from gnnviz.runs import Store
+from gnnviz.runs import Run, Store
 from gnnviz.runs.run import is_alive
 from gnnviz.settings import Settings
 from gnnviz.studies.comparison import Comparison
 from gnnviz.studies.plan import Plan
+from gnnviz.studies.references import referrers
 from gnnviz.studies.results import Arm, Results, Trial
 from gnnviz.studies.search import Search
 from gnnviz.studies.sweep import Sweep
@@ -92,16 +93,16 @@ class Study:
     def progress(self) -> Progress:
         path = self.folder / "progress.json"
         with files.reading(path):
-            progress = _parsed(path.read_bytes())
+            progress = _parsed(files.read_bytes(path))
             if progress.state == "running" and progress.owner and not is_alive(*progress.owner):
-                progress = _parsed(path.read_bytes())  # it may have finished just before its process ended
+                progress = _parsed(files.read_bytes(path))  # it may have finished just before its process ended
                 if progress.state == "running":
                     return progress.model_copy(update={"state": "interrupted", "message": ""})
         return progress
 
     def record(self, progress: Progress) -> None:
         """Only for whoever holds ``driving``."""
-        files.write_json(self.folder / "progress.json", progress.model_dump(mode="json"))
+        files.write_json(self.folder / "progress.json", progress.model_dump(mode="json"), "beside")
 
     def results(self, progress: Progress | None = None) -> Results:
         progress = progress or self.progress
@@ -135,29 +136,49 @@ class Study:
         with files.writing(self.folder), suppress(FileNotFoundError):
             (self.folder / "stop").touch() if stop else (self.folder / "stop").unlink()
 
-    def delete(self) -> None:
-        """With its runs."""
+    def unshared_runs(self) -> list[Run]:
+        """The runs that it made or reused, and that no other study and no deck refers to."""
         store = self.store
+        users = referrers(store)
+        return [
+            summary.run
+            for summary in store.summaries()
+            if (summary.group == self.id or (_STUDY_ID.fullmatch(summary.group) and summary.id in users))
+            and users.get(summary.id, set()) <= {self.folder}
+        ]
+
+    def delete(self) -> None:
+        """With its ``unshared_runs``."""
         with self.driving() as free:
             if not free:
                 raise StoreError("This study is running. Stop it, and then delete it.")
-            for summary in store.summaries():
-                if summary.group == self.id:
-                    store.delete(summary.run)
-            with files.writing(self.folder):
-                (self.folder / "study.json").unlink()
+            for run in self.unshared_runs():
+                self.store.delete(run)
+            files.delete(self.folder / "study.json")
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def find(store: Store, dataset: Dataset, plan: Plan) -> Study:
-    """The study that asks this of this dataset, which may not exist yet."""
-    asked = hashlib.sha256(f"{dataset.digest} {plan.model_dump_json()}".encode()).hexdigest()
+Owned = Callable[[str], bool]
+
+
+def find(store: Store, dataset: Dataset, plan: Plan, *, maker: str = "", owned: Owned | None = None) -> Study:
+    """This maker's study that asks this of this dataset, which may not exist yet.
+
+    ``owned`` says which other makers are the same person.
+    """
+    question = plan.model_dump_json()
+    for study in listed(store):
+        with suppress(StoreError):
+            asks_this = study.header["dataset"] == dataset.digest and study.plan.model_dump_json() == question
+            if asks_this and (study.maker == maker or (owned and owned(study.maker))):
+                return study
+    asked = hashlib.sha256(f"{dataset.digest} {question} by {maker}".encode()).hexdigest()
     return Study(store.root / "studies" / f"{plan.kind}-{asked[:12]}")
 
 
-def create(store: Store, dataset: Dataset, plan: Plan, *, maker: str = "") -> Study:
-    """A new study, or the one that has asked the same before, so that asking again resumes it."""
-    study, digest = find(store, dataset, plan), store.keep(dataset)
+def create(store: Store, dataset: Dataset, plan: Plan, *, maker: str = "", owned: Owned | None = None) -> Study:
+    """A new study, or the one in which this maker has asked the same before, so that asking again resumes it."""
+    study, digest = find(store, dataset, plan, maker=maker, owned=owned), store.keep(dataset)
     if not study.exists:
         header = {
             "format": FORMAT,

@@ -37,8 +37,8 @@ class ScriptedPool:
 def carry_out(home):
     """Drives a plan on a scripted pool, and returns the study and the runs that were started."""
 
-    def driven(plan, script, slots=2, watcher=None, graph="karate"):
-        study, pool = studies.create(Store(), gnnviz.load(graph), plan), ScriptedPool(script, slots)
+    def driven(plan, script, slots=2, watcher=None, graph="karate", maker=""):
+        study, pool = studies.create(Store(), gnnviz.load(graph), plan, maker=maker), ScriptedPool(script, slots)
         assert studies.drive(study, pool, watcher=watcher and (lambda progress: watcher(study, progress)))
         return study, pool.trained
 
