@@ -7,7 +7,7 @@ from gnnviz.ui import gate, server, shell
 
 app = st.App(
     shell.run,
-    routes=server.ROUTES,
+    routes=server.routes(),
     middleware=[Middleware(gate.Gate)],
     lifespan=server.lifespan,
     on_script_error=shell.show_error,

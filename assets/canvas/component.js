@@ -19,13 +19,15 @@ let stamp = Date.now();
 /** A view reads its colours from its style, so that has to be there first. @param {HTMLElement} parentElement */
 function styled(parentElement) {
   const link = parentElement.querySelector("link");
+  if (link && !link.href) link.href = new URL("canvas.css", import.meta.url).href;
   return link && !link.sheet && new Promise((resolve) => link.addEventListener("load", resolve));
 }
 
 /** What a download is named after: the graph, the page, the figure and any epoch. @param {{name: string, subject: string}} data */
 function describe({ name, subject }) {
   const epoch = [...mounted.values()].find(({ kind }) => kind === "timeline")?.host.dataset.epoch;
-  const [page, timed] = [location.pathname.split("/").at(-1), epoch && !name.startsWith("plot-")];
+  const root = new URL("../..", import.meta.url).pathname;
+  const [page, timed] = [location.pathname.slice(root.length), epoch && !name.startsWith("plot-")];
   const own = ["draw", "upload", "present"].includes(page); // these show a graph of their own, and not the one that is chosen
   return `${own ? "" : subject} ${page} ${name.replace(/^plot-/, "")} ${timed ? `epoch ${epoch}` : ""}`;
 }

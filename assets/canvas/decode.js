@@ -11,12 +11,12 @@ export function unpack(kind, buffer) {
   return kind === "text" ? JSON.parse(new TextDecoder().decode(buffer)) : new TYPES[kind](buffer);
 }
 
-/** @param {string} kind @param {string} url @returns {Promise<any>} */
+/** @param {string} kind @param {string} url relative to the app's root @returns {Promise<any>} */
 function fetchOnce(kind, url) {
   const key = `${kind} ${url}`;
   const array =
     fetched.get(key) ??
-    fetch(url).then(async (response) => {
+    fetch(new URL(`../../${url}`, import.meta.url)).then(async (response) => {
       if (!response.ok) throw new Error(`${url} answered ${response.status}`);
       return unpack(kind, await response.arrayBuffer());
     });

@@ -44,7 +44,7 @@ async function rasterised(svg) {
 }
 
 /** @param {Blob} content @param {string} name */
-function save(content, name) {
+export function save(content, name) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

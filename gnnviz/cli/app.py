@@ -13,6 +13,9 @@ def start_app(port: int | None, address: str | None, cluster: str | None) -> Non
     """Streamlit reads the server's other settings from ``.streamlit/config.toml`` beside ``app.py``."""
     from streamlit.web import cli
 
+    from gnnviz.ui import addresses
+
+    addresses.public_url()  # one that is no address is reported now
     flags = ["--server.port", str(port)] if port else []
     if address:
         _check_address(address)

@@ -23,21 +23,24 @@ from gnnviz.ui import offstage, server, state
 # camera.js), or ``low`` and ``high`` for a chart that is zoomed into. An empty one shows the whole scene.
 Camera = dict[str, float]
 
-# This text is sent with every update, so it only loads the real modules, which the browser then keeps.
+# A component's text is sent with every update, so it only loads the real modules, which the browser then keeps.
+# ``assets/start.js`` notes the app's root.
+_LOAD = """
+const load = (name) => import(new URL(`gnnviz/canvas/${name}`, window.__streamlit?.BACKEND_BASE_URL ?? location.href));
+"""
 _LOADER = """
 export default function (component) {
-  const loading = import(new URL("gnnviz/canvas/component.js", location.href));
+  const loading = load("component.js");
   loading.then((module) => module.render(component));
   return () => loading.then((module) => module.unmount(component.parentElement));
 }
 """
-_HTML = '<link rel="stylesheet" href="gnnviz/canvas/canvas.css">\n<div class="gv"></div>'
+_HTML = '<link rel="stylesheet">\n<div class="gv"></div>'
 _ASKER = """
 export default function ({ parentElement, data, setStateValue }) {
   if (parentElement.answered === data.request) return;
   parentElement.answered = data.request;
-  import(new URL("gnnviz/canvas/component.js", location.href))
-    .then((module) => setStateValue("answer", { ...data, cameras: module.cameras() }));
+  load("component.js").then((module) => setStateValue("answer", { ...data, cameras: module.cameras() }));
 }
 """
 
@@ -49,10 +52,15 @@ class Drawn:
     scene: Scene
 
 
+def component(name: str, js: str, html: str | None = None) -> Any:
+    """A Streamlit component whose script can ``load`` a module of ``assets/canvas`` by its name."""
+    return _registered(Runtime.instance(), name, js, html)
+
+
 @cache
-def _component(runtime: Any, name: str, js: str, html: str | None = None) -> Any:
-    """Registered once with each runtime."""
-    return st.components.v2.component(f"gnnviz_{name}", html=html, js=js)
+def _registered(runtime: Any, name: str, js: str, html: str | None) -> Any:
+    """Once with each runtime."""
+    return st.components.v2.component(f"gnnviz_{name}", html=html, js=_LOAD + js)
 
 
 def begin_page() -> None:
@@ -82,9 +90,7 @@ def cameras(request: str | int) -> dict[str, Camera] | None:
     """
     asked = {"request": str(request)}
     with st.container(key="around-cameras"):
-        found = _component(Runtime.instance(), "cameras", _ASKER)(
-            data=asked, key="cameras", on_answer_change=lambda: None
-        )
+        found = component("cameras", _ASKER)(data=asked, key="cameras", on_answer_change=lambda: None)
     answer = found.get("answer") or {}
     return dict(answer["cameras"]) if answer.get("request") == asked["request"] else None
 
@@ -117,7 +123,7 @@ def show(
 
 def _mount(scene: Scene, name: str, on_event: Callable[[dict[str, Any]], None] | None, **more: Any) -> None:
     key = f"canvas-{name}"
-    _component(Runtime.instance(), "canvas", _LOADER, _HTML)(
+    component("canvas", _LOADER, _HTML)(
         data={"scene": encode(scene, server.publish), "name": name, "subject": _subject(), **more},
         key=key,
         on_event_change=lambda: on_event and on_event(state.component_event(key)),

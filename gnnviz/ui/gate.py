@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 import hashlib
-import ipaddress
+import html
 import os
 import secrets
-import socket
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from string import Template
 from urllib.parse import quote, urlsplit
 
-import psutil
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit import config
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from gnnviz.files import app_folder
+from gnnviz.ui import addresses
 
 _VISITOR_COOKIE = "gnnviz-visitor"
 _COOKIE_SECONDS = 365 * 24 * 3600
-_EVERY_INTERFACE = ("", "0.0.0.0", "::")
 
 
 @dataclass(frozen=True)
@@ -33,22 +33,11 @@ class Tokens:
     host: str
 
 
-def is_loopback(address: str) -> bool:
-    try:
-        return ipaddress.ip_address(address).is_loopback
-    except ValueError:
-        return address == "localhost"
-
-
-def _address() -> str:
-    return config.get_option("server.address") or ""
-
-
 @cache
 def tokens() -> Tokens | None:
     """``None`` where only this machine can connect. ``GNNVIZ_TOKEN`` sets the visitors' token, and always asks for it."""
     chosen = os.environ.get("GNNVIZ_TOKEN", "").strip()
-    if is_loopback(_address()) and not chosen:
+    if addresses.is_loopback(addresses.listening()) and not chosen and not addresses.public_url():
         return None
     return Tokens(chosen or secrets.token_hex(12), secrets.token_hex(24))
 
@@ -56,6 +45,12 @@ def tokens() -> Tokens | None:
 def _token_cookie() -> str:
     """Browsers send a cookie to every port of a machine, and another port may be another gnnviz."""
     return f"gnnviz-token-{config.get_option('server.port')}"
+
+
+def _cookie_path() -> str:
+    """Other apps may be served under the same name. Under a base path, they get none of these cookies."""
+    base, public = addresses.base_path(), addresses.public_url()
+    return base if base and (not public or urlsplit(public).path == f"{base}/") else "/"
 
 
 def _same(offered: str, token: str) -> bool:
@@ -79,22 +74,30 @@ def is_host(cookies: Mapping[str, str]) -> bool:
 
 def open_up() -> None:
     """Say where the app is. With a token to guard it, it answers under any name that leads to this machine."""
-    address, port, known = _address(), config.get_option("server.port"), tokens()
-    names = [address]
-    if address in _EVERY_INTERFACE:
-        found = (entry for entries in psutil.net_if_addrs().values() for entry in entries)
-        names = [entry.address for entry in found if entry.family == socket.AF_INET]
-        names.sort(key=is_loopback)
-    scheme = "https" if config.get_option("server.sslCertFile") else "http"
-    urls = [f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}/" for name in names]
+    urls, known = addresses.urls(), tokens()
     if known is None:
+        if names := config.get_option("server.allowedHosts"):
+            config.set_option("server.allowedHosts", [*names, addresses.listening()])
         print(f"gnnviz is at {urls[0]}", flush=True)
         return
     config.set_option("server.allowedHosts", [])
+    if origin := addresses.public_origin():  # Streamlit checks a socket's origin too
+        config.set_option("server.corsAllowedOrigins", [origin])
     lines = ["Visitors can stop and delete only what they make. Give them this address:"]
     lines += [f"    {url}?token={quote(known.visitors)}" for url in urls[: max(1, len(urls) - 1)]]
     lines += ["The host can manage everything. Keep this address to yourself:", f"    {urls[-1]}?token={known.host}"]
     print("\n".join(lines), flush=True)
+
+
+def refusal(request: HTTPConnection) -> str:
+    """Why the page that sent this may not have a socket, if it may not. Another site's must not use this one's cookie."""
+    origin, host = request.headers.get("origin"), request.headers.get("host")
+    if is_host_allowed(host) and (not origin or origin == addresses.public_origin() or urlsplit(origin).netloc == host):
+        return ""
+    return (
+        f"This page is at {origin}, an address that gnnviz doesn't know as its own. If a proxy serves it, set GNNVIZ_URL "
+        f"to the address that visitors open, such as {origin}{addresses.base_path()}/, and start gnnviz again."
+    )
 
 
 class Gate:
@@ -104,29 +107,27 @@ class Gate:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] == "/_stcore/health":
+        if scope["type"] == "lifespan" or scope["path"] == f"{addresses.base_path()}/_stcore/health":
             await self._app(scope, receive, send)
             return
         request, answer = HTTPConnection(scope), self._app
         admitted, cookies = _admission(request)
         if scope["type"] == "websocket":
-            # Another site's page must not use this browser's cookie.
-            origin = request.headers.get("origin")
-            if not admitted or (origin and urlsplit(origin).netloc != request.headers.get("host")):
+            if not admitted or refusal(request):
                 answer = WebSocketClose(1008)
         elif not admitted:
-            answer = _asking(refused="token" in request.query_params)
+            answer = _asking(request)
         elif "text/html" in request.headers.get("accept", ""):
             if _VISITOR_COOKIE not in request.cookies:
                 cookies[_VISITOR_COOKIE] = secrets.token_hex(16)
             if "token" in request.query_params:  # an address that is shared or projected must not hold it
                 rest = request.url.remove_query_params("token").query
-                answer = RedirectResponse(f"/{quote(scope['path'].lstrip('/'))}{'?' * bool(rest)}{rest}", 303)
+                answer = RedirectResponse(addresses.beside(scope["path"].rpartition("/")[2], rest), 303)
 
         async def with_cookies(message: Message) -> None:
             if message["type"] == "http.response.start":
                 for name, value in cookies.items():
-                    attributes = f"Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
+                    attributes = f"Max-Age={_COOKIE_SECONDS}; Path={_cookie_path()}; HttpOnly; SameSite=Lax"
                     MutableHeaders(scope=message).append("Set-Cookie", f"{name}={value}; {attributes}")
             await send(message)
 
@@ -146,6 +147,13 @@ def _admission(request: HTTPConnection) -> tuple[bool, dict[str, str]]:
     return False, {}
 
 
-def _asking(*, refused: bool) -> Response:
-    page = (app_folder() / "assets" / "token.html").read_text(encoding="utf-8")
-    return HTMLResponse(page.replace(" hidden>", ">") if refused else page, 403, {"Cache-Control": "no-store"})
+def _asking(request: HTTPConnection) -> Response:
+    """The form passes on the rest of the link, such as its run and graph."""
+    kept = (
+        f'<input type="hidden" name="{html.escape(name)}" value="{html.escape(value)}">'
+        for name, value in request.query_params.multi_items()
+        if name != "token"
+    )
+    page = Template((app_folder() / "assets" / "token.html").read_text(encoding="utf-8"))
+    filled = page.substitute(kept="".join(kept), hidden="" if "token" in request.query_params else "hidden")
+    return HTMLResponse(filled, 403, {"Cache-Control": "no-store"})

@@ -1,31 +1,33 @@
-"""What all visitors share: the worker pool, and the routes for pages, the canvas's code and its large arrays."""
+"""What all visitors share: the worker pool, and the routes for pages, the canvas's code, its arrays and downloads."""
 
 from __future__ import annotations
 
 import hashlib
 import importlib
 import os
+import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
-from starlette.routing import Mount, Route
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit.file_util import get_static_dir
 from threadpoolctl import threadpool_limits
 
+from gnnviz.errors import GnnvizError
 from gnnviz.files import app_folder
 from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Pool
 from gnnviz.runs import Store
 from gnnviz.runs.tidying import tidy
-from gnnviz.ui import gate
+from gnnviz.ui import addresses, gate
 from gnnviz.ui.navigation import PAGES
 from gnnviz.ui.state import FIRST_GRAPH
 
@@ -34,8 +36,10 @@ _PUBLISHED_BYTES = 128 * 2**20
 # Workers warm up a little after the server starts, so that they don't compete with the first page.
 WARM_AFTER_SECONDS = 4
 _TIDY_SECONDS = 600
+_MOST_OFFERED = 64
 
 _published: OrderedDict[str, bytes] = OrderedDict()
+_offered: OrderedDict[str, Callable[[], bytes]] = OrderedDict()
 _lock = threading.Lock()
 
 
@@ -45,7 +49,7 @@ def pool() -> Pool:
 
 
 def publish(content: bytes) -> str:
-    """The address, relative to a page, at which these bytes can be fetched while they are among the most recent."""
+    """The address, relative to the app's root, at which these bytes can be fetched while they are among the most recent."""
     key = hashlib.sha256(content).hexdigest()[:32]
     with _lock:
         _published[key] = content
@@ -62,6 +66,27 @@ async def _array(request: Request) -> Response:
     return Response(content, media_type="application/octet-stream", headers={"Cache-Control": "private, max-age=86400"})
 
 
+def offer(content: Callable[[], bytes]) -> str:
+    """The address, relative to the app's root, at which a file is made and sent, once."""
+    with _lock:
+        _offered[key := secrets.token_hex(16)] = content
+        if len(_offered) > _MOST_OFFERED:  # its tab was closed at once
+            _offered.popitem(last=False)
+    return f"gnnviz/file/{key}"
+
+
+def _file(request: Request) -> Response:
+    """Not a coroutine, so that Starlette gives it a thread."""
+    with _lock:
+        content = _offered.pop(request.path_params["key"], None)
+    if content is None:
+        return Response(status_code=404)
+    try:
+        return Response(content(), media_type="application/octet-stream", headers={"Cache-Control": "no-store"})
+    except GnnvizError as error:
+        return PlainTextResponse(str(error), 409)
+
+
 class _Revalidated(StaticFiles):
     """After an upgrade, a browser must not mix cached modules with new ones."""
 
@@ -75,7 +100,7 @@ class _Revalidated(StaticFiles):
 def _index() -> str:
     """Streamlit's page, told where its server is. Opened at /train it would first try /train/_stcore, and log errors."""
     page = (Path(get_static_dir()) / "index.html").read_text(encoding="utf-8")
-    return page.replace("<head>", "<head><script>window.__streamlit = {BACKEND_BASE_URL: location.origin}</script>", 1)
+    return page.replace("<head>", f"<head><script>{(ASSETS / 'start.js').read_text(encoding='utf-8')}</script>", 1)
 
 
 async def _page(request: Request) -> Response:
@@ -84,15 +109,31 @@ async def _page(request: Request) -> Response:
 
 async def _first_page(request: Request) -> Response:
     """Streamlit knows the first page only as ``/``."""
-    return RedirectResponse(f"/?{request.url.query}")
+    return RedirectResponse(addresses.beside("", request.url.query))
 
 
-ROUTES = [
-    Route("/graph", _first_page),
-    *(Route(f"/{name}", _page) for name in PAGES if name != "graph"),
-    Route("/gnnviz/array/{key}", _array),
-    Mount("/gnnviz/canvas", _Revalidated(directory=ASSETS / "canvas")),
-]
+async def _with_slash(request: Request) -> Response:
+    """Starlette's own redirect names the host that it was asked as, which behind a proxy is not the visitor's."""
+    return RedirectResponse(addresses.beside(f"{request.url.path.rpartition('/')[2]}/", request.url.query))
+
+
+async def _refusal(request: Request) -> Response:
+    return PlainTextResponse(gate.refusal(request))
+
+
+def routes() -> list[BaseRoute]:
+    """Call it once Streamlit has read its settings."""
+    base = addresses.base_path()
+    return [
+        *([Route(base, _with_slash)] if base else []),
+        Route(f"{base}/", _page),
+        Route(f"{base}/graph", _first_page),
+        *(Route(f"{base}/{name}", _page) for name in PAGES if name != "graph"),
+        Route(f"{base}/gnnviz/refusal", _refusal, methods=["POST"]),
+        Route(f"{base}/gnnviz/array/{{key}}", _array),
+        Route(f"{base}/gnnviz/file/{{key}}", _file),
+        Mount(f"{base}/gnnviz/canvas", _Revalidated(directory=ASSETS / "canvas")),
+    ]
 
 
 @asynccontextmanager

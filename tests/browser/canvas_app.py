@@ -73,7 +73,7 @@ def page():
         st.code(json.dumps([canvas.cameras(1), [drawn.name for drawn in canvas.drawn()], events]), wrap_lines=True)
 
 
-app = st.App(page, routes=server.ROUTES)
+app = st.App(page, routes=server.routes())
 
 if "--port" in sys.argv:
     port, sys.argv = sys.argv[-1], sys.argv[:1]

@@ -32,7 +32,8 @@ def serving(
     port = free_port()
     env = os.environ | {"GNNVIZ_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"} | environment
     process = subprocess.Popen([*command, "--port", str(port)], cwd=cwd, env=env, stdout=stdout, stderr=stderr)
-    process.url = f"http://127.0.0.1:{port}"
+    process.port = port
+    process.url = f"http://127.0.0.1:{port}/{env.get('STREAMLIT_SERVER_BASE_URL_PATH', '')}".rstrip("/")
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         for _ in range(600):

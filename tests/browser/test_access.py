@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from gnnviz.graphs import drafts, saved
 from gnnviz.runs import Store
-from gnnviz.ui import gate
+from gnnviz.ui import addresses, gate
 from tests.browser.driver import Visitor, serving
 
 pytestmark = pytest.mark.browser
@@ -47,7 +47,7 @@ def enter(browser, guarded):
 )
 def test_a_token_is_needed_beyond_loopback(monkeypatch, address, needed):
     monkeypatch.delenv("GNNVIZ_TOKEN", raising=False)
-    monkeypatch.setattr(gate, "_address", lambda: address)
+    monkeypatch.setattr(addresses, "listening", lambda: address)
     assert (gate.tokens.__wrapped__() is not None) == needed
 
 
@@ -64,9 +64,17 @@ def test_pages_downloads_and_the_socket_need_the_token(browser, guarded, enter):
     assert "token" not in inside.page.url and "<graphml" in download.value.path().read_text()
 
     outside = Visitor(browser, guarded.url).page
-    paths = ["/", "/train", "/gnnviz/canvas/graph.js", "/_stcore/metrics", "/?token=wrong"]
-    for url in [download.value.url, *(guarded.url + path for path in paths)]:
-        assert outside.request.get(url).status == 403
+    paths = [
+        "/",
+        "/train",
+        "/gnnviz/canvas/graph.js",
+        "/gnnviz/file/0",
+        "/media/0",
+        "/_stcore/metrics",
+        "/?token=wrong",
+    ]
+    for path in paths:
+        assert outside.request.get(guarded.url + path).status == 403
     assert outside.request.get(guarded.url, headers={"Authorization": "token room 4"}).status == 200
     outside.context.clear_cookies()
     outside.goto(f"{guarded.url}/train")

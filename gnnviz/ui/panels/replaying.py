@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import streamlit as st
-
 from gnnviz.jobs import cache
 from gnnviz.runs import Run
-from gnnviz.ui import state, work
+from gnnviz.ui import actions, downloads, state, work
 
 _ABOUT = "One page that plays this run in any browser, with no Python and no network"
 
@@ -19,10 +17,10 @@ def button(run: Run, file: str) -> None:
 
     asked = replay.slow_part(run)
     job = asked.pop("work")
-    look: dict[str, Any] = {"help": _ABOUT, "icon": ":material/movie:", "width": "stretch"}
+    look: dict[str, Any] = {"help": _ABOUT, "width": "stretch"}
     if state.remembered("replay-of", None) != run and not cache.result_path(cache.key_of(job, asked)).exists():
-        st.button("Make a replay", key="make-replay", on_click=state.remember, args=("replay-of", run), **look)
-    elif work.result(job, "Make the replay", **asked) is not None:
-        st.download_button(
-            "Download the replay", lambda: replay.page(run), file, "text/html", "replay", on_click="ignore", **look
+        actions.button(
+            "Make a replay", lambda: state.remember("replay-of", run), "make-replay", icon=":material/movie:", **look
         )
+    elif work.result(job, "Make the replay", **asked) is not None:
+        downloads.button("Download the replay", lambda: replay.page(run), file, "replay", **look)

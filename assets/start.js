@@ -1,0 +1,13 @@
+// Runs first on every page. Each is opened directly below the app's root, which the address stops showing later:
+// under a base path, Streamlit writes the first page's without its last slash.
+window.__streamlit = { BACKEND_BASE_URL: new URL(".", location.href).href };
+
+// A refused socket tells a page nothing, and leaves it blank. A POST carries the same origin, and can be answered in words.
+fetch("gnnviz/refusal", { method: "POST" }).then(async (response) => {
+  const reason = response.status === 200 && (await response.text());
+  if (!reason) return;
+  if (document.readyState === "loading") await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+  const notice = Object.assign(document.createElement("dialog"), { textContent: reason });
+  notice.style.cssText = "max-width: 34rem; padding: 1.5rem; border: 0; border-radius: 8px; outline: 0; font: 17px/1.5 system-ui, sans-serif";
+  document.body.appendChild(notice).showModal();
+});
