@@ -44,3 +44,7 @@ def owners(makers: Iterable[str]) -> dict[str, str]:
         return dict.fromkeys(makers, "")
     people = roster.load()
     return {maker: YOU if owns(maker) else people.called(maker) for maker in set(makers)}
+
+
+def owner(maker: str) -> str:
+    return owners([maker])[maker]

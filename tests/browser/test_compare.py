@@ -23,6 +23,11 @@ def curves(visitor):
     return sorted(visitor.view("overlay", "view.scene.series.map((line) => line.name)"))
 
 
+def ticked(visitor):
+    """The names in the rows that show a tick."""
+    return visitor.page.locator('[role="row"][aria-selected="true"] > :first-child').all_text_contents()
+
+
 @contextmanager
 def workers_held(server):
     with ExitStack() as stack:
@@ -36,17 +41,25 @@ def test_runs_are_filtered_named_overlaid_set_side_by_side_cloned_and_deleted(vi
     gcn, mlp = (
         gnnviz.train("communities:nodes=47", model, epochs=9, width=5, device="cpu") for model in ("gcn", "mlp")
     )
+    gcn.rename("a")
+    mlp.rename("b")
     visitor.open("/compare?section=runs")
     visitor.page.get_by_label("Filter").fill("nodes=47")
     visitor.page.keyboard.press("Enter")
     expect(visitor.text("runs are listed")).to_contain_text("2 of")
-    visitor.until(lambda: curves(visitor) == ["GCN", "MLP"], "both curves")
+    visitor.until(lambda: curves(visitor) == ["a", "b"], "both curves")
 
-    tick(visitor, 1)
+    box = visitor.page.get_by_test_id("stDataFrame").bounding_box()
+    visitor.page.mouse.click(box["x"] + 60, box["y"] + 17, delay=50)  # sorts by name
+    names = visitor.page.locator('tbody [role="row"] > :first-child')
+    expect(names).to_have_text(["a", "b"])
+    tick(visitor, 0)
     visitor.button("Rename").click()
     visitor.page.get_by_role("textbox", name="Name").fill("first try")
     visitor.button("Save").click()
     visitor.until(lambda: curves(visitor) == ["first try"], "the new name")
+    expect(names).to_have_text(["b", "first try"])
+    assert ticked(visitor) == ["first try"]
 
     tick(visitor, 0)
     visitor.button("Set side by side").click()
@@ -59,9 +72,9 @@ def test_runs_are_filtered_named_overlaid_set_side_by_side_cloned_and_deleted(vi
     assert len(Path(download.value.path()).read_text().splitlines()) == differ + 1
 
     visitor.page.get_by_role("radio", name="Runs").click()
-    visitor.until(lambda: curves(visitor) == ["MLP", "first try"], "the ticks")
+    visitor.until(lambda: curves(visitor) == ["b", "first try"], "the ticks")
     tick(visitor, 1)
-    visitor.until(lambda: curves(visitor) == ["MLP"], "one tick")
+    visitor.until(lambda: curves(visitor) == ["b"], "one tick")
     visitor.button("Delete").click()
     visitor.button("Delete 1 run").click()
     expect(visitor.text("runs are listed")).to_contain_text("1 of")

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import secrets
-from typing import Any
 
 import streamlit as st
 
 from gnnviz.decks import own, shelf
 from gnnviz.decks.own import OwnDeck, OwnSlide
 from gnnviz.errors import GnnvizError
-from gnnviz.ui import access, canvas, state, text
+from gnnviz.ui import access, canvas, roster, state, text
 from gnnviz.ui.decks import figures
 from gnnviz.ui.decks.button import ADDING
 from gnnviz.ui.decks.capturing import Captured, capture
 
 CHOSEN = "deck"  # remembered: the id of the deck that the visitor works on
 NEW_TITLE = "My deck"
+_UNREADABLE = "A deck that can't be read"
 
 
 def show(page: str, *, anew: bool) -> None:
@@ -37,23 +37,38 @@ def _close() -> None:
     state.remember(ADDING, None)
 
 
+def own_first() -> list[shelf.Listed]:
+    """Every deck: the visitor's, then the host's, then the rest, and among those the one changed last first."""
+    people = roster.load()
+    return sorted(
+        shelf.listed(), key=lambda one: (not one.deck, not access.owns(one.maker), not people.person(one.maker).host)
+    )
+
+
 def labels(decks: list[shelf.Listed]) -> dict[str, str]:
     """By id. The browser knows an option by its label, so no two are the same."""
     found: dict[str, str] = {}
+    owners = access.owners(one.maker for one in decks)
     for one in sorted(decks, key=lambda one: one.id):
-        label = one.deck.title if one.deck else "A deck that can't be read"
+        label = " · ".join(filter(None, [owners[one.maker], one.deck.title])) if one.deck else _UNREADABLE
         found[one.id] = f"{label} · {one.id[:4]}" if label in found.values() else label
     return {one.id: found[one.id] for one in decks}
+
+
+def destinations() -> tuple[dict[str, str], str]:
+    """The decks that a slide may go to, and the usual one, which is never someone else's. A new deck's id is empty."""
+    decks = [one for one in own_first() if one.deck and access.may_manage(one.maker)]
+    mine, chosen = [one.id for one in decks if access.owns(one.maker)], state.remembered(CHOSEN, "")
+    named = labels(decks)
+    options = {deck_id: named[deck_id] for deck_id in mine} | {"": "A new deck"} | named
+    return options, chosen if chosen in mine else next(iter(options))
 
 
 @st.dialog("Add to deck", width="medium", on_dismiss=_close)
 def _ask(captured: Captured, request: str) -> None:
     titles = {name: figures.title(name, scene) for name, scene in captured.scenes.items()}
     titles = {name: title + f" ({name})" * (list(titles.values()).count(title) > 1) for name, title in titles.items()}
-    decks = labels([one for one in shelf.listed() if one.deck and access.may_manage(one.deck.maker)])
-    mine = [one.id for one in shelf.listed() if one.deck and one.deck.maker == access.visitor()]
-    usual = next(deck for deck in (state.remembered(CHOSEN, None), *mine, "") if deck == "" or deck in decks)
-    options: dict[str, Any] = decks | {"": "A new deck"}
+    options, usual = destinations()
     with st.form(f"add-{request}", border=False):
         names = st.pills(
             f"Figures, up to {own.MOST_FIGURES} side by side",
@@ -67,7 +82,9 @@ def _ask(captured: Captured, request: str) -> None:
             "Caption", max_chars=own.LONGEST_CAPTION, placeholder="What should the audience see here?", height=80
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            deck_id = st.selectbox("Deck", list(options), list(options).index(usual), format_func=options.__getitem__)
+            deck_id = st.selectbox(
+                "Deck", list(options), list(options).index(usual), options.__getitem__, f"deck-for-{request}"
+            )
             pressed = st.form_submit_button("Add the slide", type="primary", icon=":material/add:")
     cameras = canvas.cameras(request)
     if pressed and not 0 < len(names) <= own.MOST_FIGURES:

@@ -13,19 +13,19 @@ import streamlit as st
 from gnnviz.decks import archive, own, shelf, tour
 from gnnviz.decks.own import OwnDeck, OwnSlide
 from gnnviz.errors import GnnvizError, StoreError
-from gnnviz.graphs.readers.limits import LIMITS
-from gnnviz.ui import access, navigation, state, text
-from gnnviz.ui.decks.adding import CHOSEN, NEW_TITLE, labels
+from gnnviz.ui import access, actions, downloads, forms, navigation, state, text
+from gnnviz.ui.decks.adding import CHOSEN, NEW_TITLE, labels, own_first
 from gnnviz.ui.present.views import preparer
 
 _HOW = (
     'On any page, "Add to deck" at the top right saves what you see as a slide: the graph, the run, the epoch, the '
     "selection and the camera."
 )
+_COPYING = "You can present or export it, or make a copy to change under New."
 
 
 def show() -> None:
-    decks = sorted(shelf.listed(), key=lambda one: not one.deck or one.deck.maker != access.visitor())
+    decks = own_first()
     wanted = state.remembered(CHOSEN, None) or st.query_params.get("deck")
     chosen = next((one for one in decks if one.id == wanted), decks[0] if decks else None)
     if not chosen:
@@ -47,8 +47,9 @@ def show() -> None:
     if not (deck := chosen.deck):
         text.error(chosen.fault)
         return
-    if not access.may_manage(deck.maker):
-        text.info("This deck is someone else's. You can present or export it, or make a copy to change under New.")
+    if not access.owns(deck.maker):
+        offer = "As the host, you can change it." if access.is_host() else _COPYING
+        text.info(f"This deck is by {access.owner(deck.maker)}. {offer}")
     _slides(chosen.id, deck)
 
 
@@ -75,20 +76,21 @@ def _begin(title: str, *slides: OwnSlide) -> None:
 
 
 def _copy_tour_button(kind: Any) -> None:
-    st.button(
-        "Start from the tour", type=kind, icon=":material/tour:", on_click=_begin, args=("My tour", *own.borrowed())
-    )
+    def begin() -> None:
+        _begin("My tour", *own.borrowed())
+
+    actions.button("Start from the tour", begin, "deck-from-tour", type=kind, icon=":material/tour:")
 
 
 def _new_menu(deck: OwnDeck | None) -> None:
     with st.popover("New", icon=":material/add:", key=f"new-deck-{state.remembered(CHOSEN, '')}"):
-        st.button("An empty deck", type="tertiary", icon=":material/draft:", on_click=_begin, args=(NEW_TITLE,))
+        actions.button(
+            "An empty deck", partial(_begin, NEW_TITLE), "deck-empty", type="tertiary", icon=":material/draft:"
+        )
         _copy_tour_button("tertiary")
         if deck:
-            copied = (f"Copy of {deck.title}", *deck.slides)
-            st.button(
-                "A copy of this deck", type="tertiary", icon=":material/content_copy:", on_click=_begin, args=copied
-            )
+            copy = partial(_begin, f"Copy of {deck.title}", *deck.slides)
+            actions.button("A copy of this deck", copy, "deck-copy", type="tertiary", icon=":material/content_copy:")
 
 
 def _importer() -> None:
@@ -96,7 +98,7 @@ def _importer() -> None:
     key = f"import-{state.remembered('decks-imported', 0)}"
     with st.popover("Import", icon=":material/upload:", key=key), st.container(width=420):
         about = f"A {archive.SUFFIX} file, from Export on this page"
-        dropped = st.file_uploader(about, key=f"{key}-file", max_upload_size=LIMITS["bytes"] // 2**20)
+        dropped = forms.file_box(about, f"{key}-file")
         if not dropped:
             return
         try:
@@ -112,7 +114,7 @@ def _importer() -> None:
 
 def _actions(chosen: shelf.Listed) -> None:
     deck = chosen.deck
-    if access.may_manage(deck.maker if deck else "") and st.button("Delete", icon=":material/delete:", type="tertiary"):
+    if access.may_manage(chosen.maker) and st.button("Delete", icon=":material/delete:", type="tertiary"):
         _ask_to_delete(chosen)
     if not deck:
         return
@@ -122,15 +124,12 @@ def _actions(chosen: shelf.Listed) -> None:
         return file.getvalue()
 
     refusal = archive.refusal(deck)
-    st.download_button(
+    downloads.button(
         "Export",
         content,
         ("-".join(re.findall(r"\w+", deck.title.lower())) or "deck") + archive.SUFFIX,
-        "application/zip",
-        key="export-deck",
+        "export-deck",
         help=refusal or "One file, with the graphs and runs that the slides need",
-        icon=":material/download:",
-        on_click="ignore",
         disabled=bool(refusal) or not deck.slides,
     )
     if st.button("Present", key="present-deck", type="primary", icon=":material/play_arrow:", disabled=not deck.slides):
@@ -146,9 +145,7 @@ def _ask_to_delete(chosen: shelf.Listed) -> None:
     what = f"'{chosen.deck.title}' and its slides" if chosen.deck else "It"
     st.markdown(text.plain(f"{what} will be gone for good. The runs and graphs that it shows are kept."))
     with st.container(horizontal=True):
-        if st.button("Delete it", type="primary"):
-            shelf.delete(chosen.id)
-            st.rerun()
+        actions.button("Delete it", partial(shelf.delete, chosen.id), f"delete-{chosen.id}", type="primary")
         if st.button("Cancel"):
             st.rerun()
 
@@ -213,7 +210,9 @@ def _undo_button(deck_id: str) -> None:
         _change(deck_id, lambda deck: deck.without(slide.id).adding(slide).moving(slide.id, place))
         state.remember(f"removed-from-{deck_id}", removed[:-1])
 
-    st.button("Undo removal", icon=":material/undo:", on_click=restore, disabled=not removed)
+    actions.button(
+        "Undo removal", restore, f"undo-{deck_id}", repeatable=True, icon=":material/undo:", disabled=not removed
+    )
 
 
 def _row(deck_id: str, slide: OwnSlide, place: int, count: int, *, locked: bool) -> None:
@@ -252,12 +251,16 @@ def _row(deck_id: str, slide: OwnSlide, place: int, count: int, *, locked: bool)
             placeholder=" ".join(usual.sentences) or "Caption",
             height=68,
         )
-        tool = partial(st.button, "", type="tertiary", width=30)
-        up, down = (locked or place == 0), (locked or place == count - 1)
-        tool(f"up-{key}", "Move up", move, (place - 1,), icon=":material/arrow_upward:", disabled=up)
-        tool(f"down-{key}", "Move down", move, (place + 1,), icon=":material/arrow_downward:", disabled=down)
-        tool(f"remove-{key}", "Remove", _remove, (deck_id, slide, place), icon=":material/close:", disabled=locked)
-        if tool(f"show-{key}", "Present from here", icon=":material/play_arrow:"):
+        look: dict[str, Any] = {"type": "tertiary", "width": 30}
+        for name, about, icon, act, barred in (
+            ("up", "Move up", "arrow_upward", partial(move, place - 1), place == 0),
+            ("down", "Move down", "arrow_downward", partial(move, place + 1), place == count - 1),
+            ("remove", "Remove", "close", partial(_remove, deck_id, slide, place), False),
+        ):
+            actions.button(
+                "", act, f"{name}-{key}", help=about, icon=f":material/{icon}:", disabled=locked or barred, **look
+            )
+        if st.button("", f"show-{key}", "Present from here", icon=":material/play_arrow:", **look):
             _present(deck_id, slide)
     if lack := slide.view and shelf.lack(slide.view):
         text.warning(lack)

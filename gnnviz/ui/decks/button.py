@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from gnnviz.ui import canvas, state
+from gnnviz.ui import badge, canvas, state
 
 ARRIVAL = "slide-cameras"  # remembered on leaving a slide for the lab: the page, the graph, and the cameras by name
 ADDING = "deck-dialog"  # remembered while the dialog is open
@@ -17,9 +17,11 @@ def on_page(page: str) -> None:
         canvas.open_with(cameras)
     else:
         state.remember(ARRIVAL, ("", "", {}))
-    with st.container(key="add-to-deck"):
+    with st.container(key="add-to-deck", horizontal=True, vertical_alignment="center"):
         if page not in ("present", "decks"):
             _button(page)
+        if page != "present":
+            badge.show()
 
 
 @st.fragment

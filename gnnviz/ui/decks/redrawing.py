@@ -21,7 +21,7 @@ from gnnviz.ui.decks.button import ARRIVAL
 from gnnviz.ui.server import pool
 
 # What a page remembers of a click that is under way, or of its own drawing, rather than of what it shows.
-FLEETING = ("canvas-", "compare-asked", "compare-leaving", "fetch-", "pair-waiting", "replay-of", "timeline-")
+FLEETING = ("canvas-", "compare-asked", "fetch-", "pair-waiting", "replay-of", "timeline-")
 
 
 @dataclass
@@ -30,7 +30,8 @@ class _Memory:
 
     view: PageView
     remembered: dict[str, Any] | None = None  # by the page, so that one epoch's points glide into the next's
-    picture: Picture | None = None  # at the saved epoch, once nothing can change it
+    picture: Picture | None = None  # at the saved epoch, once nothing but a new name can change it
+    names: tuple[str, ...] = ()  # of the runs in that picture
 
 
 @lru_cache(maxsize=64)
@@ -39,7 +40,9 @@ def _memory(home: Path, written: str) -> _Memory:
 
 
 def saved_choices(view: PageView) -> dict[str, Any]:
-    return choices.read({name: value for name, value in view.choices.items() if not name.startswith(FLEETING)})
+    """Without the filter of Compare's list: a view names its runs by id, and their names and states may change."""
+    left_out = (*FLEETING, "compare-filter")
+    return choices.read({name: value for name, value in view.choices.items() if not name.startswith(left_out)})
 
 
 def _session(view: PageView, remembered: dict[str, Any]) -> state.Session:
@@ -62,9 +65,11 @@ def _picture(memory: _Memory, epoch: int | None) -> Picture:
     view = memory.view
     if lack := shelf.lack(view):
         raise StoreError(lack)
-    if epoch == view.epoch and memory.picture:
+    runs = [Store().open(run) for run in view.runs]
+    names = tuple(run.name for run in runs)
+    if epoch == view.epoch and memory.picture and names == memory.names:
         return memory.picture
-    settled = not view.study and not any(Store().open(run).status.active for run in view.runs)
+    settled = not view.study and not any(run.status.active for run in runs)
     try:
         made = _draw(memory, epoch)
     except (GnnvizError, Pending):
@@ -73,7 +78,7 @@ def _picture(memory: _Memory, epoch: int | None) -> Picture:
         logging.getLogger(__name__).exception("A saved view can't be drawn.")
         raise StoreError(f"This slide's settings don't fit its page ({view.about}). Add the view again.") from error
     if epoch == view.epoch and settled:
-        memory.picture = made
+        memory.picture, memory.names = made, names
     return made
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.errors import StoreError
 from gnnviz.runs import Summary
 from gnnviz.runs.summary import summarise
-from gnnviz.ui import navigation, offstage, polling, state, text
+from gnnviz.ui import actions, downloads, offstage, polling, state, text
 
 POLL_SECONDS = 0.5
 
@@ -28,20 +28,14 @@ def names(summaries: Sequence[Summary]) -> list[str]:
     return short
 
 
-def leave_after(opening: Callable[[], None]) -> None:
-    """A callback that opens something for the Train page. ``leave_if_asked`` then goes there."""
-    try:
+def leaving_button(label: str, opening: Callable[[], None], key: str, **look: Any) -> None:
+    """A button that opens something for the Train page, and goes there."""
+
+    def leave() -> None:
         opening()
-    except GnnvizError as error:
-        state.tell(str(error))
-    else:
-        state.remember("compare-leaving", True)
+        state.go("train")
 
-
-def leave_if_asked() -> None:
-    if state.remembered("compare-leaving", False):
-        state.remember("compare-leaving", False)
-        st.switch_page(navigation.page("train"))
+    actions.button(label, leave, key, **look)
 
 
 def download(name: str, columns: Callable[[], Any], about: str) -> None:
@@ -54,8 +48,7 @@ def download(name: str, columns: Callable[[], Any], about: str) -> None:
 
         return csv_bytes(pd.DataFrame(columns()))
 
-    icon = ":material/download:"
-    st.download_button("CSV", content, f"{name}.csv", "text/csv", f"download-{name}", about, "ignore", icon=icon)
+    downloads.button("CSV", content, f"{name}.csv", f"download-{name}", help=about)
 
 
 def follow(stage: Callable[[], object], draw: Callable[[], object], *, moving: bool) -> None:
@@ -67,9 +60,8 @@ def follow(stage: Callable[[], object], draw: Callable[[], object], *, moving: b
 
     @polling.every(POLL_SECONDS if moving else None)
     def live() -> None:
-        leave_if_asked()
         state.sync_address()
-        if stage() != first or state.session().messages:
+        if stage() != first or state.session().messages or state.session().destination:
             st.rerun()
         try:
             draw()

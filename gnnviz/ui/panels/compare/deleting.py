@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from gnnviz.decks import shelf
-from gnnviz.errors import GnnvizError
 from gnnviz.runs import Store, Summary
-from gnnviz.studies import Study
+from gnnviz.studies import Study, listed
 from gnnviz.studies.plan import listing
-from gnnviz.ui import access, state, text
+from gnnviz.studies.references import referrers
+from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.panels.compare import common
 from gnnviz.ui.server import pool
+
+
+def used_by_others() -> set[str]:
+    """The ids of the runs and studies that the visitor can't delete without harm to what they may not manage."""
+    if access.is_host():
+        return set()
+    makers: dict[Path, str] = {study.folder: study.maker for study in listed(Store())}
+    makers |= {shelf.path_of(one.id): one.maker for one in shelf.listed()}
+    own = {path for path, maker in makers.items() if access.may_manage(maker)}
+    return {used for used, users in referrers(Store()).items() if users - own}
 
 
 def warnings(summaries: Sequence[Summary]) -> list[str]:
@@ -21,23 +33,28 @@ def warnings(summaries: Sequence[Summary]) -> list[str]:
     said = []
     if any(summary.status.active for summary in summaries):
         said.append("Training that is under way will be stopped.")
-    if any((Store().root / "studies" / summary.group).is_dir() for summary in summaries if summary.group):
+    users = referrers(Store())
+    if any(user.parent.name == "studies" for summary in summaries for user in users.get(summary.id, ())):
         said.append("A study keeps the scores of its deleted runs, but can no longer open them.")
     return said + shelf.warnings([summary.id for summary in summaries])
 
 
 @st.dialog("Delete for good?")
 def confirm_runs(summaries: Sequence[Summary]) -> None:
-    allowed = [summary for summary in summaries if access.may_manage(summary.maker)]
+    """The click that confirms runs this again, so what is deleted is what is free to delete at that moment."""
+    managed, used = [summary for summary in summaries if access.may_manage(summary.maker)], used_by_others()
+    allowed = [summary for summary in managed if summary.id not in used]
     names = [
-        summary.id if summary.damaged else name for name, summary in zip(common.names(allowed), allowed, strict=True)
+        (summary.id if summary.damaged else name) + _whose(summary.maker)
+        for name, summary in zip(common.names(allowed), allowed, strict=True)
     ]
     count = f"{len(allowed):,} run{'s' * (len(allowed) != 1)}"
-    st.markdown(
-        text.plain(f"{count} will be deleted, with curves, snapshots and weights: {listing(names or ['none'])}.")
-    )
-    if kept := len(summaries) - len(allowed):
+    if allowed:
+        st.markdown(text.plain(f"{count} will be deleted, with curves, snapshots and weights: {listing(names)}."))
+    if kept := len(summaries) - len(managed):
         text.info(f"{kept:,} of those that you ticked belong to others, and will stay.")
+    if kept := len(managed) - len(allowed):
+        text.info(f"{kept:,} of those that you ticked will stay, for someone else's study or deck.")
 
     def delete() -> None:
         for summary in allowed:
@@ -48,32 +65,39 @@ def confirm_runs(summaries: Sequence[Summary]) -> None:
                 state.session().run = None
         state.tell(f"Deleted {count}.")
 
-    _ask(warnings(allowed), f"Delete {count}", delete)
+    _ask(warnings(allowed), f"Delete {count}", delete if allowed else None)
+
+
+def _whose(maker: str) -> str:
+    return "" if access.owns(maker) else f" (by {access.owner(maker)})"
 
 
 @st.dialog("Delete for good?")
 def confirm_study(study: Study) -> None:
-    runs = [summary for summary in Store().summaries() if summary.group == study.id]
-    st.markdown(f"The study will be deleted, with its results and its {len(runs):,} stored runs.")
+    if study.id in used_by_others():
+        _ask(["Someone else's deck shows this study, so it stays. The host can delete it."], "Delete the study", None)
+        return
+    runs = len(study.unshared_runs())
+    st.markdown(
+        text.plain(
+            f"The study{_whose(study.maker)} will be deleted, with its results and {runs:,} stored "
+            f"run{'s' * (runs != 1)}. Runs that another study or a deck uses will stay."
+        )
+    )
 
     def delete() -> None:
         if access.may_manage(study.maker):
             study.delete()
             state.tell("Deleted the study.")
 
-    _ask(shelf.warnings([study.id, *(summary.id for summary in runs)]), "Delete the study", delete)
+    _ask(shelf.warnings([study.id]), "Delete the study", delete)
 
 
-def _ask(cautions: Sequence[str], label: str, delete: Callable[[], None]) -> None:
+def _ask(cautions: Sequence[str], label: str, delete: Callable[[], None] | None) -> None:
     for caution in cautions:
         text.warning(caution)
     with st.container(horizontal=True):
-        confirmed = st.button(label, key="confirm-deletion", type="primary", icon=":material/delete:")
-        cancelled = st.button("Cancel", key="cancel-deletion")
-    if confirmed:
-        try:
-            delete()
-        except GnnvizError as error:
-            state.tell(str(error))
-    if confirmed or cancelled:
-        st.rerun()
+        look: dict[str, Any] = {"type": "primary", "icon": ":material/delete:", "disabled": not delete}
+        actions.button(label, lambda: delete and delete(), "confirm-deletion", **look)
+        if st.button("Cancel", key="cancel-deletion"):
+            st.rerun()

@@ -14,7 +14,7 @@ from gnnviz.caching import cached
 from gnnviz.figures import run_pairs, run_scenes, scenes
 from gnnviz.runs import Run, Snapshot, Summary
 from gnnviz.runs.scores import format_score
-from gnnviz.ui import canvas, state, text
+from gnnviz.ui import access, actions, canvas, state, text
 from gnnviz.ui.panels import asking, graph_picker, graph_view, projecting, recipe_form, run_controls, selecting
 from gnnviz.ui.panels.compare import SECTIONS, common
 
@@ -40,18 +40,15 @@ def offer(reason: str) -> None:
     def train() -> None:
         started = []
         for recipe in recipes:
-            before = state.session().run
             run_controls.start(dataset, recipe)
-            if (run := state.session().run) and run != before:
+            if run := state.session().run:
                 started.append(run.id)
-        if len(started) == 2:
-            choose(*reversed(started))
-            SECTIONS.go("pair")
+        choose(*reversed(started))
+        SECTIONS.go("pair")
 
     with bar:
-        st.button(
-            f"Train {recipes[1].model.label} and the MLP", type="primary", icon=":material/play_arrow:", on_click=train
-        )
+        label = f"Train {recipes[1].model.label} and the MLP"
+        actions.button(label, train, "train-pair", type="primary", icon=":material/play_arrow:")
         text.caption(reason)
     graph_view.draw(dataset, graph_view.target_fill(dataset), "graph", canvas.tall(_RESERVED))
 
@@ -90,10 +87,16 @@ def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
     common.follow(states, draw, moving=a.status.active or b.status.active or state.remembered("pair-waiting", False))
 
 
+def _ordered(usable: dict[str, Summary]) -> list[Summary]:
+    """The visitor's own before others', and those of studies last."""
+    own = set(filter(access.owns, {one.maker for one in usable.values()}))
+    return sorted(usable.values(), key=lambda one: (bool(one.group), one.maker not in own))
+
+
 def _chosen(usable: dict[str, Summary]) -> tuple[Summary, Summary]:
     """As asked, here or in the address. Otherwise the visitor's run, against the newest other on its graph."""
     asked = state.remembered(_PAIR, (st.query_params.get("a", ""), st.query_params.get("b", "")))
-    current, ordered = state.session().run, sorted(usable.values(), key=lambda one: bool(one.group))
+    current, ordered = state.session().run, _ordered(usable)
     a = usable.get(asked[0]) or usable.get(current.id if current else "") or ordered[0]
     others = (one for one in ordered if one is not a)
     b = usable.get(asked[1]) or min(others, key=lambda one: (one.dataset != a.dataset, one.task != a.task))
@@ -104,9 +107,13 @@ def _chosen(usable: dict[str, Summary]) -> tuple[Summary, Summary]:
 
 
 def _pickers(usable: dict[str, Summary], a: Summary, b: Summary) -> None:
-    listed = sorted(usable.values(), key=lambda one: bool(one.group))[:_LISTED_RUNS]
+    listed = _ordered(usable)[:_LISTED_RUNS]
     listed = list({one.id: one for one in (*listed, a, b)}.values())
-    labels = dict(zip((one.id for one in listed), common.names(listed), strict=True))
+    owners = access.owners(one.maker for one in listed)
+    labels = {
+        one.id: " · ".join(filter(None, [owners[one.maker], name]))
+        for one, name in zip(listed, common.names(listed), strict=True)
+    }
     for side, shown, changed in (("A", a, lambda new: choose(new, b.id)), ("B", b, lambda new: choose(a.id, new))):
         # The browser knows an option by its label, so the box is another when the chosen one's label is.
         state.controlled(

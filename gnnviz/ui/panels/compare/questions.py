@@ -9,14 +9,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz import studies
-from gnnviz.errors import GnnvizError, RecipeError
+from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, misfit
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, ranges, search
 from gnnviz.studies.comparison import BASELINE
 from gnnviz.studies.plan import MOST_SEEDS
-from gnnviz.ui import access, forms, state, text
+from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.panels import graph_picker, recipe_form
 from gnnviz.ui.panels.compare import SECTIONS, study_view
 from gnnviz.ui.server import pool
@@ -35,7 +35,7 @@ def shortcut() -> None:
         state.remember(_ASKED, state.session().graph)
 
     about = "Train every model and the MLP on the current graph, over several seeds"
-    st.button(QUESTION, key="ask", type="primary", icon=":material/balance:", help=about, on_click=ask)
+    actions.button(QUESTION, ask, "ask", type="primary", icon=":material/balance:", help=about)
 
 
 def show(kind: str, toolbar: DeltaGenerator) -> None:
@@ -51,12 +51,12 @@ def show(kind: str, toolbar: DeltaGenerator) -> None:
             plan, refusal = planning(), ""
         except RecipeError as error:
             plan, refusal = None, str(error)
-        pressed = st.button(
-            _BUTTONS[kind], key="start-study", type="primary", icon=":material/play_arrow:", disabled=not plan
-        )
-        if plan and (pressed or (kind == "comparison" and state.remembered(_ASKED, None) == state.session().graph)):
-            _start(dataset, plan)
+        look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:", "disabled": not plan}
+        actions.button(_BUTTONS[kind], lambda: plan and _start(dataset, plan), "start-study", **look)
+        asked = kind == "comparison" and state.remembered(_ASKED, None) == state.session().graph
         state.remember(_ASKED, None)
+        if plan and asked:
+            _start(dataset, plan)
         controls = st.container(horizontal=True, vertical_alignment="center", key="study-controls")
     if refusal:
         text.warning(refusal)
@@ -69,12 +69,9 @@ def show(kind: str, toolbar: DeltaGenerator) -> None:
 
 
 def _start(dataset: Dataset, plan: Plan) -> None:
-    try:
-        study = studies.create(Store(), dataset, plan, maker=access.visitor())
-        study_view.choose(study)
-        studies.start(study, pool(), state.session().device)
-    except GnnvizError as error:
-        text.error(error)
+    study = studies.create(Store(), dataset, plan, maker=access.visitor(), owned=access.owns)
+    study_view.choose(study)
+    studies.start(study, pool(), state.session().device)
 
 
 def _seeds(kind: str) -> int:

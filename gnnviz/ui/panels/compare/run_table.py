@@ -19,7 +19,7 @@ from gnnviz.runs import Store, Summary
 from gnnviz.runs.run import LONGEST_NAME
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies.ranges import written
-from gnnviz.ui import access, canvas, state, text
+from gnnviz.ui import access, actions, canvas, state, text
 from gnnviz.ui.panels import bundles
 from gnnviz.ui.panels.compare import SECTIONS, common, deleting, pair, questions
 
@@ -30,7 +30,6 @@ _SIZE_SECONDS = 60
 
 
 def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
-    common.leave_if_asked()
     with toolbar:
         shown = _filtered(summaries)
         st.space("stretch")
@@ -82,19 +81,25 @@ def _filtered(summaries: Sequence[Summary]) -> list[Summary]:
     unfolded = bool(grouped) and state.kept(
         st.toggle, "Study runs", "compare-unfolded", grouped == len(summaries), help=about
     )
-    return [summary for summary in summaries if (unfolded or not summary.group) and summary.matches(words)]
+    owners = access.owners(summary.maker for summary in summaries)
+    # Words that a maker's name holds are met by all of their runs.
+    unmet = {
+        maker: " ".join(word for word in words.casefold().split() if word not in owner.casefold())
+        for maker, owner in owners.items()
+    }
+    return [one for one in summaries if (unfolded or not one.group) and one.matches(unmet[one.maker])]
 
 
 def _table(shown: Sequence[Summary], ticked: Sequence[Summary]) -> None:
     ids = [summary.id for summary in shown]
-    # The browser reports ticks by row. With a key of its own for each list of runs, a row can't come to mean another run.
-    key = f"runs-{hashlib.sha256(' '.join(ids).encode()).hexdigest()[:12]}"
+    owners = access.owners(summary.maker for summary in shown)
     wanted = {summary.id for summary in ticked}
     metrics = {summary.status.metric for summary in shown} - {""}
     score = st.column_config.NumberColumn(format="%.1f%%" if metrics == {"accuracy"} else "%.3f")
     scale = 100 if metrics == {"accuracy"} else 1
     columns = {
         "Name": [summary.name or summary.id * summary.damaged for summary in shown],
+        **({"By": [owners[summary.maker] for summary in shown]} if access.shared() else {}),
         "Graph": [summary.graph for summary in shown],
         "Model": [summary.model_label for summary in shown],
         "Task": [summary.task for summary in shown],
@@ -106,6 +111,9 @@ def _table(shown: Sequence[Summary], ticked: Sequence[Summary]) -> None:
             None if summary.damaged else summary.created.astimezone().replace(tzinfo=None) for summary in shown
         ],
     }
+    # The browser holds a tick by its place on screen, and sorts by any column. So a change to any cell makes this
+    # another table, which is ticked anew from the ids.
+    key = f"runs-{hashlib.sha256(repr((ids, columns)).encode()).hexdigest()[:12]}"
     st.dataframe(
         columns,
         key=key,
@@ -144,19 +152,16 @@ def _actions(ticked: Sequence[Summary]) -> None:
     def clone() -> None:
         state.open_recipe(ticked[0].run.dataset, ticked[0].run.recipe)
 
-    st.button(
-        "Open",
-        key="open-run",
-        icon=":material/open_in_new:",
-        disabled=not one,
-        on_click=lambda: common.leave_after(lambda: state.open_run(ticked[0].run)),
+    common.leaving_button(
+        "Open", lambda: state.open_run(ticked[0].run), "open-run", icon=":material/open_in_new:", disabled=not one
     )
-    st.button(
+    common.leaving_button(
         "Clone settings",
+        clone,
+        "clone-run",
         icon=":material/content_copy:",
         disabled=not one or one.model == "own",
         help="Go to the Train page with this run's graph and settings",
-        on_click=lambda: common.leave_after(clone),
     )
     if st.button("Rename", icon=":material/edit:", disabled=not (one and access.may_manage(one.maker))) and one:
         _rename(one)
@@ -166,8 +171,8 @@ def _actions(ticked: Sequence[Summary]) -> None:
         SECTIONS.go("pair")
 
     two = len(ticked) == 2 and not any(summary.damaged for summary in ticked)
-    st.button(
-        "Set side by side", icon=":material/compare:", disabled=not two, help="Tick two runs", on_click=side_by_side
+    actions.button(
+        "Set side by side", side_by_side, "set-pair", icon=":material/compare:", disabled=not two, help="Tick two runs"
     )
     deletable = any(access.may_manage(maker) for maker in {summary.maker for summary in ticked})
     if st.button("Delete", key="delete-runs", icon=":material/delete:", disabled=not deletable):

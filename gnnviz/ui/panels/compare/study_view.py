@@ -16,7 +16,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, Progress, Results, Study
 from gnnviz.studies.plan import listing
-from gnnviz.ui import access, canvas, state, text
+from gnnviz.ui import access, actions, canvas, state, text
 from gnnviz.ui.panels import graph_view
 from gnnviz.ui.panels.compare import common, deleting
 from gnnviz.ui.server import pool
@@ -76,24 +76,27 @@ def _label(study: Study) -> str:
 
 
 def picker(kind: str, dataset: Dataset) -> Study | None:
-    """The study that was chosen, while its graph is the current one, or else this graph's newest."""
+    """The study that was chosen, while its graph is the current one, or else the visitor's newest of this graph."""
     found = [study for study in studies.listed(Store()) if _kind(study) == kind]
+    own = [study for study in found if access.owns(study.maker)]
     wanted = state.remembered(f"study-{kind}", "")
     chosen = (one for one in found if one.id == wanted and _digest(one) in (None, dataset.digest))
-    shown = next(chosen, None) or next((one for one in found if _digest(one) == dataset.digest), None)
+    shown = next(chosen, None) or next((one for one in own if _digest(one) == dataset.digest), None)
     if st.query_params.get("study") != (shown and shown.id):
         st.query_params.update(study=shown.id) if shown else st.query_params.pop("study")
     if shown:
         choose(shown)
     labels: dict[str, str] = {}
-    for study in dict.fromkeys([*found[:_LISTED_STUDIES], *filter(None, [shown])]):
-        label = _label(study)
+    owners = access.owners(study.maker for study in found)
+    for study in dict.fromkeys([*own[:_LISTED_STUDIES], *found[:_LISTED_STUDIES], *filter(None, [shown])]):
+        label = " · ".join(filter(None, [owners[study.maker], _label(study)]))
         labels[study.id] = label + f" · {study.id[-4:]}" * (label in labels.values())
     if labels:
+        # The browser knows an option by its label, so the box is another when the chosen one's label is.
         state.controlled(
             st.selectbox,
             "Study",
-            f"study-picker-{kind}",
+            f"study-picker-{kind}-{labels[shown.id] if shown else ''}",
             shown and shown.id,
             _open,
             options=list(labels),
@@ -154,7 +157,11 @@ def show(study: Study, controls: DeltaGenerator) -> None:
 
 
 def _open_row(event: dict[str, Any]) -> None:
-    common.leave_after(lambda: state.open_run(Store().open(str(event["key"]))))
+    try:
+        state.open_run(Store().open(str(event["key"])))
+        state.go("train")
+    except GnnvizError as error:
+        state.tell(str(error))
 
 
 def _headline(study: Study, progress: Progress, results: Results) -> None:
@@ -176,26 +183,25 @@ def _controls(study: Study, progress: Progress) -> None:
     plan, results, mine = study.plan, study.results(progress), access.may_manage(study.maker)
 
     def resume() -> None:
-        try:
-            studies.start(study, pool(), state.session().device)
-        except GnnvizError as error:
-            state.tell(str(error))
+        studies.start(study, pool(), state.session().device)
 
+    if not access.owns(study.maker):
+        text.caption(f"A study by {access.owner(study.maker)}.")
     if progress.state == "running":
         if mine:
-            st.button("Stop", key="stop-study", icon=":material/stop:", on_click=study.stop)
+            actions.button("Stop", study.stop, f"stop-{study.id}", icon=":material/stop:")
         return
     if mine and (progress.state != "finished" or any(trial.error for trial in results.trials)):
         label = "Try the failed again" if progress.state == "finished" else "Resume"
-        st.button(label, key="resume-study", icon=":material/resume:", on_click=resume)
+        actions.button(label, resume, f"resume-{study.id}", icon=":material/resume:")
     st.space("stretch")
     if chosen := plan.chosen(results):
-        st.button(
+        common.leaving_button(
             "Use the best",
+            lambda: state.open_recipe(study.dataset, chosen.arm.recipe),
+            f"use-{study.id}",
             icon=":material/content_copy:",
             help=text.plain(f"Go to the Train page with the settings of {plan.label(chosen.arm)}"),
-            on_click=common.leave_after,
-            args=(lambda: state.open_recipe(study.dataset, chosen.arm.recipe),),
         )
     common.download(plan.kind, lambda: _rows(plan, results), "These results, with the ids of their runs")
     _delete_button(study)
