@@ -78,12 +78,9 @@ def confirm_study(study: Study) -> None:
         _ask(["Someone else's deck shows this study, so it stays. The host can delete it."], "Delete the study", None)
         return
     runs = len(study.unshared_runs())
-    st.markdown(
-        text.plain(
-            f"The study{_whose(study.maker)} will be deleted, with its results and {runs:,} stored "
-            f"run{'s' * (runs != 1)}. Runs that another study or a deck uses will stay."
-        )
-    )
+    taken = f" and {runs:,} stored run{'s' * (runs != 1)}" * bool(runs)
+    kept = "Runs that another study or a deck uses will stay."
+    st.markdown(text.plain(f"The study{_whose(study.maker)} will be deleted, with its results{taken}. {kept}"))
 
     def delete() -> None:
         if access.may_manage(study.maker):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -51,12 +52,14 @@ def show(kind: str, toolbar: DeltaGenerator) -> None:
             plan, refusal = planning(), ""
         except RecipeError as error:
             plan, refusal = None, str(error)
-        look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:", "disabled": not plan}
-        actions.button(_BUTTONS[kind], lambda: plan and _start(dataset, plan), "start-study", **look)
+        start = partial(_start, dataset, plan)
+        actions.button(
+            _BUTTONS[kind], start, "start-study", type="primary", icon=":material/play_arrow:", disabled=not plan
+        )
         asked = kind == "comparison" and state.remembered(_ASKED, None) == state.session().graph
         state.remember(_ASKED, None)
-        if plan and asked:
-            _start(dataset, plan)
+        if asked:
+            start()
         controls = st.container(horizontal=True, vertical_alignment="center", key="study-controls")
     if refusal:
         text.warning(refusal)
@@ -68,7 +71,9 @@ def show(kind: str, toolbar: DeltaGenerator) -> None:
         study_view.preview(dataset, plan)
 
 
-def _start(dataset: Dataset, plan: Plan) -> None:
+def _start(dataset: Dataset, plan: Plan | None) -> None:
+    if not plan:
+        return
     study = studies.create(Store(), dataset, plan, maker=access.visitor(), owned=access.owns)
     study_view.choose(study)
     studies.start(study, pool(), state.session().device)

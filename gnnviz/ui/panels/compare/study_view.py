@@ -185,8 +185,6 @@ def _controls(study: Study, progress: Progress) -> None:
     def resume() -> None:
         studies.start(study, pool(), state.session().device)
 
-    if not access.owns(study.maker):
-        text.caption(f"A study by {access.owner(study.maker)}.")
     if progress.state == "running":
         if mine:
             actions.button("Stop", study.stop, f"stop-{study.id}", icon=":material/stop:")
