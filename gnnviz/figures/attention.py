@@ -75,8 +75,9 @@ def verdict(weights: Weights, spread: np.ndarray | None) -> str:
         return "No node has more than one message, so there is nothing to weigh."
     flat = spread.min() >= attention.FLAT_FROM
     if weights.kind == "coefficients":
-        how = "they are nearly flat." if flat else "they are uneven where degrees or edge weights differ."
-        return f"The graph fixes these weights, and nothing is learned: {how}"
+        return "Fixed, not learned: " + (
+            "these weights are nearly flat." if flat else "uneven where degrees or edges differ."
+        )
     what = "Attention is" if weights.kind == "attention" else "These weights are"
     if flat:
         return f"{what} nearly flat: each node all but averages its neighbours."

@@ -39,6 +39,13 @@ def chart(x: Scene, y: Scene, lines: Sequence[Scene], **more: Any) -> Scene:
     return {"kind": "chart", "x": x, "y": y, "series": list(lines), **more}
 
 
+def score_floor(lines: Sequence[Scene], chance: float) -> float:
+    """Where a score's axis starts: at ``chance``, since an early R² far below would flatten the rest, or else low enough
+    to show the best of every line."""
+    peak = min((float(np.nanmax(line["y"])) for line in lines), default=chance)
+    return chance if peak >= chance else peak - max(abs(peak - chance), 0.1)
+
+
 def curves(
     history: Sequence[Mapping[str, float]],
     what: Literal["loss", "score"],
@@ -63,5 +70,6 @@ def curves(
     if what == "loss":
         y = axis("loss", 0)
     else:
-        y = axis(METRIC_NAMES.get(metric, "score"), 0.5 if metric == "auc" else 0, 1, percent=metric == "accuracy")
+        low = score_floor(lines, 0.5 if metric == "auc" else 0)
+        y = axis(METRIC_NAMES.get(metric, "score"), low, 1, percent=metric == "accuracy")
     return chart(axis("epoch", 0, epochs, whole=True), y, lines, **more)

@@ -62,15 +62,12 @@ def steps_table(graph: Graph, fill: Scene, place: Place) -> Scene:
     state, heading = len(rows) - len(read_out) - 1, f"message = {place['formula']}"
     # A prediction in the user's units would wash out the shades of the rows above it.
     cells = tables.vectors(heading, rows) | {"full": tables.vectors(heading, rows[: state + 1])["full"]}
-    last = f"'{labels[-len(read_out) - 1]}' is the node's new state" + ", and the last row the prediction" * bool(
-        read_out
-    )
     return tables.table(
         f"Layer {place['layer']} at node {graph.shown_names[place['node']]}",
         [*columns, cells],
         strong=sorted({len(names), state, len(rows) - 1}),
         note=f"{more:,} more messages aren't listed. " * (more > 0 and not rest)
-        + f"Each cell is a channel; orange is positive. {last}.",
+        + f"Each cell is a channel; orange is positive. The node's new state is '{place['steps'][-1][0]}'.",
     )
 
 

@@ -37,7 +37,7 @@ def overlay(runs: Mapping[str, Run], curve: Curve) -> Scene:
     scored = " or ".join(sorted(METRIC_NAMES.get(metric, metric) for metric in metrics)) or "score"
     y = charts.axis(f"{part} {scored}", percent=metrics == {"accuracy"}) if what == "score" else charts.axis(curve, 0)
     if what == "score" and any((line["y"] < 0).any() for line in lines):
-        y["low"] = 0  # an early R² far below 0 would flatten the rest
+        y["low"] = charts.score_floor(lines, 0)
     # The longest line comes first, as the tooltip follows it.
     return charts.chart(charts.axis("epoch", 0, whole=True), y, sorted(lines, key=lambda line: -line["x"][-1]))
 

@@ -72,6 +72,6 @@ def test_a_damaged_run_harms_nothing_else(name, damage, sound, home, scenes):
 @pytest.mark.parametrize("page", PAGES)
 def test_a_stale_or_malformed_address_is_a_sentence(page, value, sound, home, scenes):
     shutil.copytree(sound[0], home)
-    names = ["epoch", "node", "section", "draft", "study", "a", "b", "slide", "deck", "theme"]
+    names = ["epoch", "node", "section", "draft", "study", "a", "b", "slide", "deck", "theme", "upload"]
     assert "no longer stored" in said_by(page, run=sound[1], group=value, **dict.fromkeys(names, value))
     assert "There is no run" in said_by(page, run=value, graph=value)

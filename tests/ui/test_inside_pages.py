@@ -77,7 +77,7 @@ def test_every_view_is_drawn(case, scenes):
 def test_other_models_weights_are_called_what_they_are(scenes):
     gcn, monet, mlp = (gnnviz.train("karate", model, epochs=1, device="cpu") for model in ("gcn", "monet", "mlp"))
     said = visit("attention", gcn)
-    assert "fixed by the graph" in said and "nothing is learned" in said and "prefer" not in said
+    assert "fixed by the graph" in said and "Fixed, not learned: uneven" in said and "prefer" not in said
     assert "learned Gaussians" in visit("attention", monet) and len(scenes["gaussians"]["kernels"]) == 3
     scenes.clear()
     visit("attention", mlp)
@@ -116,8 +116,9 @@ def test_inspect_names_the_fold_and_shows_only_the_best_epoch_of_a_run_that_kept
         run = bundle.read(file)
     graph = np.flatnonzero(run.result["fold_parts"][1] == Part.TEST)[:1]
     selection = run.dataset.graph.ids[run.dataset.nodes_of(graph)[:1]]
-    assert "only at their best epochs" in visit("inspect", run, selection, epoch=3).replace("\\", "")
-    assert "timeline" not in scenes and scenes["outcome"]["note"].startswith("By fold 2,")
+    assert "only at their best epochs" in visit("inspect", run, selection, epoch=3)
+    assert scenes["timeline"]["epochs"] == [run.status.best_epoch]
+    assert scenes["outcome"]["note"].startswith("By fold 2,")
     shown = scenes["outcome"]["columns"][1]["values"]
     assert shown[0] == pytest.approx(gnnviz.predict(run).confidence[graph[0]], abs=1e-5)
     assert "kept only fold 1" in visit("attention", run)

@@ -13,10 +13,11 @@ from streamlit.testing.v1.util import patch_config_options
 
 from gnnviz.analysis.layout import layout
 from gnnviz.figures.encoding import Fixed
-from gnnviz.graphs import drafts, drawing, uploads, writers
+from gnnviz.graphs import drafts, drawing, writers
 from gnnviz.graphs.readers.source import Source
 from gnnviz.runs import Store
-from gnnviz.ui import state
+from gnnviz.ui import downloads, state
+from gnnviz.ui.panels import upload_source
 
 PAGES = ("graph", "upload", "draw", "train", "spectrum", "attention", "embeddings", "inspect", "compare")
 # Every option of these is taken. They choose a page's section.
@@ -53,7 +54,7 @@ def _script(page, session, action):
 class Wanderer:
     def __init__(self, scenes, monkeypatch):
         self.session, self._scenes, self._view = state.Session(), scenes, None
-        controlled, download_button = state.controlled, st.download_button
+        controlled = state.controlled
 
         def offer(widget, label, key, value, changed, **more):
             options = list(more.get("options", ())) if "selection_mode" not in more and widget != st.multiselect else []
@@ -64,13 +65,14 @@ class Wanderer:
                 self._view.choices += [(key, one, partial(changed, one)) for one in options if one != value]
             return controlled(widget, label, key, value, changed, **more)
 
-        def download(label, data, file_name, *rest, **more):
+        def download(button, label, data, file_name, *rest, **more):
             if not more.get("disabled"):
                 self._view.downloads[file_name] = data if callable(data) else lambda: data
-            return download_button(label, data, file_name, *rest, **more)
+            return button(label, data, file_name, *rest, **more)
 
         monkeypatch.setattr(state, "controlled", offer)
-        monkeypatch.setattr(st, "download_button", download)
+        monkeypatch.setattr(st, "download_button", partial(download, st.download_button))
+        monkeypatch.setattr(downloads, "button", partial(download, downloads.button))
 
     def arrive(self, dataset, run=None, selection=(), file="odd.json"):
         """With the graph chosen, uploaded and, unless it is too large, copied for drawing, and with a run of it open."""
@@ -79,7 +81,7 @@ class Wanderer:
             Store().keep(dataset)
             state.open_run(run) if run else state.open_dataset(dataset)
             self.session.selection, graph = tuple(selection), dataset.graph
-            state.remember("upload", uploads.stage([Source(file, writers.to_json(dataset))]))
+            upload_source.take_files([Source(file, writers.to_json(dataset))])
             if not drawing.too_large(graph.num_nodes, graph.num_edges):
                 state.remember("draft", drafts.create(replace(graph, positions=layout(graph)), dataset.name).id)
 

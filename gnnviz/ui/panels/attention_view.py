@@ -73,7 +73,7 @@ def _whose(run: Run, snapshot: Snapshot, weights: Weights) -> str:
         return ""
     if folds.first_only(run, snapshot):
         return "This run kept only fold 1's, though other folds predict most graphs."
-    return "Each graph's are by the fold that held it out."
+    return "From each graph's test fold."
 
 
 def _with_selection(run: Run, snapshot: Snapshot) -> tuple[Snapshot, asking.Answer | None]:

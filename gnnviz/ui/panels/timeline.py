@@ -23,7 +23,7 @@ Draw = Callable[[Snapshot], bool | None]
 def follow(run: Run, draw: Draw, *, only_best: str = "") -> None:
     """Show the run's status and its epoch slider, and draw the snapshot that they point at, live while it trains.
 
-    ``only_best`` says why the view can show no epoch but the best, and takes the slider's place.
+    ``only_best`` says why the view can show no epoch but the best, and takes the status line's place.
     """
     began = bool(run.snapshot_epochs)
     if only_best:
@@ -35,7 +35,7 @@ def follow(run: Run, draw: Draw, *, only_best: str = "") -> None:
             st.rerun()  # the page's controls depend on what a snapshot contains
         with st.container(key="timeline"):
             left, right = st.columns([6, 5], vertical_alignment="center")
-            right.markdown(watching.status_line(run), text_alignment="right")
+            right.markdown(only_best or watching.status_line(run), text_alignment="right")
         if snapshot is None:
             return
         waiting = None
@@ -45,17 +45,17 @@ def follow(run: Run, draw: Draw, *, only_best: str = "") -> None:
             except GnnvizError as error:
                 text.error(error)
         with left:
-            if only_best:
-                text.caption(only_best)
-            else:
-                slider(run, snapshot, waiting=bool(waiting))
+            slider(run, snapshot, waiting=bool(waiting), only_best=bool(only_best))
 
     watching.watch(run, live)
 
 
-def slider(run: Run, snapshot: Snapshot, *, waiting: bool = False) -> None:
-    """Its stops are the epochs that the run kept, and while it trains one more, which follows the newest."""
-    current, status, epochs = state.session(), run.status, run.snapshot_epochs
+def slider(run: Run, snapshot: Snapshot, *, waiting: bool = False, only_best: bool = False) -> None:
+    """Its stops are the epochs that the run kept, and while it trains one more, which follows the newest.
+
+    It is the slider that has the view drawn again while that is ``waiting`` for a job.
+    """
+    current, status, epochs = state.session(), run.status, [snapshot.epoch] if only_best else run.snapshot_epochs
     following = status.active and current.epoch is None
     if status.active:
         epochs = [*epochs, snapshot.epoch if following else len(run.history)]

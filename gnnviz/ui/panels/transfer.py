@@ -10,7 +10,7 @@ from gnnviz.figures import run_scenes
 from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
 from gnnviz.recipes.fit import transfer_misfit
 from gnnviz.runs import Run, Store
-from gnnviz.ui import state, text, work
+from gnnviz.ui import downloads, state, text, work
 from gnnviz.ui.panels import graph_picker, graph_view
 
 _LISTED = 5000
@@ -47,14 +47,7 @@ def predictions(run: Run) -> None:
             f"At {folds.best_moment(run)}.",
             len(table) > _LISTED and f"The first {_LISTED:,} of {len(table):,} rows. The file has them all.",
         )
-        st.download_button(
-            "Download as CSV",
-            lambda: writers.csv_bytes(table),
-            "predictions.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        downloads.button("Download as CSV", lambda: writers.csv_bytes(table), "predictions.csv", "download-predicted")
 
 
 def _others(trained: Dataset) -> list[str]:
