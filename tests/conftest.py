@@ -1,9 +1,13 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+# With torch and Streamlit loaded, the collector's usual pace takes about a seventh of the suite's time.
+gc.set_threshold(100_000, 20, 20)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gnnviz.graphs import Dataset, Graph, Target
+from tests.samples import TASK_VARIANTS
 
 HUB = "hub of 50,000"
 _CLASSES = ("a", "b", "c")
@@ -68,6 +69,25 @@ _MAKERS = {
 }
 ODD = tuple(_MAKERS)
 TINY = tuple(name for name in ODD if name != HUB)
+
+_FEW_EDGES = {"link": "needs at least 6 edges"}
+_NO_EDGES = _FEW_EDGES | {"walk": "Random walks need edges"}
+_ONE_CLASS = {"node": "of one class", "regression": "same value everywhere"}
+# The tasks that a graph can't be trained for, each with words from the reason.
+REFUSALS = {
+    "one node": _NO_EDGES | _ONE_CLASS | {"infomax": "needs at least two"},
+    "a pair": _FEW_EDGES,
+    "no edges": _NO_EDGES,
+    "all lone nodes": _NO_EDGES,
+    "only loops": _FEW_EDGES,
+    "complete": {"link": "already joined"},
+    "one class": _ONE_CLASS | {"graph": "of one class"},
+    "no labels": dict.fromkeys(("node", "regression", "graph"), "Nothing here has a label"),
+}
+
+
+def possible_tasks(name):
+    return [task for task in TASK_VARIANTS if task not in REFUSALS.get(name, ())]
 
 
 def odd_graph(name, seed=0):

@@ -23,7 +23,7 @@ from gnnviz.recipes import MODELS, make_recipe
 from gnnviz.runs import Store
 from gnnviz.training.portable import script_data
 from gnnviz.training.rebuilt import task_of
-from tests.samples import TASK_VARIANTS, sample
+from tests.samples import FLOORS, TASK_VARIANTS, easy, sample
 
 
 def written(run, folder):
@@ -38,10 +38,14 @@ def untrained(dataset, model, **settings):
     return Store().create(dataset, make_recipe(dataset, model, **settings))
 
 
-def last_line(run, folder, capsys):
+def printed(run, folder, capsys):
     with torch.random.fork_rng():
         runpy.run_path(str(written(run, folder)), run_name="__main__")
-    return capsys.readouterr().out.splitlines()[-1]
+    return capsys.readouterr().out
+
+
+def last_line(run, folder, capsys):
+    return printed(run, folder, capsys).splitlines()[-1]
 
 
 def number(line):
@@ -87,15 +91,26 @@ def test_each_task_scores_as_its_run_did(task, model, settings, tmp_path, capsys
 @pytest.mark.parametrize("task", TASK_VARIANTS)
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_trains_on_every_task(model, task, tmp_path, capsys):
-    """The splits, inputs and ways of batching take turns, so that each meets each task."""
+    """The splits, inputs and ways of batching take turns, so that each meets each task.
+
+    Degrees, eigenvectors and ids need not tell the classes apart, and SGD is slow, so then only the loss has to fall.
+    """
     turn = list(MODELS).index(model) + list(TASK_VARIANTS).index(task)
     splits = {"graph": ["random"], "link": ["random", "inductive"]}.get(
         task, ["public", "random", "column", "inductive"]
     )
     split = splits[turn % len(splits)].replace("inductive", "random" if model == "spectral" else "inductive")
-    inputs = ["structure", "eigenvectors"] + ["given"] * (task != "graph")
+    inputs = ["structure", "eigenvectors", "given"]
     inputs += ["one-hot", "learned"] * (task != "graph" and split != "inductive")
-    settings = {"split": split, "features": inputs[turn % len(inputs)], "epochs": 2, "width": 4, "patience": turn % 2}
+    settings = {
+        "split": split,
+        "features": inputs[turn % len(inputs)],
+        "epochs": 12,
+        "width": 16,
+        "patience": 8 * (turn % 2),
+    }
+    settings |= {"dropout": 0, "learning_rate": 1e-3 if turn % 3 == 2 else 0.03}
+    settings |= {"link": {"train_share": 0.6}, "graph": {"epochs": 3, "graphs_per_step": 2}}.get(task, {})
     settings |= {"optimizer": ("adam", "adamw", "sgd")[turn % 3], "decayed": ("all", "first-layer")[turn % 2]}
     if turn % 3 == 0:
         settings |= {"batch_size": 32} | ({"samples": 2} if "samples" in MODELS[model].settings() else {})
@@ -103,8 +118,12 @@ def test_every_model_trains_on_every_task(model, task, tmp_path, capsys):
         with pytest.raises(GnnvizError, match="Spectral CNN"):
             untrained(sample(task), model, **TASK_VARIANTS[task], **settings)
         return
-    line = last_line(untrained(sample(task), model, **TASK_VARIANTS[task], **settings), tmp_path, capsys)
-    assert line.startswith("Test ") and -50 < number(line) <= 1
+    output = printed(untrained(easy(task), model, **TASK_VARIANTS[task], **settings), tmp_path, capsys)
+    first, *later = map(float, re.findall(r"loss ([\d.]+)", output.partition("Fold 1")[0]))
+    line = output.splitlines()[-1]
+    assert min(later) < first and line.startswith("Test ") and number(line) <= 1
+    if settings["features"] == "given" and settings["optimizer"] != "sgd":
+        assert number(line) >= FLOORS[task]
 
 
 @pytest.mark.parametrize("task", ["node", "link", "infomax"])

@@ -1,12 +1,17 @@
-"""Every model on every task under every split: it trains, or is refused with a reason."""
+"""Each model on each task learns under one of the splits, which take turns. Every impossible choice has its reason."""
+
+from dataclasses import replace
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 
 import gnnviz
 from gnnviz.errors import RecipeError
-from gnnviz.recipes import MODELS
-from tests.samples import TASK_VARIANTS, sample
+from gnnviz.recipes import MODELS, make_recipe, misfit
+from tests.samples import FLOORS, TASK_VARIANTS, easy, sample
+
+SPLITS = ("public", "random", "column", "inductive")
 
 
 def impossible(model, task, split):
@@ -17,19 +22,41 @@ def impossible(model, task, split):
     return "Spectral CNN" if model == "spectral" and split == "inductive" else None
 
 
-@pytest.mark.parametrize("split", ["public", "random", "column", "inductive"])
+def cases():
+    for place, model in enumerate(MODELS):
+        for turn, task in enumerate(("node", "regression", "infomax", "walk", "link", "graph"), place):
+            if splits := [split for split in SPLITS if not impossible(model, task, split)]:
+                yield model, task, splits[turn % len(splits)]
+
+
+def test_the_cases_have_every_possible_pair():
+    def pairs(triples):
+        return {pair for triple in triples for pair in combinations(triple, 2)}
+
+    assert pairs(cases()) == pairs(each for each in product(MODELS, TASK_VARIANTS, SPLITS) if not impossible(*each))
+
+
 @pytest.mark.parametrize("task", TASK_VARIANTS)
-@pytest.mark.parametrize("model", MODELS)
-def test_matrix(model, task, split):
-    dataset, settings = sample(task), TASK_VARIANTS[task] | {"split": split, "epochs": 2, "width": 4, "device": "cpu"}
-    if reason := impossible(model, task, split):
-        with pytest.raises(RecipeError, match=reason):
-            gnnviz.train(dataset, model, **settings)
-        return
-    run = gnnviz.train(dataset, model, **settings)
-    assert (run.status.state, len(run.history)) == ("finished", 2)
+def test_only_the_impossible_is_refused(task):
+    dataset = sample(task)
+    for model, split in product(MODELS, SPLITS):
+        if reason := impossible(model, task, split):
+            with pytest.raises(RecipeError, match=reason):
+                gnnviz.train(dataset, model, split=split, **TASK_VARIANTS[task])
+        else:
+            assert misfit(dataset, make_recipe(dataset, model, split=split, **TASK_VARIANTS[task])) is None
+
+
+@pytest.mark.parametrize(("model", "task", "split"), list(cases()))
+def test_each_model_learns_each_task(model, task, split):
+    epochs = 80 if (model, task) == ("gin", "regression") else 30 if model == "gin" else 12  # its sums start large
+    settings = {"split": split, "epochs": epochs, "patience": 0, "width": 16, "learning_rate": 0.03, "dropout": 0}
+    settings |= {"link": {"train_share": 0.6}, "graph": {"validation_share": 0}}.get(task, {})
+    run = gnnviz.train(easy(task), model, device="cpu", **TASK_VARIANTS[task], **settings)
+    assert (run.status.state, len(run.history)) == ("finished", epochs)
     assert run.metric == {"regression": "r2", "link": "auc"}.get(task, "accuracy")
-    assert -50 < run.test <= 1
+    assert FLOORS[task] <= run.test <= 1
+    assert task == "link" or run.history[-1]["loss"] < run.history[0]["loss"]  # non-edges are drawn afresh each epoch
     assert all(np.isfinite(layer["embedding"]).all() for layer in run.snapshot().layers)
     assert len(gnnviz.predict(run)) == {"graph": 20, "link": 100}.get(task, 60)
 
@@ -82,7 +109,5 @@ def test_link_scores_equal_scikit_learns_and_suggestions_are_new():
 
 
 def test_embedding_needs_no_labels():
-    from dataclasses import replace
-
     run = gnnviz.train(replace(sample().graph, target=None), task="embed", epochs=20)
     assert run.test is None and run.history[-1]["loss"] < run.history[0]["loss"]
