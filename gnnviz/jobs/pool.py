@@ -7,6 +7,7 @@ import time
 from functools import partial
 from typing import Any
 
+from gnnviz import scratch
 from gnnviz.jobs import cache
 from gnnviz.jobs.cluster import Cluster, ClusterWorker
 from gnnviz.jobs.job import Job
@@ -101,5 +102,6 @@ class Pool:
     def close(self) -> None:
         self._training.close()
         self._analysis.close()
+        scratch.clear()  # a server that ends by a signal skips ``atexit``
         if self._cluster:
             self._cluster.close()
