@@ -23,6 +23,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.runs import Store, bundle
 from gnnviz.runs.soundness import require
+from gnnviz.studies.study import Owned
 
 SUFFIX = ".gnnviz-deck"
 
@@ -102,15 +103,18 @@ def _at_rest(progress: studies.Progress) -> studies.Progress:
     return progress.model_copy(update={"state": state, "owner": None})
 
 
-def read(file: IO[bytes], name: str = "The file", *, maker: str = "") -> str:
-    """Add the file's deck to the store, as a new one, with whatever the store lacks for it. Returns its id."""
+def read(file: IO[bytes], name: str = "The file", *, maker: str = "", owned: Owned | None = None) -> str:
+    """Add the file's deck to the store, as a new one, with whatever the store lacks for it. Returns its id.
+
+    Its studies are the maker's own, as ``studies.find`` takes that.
+    """
     contents, store = _unpack(file, name), Store()
     for dataset in contents.datasets.values():
         store.keep(dataset)
     ids = {old: bundle.add(packed, maker=maker).id for old, packed in contents.runs.items()}
     for old, kept in contents.studies.items():
         dataset = contents.datasets[kept.dataset]
-        if not (study := studies.find(store, dataset, kept.plan, maker=maker)).exists:
+        if not (study := studies.find(store, dataset, kept.plan, maker=maker, owned=owned)).exists:
             studies.create(store, dataset, kept.plan, maker=maker).record(_at_rest(kept.progress))
         ids[old] = study.id
     slides = [

@@ -44,12 +44,15 @@ def test_a_link_leads_through_the_token_form_to_pictures_and_files(browser, home
             tab = Visitor(browser, root)
             page, link = tab.page, "?graph=grid%3Arows%3D40&node=3&node=5&note=%22%3E%3Cb%3E"
 
+            asked = []
+            page.on("request", lambda request: asked.append(request.url))
             tab.open(link)
             page.get_by_label("Access token").fill(token)
             assert len(tab.problems) == 1 and "403" in tab.problems.pop()
             page.keyboard.press("Enter")
             assert tab.view("graph", "[...view.scene.selection]") == [3, 5]
             assert page.url == f"{root}/{link}"
+            assert any(url.startswith(f"{root}/gnnviz/array/") for url in asked)
             assert {cookie["path"] for cookie in page.context.cookies() if "gnnviz" in cookie["name"]} == {"/lab/gnn"}
 
             tab.open("/decks")

@@ -107,7 +107,7 @@ def test_the_first_format_opens_whole_and_its_graphs_are_never_tidied(home):
 def test_a_second_import_shares_the_runs_and_a_file_names_no_maker(home):
     first = shelf.load(opened(maker="me"))
     archive.write(first, file := io.BytesIO())
-    assert shelf.load(opened(file.getvalue())) == first.model_copy(update={"maker": ""})
+    assert shelf.load(opened(file.getvalue(), owned=lambda maker: True)) == first.model_copy(update={"maker": ""})
     assert (len(shelf.listed()), len(Store().runs())) == (2, 1)
     assert "maker" not in json.loads(zipfile.ZipFile(file).read("deck.json"))
 

@@ -71,6 +71,15 @@ def test_makers_have_names_except_for_a_lone_user(be, monkeypatch):
     assert access.owners(["", A]) == {"": "", A: ""} and access.owns(A)
 
 
+def test_the_button_in_the_header_sets_a_name_and_marks_the_host(be, home):
+    (home / "visitors.json").unlink()
+    be(HOST)
+    app = AppTest.from_string("from gnnviz.ui import badge; badge.show()", default_timeout=60).run()
+    app.text_input[0].set_value(" Front  desk ").run()
+    be(A)
+    assert access.owner(HOST) == "Front desk (host)"
+
+
 @pytest.mark.parametrize("name", ["row  *3*", "You", "the Host", "Visitor aaaa", "Ho\u200bst"])
 def test_a_name_that_could_pass_for_anothers_is_refused(be, name):
     with pytest.raises(StoreError, match="somebody else's"):

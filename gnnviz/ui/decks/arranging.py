@@ -103,7 +103,8 @@ def _importer() -> None:
             return
         try:
             with st.spinner("Opening the deck"):
-                state.remember(CHOSEN, deck_id := archive.read(dropped, dropped.name, maker=access.visitor()))
+                deck_id = archive.read(dropped, dropped.name, maker=access.visitor(), owned=access.owns)
+                state.remember(CHOSEN, deck_id)
             preparer().open(shelf.load(deck_id).deck, 0)  # a file brings no layouts, and no other results of jobs
         except GnnvizError as error:
             text.error(error)
