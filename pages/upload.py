@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gnnviz.ui import text
+from gnnviz.ui import state, text
 from gnnviz.ui.panels import saving, upload_preview, upload_roles, upload_source
 
 choices, outcome = st.columns([5, 9], gap="medium")
@@ -16,9 +16,10 @@ with choices:
         saving.saved_graphs()
 
 upload = upload_source.current()
+state.sync_address()
 with outcome:
-    preview = upload_preview.read(upload, upload_roles.chosen())
-if last := upload_preview.last():
+    preview = upload_preview.read(upload)
+if last := upload_source.last_preview():
     with choices:
         upload_roles.controls(last)
 
@@ -27,7 +28,8 @@ with outcome:
         text.error(preview.error)
         st.caption("Nothing was changed: the other pages still show the graph that they showed before.")
     elif preview:
-        upload_preview.actions(upload, preview)
+        upload_preview.toolbar(upload, preview)
         upload_preview.picture(upload, preview)
     if last:
         upload_preview.tables(last)
+saving.question()

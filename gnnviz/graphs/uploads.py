@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import shutil
 import time
 from collections.abc import Sequence
@@ -35,6 +36,10 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 30
 PICTURED_NODES, PICTURED_EDGES, PART_NODES = 4000, 100_000, 200
 _SMALL_BYTES = 100_000
 
+# The columns that the user has put among the features (True) or taken out (False). The rest follow the guess, so a
+# column that stops being the target is a feature again.
+Picks = tuple[tuple[str, bool], ...]
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -45,7 +50,7 @@ class Upload:
 
     @property
     def folder(self) -> Path:
-        return files.home() / "uploads" / self.key
+        return folder(self.key)
 
 
 @dataclass(frozen=True)
@@ -58,12 +63,23 @@ class Preview:
     edge_columns: Sequence[str] = ()
     node_columns: Sequence[str] = ()
     feature_columns: Sequence[str] = ()
-    roles: dict[str, Any] = field(default_factory=dict)  # the user's, with guesses for the rest
+    roles: dict[str, Any] = field(default_factory=dict)  # the user's, with guesses for the rest, before any picks
     name: str = ""
     notes: Sequence[str] = ()
     statistics: dict[str, Any] = field(default_factory=dict)
     dataset: str = ""  # files in the upload's folder: the whole dataset, and as much of it as is pictured
     pictured: str = ""
+
+
+def folder(key: str) -> Path:
+    return files.home() / "uploads" / key
+
+
+def renew(key: str) -> bool:
+    """Put off the clearing of a folder, and say whether it is still there."""
+    with suppress(OSError):
+        os.utime(folder(key))
+    return folder(key).is_dir()
 
 
 def stage(sources: Sequence[Source]) -> Upload:
@@ -76,14 +92,31 @@ def stage(sources: Sequence[Source]) -> Upload:
         small=not packed and sum(len(source.content) for source in sources) <= _SMALL_BYTES,
         since=time.time(),
     )
+    with files.writing(upload.folder):
+        upload.folder.mkdir(parents=True, exist_ok=True)
+    renew(upload.key)
     for place, source in enumerate(sources):
-        with files.replacing(upload.folder / str(place)) as file:
+        with files.replacing(upload.folder / str(place), "skip") as file:  # one that is open has this content already
             file.write(source.content)
-    for folder in upload.folder.parent.iterdir():
+    for old in upload.folder.parent.iterdir():
         with suppress(OSError):  # another visitor's upload is clearing it too
-            if folder.stat().st_mtime < upload.since - KEPT_SECONDS:
-                shutil.rmtree(folder)
+            if old.stat().st_mtime < upload.since - KEPT_SECONDS:
+                shutil.rmtree(old)
     return upload
+
+
+def sources(upload: Upload, most_bytes: int = -1) -> list[Source]:
+    """The files as they were staged, or the start of each."""
+    found = []
+    for place, name in enumerate(upload.names):
+        with files.opening(upload.folder / str(place)) as file:
+            found.append(Source(name, file.read(most_bytes)))
+    return found
+
+
+def picked(features: Sequence[str], picks: Picks) -> list[str]:
+    chosen = dict(picks)
+    return [*(name for name in features if name not in chosen), *(name for name in chosen if chosen[name])]
 
 
 def _key(content: Any) -> str:
@@ -92,14 +125,10 @@ def _key(content: Any) -> str:
 
 @cached(2)
 def _parsed(upload: Upload, roles: Roles) -> Tables:
-    sources = []
-    for place, name in enumerate(upload.names):
-        with files.reading(upload.folder / str(place)):
-            sources.append(Source(name, (upload.folder / str(place)).read_bytes()))
-    return readers.parse(*readers.sort_files(sources, roles.encoding), roles)
+    return readers.parse(*readers.sort_files(sources(upload), roles.encoding), roles)
 
 
-def examine(upload: Upload, chosen: Roles) -> Preview:
+def examine(upload: Upload, chosen: Roles, picks: Picks = ()) -> Preview:
     """Read the files under the user's own choices. They are parsed again only when a choice calls for it."""
     preview = Preview()
     try:
@@ -112,7 +141,11 @@ def examine(upload: Upload, chosen: Roles) -> Preview:
             feature_columns=tables.feature_columns,
             roles=asdict(chosen.over(tables.declared)),
         )
-        preview = replace(preview, roles=asdict(readers.guess_roles(tables, chosen)))
+        guessed = readers.guess_roles(tables, chosen)
+        preview = replace(preview, roles=asdict(guessed))
+        if picks:
+            features = [name for name in picked(guessed.features or (), picks) if name in tables.feature_columns]
+            chosen = replace(chosen, features=tuple(name for name in features if name != guessed.target))
         dataset = readers.build(tables, chosen, _name(upload, tables))
     except GraphError as error:
         return replace(preview, error=str(error))

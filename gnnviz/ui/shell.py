@@ -22,7 +22,7 @@ def run() -> None:
     name, session = current.url_path or "graph", state.session()
     if session.destination not in (None, name):
         st.switch_page(page(session.destination))
-    session.destination = None
+    session.page, session.visit, session.destination = name, session.visit + (name != session.page), None
 
     def content() -> None:
         button.on_page(name)
@@ -35,16 +35,21 @@ def draw(content: Callable[[], object]) -> None:
     with st.spinner("Opening the run"):  # it shows only once half a second has passed, as it does for a large graph
         state.sync_address()
     canvas.begin_page()
-    for message in state.take_messages():
-        st.toast(text.plain(message), icon=":material/info:", duration="long")
+    _show_messages()
     training = _training()
     try:
         content()
     except GnnvizError as error:
         text.error(error)
     state.session().pressed.clear()  # of buttons that the page no longer has
+    _show_messages()
     if training and not _training():
         st.rerun()  # the run ended halfway down the page, and nothing may be polling any more
+
+
+def _show_messages() -> None:
+    for message in state.take_messages():
+        st.toast(text.plain(message), icon=":material/info:", duration="long")
 
 
 def _training() -> bool:

@@ -1,6 +1,7 @@
 """One visitor's state. This module alone touches ``st.session_state``.
 
-A reload empties that, so the graph, the run, its epoch and the selection are also kept in the address.
+A reload empties that, so the graph, the run, its epoch, the selection, the drawing and the upload are also kept in the
+address, on every page.
 """
 
 from __future__ import annotations
@@ -32,6 +33,8 @@ FIRST_GRAPH = "karate"
 STORED = "stored:"
 # A larger selection would make an unwieldy address, so it is kept in the cache, and the address has its key.
 _LISTED_NODES = 20
+# Remembered under these names, and in the address: the id of the drawing, and the key of the Upload page's form.
+_ADDRESSED = ("draft", "upload")
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class Session:
     selection: tuple[str, ...] = ()  # node ids
     messages: list[str] = field(default_factory=list)
     remembered: dict[str, Any] = field(default_factory=dict)
+    page: str = ""
+    visit: int = 0  # counts the changes of page, from 1 on the page that the address led to
     destination: str | None = None  # the page that the visitor is being taken to
     pressed: set[str] = field(default_factory=set)  # the keys of the buttons that are yet to act
     last_action: Action | None = None  # unless something has been edited since
@@ -98,6 +103,7 @@ def _read_address(current: Session) -> None:
     epoch = st.query_params.get("epoch", "")
     current.epoch = int(epoch) if re.fullmatch(r"[0-9]{1,9}", epoch) else None
     current.selection = _addressed_selection()
+    current.remembered |= {name: st.query_params[name] for name in _ADDRESSED if name in st.query_params}
 
 
 def _addressed_selection() -> tuple[str, ...]:
@@ -128,6 +134,7 @@ def sync_address() -> None:
         "epoch": [str(current.epoch)] if current.run and current.epoch is not None and not current.playing else [],
         "node": list(current.selection) if listed else [],
         "group": [] if listed else [_group_key(current.selection)],
+        **{name: [key] if (key := current.remembered.get(name)) else [] for name in _ADDRESSED},
     }
     for name, values in wanted.items():
         if st.query_params.get_all(name) != values:

@@ -111,10 +111,19 @@ def test_settings_persist_and_what_cannot_work_says_why(visitor):
     visitor.choose("Task", "Predict a number (unavailable)")
     visitor.text("Regression needs a numeric target").wait_for()
     expect(visitor.page.get_by_role("combobox", name="Task")).to_have_value("Classify nodes")
+    visitor.choose("Speed", "Full speed")
     visitor.go("Graph")
     visitor.button("Train GCN").click()
-    recipe = run_of(visitor).recipe
-    assert (recipe.model.width, recipe.model.propagation, recipe.task.name) == (7, "mean", "node")
+    first = run_of(visitor)
+    assert (first.recipe.model.width, first.recipe.model.propagation, first.recipe.task.name) == (7, "mean", "node")
+
+    visitor.text("Test accuracy").wait_for()
+    visitor.button("Settings").click()
+    visitor.page.get_by_role("tab", name="Training").click()
+    visitor.page.get_by_role("spinbutton", name="Epochs").fill("21")
+    visitor.page.locator(".st-key-train button").filter(visible=True).click()
+    visitor.until(lambda: run_of(visitor) != first, "another run")
+    assert run_of(visitor).recipe.training.epochs == 21
 
 
 @pytest.mark.parametrize(

@@ -25,10 +25,19 @@ def enter(visitor, label, words):
 
 
 def test_upload_the_county_tables_and_run_a_regression(visitor, data):
-    drop(visitor, *(data / "tables/us_counties").iterdir())
+    edges, nodes = (data / "tables/us_counties" / name for name in ("edges.csv", "nodes.csv"))
+    drop(visitor, edges)
+    visitor.text("9,228 edges").wait_for()
+    visitor.go("Train")
+    visitor.canvas("loss")
+    visitor.go("Upload")
+    visitor.button("Remove").wait_for()
+    visitor.page.locator("input[type=file]").set_input_files(nodes)
     visitor.text("3,111 nodes · 9,228 edges · 6 features").wait_for()
     visitor.text("Took 'gop_margin_2016' as the target, read as numbers").wait_for()
     visitor.choose("Column to predict", "median_income")
+    expect(visitor.canvas("upload")).to_contain_text("median_income")
+    visitor.page.reload()
     expect(visitor.canvas("upload")).to_contain_text("median_income")
     enter(visitor, "Name of the graph", "counties")
     visitor.button("Save").click()

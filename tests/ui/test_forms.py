@@ -1,5 +1,6 @@
 """What is entered is what is used, though messages come together, twice over, late, or on one another's heels."""
 
+import shutil
 import tomllib
 
 import pytest
@@ -9,11 +10,19 @@ from streamlit.testing.v1.util import patch_config_options
 
 import gnnviz
 from gnnviz.files import app_folder
+from gnnviz.graphs import drafts, saved, uploads
 from gnnviz.graphs.readers.limits import LIMITS
-from gnnviz.jobs import Pool
+from gnnviz.jobs import Job, Pool
 from gnnviz.runs import Store
-from gnnviz.ui import actions, state
+from gnnviz.ui import access, actions, state
 from gnnviz.ui.panels import graph_picker, recipe_form
+
+EDGES = ("calls.csv", b"from,to,minutes\nann,ben,2\nben,cy,5\ncy,di,1\n", "text/csv")
+NODES = (
+    "people.csv",
+    b"id,age,income,height,label\nann,31,7,1.5,x\nben,45,3,1.7,y\ncy,28,9,1.9,x\ndi,50,4,2,y\n",
+    "text/csv",
+)
 
 
 def script(page):
@@ -142,3 +151,96 @@ def test_an_uploader_offers_what_the_server_accepts(visit, page):
         with patch_config_options({"server.maxUploadSize": accepted}):
             boxes = visit(page, section="runs").get("file_uploader")
         assert [box.proto.max_upload_size_mb for box in boxes] == [offered]
+
+
+def reloaded(visit, app, page):
+    return visit(page, **app.query_params)
+
+
+def saved_graph(app):
+    app.button(key="save-graph").click().run()
+    return saved.load(app.session_state.session.graph)
+
+
+def test_files_roles_and_name_outlive_a_reload_on_another_page_and_a_file_is_added_to_them(visit):
+    app = visit("upload")
+    labelled(app.text_input, "Name of the graph").set_value("mine").run()
+    app.file_uploader[0].set_value([EDGES]).run()
+    labelled(app.selectbox, "Direction").set_value(True).run()
+    app = reloaded(visit, reloaded(visit, app, "train"), "upload")
+    app.file_uploader[0].set_value([NODES]).run()
+    found = saved_graph(app)
+    assert (found.name, found.graph.directed, found.graph.num_edges, found.target.name) == ("mine", True, 3, "label")
+
+    labelled(app.selectbox, "Column to predict").set_value("age").run()
+    app.file_uploader[0].set_value(None).run()
+    assert not app.error and labelled(app.selectbox, "Direction").value is True
+    labelled(app.button, "Remove").click().run()
+    assert any("example" in caption.value for caption in app.caption)
+
+
+def test_a_name_and_the_files_outlive_pasting(visit):
+    app = visit("upload")
+    app.file_uploader[0].set_value([EDGES]).run()
+    labelled(app.text_input, "Name of the graph").set_value("mine").run()
+    app.text_area[0].set_value("from,to\na,b").run()
+    labelled(app.selectbox, "Direction").set_value(True).run()
+    app.text_area[0].set_value("from,to\na,c").run()
+    app = reloaded(visit, app, "upload")
+    found = saved_graph(app)
+    assert (found.name, found.graph.ids.tolist(), found.graph.directed) == ("mine", ["a", "c"], True)
+    assert [box.value for box in app.text_area] == ["from,to\na,c", ""]
+    app.button(key="use-dropped").click().run()
+    assert labelled(app.selectbox, "Weight").value == "minutes"
+
+
+def test_two_tabs_and_two_visitors_do_not_cross(visit, home, monkeypatch):
+    first = visit("upload")
+    first.file_uploader[0].set_value([EDGES, NODES]).run()
+    second = reloaded(visit, first, "upload")
+    labelled(second.selectbox, "Column to predict").set_value("age").run()
+    tabs = [first.run(), reloaded(visit, first, "upload"), reloaded(visit, second, "upload")]
+    assert [labelled(tab.selectbox, "Column to predict").value for tab in tabs] == ["label", "label", "age"]
+    with monkeypatch.context() as patch:
+        patch.setattr(access, "owns", lambda maker: maker != "tester")
+        stranger = reloaded(visit, first, "upload")
+    assert labelled(stranger.selectbox, "Column to predict").value == "class" and "upload" not in stranger.query_params
+    shutil.rmtree(home / "uploads")
+    assert "has been cleared" in first.run().toast[0].value and not first.error
+
+
+def test_a_former_target_is_a_feature_again_whatever_is_changed_while_the_files_are_read(visit, monkeypatch):
+    monkeypatch.setattr(uploads, "_SMALL_BYTES", 0)
+    app = visit("upload")
+    app.file_uploader[0].set_value([EDGES, NODES]).run()
+    labelled(app.selectbox, "Column to predict").set_value("income").run()
+    with monkeypatch.context() as patch:
+        patch.setattr(Pool, "compute", lambda self, work, **arguments: Job(work, arguments, "reading"))
+        labelled(app.selectbox, "Column to predict").set_value("label").run()
+        labelled(app.multiselect, "Features").unselect("height").run()
+    assert saved_graph(app.run()).graph.feature_names == ("age", "income")
+
+
+def test_a_question_stays_until_it_is_answered(visit):
+    saved.save(gnnviz.load("ring"), "example edges")
+    app = visit("upload")
+    app.button(key="save-graph").click().run().run()
+    app.button(key="confirm-graph").click().run()
+    assert saved.load("example edges").graph.num_nodes == 11
+    assert "Replace it" not in [button.label for button in app.run().button]
+
+
+def test_a_drawing_outlives_a_reload_on_another_page_and_no_new_one_has_its_name(visit, scenes, monkeypatch):
+    app = visit("draw")
+    mine = scenes["editor"]["draft"]
+    drafts.arrange(mine, ["0"], gnnviz.load("ring").graph.positions[:1])
+    reloaded(visit, reloaded(visit, app, "train"), "draw")
+    assert scenes["editor"]["draft"] == mine
+    assert [tab.text_input[0].value for tab in (app.run(), visit("draw"))] == ["my drawing", "my drawing 2"]
+
+    drafts.rename(mine, "private")
+    monkeypatch.setattr(access, "owns", lambda maker: maker != "tester")
+    monkeypatch.setattr(access, "visitor", lambda: "stranger")
+    invited, passing = reloaded(visit, app, "draw"), reloaded(visit, app, "draw")
+    passing.session_state.session.visit, passing.session_state.session.remembered["draft"] = 2, mine
+    assert [tab.run().text_input[0].value for tab in (invited, passing)] == ["private", "my drawing"]

@@ -13,10 +13,11 @@ from gnnviz.jobs.work import Progress
 from gnnviz.runs import Store
 
 
-def examine(progress: Progress, upload: dict[str, Any], roles: dict[str, Any]) -> Arrays:
+def examine(progress: Progress, upload: dict[str, Any], roles: dict[str, Any], picks: list[list[Any]]) -> Arrays:
     progress(0.3, "Reading the files")
     staged = replace(uploads.Upload(**upload), names=tuple(upload["names"]))
-    return {"preview": json_array(asdict(uploads.examine(staged, Roles(**roles))))}
+    preview = uploads.examine(staged, Roles(**roles), tuple((name, wanted) for name, wanted in picks))
+    return {"preview": json_array(asdict(preview))}
 
 
 def lowest_eigenvalues(progress: Progress, dataset: str, count: int) -> Arrays:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ import streamlit as st
 
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import drawings
-from gnnviz.graphs import Dataset, Graph, drafts, drawing
-from gnnviz.graphs.drafts import Draft
+from gnnviz.graphs import Dataset, Graph, drafts, drawing, saved
+from gnnviz.graphs.drafts import UNNAMED, Draft
 from gnnviz.graphs.named import is_reserved
 from gnnviz.recipes import make_recipe, misfit
 from gnnviz.recipes.fit import split_columns
-from gnnviz.ui import access, canvas, state, text, work
+from gnnviz.ui import access, actions, canvas, state, text, work
 from gnnviz.ui.panels import graph_picker, saving
 
 # With fewer labels than this, none can be spared for validation or testing.
@@ -24,31 +25,39 @@ _FEW_LABELS = 20
 _LISTED_DRAFTS = 30
 
 
-def _open(draft_id: str) -> None:
-    state.remember("draft", draft_id)
+def _open(draft: Draft) -> None:
+    state.remember("draft", draft.id)
     state.remember("draft-waits-for", None)
-    st.query_params["draft"] = draft_id
 
 
-def _new(graph: Graph | None = None, name: str = drafts.UNNAMED) -> Draft:
+def _new(graph: Graph | None = None, name: str | None = None) -> Draft:
+    """Unless it is given a name, it has one that none of the visitor's drawings and no saved graph has."""
+    if name is None:
+        taken = {*saved.names(), *(listed.name for listed in drafts.recent() if access.owns(listed.maker))}
+        name = next(free for free in chain([UNNAMED], (f"{UNNAMED} {n}" for n in count(2))) if free not in taken)
     return drafts.create(graph, name, access.visitor())
 
 
+def _own(draft: Draft) -> Draft:
+    """A link to a drawing may be handed round a class. Each gets a copy, so that nobody's edits reach another's."""
+    if access.owns(draft.maker):
+        return draft
+    state.tell("This drawing is someone else's, so you are editing a copy.")
+    return drafts.copy(draft, access.visitor())
+
+
 def current() -> Draft:
-    """The draft last drawn on, or after a reload the one in the address, or else a small one to start from."""
-    # An edit on its way when another draft is opened still carries the old address, which must not win.
-    draft_id = state.remembered("draft", None) or st.query_params.get("draft")
+    """The draft last drawn on, which the address keeps through a reload, or else a small one to start from."""
+    draft_id, draft = state.remembered("draft", None), None
     try:
-        draft = drafts.load(draft_id) if draft_id else _new(drafts.starter())
+        draft = drafts.load(draft_id) if draft_id else None
     except GnnvizError as error:
-        st.toast(text.plain(f"{error} Here is a new one."), icon=":material/info:", duration="long")
-        draft = _new(drafts.starter())
-    # A link to a drawing may be handed round a class. Each gets a copy, so that nobody's edits reach another's.
-    if not access.owns(draft.maker):
-        st.toast("This drawing is someone else's, so you are editing a copy.", icon=":material/info:", duration="long")
-        draft = drafts.copy(draft, access.visitor())
-    if not draft.id == st.query_params.get("draft") == state.remembered("draft", None):
-        _open(draft.id)
+        state.tell(f"{error} Here is a new one.")
+    # Someone else's drawing may have come along in a link to another page, which was not meant to share it.
+    wanted = draft and (access.owns(draft.maker) or state.session().visit <= 1)
+    draft = _own(draft) if draft and wanted else _new(drafts.starter())
+    if draft.id != draft_id:
+        _open(draft)
     return draft
 
 
@@ -59,9 +68,10 @@ def bare(graph: Graph) -> Dataset:
 
 
 def start_menu(draft: Draft) -> None:
-    st.button("New", icon=":material/add:", on_click=lambda: _open(_new().id), help="Start blank")
+    actions.button("New", lambda: _open(_new()), "new-drawing", icon=":material/add:", help="Start blank")
     menu = st.popover("Start from", icon=":material/folder_open:", key=f"start-{draft.id}", on_change="rerun")
     if not menu.open:
+        state.remember("draft-to-delete", None)
         return
     with menu, st.container(width=340):
         with st.container(horizontal=True):
@@ -78,15 +88,24 @@ def start_menu(draft: Draft) -> None:
         }
         if earlier:
             more: dict[str, Any] = {"options": list(earlier), "format_func": earlier.get, "index": None}
-            state.controlled(st.selectbox, "Or go back to an earlier drawing", "earlier-drawing", None, _open, **more)
-        if draft.revision and st.button("Delete this drawing", icon=":material/delete:", type="tertiary"):
+            state.controlled(
+                st.selectbox, "Or go back to an earlier drawing", "earlier-drawing", None, _go_back, **more
+            )
+        if draft.revision:
+            ask = partial(state.remember, "draft-to-delete", draft.id)
+            actions.button("Delete this drawing", ask, "delete-drawing", icon=":material/delete:", type="tertiary")
+        if state.remembered("draft-to-delete", None) == draft.id:
             text.caption(f"'{draft.name}' and its edits will be gone for good. A graph saved from it is kept.")
-            st.button("Delete it", type="primary", on_click=_delete, args=(draft,))
+            actions.button("Delete it", partial(_delete, draft), f"delete-{draft.id}", type="primary")
+
+
+def _go_back(draft_id: str) -> None:
+    _open(_own(drafts.load(draft_id)))
 
 
 def _delete(draft: Draft) -> None:
     drafts.delete(draft.id)
-    _open(_new().id)
+    _open(_new())
 
 
 def _offer_copy(dataset: Dataset) -> None:
@@ -96,17 +115,17 @@ def _offer_copy(dataset: Dataset) -> None:
         name, dataset = f"{name} {member}", Dataset(name, dataset.member(member))
     if reason := drawing.too_large(dataset.graph.num_nodes, dataset.graph.num_edges):
         text.info(reason)
-    elif (positions := work.positions(dataset)) is not None and st.button("Edit a copy", type="primary"):
-        _open(_new(replace(dataset.graph, positions=positions), name).id)
-        st.rerun()
+    elif (positions := work.positions(dataset)) is not None:
+        graph = dataset.graph
+        actions.button(
+            "Edit a copy", lambda: _open(_new(replace(graph, positions=positions), name)), "copy-graph", type="primary"
+        )
 
 
 def tidy_button(draft: Draft) -> Draft:
     """Returns the draft as it is after any tidying. A large graph's progress is shown beside the button."""
-    if st.button(
-        "Tidy", icon=":material/auto_fix_high:", disabled=not draft.drawing.nodes, help="Lay the graph out afresh"
-    ):
-        state.remember("draft-waits-for", draft.revision)
+    ask, about = partial(state.remember, "draft-waits-for", draft.revision), "Lay the graph out afresh"
+    actions.button("Tidy", ask, "tidy", icon=":material/auto_fix_high:", disabled=not draft.drawing.nodes, help=about)
     # An edit made while the layout is on its way calls it off.
     if state.remembered("draft-waits-for", None) != draft.revision or not draft.drawing.nodes:
         return draft
@@ -118,26 +137,24 @@ def tidy_button(draft: Draft) -> Draft:
     return drafts.load(draft.id)
 
 
-def actions(draft: Draft) -> None:
+def toolbar(draft: Draft) -> None:
     """These act on the draft as this run of the page found it, which is after every edit made before the click."""
     empty = not draft.drawing.nodes
     saving.name_box("draft-name", draft.name, partial(drafts.rename, draft.id))
-    if st.button("Save", icon=":material/save:", disabled=empty):
-        saving.save(draft.dataset, draft.name)
+    saving.save_button(lambda: saving.save(draft.dataset, draft.name), disabled=empty)
     with st.popover("Download", icon=":material/download:", disabled=empty, key="draft-downloads"):
         saving.downloads(draft.name, lambda: drafts.load(draft.id).dataset, "draft")
-    if st.button("Train", key="train", type="primary", icon=":material/play_arrow:", disabled=empty):
-        settings = training_settings(draft.dataset)
-        if draft.dataset.target is None:
-            reason: str | None = (
-                "Paint at least two nodes, in two different classes. Training then classifies the rest."
-            )
-        else:
-            reason = misfit(draft.dataset, make_recipe(draft.dataset, state.session().model, **settings))
-        if reason is None:
-            saving.train(draft.dataset, draft.name, **settings)
-        else:
-            st.toast(text.plain(reason), icon=":material/brush:", duration="long")
+    saving.train_button(partial(_train, draft), disabled=empty)
+
+
+def _train(draft: Draft) -> None:
+    settings = training_settings(draft.dataset)
+    if draft.dataset.target is None:
+        state.tell("Paint at least two nodes, in two different classes. Training then classifies the rest.")
+    elif reason := misfit(draft.dataset, make_recipe(draft.dataset, state.session().model, **settings)):
+        state.tell(reason)
+    else:
+        saving.train(draft.dataset, draft.name, **settings)
 
 
 def training_settings(dataset: Dataset) -> dict[str, Any]:

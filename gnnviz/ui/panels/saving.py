@@ -10,13 +10,11 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset, saved
 from gnnviz.graphs.named import is_reserved
 from gnnviz.recipes import make_recipe, misfit
 from gnnviz.runs import Store
-from gnnviz.ui import access, state, text
-from gnnviz.ui.navigation import page
+from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.panels import run_controls
 
 # The label of each download, with its function in ``writers`` and its extension.
@@ -27,6 +25,40 @@ _LISTED_AT_ONCE = 3
 def name_box(key: str, name: str, changed: Callable[[str], None]) -> None:
     more: dict[str, Any] = {"label_visibility": "collapsed", "placeholder": "Name", "width": 190, "max_chars": 120}
     state.controlled(st.text_input, "Name of the graph", key, name, changed, icon=":material/label:", **more)
+
+
+def save_button(act: Callable[[], None], *, disabled: bool = False) -> None:
+    actions.button("Save", act, "save-graph", icon=":material/save:", disabled=disabled)
+
+
+def train_button(act: Callable[[], None], *, disabled: bool = False) -> None:
+    actions.button("Train", act, "train-graph", type="primary", icon=":material/play_arrow:", disabled=disabled)
+
+
+def _ask(dialog: Callable[[], None] | None) -> None:
+    state.remember("graph-question", (state.session().visit, dialog))
+
+
+_close = partial(_ask, None)
+
+
+def question() -> None:
+    """The dialog that a button has asked for. It is drawn until it is answered, whatever ends behind it meanwhile."""
+    visit, dialog = state.remembered("graph-question", (0, None))
+    if dialog and visit == state.session().visit:
+        dialog()
+
+
+def _confirm(sentence: str, label: str, name: str, act: Callable[[], None]) -> None:
+    def confirmed() -> None:
+        _close()
+        act()
+
+    st.markdown(text.plain(sentence))
+    with st.container(horizontal=True):
+        if _may_manage(name):
+            actions.button(label, confirmed, "confirm-graph", type="primary")
+        actions.button("Cancel", _close, "cancel-graph", repeatable=True)
 
 
 def _use(reference: str) -> None:
@@ -55,32 +87,21 @@ def save(dataset: Dataset, name: str) -> None:
     elif saved.exists(name) and not _may_manage(name):
         state.tell(f"Someone else has saved a graph as '{dataset.name}'. Choose another name.")
     elif saved.exists(name) and not _is_saved(dataset):
-        _ask_to_replace(dataset)
-        return
+        _ask(partial(_ask_to_replace, dataset))
     else:
         _save(dataset, overwrite=saved.exists(name))
-    st.rerun()
 
 
 def _save(dataset: Dataset, *, overwrite: bool) -> None:
-    try:
-        name = saved.save(dataset, dataset.name, overwrite=overwrite, maker=access.visitor()).name
-    except GnnvizError as error:
-        state.tell(str(error))
-        return
+    name = saved.save(dataset, dataset.name, overwrite=overwrite, maker=access.visitor()).name
     _use(name)
     state.tell(f"Saved as '{name}', which is now the graph on every page.")
 
 
-@st.dialog("Replace the saved graph?")
+@st.dialog("Replace the saved graph?", on_dismiss=_close)
 def _ask_to_replace(dataset: Dataset) -> None:
-    st.markdown(text.plain(f"Another graph is saved as '{dataset.name}'. To keep both, cancel and change the name."))
-    with st.container(horizontal=True):
-        if _may_manage(dataset.name) and st.button("Replace it", type="primary"):
-            _save(dataset, overwrite=True)
-            st.rerun()
-        if st.button("Cancel"):
-            st.rerun()
+    sentence = f"Another graph is saved as '{dataset.name}'. To keep both, cancel and change the name."
+    _confirm(sentence, "Replace it", dataset.name, partial(_save, dataset, overwrite=True))
 
 
 def train(dataset: Dataset, name: str, **settings: Any) -> None:
@@ -92,7 +113,7 @@ def train(dataset: Dataset, name: str, **settings: Any) -> None:
     recipe = make_recipe(dataset, current.model, **settings)
     if misfit(dataset, recipe) is None:
         run_controls.start(dataset, recipe)
-    st.switch_page(page("train"))
+    state.go("train")
 
 
 def downloads(name: str, dataset: Callable[[], Dataset], key: str) -> None:
@@ -126,24 +147,26 @@ def saved_graphs() -> None:
             key = f"saved-{name.encode(errors='replace').hex()}"
             with st.container(horizontal=True, vertical_alignment="center", key=key):
                 st.markdown(f"**{text.plain(name)}**", width="stretch")
-                if st.button("Open", key=f"{key}-open", type="tertiary"):
-                    state.choose_graph(name)
-                    st.switch_page(page("graph"))
+                actions.button("Open", partial(_open, name), f"{key}-open", type="tertiary")
                 with st.popover("Download", key=f"{key}-download", type="tertiary"):
                     downloads(name, partial(saved.load, name), key)
-                if _may_manage(name) and st.button("Delete", key=f"{key}-delete", type="tertiary"):
-                    _ask_to_delete(name)
+                if _may_manage(name):
+                    ask = partial(_ask, partial(_ask_to_delete, name))
+                    actions.button("Delete", ask, f"{key}-delete", type="tertiary")
 
 
-@st.dialog("Delete the saved graph?")
+def _open(name: str) -> None:
+    state.choose_graph(name)
+    state.go("graph")
+
+
+@st.dialog("Delete the saved graph?", on_dismiss=_close)
 def _ask_to_delete(name: str) -> None:
-    st.markdown(text.plain(f"'{name}' will be gone for good. Runs that were trained on it keep their own copy."))
-    with st.container(horizontal=True):
-        if _may_manage(name) and st.button("Delete it", type="primary"):
-            saved.delete(name)
-            if state.session().graph == name:
-                state.choose_graph(state.FIRST_GRAPH)
-            state.tell(f"Deleted '{name}'.")
-            st.rerun()
-        if st.button("Cancel"):
-            st.rerun()
+    def delete() -> None:
+        saved.delete(name)
+        if state.session().graph == name:
+            state.choose_graph(state.FIRST_GRAPH)
+        state.tell(f"Deleted '{name}'.")
+
+    sentence = f"'{name}' will be gone for good. Runs that were trained on it keep their own copy."
+    _confirm(sentence, "Delete it", name, delete)

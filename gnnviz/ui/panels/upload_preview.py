@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-from functools import lru_cache, partial
+from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from gnnviz import files
 from gnnviz.caching import cached
 from gnnviz.graphs import Dataset, uploads
 from gnnviz.graphs.dataset import read_dataset
-from gnnviz.graphs.readers import Roles
 from gnnviz.graphs.uploads import Preview, Upload
 from gnnviz.ui import canvas, state, text, work
 from gnnviz.ui.panels import graph_facts, graph_view, saving, upload_source
@@ -29,39 +28,37 @@ def _dataset(path: Path) -> Dataset:
     return read_dataset(path)
 
 
-def read(upload: Upload, roles: Roles) -> Preview | None:
+def read(upload: Upload) -> Preview | None:
     """``None`` while a worker reads the files, with its progress shown here."""
+    form = upload_source.form()
     if upload.small:
-        preview = _examined(upload, roles)
-    elif found := work.result("own_graphs.examine", "Read the files", upload=asdict(upload), roles=asdict(roles)):
+        preview = _examined(upload, form.roles, form.picks)
+    elif found := work.result(
+        "own_graphs.examine", "Read the files", upload=asdict(upload), roles=asdict(form.roles), picks=form.picks
+    ):
         preview = Preview(**files.array_json(found["preview"]))
     else:
         return None
-    state.remember("upload-preview", preview)
+    state.remember("upload-preview", (upload, preview))
     return preview
-
-
-def last() -> Preview | None:
-    """The newest finished preview of the present files."""
-    return state.remembered("upload-preview", None)
 
 
 def dataset() -> Dataset | None:
     """The graph that the present files give, once they have been read."""
-    preview = last()
+    preview = upload_source.last_preview()
     return _dataset(upload_source.current().folder / preview.dataset) if preview and not preview.error else None
 
 
-def actions(upload: Upload, preview: Preview) -> None:
-    typed = state.remembered("upload-name", None)
-    name = preview.name if typed is None else typed
+def toolbar(upload: Upload, preview: Preview) -> None:
+    def rename(typed: str) -> None:
+        upload_source.enter(replace(upload_source.form(), name=typed if typed.strip() else None))
+
+    name = upload_source.form().name or preview.name
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(_summary(preview.statistics), width="stretch")
-        saving.name_box("upload-name", name, partial(state.remember, "upload-name"))
-        save = st.button("Save", icon=":material/save:")
-        train = st.button("Train", key="train", type="primary", icon=":material/play_arrow:")
-    if save or train:
-        (saving.save if save else saving.train)(_dataset(upload.folder / preview.dataset), name)
+        saving.name_box("upload-name", name, rename)
+        saving.save_button(lambda: saving.save(_dataset(upload.folder / preview.dataset), name))
+        saving.train_button(lambda: saving.train(_dataset(upload.folder / preview.dataset), name))
 
 
 def _summary(facts: dict[str, Any]) -> str:
@@ -80,7 +77,7 @@ def picture(upload: Upload, preview: Preview) -> None:
     graph_view.draw(shown, graph_view.target_fill(shown), "upload", canvas.tall(310), **more)
     text.caption(
         "This is a made-up example, until you drop or paste your own."
-        if upload_source.is_example(upload)
+        if upload_source.form().upload is None
         else f"Read from {', '.join(upload.names[:4])}{' and more' * (len(upload.names) > 4)}.",
         "Colour is the column to predict."
         if shown.target

@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from gnnviz.graphs import uploads
 from gnnviz.graphs.readers.roles import GUESS, LAYOUTS, Roles
 from gnnviz.graphs.uploads import PARSING, Preview
-from gnnviz.ui import state
+from gnnviz.ui import actions, state
+from gnnviz.ui.panels import upload_source
 
 _ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "shift_jis", "euc-kr", "cp1250", "cp1251", "cp1252", "mac-roman")
 _GUESSED = "(guess)"
 _FIRST_ROW = {True: "column names", False: "data"}
 
 
-def chosen() -> Roles:
-    """Only what the user has changed."""
-    return state.remembered("upload-roles", None) or GUESS
-
-
 def _choose(role: str, value: Any, shown: Mapping[str, Any]) -> None:
-    roles = chosen()
+    form = upload_source.form()
+    roles = form.roles
     changes: dict[str, Any] = {role: None if value == _GUESSED else value}
     if role in PARSING and role != "decimal":  # the columns may now have other names
         roles = Roles(directed=roles.directed, **{name: getattr(roles, name) for name in PARSING})
+        form = replace(form, picks=())
     if role == "target":
         changes["target_kind"] = None
     for end, other in (("edge_source", "edge_target"), ("edge_target", "edge_source")):
@@ -36,12 +35,26 @@ def _choose(role: str, value: Any, shown: Mapping[str, Any]) -> None:
     if role == "positions":
         state.remember("upload-first-axis", value if len(value) == 1 else None)
         changes[role] = tuple(value) if len(value) == 2 else ()
-    state.remember("upload-roles", replace(roles, **changes))
+    upload_source.enter(replace(form, roles=replace(roles, **changes)))
+
+
+def _pick(features: Sequence[str], guessed: Sequence[str], offered: Sequence[str]) -> None:
+    """Only the difference is kept, since the list on screen may be that of the target before."""
+    form = upload_source.form()
+    before = uploads.picked(guessed, form.picks)
+    changes = {name: name in features for name in offered if (name in features) != (name in before)}
+    earlier = [pick for pick in form.picks if pick[0] not in changes]
+    upload_source.enter(replace(form, picks=(*earlier, *changes.items())))
+
+
+def _guess_again() -> None:
+    upload_source.enter(replace(upload_source.form(), roles=GUESS, picks=()))
 
 
 def controls(preview: Preview) -> None:
     """``preview`` may be that of earlier choices, while the present ones are being read."""
-    shown = preview.roles | {role: value for role, value in vars(chosen()).items() if value is not None}
+    form = upload_source.form()
+    shown = preview.roles | {role: value for role, value in vars(form.roles).items() if value is not None}
 
     def one(cell: Any, label: str, role: str, labels: Mapping[Any, str], **more: Any) -> None:
         value = _GUESSED if shown.get(role) is None else shown[role]
@@ -50,9 +63,10 @@ def controls(preview: Preview) -> None:
         more |= {"options": options, "format_func": lambda option: labels.get(option, str(option))}
         state.controlled(cell.selectbox, label, f"role-{role}", value, changed, **more)
 
-    def several(label: str, role: str, options: Sequence[str], value: Sequence[str], **more: Any) -> None:
+    def several(
+        label: str, role: str, options: Sequence[str], value: Sequence[str], changed: Callable[[Any], None], **more: Any
+    ) -> None:
         value = [name for name in value if name in options]
-        changed = partial(_choose, role, shown=shown)
         state.controlled(
             st.multiselect, label, f"role-{role}", value, changed, options=options, placeholder="none", **more
         )
@@ -73,7 +87,9 @@ def controls(preview: Preview) -> None:
         one(right, "Column to predict", "target", columns(preview.node_columns, none))
     if preview.feature_columns:
         offered = [name for name in preview.feature_columns if name != shown.get("target")]
-        several("Features", "features", offered, shown.get("features") or ())
+        guessed = shown.get("features") or ()
+        pick = partial(_pick, guessed=guessed, offered=offered)
+        several("Features", "features", offered, uploads.picked(guessed, form.picks), pick)
 
     with st.expander("More about how to read it", expanded=bool(preview.error) and not preview.tables):
         guess = {_GUESSED: _GUESSED}
@@ -83,7 +99,8 @@ def controls(preview: Preview) -> None:
             kinds = {"classes": "classes", "numbers": "numbers"}
             one(right, "What is predicted", "target_kind", kinds, disabled=not shown.get("target"))
             axes = shown.get("positions") or state.remembered("upload-first-axis", None) or ()
-            several("Positions: x, then y", "positions", preview.node_columns, axes, max_selections=2)
+            place = partial(_choose, "positions", shown=shown)
+            several("Positions: x, then y", "positions", preview.node_columns, axes, place, max_selections=2)
         top, middle, below = st.columns(2), st.columns(2), st.columns(2)
         one(top[0], "Layout of the table", "layout", guess | columns(LAYOUTS))
         one(top[1], "Text encoding", "encoding", guess | columns(_ENCODINGS), accept_new_options=True)
@@ -92,10 +109,5 @@ def controls(preview: Preview) -> None:
         one(below[0], "Decimal mark", "decimal", guess | {".": "point: 1.5", ",": "comma: 1,5"})
         negative = {"keep": "keep them", "absolute": "drop the sign", "ignore": "use no weights"}
         one(below[1], "Negative weights", "negative_weights", negative)
-    if chosen() != GUESS:
-        st.button(
-            "Back to the guesses",
-            icon=":material/undo:",
-            type="tertiary",
-            on_click=partial(state.remember, "upload-roles", None),
-        )
+    if form.roles != GUESS or form.picks:
+        actions.button("Back to the guesses", _guess_again, "guess-again", icon=":material/undo:", type="tertiary")

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from gnnviz.graphs import uploads
+from gnnviz.errors import StoreError
+from gnnviz.graphs import upload_forms, uploads
 from gnnviz.graphs.readers.source import Source
+from gnnviz.graphs.upload_forms import Form, Way
+from gnnviz.graphs.uploads import Preview, Upload
 from gnnviz.runs import bundle
-from gnnviz.ui import forms, state
+from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.panels import bundles
 
 _EXAMPLE = {
@@ -47,56 +52,99 @@ cedar,,loam,conifer
 }
 
 
-def is_example(upload: uploads.Upload) -> bool:
-    return upload.names == ("example", "example nodes")
+def form() -> Form:
+    """What the visitor has entered. A link that someone else has handed round doesn't bring their files along."""
+    if key := state.remembered("upload", None):
+        try:
+            if access.owns((found := upload_forms.load(key)).maker):
+                return found
+        except StoreError as error:
+            state.tell(str(error))
+        state.remember("upload", None)
+    return Form()
 
 
-def take_files(sources: list[Source]) -> None:
-    """New files start from the guesses, and from their own name."""
-    example = [Source("example", _EXAMPLE["edges"].encode()), Source("example nodes", _EXAMPLE["nodes"].encode())]
-    state.remember("upload", uploads.stage(sources or example))
-    for name in ("upload-roles", "upload-preview", "upload-name"):
-        state.remember(name, None)
+def enter(changed: Form) -> None:
+    state.remember("upload", upload_forms.store(replace(changed, maker=access.visitor())))
+
+
+def current() -> Upload:
+    """The files or the text that are read, or else the example."""
+    if upload := form().upload:
+        return upload
+    example = state.remembered("upload-example", None)
+    if example is None or not uploads.renew(example.key):
+        example = uploads.stage([Source(f"example {part}", words.encode()) for part, words in _EXAMPLE.items()])
+        state.remember("upload-example", example)
+    return example
+
+
+def last_preview() -> Preview | None:
+    """The newest finished preview of the present files."""
+    upload, preview = state.remembered("upload-preview", (None, None))
+    return preview if upload == current() else None
+
+
+def _give(way: Way, upload: Upload) -> None:
+    preview = last_preview()
+    enter(form().giving(way, upload, preview.tables[0]["name"] if preview and preview.tables else ""))
+
+
+def take_files(new: Sequence[Source], without: Sequence[str] = ()) -> None:
+    """Add files to those that were dropped before. They take the place of any with the same name."""
+    gone = {*without, *(source.name for source in new)}
+    _give("dropped", uploads.stage([*(one for one in form().sources("dropped") if one.name not in gone), *new]))
 
 
 def drop_zone() -> None:
-    # The widget is emptied by a visit to another page, and that must not pass for the user removing the files.
-    dropped = forms.file_box(
-        "Graph files",
-        "upload-files",
-        accept_multiple_files=True,
-        on_change=partial(state.remember, "upload-dropped", True),
-        label_visibility="collapsed",
-    )
-    runs = [file for file in dropped if bundle.is_bundle(file) or file.name.endswith(bundle.SUFFIX)]
-    if state.remembered("upload-dropped", False):
-        take_files([Source(file.name, file.getvalue()) for file in dropped if file not in runs])
-        state.remember("upload-dropped", False)
+    """The box holds the files of this visit to the page. Those from before it, or from before a reload, are listed."""
+    key = f"upload-files-{state.session().visit}"
+    boxed = forms.file_box("Graph files", key, accept_multiple_files=True, label_visibility="collapsed")
+    runs = [file for file in boxed if bundle.is_bundle(file) or file.name.endswith(bundle.SUFFIX)]
+    dropped = [file for file in boxed if file not in runs]
+    names, before = {file.file_id: file.name for file in dropped}, state.remembered(key, dict[str, str]())
+    if names != before:
+        take_files([Source(file.name, file.getvalue()) for file in dropped], list(before.values()))
+        state.remember(key, names)
     for file in runs:
         bundles.open_bundle(file, file.name)
-    if not dropped:
+    kept = form().given.get("dropped")
+    for name in dict.fromkeys(name for name in (kept.names if kept else ()) if name not in names.values()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/draft: {text.plain(name)}", width="stretch")
+            remove = partial(take_files, [], [name])
+            actions.button("Remove", remove, f"remove-{name.encode(errors='replace').hex()}", type="tertiary")
+    if not (kept and kept.names):
         st.caption(
             "Drop an edge list, with a table of nodes if you have one: CSV, Excel, GraphML, GEXF, GML, Pajek, "
             "Matrix Market, JSON or npz, zipped or not. A run's bundle opens here too."
         )
+    _way_back("dropped", "Read these files instead of the pasted text")
+
+
+def _pasted() -> dict[str, str]:
+    if "pasted" not in (entered := form()).given:
+        return _EXAMPLE
+    texts = {source.name: source.content.decode() for source in entered.sources("pasted")}
+    return {part: texts.get(f"pasted {part}", "") for part in _EXAMPLE}
 
 
 def paste_boxes() -> None:
-    def pasted(changed: str, words: str) -> None:
-        texts = state.remembered("upload-pasted", _EXAMPLE) | {changed: words}
+    def paste(changed: str, words: str) -> None:
+        texts = _pasted() | {changed: words}
         if changed == "edges" and texts["nodes"] == _EXAMPLE["nodes"] and "oak," not in words:
             texts["nodes"] = ""  # the example's nodes have nothing to do with these edges
-        state.remember("upload-pasted", texts)
-        take_files([Source(f"pasted {part}", words.encode()) for part, words in texts.items() if words.strip()])
+        filled = [Source(f"pasted {part}", words.encode()) for part, words in texts.items() if words.strip()]
+        _give("pasted", uploads.stage(filled))
 
     labels = {"edges": "Edges, or a whole graph", "nodes": "Nodes (optional)"}
-    for (part, words), cell in zip(state.remembered("upload-pasted", _EXAMPLE).items(), st.columns(2), strict=True):
+    for (part, words), cell in zip(_pasted().items(), st.columns(2), strict=True):
         with cell:
-            state.controlled(st.text_area, labels[part], f"paste-{part}", words, partial(pasted, part), height=150)
+            state.controlled(st.text_area, labels[part], f"paste-{part}", words, partial(paste, part), height=150)
+    _way_back("pasted", "Read this text instead of the files")
 
 
-def current() -> uploads.Upload:
-    upload = state.remembered("upload", None)
-    if upload is None or not upload.folder.exists():
-        take_files([])
-    return state.remembered("upload", None)  # type: ignore[return-value]
+def _way_back(way: Way, label: str) -> None:
+    entered = form()
+    if (upload := entered.given.get(way)) and upload.names and upload != entered.upload:
+        actions.button(label, partial(_give, way, upload), f"use-{way}", icon=":material/undo:", type="tertiary")

@@ -1,0 +1,86 @@
+"""All that a visitor has entered on the Upload page, as one frozen value that is stored under its own hash.
+
+The hash fits in the page's address, so a reload finds the form again. Every change makes another form, so two tabs that
+began with one address never reach into each other.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from gnnviz import files
+from gnnviz.errors import StoreError
+from gnnviz.graphs import uploads
+from gnnviz.graphs.readers.roles import GUESS, Roles
+from gnnviz.graphs.readers.source import Source
+from gnnviz.graphs.uploads import Picks, Upload
+
+Way = Literal["dropped", "pasted"]
+_NODE_ROLES = ("node_header", "id", "name", "target", "target_kind", "features", "positions")
+
+
+@dataclass(frozen=True)
+class Form:
+    maker: str = ""
+    given: dict[Way, Upload] = field(default_factory=dict)  # what was handed over in each way, the latest last
+    roles: Roles = GUESS  # only those that were changed
+    picks: Picks = ()
+    name: str | None = None  # None is the name of the file
+
+    @property
+    def upload(self) -> Upload | None:
+        """What is read: the files or the text, whichever came last and is not empty."""
+        return next((upload for upload in reversed(self.given.values()) if upload.names), None)
+
+    def giving(self, way: Way, upload: Upload, edges: str = "") -> Form:
+        """With other files or text. Roles stay while their tables do. ``edges`` names the file that held the edges."""
+        form = replace(self, given={other: one for other, one in self.given.items() if other != way} | {way: upload})
+        gone = {name for name, _ in _headings(self.upload) - _headings(form.upload)}
+        if self.upload and not gone:
+            return form
+        if self.upload and edges in self.upload.names and edges not in gone:
+            return replace(form, roles=replace(self.roles, **dict.fromkeys(_NODE_ROLES)), picks=())
+        return replace(form, roles=GUESS, picks=())
+
+    def sources(self, way: Way) -> Sequence[Source]:
+        return uploads.sources(self.given[way]) if way in self.given else ()
+
+
+def _headings(upload: Upload | None) -> set[tuple[str, bytes]]:
+    """Each file's name and first line. A table that keeps both has the same columns."""
+    return {(one.name, one.content.partition(b"\n")[0]) for one in uploads.sources(upload, 4096)} if upload else set()
+
+
+@cache
+def _json() -> TypeAdapter[Form]:
+    return TypeAdapter(Form)
+
+
+def _path(key: str) -> Path:
+    return uploads.folder(key) / "form.json"
+
+
+def store(form: Form) -> str:
+    content = _json().dump_json(form)
+    key = hashlib.sha256(content).hexdigest()[:24]
+    with files.replacing(_path(key), "skip") as file:
+        file.write(content)
+    return key
+
+
+def load(key: str) -> Form:
+    """This counts as a use of the form and its files, which are then kept for another day."""
+    if re.fullmatch(r"[0-9a-f]{24}", key) and uploads.renew(key):
+        with files.reading(_path(key)):
+            form = _json().validate_json(files.read_bytes(_path(key)))
+        if all(uploads.renew(upload.key) for upload in form.given.values()):
+            return form
+    raise StoreError("What you uploaded has been cleared, as it is after a day without use. Drop or paste it again.")
