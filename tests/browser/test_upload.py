@@ -92,7 +92,7 @@ def test_pasted_text_is_checked_saved_replaced_downloaded_and_deleted(visitor):
     row = visitor.page.locator(f".st-key-saved-{b'*spies*'.hex()}")
     row.get_by_role("button", name="Download").click()
     with visitor.page.expect_download() as download:
-        visitor.page.get_by_test_id("stDownloadButton").filter(has_text="CSV", visible=True).click()
+        visitor.button("CSV").click()
     file = Source("spies.zip", Path(download.value.path()).read_bytes())
     assert read_sources([file]).graph.digest == saved.load("*spies*").graph.digest
     visitor.page.keyboard.press("Escape")

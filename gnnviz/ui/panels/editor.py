@@ -143,7 +143,7 @@ def toolbar(draft: Draft) -> None:
     saving.name_box("draft-name", draft.name, partial(drafts.rename, draft.id))
     saving.save_button(lambda: saving.save(draft.dataset, draft.name), disabled=empty)
     with st.popover("Download", icon=":material/download:", disabled=empty, key="draft-downloads"):
-        saving.downloads(draft.name, lambda: drafts.load(draft.id).dataset, "draft")
+        saving.download_buttons(draft.name, lambda: draft.dataset, "draft")
     saving.train_button(partial(_train, draft), disabled=empty)
 
 

@@ -10,8 +10,8 @@ import streamlit as st
 
 from gnnviz.analysis import exports
 from gnnviz.runs import Run
-from gnnviz.ui import actions, state, text, work
-from gnnviz.ui.panels import replaying
+from gnnviz.ui import actions, downloads, state, text, work
+from gnnviz.ui.panels import links, replaying
 
 
 def menu(run: Run | None) -> None:
@@ -38,14 +38,11 @@ def _script(run: Run, file: str) -> None:
         ask = partial(state.remember, "script-of", run)
         actions.button(label, ask, "make-script", icon=icon, disabled=bool(reason), width="stretch")
     elif (data := work.result("training.script_data", "Make the script", run=run.id)) is not None:
-        st.download_button(
+        downloads.button(
             "Download the script",
             lambda: script.zipped(script.script_files(run, data)),
             file,
-            "application/zip",
             "script",
-            on_click="ignore",
-            icon=icon,
             width="stretch",
         )
     text.caption(reason or "Plain PyTorch Geometric that retrains this recipe, with its data.")
@@ -58,16 +55,7 @@ def _bundle(run: Run, stem: str) -> None:
         bundle.write(run, packed := io.BytesIO())
         return packed.getvalue()
 
-    st.download_button(
-        "Download the bundle",
-        content,
-        stem + bundle.SUFFIX,
-        "application/octet-stream",
-        "bundle",
-        on_click="ignore",
-        icon=":material/archive:",
-        width="stretch",
-    )
+    downloads.button("Download the bundle", content, stem + bundle.SUFFIX, "bundle", width="stretch")
 
 
 def download(run: Run, kind: str, layer: int | None = None) -> None:
@@ -77,13 +65,10 @@ def download(run: Run, kind: str, layer: int | None = None) -> None:
     if first and first.trimmed:
         about += ", as far as this run keeps them."
         about += "" if run.recipe.own else f" `gnnviz export {run.id} --as {kind}` works them out in full."
-    st.download_button(
-        "CSV",
-        lambda: exports.export(run, kind, current.epoch, layer),
-        f"{kind}.csv",
-        "text/csv",
-        key=f"download-{kind}",
-        help=about,
-        icon=":material/download:",
-        on_click="ignore",
-    )
+
+    def content() -> bytes:
+        epoch = current.epoch
+        missing = links.awaited(run, epoch) if kind == "predictions" else None
+        return exports.export(run, kind, epoch, layer, links=missing)
+
+    downloads.button("CSV", content, f"{kind}.csv", f"download-{kind}", help=about)

@@ -69,7 +69,7 @@ def _graph(dataset: Dataset, places: np.ndarray | Groups | None, run: Run | None
 
 def _invitation() -> str:
     if (current := state.session()).set_aside and not current.run:
-        return "Press Train to try these choices. Your last run is kept under 'Open an earlier run'."
+        return "Press Train to try these choices. Your last run is kept under 'Earlier runs'."
     return "Press Train to see the predictions form."
 
 

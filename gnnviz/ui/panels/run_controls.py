@@ -124,7 +124,7 @@ def picker(width: int = 330) -> None:
         choose,
         options=list(labels),
         format_func=labels.__getitem__,
-        placeholder="Open an earlier run",
+        placeholder="Earlier runs",
         label_visibility="collapsed",
         icon=":material/history:",
         width=width,

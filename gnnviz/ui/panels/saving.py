@@ -14,7 +14,7 @@ from gnnviz.graphs import Dataset, saved
 from gnnviz.graphs.named import is_reserved
 from gnnviz.recipes import make_recipe, misfit
 from gnnviz.runs import Store
-from gnnviz.ui import access, actions, state, text
+from gnnviz.ui import access, actions, downloads, state, text
 from gnnviz.ui.panels import run_controls
 
 # The label of each download, with its function in ``writers`` and its extension.
@@ -116,7 +116,7 @@ def train(dataset: Dataset, name: str, **settings: Any) -> None:
     state.go("train")
 
 
-def downloads(name: str, dataset: Callable[[], Dataset], key: str) -> None:
+def download_buttons(name: str, dataset: Callable[[], Dataset], key: str) -> None:
     """A button for each format. A file is written only when its button is pressed."""
 
     def content(writer: str) -> bytes:
@@ -127,14 +127,7 @@ def downloads(name: str, dataset: Callable[[], Dataset], key: str) -> None:
     stem = re.sub(r"[^\w. -]+", "_", name).strip(". ") or "graph"
     with st.container(horizontal=True):
         for label, (writer, extension) in _FORMATS.items():
-            st.download_button(
-                label,
-                partial(content, writer),
-                f"{stem}.{extension}",
-                key=f"{key}-{extension}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            downloads.button(label, partial(content, writer), f"{stem}.{extension}", f"{key}-{extension}")
 
 
 def saved_graphs() -> None:
@@ -149,7 +142,7 @@ def saved_graphs() -> None:
                 st.markdown(f"**{text.plain(name)}**", width="stretch")
                 actions.button("Open", partial(_open, name), f"{key}-open", type="tertiary")
                 with st.popover("Download", key=f"{key}-download", type="tertiary"):
-                    downloads(name, partial(saved.load, name), key)
+                    download_buttons(name, partial(saved.load, name), key)
                 if _may_manage(name):
                     ask = partial(_ask, partial(_ask_to_delete, name))
                     actions.button("Delete", ask, f"{key}-delete", type="tertiary")
