@@ -43,4 +43,4 @@ def button(label: str, act: Callable[[], object], key: str, *, repeatable: bool 
         except GnnvizError as error:
             state.tell(str(error))
         current.last_action = state.Action(key, time.monotonic(), current.destination)
-    st.rerun()
+    state.redraw()

@@ -44,7 +44,7 @@ def draw(content: Callable[[], object]) -> None:
     state.session().pressed.clear()  # of buttons that the page no longer has
     _show_messages()
     if training and not _training():
-        st.rerun()  # the run ended halfway down the page, and nothing may be polling any more
+        state.redraw()  # the run ended halfway down the page, and nothing may be polling any more
 
 
 def _show_messages() -> None:

@@ -189,6 +189,12 @@ def go(page: str) -> None:
     session().destination = page
 
 
+def redraw() -> None:
+    """As ``st.rerun``, which would overrule a click on another page's link that is waiting its turn."""
+    st.session_state.get("session")  # where the script gives way to such a message
+    st.rerun()
+
+
 def tell(message: str) -> None:
     """Show a message when the page is next drawn."""
     session().messages.append(message)

@@ -16,7 +16,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, cache
 from gnnviz.runs import Store
-from gnnviz.ui import actions, offstage, polling, text
+from gnnviz.ui import actions, offstage, polling, state, text
 from gnnviz.ui.pacing import POLL_SECONDS
 from gnnviz.ui.server import pool
 
@@ -40,21 +40,21 @@ def result(
     wait for the same job.
     """
     job = pool().compute(work, **arguments)
-    state = job.state  # read once: a worker's thread moves the job on
-    active = state in ("queued", "running")
-    if state == "done":
+    stage = job.state  # read once: a worker's thread moves the job on
+    active = stage in ("queued", "running")
+    if stage == "done":
         try:
             return _result(cache.result_path(job.key))
         except StoreError:  # a cache that is damaged is simply made again
             cache.forget(job.key)
-            st.rerun()
+            state.redraw()
     offstage.waits_for(job)
 
     @polling.every(POLL_SECONDS if active else None)
     def waiting() -> None:
         now = pool().compute(work, **arguments)
         if now.active != active or now.state == "done":
-            st.rerun()
+            state.redraw()
         if preview:
             preview(cache.read_partial(job.key))
         _progress(now, label, place + job.key)

@@ -68,7 +68,7 @@ def interrupt_once(monkeypatch, module, name):
     def interrupted(*args, **kwargs):
         monkeypatch.setattr(module, name, function)
         context = get_script_run_ctx()
-        context.script_requests.request_rerun(RerunData(page_script_hash=context.page_script_hash))
+        context.script_requests.request_rerun(RerunData("newer=yes", page_script_hash=context.page_script_hash))
         return function(*args, **kwargs)
 
     monkeypatch.setattr(module, name, interrupted)
@@ -108,6 +108,12 @@ def test_a_newer_message_stops_no_change_halfway(visit, monkeypatch):
     interrupt_once(monkeypatch, Store, "create")
     app.button(key="train").click().run()
     assert [app.session_state.session.run] == Store().runs()
+
+
+def test_drawing_again_after_an_action_does_not_overrule_a_message_that_came_meanwhile(visit, monkeypatch):
+    app = visit("graph")
+    interrupt_once(monkeypatch, Store, "create")
+    assert "newer" in app.button(key="train").click().run().query_params
 
 
 def test_a_press_is_dropped_when_its_button_has_gone(visit, monkeypatch):

@@ -28,4 +28,4 @@ def open_bundle(file: IO[bytes], name: str) -> None:
     except GnnvizError as error:
         text.error(error)
         return
-    st.rerun()
+    state.redraw()

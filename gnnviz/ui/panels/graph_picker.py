@@ -126,4 +126,4 @@ def _fetch(entry: catalogue.Entry) -> None:
         is not None
     ):
         state.remember(asked, None)
-        st.rerun()
+        state.redraw()

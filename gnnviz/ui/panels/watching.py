@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import streamlit as st
-
 from gnnviz.analysis import folds
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run
@@ -42,14 +40,14 @@ def watch(run: Run | None, draw: Callable[[], object]) -> None:
     def live() -> None:
         try:
             if _pace(run) != pace:
-                st.rerun()
+                state.redraw()
             state.sync_address()  # a click in here draws only this fragment again
             if state.session().messages:
-                st.rerun()  # the shell shows them
+                state.redraw()  # the shell shows them
             draw()
         except GnnvizError as error:
             if run is not None and not run.exists:
-                st.rerun()
+                state.redraw()
             text.error(error)
 
     live()
@@ -63,7 +61,7 @@ def _wait_for_move(run: Run, epochs: int) -> None:
     @polling.every(1)
     def look() -> None:
         if not run.exists or _moving(run) or not run.status.active or len(run.history) != epochs:
-            st.rerun()
+            state.redraw()
 
     look()
 
