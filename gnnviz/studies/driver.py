@@ -97,11 +97,13 @@ class _Driver:
                 continue
             del self._trials[key]
             with suppress(StoreError):
-                run = self._store.open(trial.run)
-                if not (ended := _ended(trial, run, "")).error:
+                if not (ended := _ended(trial, self._store.open(trial.run), "")).error:
                     self._trials[key] = ended
-                elif run.group == self._study.id:  # a copy from a deck's file names the original's runs
-                    self._store.delete(run)
+        # Not by its trials: a driver may end before it records a run, and a copy from a deck names the original's runs.
+        for summary in self._store.summaries():
+            if summary.group == self._study.id and summary.state != "finished":
+                with suppress(StoreError):
+                    self._store.delete(summary.run)
 
     def _record(self, **changes: Any) -> None:
         progress = self._progress.model_copy(update={"trials": dict(self._trials), **changes})

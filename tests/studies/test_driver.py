@@ -47,6 +47,13 @@ def test_a_run_that_finished_after_its_driver_died_counts(carry_out):
     assert carry_out(sweep(1, 2), fine)[1] == [] and len(study.results().trials) == 2
 
 
+def test_a_run_that_its_driver_died_before_recording_is_cleared(carry_out):
+    study, runs = carry_out(sweep(1, 2), fine)
+    Store().create(study.dataset, runs[0].recipe, group=study.id)
+    carry_out(sweep(1, 2), fine)
+    assert set(Store().runs()) == set(runs)
+
+
 def test_another_studys_finished_runs_are_not_trained_again(carry_out):
     carry_out(sweep(1, 2), fine)
     assert depths(carry_out(sweep(2, 3), fine)[1]) == [3]
