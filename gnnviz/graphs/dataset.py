@@ -61,13 +61,6 @@ class Dataset:
             return np.arange(self.graph.num_nodes)
         return np.flatnonzero(np.isin(self.membership, graphs))
 
-    def members(self, graphs: np.ndarray) -> tuple[Graph, np.ndarray]:
-        """Some graphs of a set, ascending, as one, and its membership. The time that it takes is by their size alone."""
-        assert self.membership is not None
-        firsts, ends = (np.searchsorted(self.membership, graphs, side) for side in ("left", "right"))
-        nodes = np.concatenate(list(map(np.arange, firsts, ends)))
-        return self.graph.components_at(nodes), np.repeat(np.arange(len(graphs)), ends - firsts)
-
     def member(self, index: int) -> Graph:
         return self.graph.subgraph(self.nodes_of(np.array([index]))) if self.many else self.graph
 

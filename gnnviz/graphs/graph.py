@@ -192,11 +192,6 @@ class Graph:
         kept = kept[new_index[self.edges[1, kept]] >= 0]
         return self._part(nodes, new_index[self.edges[:, kept]], kept)
 
-    def components_at(self, nodes: np.ndarray) -> Graph:
-        """The subgraph of rows, ascending, that no edge leaves. Its time doesn't grow with the rest of the graph."""
-        kept = self.edges_from(nodes)
-        return self._part(nodes, np.searchsorted(nodes, self.edges[:, kept]), kept)
-
     def edges_from(self, nodes: np.ndarray) -> np.ndarray:
         """The columns of ``edges`` whose source is among these rows, without a look at the others."""
         firsts = np.searchsorted(self.edges[0], nodes)

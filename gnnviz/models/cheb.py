@@ -26,12 +26,13 @@ class ChebLayer(Layer):
     def lambda_max(self, graph: Structure) -> float:
         if self.settings.lambda_max == "2":
             return 2.0
+        whole = graph.whole
         # With no edges every eigenvalue is 0, and any scale will do.
-        return graph.cached("lambda max", lambda: largest_eigenvalue(laplacian(graph.adjacency)) or 2.0)
+        return whole.cached("lambda max", lambda: largest_eigenvalue(laplacian(whole.adjacency)) or 2.0)
 
     def operator(self, graph: Structure) -> SparseMatrix:
         top = self.lambda_max(graph)
-        return graph.operator(
+        return graph.filter_operator(
             ("chebyshev", top), lambda a: sp.csr_array(2 / top * laplacian(a) - sp.eye_array(a.shape[0]))
         )
 
@@ -52,5 +53,5 @@ class ChebLayer(Layer):
         return b1 + self.bias
 
     def readings(self, x: States, graph: Structure) -> dict[str, Any]:
-        half = self.lambda_max(graph.whole) / 2
+        half = self.lambda_max(graph) / 2
         return polynomial_readings(graph, self.operator(graph.whole), "eigenvalue λ of L", half, half)

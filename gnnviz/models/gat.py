@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import leaky_relu
 
+from gnnviz.models.edges import AdditiveScores, Edges, attention
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.sparse import States, dropout
-from gnnviz.models.structure import Edges, Structure
+from gnnviz.models.sparse import States
+from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Gat
 
 SLOPE = 0.2
@@ -37,31 +37,26 @@ class GatLayer(Layer):
             self.target_weight = glorot(in_width, self.heads * width)
         self.bias = zeros(self.out_width)
 
+    def terms(self, z: Tensor) -> tuple[Tensor, Tensor]:
+        """aᵀ[z_v ‖ z_u] is a term of u plus a term of v, so each is computed once for a node, not once for an edge."""
+        return _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
+
     def scoring(self, x: States, z: Tensor) -> Callable[[Edges], Tensor]:
         """The scores of any edges, as (edges, heads), before the softmax. ``z`` is W h, as (nodes, heads × width)."""
-        pairwise = self.settings.scoring == "gatv2"
-        if pairwise:
-            source, target = z, x @ self.target_weight
-        else:
-            # aᵀ[z_v ‖ z_u] is a term of v plus a term of u, so each is computed once for a node, not once for an edge.
-            source, target = _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
-
-        def scores(edges: Edges) -> Tensor:
-            pairs = leaky_relu(edges.at_source(source).add_(edges.at_target(target)), SLOPE, inplace=True)
-            return _dot_by_head(pairs, self.source_vector) if pairwise else pairs
-
-        return scores
+        if self.settings.scoring == "gat":
+            return AdditiveScores(*self.terms(z), SLOPE)
+        pairs = AdditiveScores(z, x @ self.target_weight, SLOPE)
+        return lambda edges: _dot_by_head(pairs(edges), self.source_vector)
 
     def scores(self, x: States, z: Tensor, edges: Edges) -> Tensor:
         return self.scoring(x, z)(edges)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         z = x @ self.weight
-        scores = self.scoring(x, z)
+        scores, share = self.scoring(x, z), self.settings.attention_dropout * self.training
 
         def attend(edges: Edges) -> Tensor:
-            attention = dropout(edges.softmax(scores(edges)), self.settings.attention_dropout * self.training)
-            out = edges.mix(attention, z.view(-1, self.heads, self.width))  # (heads, targets, width)
+            out = attention(edges, scores, z.view(-1, self.heads, self.width), share)  # (heads, targets, width)
             return out.mean(0) if self.last else out.transpose(0, 1).flatten(1)
 
         return graph.over_edges(attend, looped=True) + self.bias
@@ -73,7 +68,7 @@ class GatLayer(Layer):
         found = {"fixed_edges": graph.in_whole(edges.index), "attention": edges.softmax(scores)}
         if self.settings.scoring == "gatv2" or graph is not graph.whole:
             return found | {"scores": scores}
-        source, target = _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
+        source, target = self.terms(z)
         return found | {"source_terms": source, "target_terms": target, "fixed_slope": _SLOPE_READING}
 
 

@@ -25,7 +25,7 @@ class GcnLayer(Layer):
 
     def operator(self, graph: Structure) -> SparseMatrix:
         kind, loops = self.settings.propagation, self.settings.self_loops
-        return graph.operator((kind, loops), lambda _: graph.propagation(kind, loops))
+        return graph.cached((kind, loops), lambda: graph.propagation(kind, loops))
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         out = propagate(self.operator(graph), x, self.weight) + self.bias

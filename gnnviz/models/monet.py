@@ -11,9 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gnnviz.models.edges import Edges
 from gnnviz.models.layer import Layer, glorot, zeros
 from gnnviz.models.sparse import States
-from gnnviz.models.structure import Edges, Structure
+from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Monet
 
 
@@ -31,15 +32,18 @@ class MonetLayer(Layer):
         """u, as (edges, 2). Offsets between positions are in units of the whole graph's mean edge length."""
 
         def build() -> Tensor:
-            whole, (source, target) = graph.whole, edges.index
-            source, target = graph.in_whole(source), graph.in_whole(target + edges.first)
+            whole, source, target = (
+                graph.whole,
+                graph.in_whole(edges.source),
+                graph.in_whole(edges.target + edges.first),
+            )
             if self.settings.coordinates == "degrees":
-                return graph.tensor(whole.cached("degree^-½", lambda: _degree_roots(whole))[np.c_[target, source]])
-            assert whole.positions is not None
-            offsets = whole.positions[source] - whole.positions[target]
-            return graph.tensor(offsets / whole.cached("mean length", lambda: _mean_length(whole)))
+                roots = whole.cached("degree^-½", lambda: whole.tensor(_degree_roots(whole)))
+                return torch.stack([roots[target], roots[source]], dim=1)
+            coarse, fine = whole.cached("positions", lambda: _positions(whole))
+            return (coarse[source] - coarse[target]) + (fine[source] - fine[target])
 
-        return graph.cached(("coordinates", self.settings.coordinates, edges.first, len(edges.degrees)), build)
+        return graph.cached(("coordinates", self.settings.coordinates, edges.first, edges.num_targets), build)
 
     def kernel_weights(self, graph: Structure, edges: Edges) -> Tensor:
         """w_j(u), scaled, as (edges, kernels)."""
@@ -52,8 +56,8 @@ class MonetLayer(Layer):
         )
         if self.settings.kernel_scaling == "softmax":
             return edges.softmax(exponent)
-        key = ("1 / degree", edges.first, len(edges.degrees))
-        return exponent.exp() * graph.cached(key, lambda: graph.tensor(1 / edges.degrees[edges.index[1], None]))
+        key = ("1 / degree", edges.first, edges.num_targets)
+        return exponent.exp() * graph.cached(key, lambda: 1 / edges.degrees[edges.target, None])
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         z = (x @ self.weight).view(-1, self.settings.kernels, self.out_width)
@@ -77,8 +81,10 @@ def _degree_roots(graph: Structure) -> np.ndarray:
     return (np.diff(graph.adjacency.indptr) + (graph.adjacency.diagonal() == 0)) ** -0.5
 
 
-def _mean_length(graph: Structure) -> float:
+def _positions(graph: Structure) -> tuple[Tensor, Tensor]:
+    """In mean edge lengths, as single-precision values and what rounding took, so that far from 0 offsets stay exact."""
     assert graph.positions is not None
     target, source = graph.adjacency.nonzero()
     lengths = np.linalg.norm(graph.positions[source] - graph.positions[target], axis=1)
-    return lengths[lengths > 0].mean() if lengths.any() else 1.0
+    exact = graph.positions / (lengths[lengths > 0].mean() if lengths.any() else 1.0)
+    return graph.tensor(exact), graph.tensor(exact - exact.astype(np.float32))

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from gnnviz.models.cheb import ChebLayer
+from gnnviz.models.edges import Edges
 from gnnviz.models.gat import GatLayer
 from gnnviz.models.gcn import GcnLayer
 from gnnviz.models.gin import GinLayer
@@ -23,7 +24,7 @@ from gnnviz.models.monet import MonetLayer
 from gnnviz.models.sage import MaxPool, SageLayer
 from gnnviz.models.sparse import SparseMatrix, States
 from gnnviz.models.spectral import SpectralLayer
-from gnnviz.models.structure import Edges, Structure
+from gnnviz.models.structure import Structure
 
 Step = tuple[str, Tensor]
 
@@ -50,7 +51,6 @@ def passages(layer: Layer, x: States, graph: Structure) -> AtNode:
 
 
 def _row(matrix: SparseMatrix, node: int) -> tuple[Tensor, Tensor]:
-    assert matrix.values is not None
     span = slice(*matrix.pattern.offsets[node : node + 2].tolist())
     return matrix.pattern.columns[span].long(), matrix.values[span]
 

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gnnviz.models.edges import Edges
 from gnnviz.models.layer import Layer, glorot, zeros
 from gnnviz.models.pulse import pulse
 from gnnviz.models.sparse import SparseMatrix, States, first_rows, propagate
-from gnnviz.models.structure import Edges, Structure
+from gnnviz.models.structure import Structure
 from gnnviz.recipes.fit import LSTM_NEIGHBOURS
 from gnnviz.recipes.models import Sage
 
@@ -49,10 +49,9 @@ class SageLayer(Layer):
         return {} if self.aggregate else graph.coefficients(self.operator(graph))
 
 
-def _row_means(adjacency: Any) -> Any:
-    means = adjacency.copy()
-    means.data = adjacency.data / np.repeat(adjacency.sum(axis=1), np.diff(adjacency.indptr))
-    return means
+def _row_means(matrix: SparseMatrix) -> SparseMatrix:
+    totals = matrix @ matrix.values.new_ones(matrix.shape[1], 1)
+    return SparseMatrix(matrix.pattern, matrix.values / totals[:, 0].index_select(0, matrix.pattern.rows()))
 
 
 class MaxPool(nn.Module):
@@ -83,15 +82,14 @@ class Lstm(nn.Module):
         return graph.over_edges(lambda edges: self._read(z, graph, edges), looped=False)
 
     def _read(self, z: Tensor, graph: Structure, edges: Edges) -> Tensor:
-        key = ("lstm steps", edges.first, len(edges.degrees))
-        reading, counts, rank = graph.cached(key, lambda: _steps(graph, edges))
+        key = ("lstm steps", edges.first, edges.num_targets)
+        reading, counts, rank = graph.cached(key, lambda: _steps(edges))
         sources = edges.source
         if self.training:
-            sources = sources[
-                torch.argsort(edges.target + torch.rand(len(sources), dtype=torch.float64, device=graph.device))
-            ]
+            chance = torch.randint(2**31, sources.shape, device=graph.device)
+            sources = sources[torch.argsort(edges.target.long() * 2**31 + chance)]
         inputs = z.index_select(0, sources[reading])
-        state = cell = inputs.new_zeros(len(edges.degrees), len(self.state_weight))
+        state = cell = inputs.new_zeros(edges.num_targets, len(self.state_weight))
         done = []
         for step in inputs.split(counts) if counts else ():
             pulse()
@@ -103,10 +101,11 @@ class Lstm(nn.Module):
         return torch.cat([state, *reversed(done)]).index_select(0, rank)
 
 
-def _steps(graph: Structure, edges: Edges) -> tuple[Tensor, list[int], Tensor]:
+def _steps(edges: Edges) -> tuple[Tensor, list[int], Tensor]:
     """With targets in falling order of degree: the edges read at each step, how many they are, and each target's place."""
-    starts, degrees = np.cumsum(edges.degrees) - edges.degrees, np.minimum(edges.degrees, LSTM_NEIGHBOURS)
-    order = np.argsort(-degrees, kind="stable")
-    counts = [int(np.sum(degrees > step)) for step in range(degrees.max())]
-    reading = np.concatenate([order[:0], *(starts[order[:count]] + step for step, count in enumerate(counts))])
-    return graph.tensor(reading), counts, graph.tensor(np.argsort(order))
+    degrees, order = edges.degrees.clamp(max=LSTM_NEIGHBOURS).sort(descending=True, stable=True)
+    steps = torch.arange(LSTM_NEIGHBOURS, device=order.device)
+    counts = [count for count in (len(order) - torch.searchsorted(degrees.flip(0), steps + 1)).tolist() if count]
+    starts = edges.pattern.offsets[order]
+    reading = torch.cat([starts[:0], *(starts[:count] + step for step, count in enumerate(counts))])
+    return reading, counts, order.argsort()

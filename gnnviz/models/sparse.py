@@ -1,8 +1,8 @@
 """Sparse-times-dense products with gradients: the one operation in which every model spends its time.
 
 A matrix is held as CSR beside its transpose, so that the backward pass is another row-wise product and nothing of size
-edges × channels is ever built. The kernel is ``embedding_bag``, which is a CSR product under another name, and on the
-CPU up to twice as fast as ``torch.sparse.mm``.
+edges × channels is ever built. The kernel is one of ``fused`` where those can run, and otherwise ``embedding_bag``, which
+is a CSR product under another name, and on the CPU up to twice as fast as ``torch.sparse.mm``.
 """
 
 from __future__ import annotations
@@ -12,22 +12,26 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
+from gnnviz.models import fused
 from gnnviz.models.pulse import pulse
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks are implicitly disabled)")
+
+# From this many integers on, the CPU sorts by radix, which is five times faster than how it sorts a few less.
+_RADIX_SORT = 2**15
 
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
     """Where a sparse matrix has entries, row by row."""
 
-    offsets: Tensor  # (rows + 1,)
-    columns: Tensor  # (entries,)
+    offsets: Tensor  # (rows + 1,), int32
+    columns: Tensor  # (entries,), int32
     shape: tuple[int, int]
 
     @classmethod
@@ -37,31 +41,56 @@ class Pattern:
         )
         return cls(offsets, columns, matrix.shape)
 
+    def rows(self) -> Tensor:
+        """The row of each entry."""
+        return torch.repeat_interleave(self.offsets.diff(), output_size=len(self.columns))
+
     @cached_property
     def transposed(self) -> tuple[Pattern, Tensor]:
         """The transpose's pattern, and for each of its entries the index of the same entry here."""
-        order = np.arange(len(self.columns), dtype=np.int32)
-        flipped = sp.csr_array(
-            (order, self.columns.cpu().numpy(), self.offsets.cpu().numpy()), shape=self.shape
-        ).T.tocsr()
-        return Pattern.of(flipped, self.columns.device), torch.as_tensor(flipped.data, device=self.columns.device)
+        count, width, columns = len(self.columns), self.shape[1], self.columns
+        if _RADIX_SORT // 4 < count < _RADIX_SORT:
+            columns = pad(columns, (0, _RADIX_SORT - count), value=width)
+        order = columns.argsort(stable=True)[:count].int()
+        counts = self.columns.new_zeros(width).index_add_(0, self.columns, self.columns.new_ones(1).expand(count))
+        return Pattern(offsets_of(counts), self.rows().index_select(0, order), (width, self.shape[0])), order
 
     def product(self, values: Tensor | None, dense: Tensor) -> Tensor:
-        """Without ``values``, every entry is 1."""
-        pulse()
+        """This matrix times ``dense``, with no gradient. Without ``values``, every entry is 1."""
         if len(self.columns) == 0:
             return dense.new_zeros(self.shape[0], dense.shape[1])
         # Detached inputs select the kernel that keeps nothing for a backward pass of its own.
-        weights = None if values is None else values.detach()
-        return torch.embedding_bag(
-            dense.detach().contiguous(), self.columns, self.offsets, False, 0, False, weights, True
-        )[0]
+        weights, dense = None if values is None else values.detach(), dense.detach().contiguous()
+        if kernels := fused.kernels_for(dense):
+            return kernels.product(self.offsets, self.columns, weights, dense[:, None])[:, 0]
+        if dense.is_cpu:  # where one product can take seconds
+            pulse()
+        return torch.embedding_bag(dense, self.columns, self.offsets, False, 0, False, weights, True)[0]
+
+    def sampled_product(self, left: Tensor, right: Tensor) -> Tensor:
+        """``left[v] · right[u]`` for each entry (v, u), with no gradient."""
+        if left.is_mps:  # which has no sparse products
+            return (left.index_select(0, self.rows()) * right.index_select(0, self.columns)).sum(1)
+        entries = torch.sparse_csr_tensor(self.offsets, self.columns, left.new_zeros(len(self.columns)), self.shape)
+        return torch.sparse.sampled_addmm(entries, _whole_vectors(left), _whole_vectors(right).T, beta=0).values()
+
+
+def offsets_of(counts: Tensor) -> Tensor:
+    """Where each row begins, and the last one ends, if the rows have so many entries."""
+    return pad(counts.cumsum(0, dtype=torch.int32), (1, 0))
+
+
+def spans(starts: Tensor, counts: Tensor, total: int | None = None) -> tuple[Tensor, Tensor]:
+    """The ranges from each start, one after another, and their offsets. Their ``total`` is read back unless given."""
+    offsets = offsets_of(counts)
+    shifts = torch.repeat_interleave(starts - offsets[:-1], counts, output_size=total)
+    return shifts + torch.arange(len(shifts), dtype=torch.int32, device=shifts.device), offsets
 
 
 @dataclass(frozen=True, eq=False)
 class SparseMatrix:
     pattern: Pattern
-    values: Tensor | None = None  # (entries,); None means all ones
+    values: Tensor  # (entries,)
 
     @classmethod
     def of(cls, matrix: sp.csr_array, device: torch.device) -> SparseMatrix:
@@ -72,24 +101,43 @@ class SparseMatrix:
         return self.pattern.shape
 
     @cached_property
-    def transposed_values(self) -> Tensor | None:
-        return None if self.values is None else self.values.detach().index_select(0, self.pattern.transposed[1])
+    def transposed_values(self) -> Tensor:
+        return self.values.detach().index_select(0, self.pattern.transposed[1])
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Product.apply(self.values, dense, self)
 
     def __getitem__(self, rows: Tensor) -> SparseMatrix:
-        assert self.values is not None
-        stored = (part.cpu().numpy() for part in (self.values, self.pattern.columns, self.pattern.offsets))
-        return SparseMatrix.of(sp.csr_array(tuple(stored), shape=self.shape)[rows.cpu().numpy()], self.values.device)
+        return self.take(rows)
+
+    def take(self, rows: Tensor, entries: int | None = None) -> SparseMatrix:
+        """These ``rows``, in that order. How many ``entries`` they have is read back from the device unless given."""
+        pattern = self.pattern
+        starts, ends = pattern.offsets.index_select(0, rows), pattern.offsets[1:].index_select(0, rows)
+        places, offsets = spans(starts, ends - starts, entries)
+        taken = Pattern(offsets, pattern.columns.index_select(0, places), (len(rows), self.shape[1]))
+        return SparseMatrix(taken, self.values.index_select(0, places))
+
+    def renumbered(self, columns: Tensor) -> SparseMatrix:
+        """With only these ``columns``, in that order. They must be distinct, and include every one that has an entry."""
+        old = self.pattern
+        # Only the places of these columns are ever touched, so the cost ignores how many others there are.
+        place = old.columns.new_empty(self.shape[1])
+        place[columns] = torch.arange(len(columns), dtype=torch.int32, device=place.device)
+        shape = (self.shape[0], len(columns))
+        return SparseMatrix(Pattern(old.offsets, place.index_select(0, old.columns), shape), self.values)
 
     def to_dense(self) -> Tensor:
-        return self @ torch.eye(self.shape[1], device=self.pattern.columns.device)
+        return self @ torch.eye(self.shape[1], device=self.values.device)
+
+    def to_scipy(self) -> sp.csr_array:
+        parts = (self.values.detach(), self.pattern.columns, self.pattern.offsets)
+        return sp.csr_array(tuple(part.cpu().numpy().copy() for part in parts), shape=self.shape)
 
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, values: Tensor | None, dense: Tensor, matrix: SparseMatrix) -> Tensor:
+    def forward(ctx: Any, values: Tensor, dense: Tensor, matrix: SparseMatrix) -> Tensor:
         ctx.matrix = matrix
         ctx.save_for_backward(dense if ctx.needs_input_grad[0] else None)
         return matrix.pattern.product(values, dense)
@@ -100,10 +148,7 @@ class _Product(torch.autograd.Function):
         gradient = gradient.contiguous()
         for_values = for_dense = None
         if ctx.needs_input_grad[0]:
-            # The gradient of entry (v, u) is gradient[v] · dense[u], computed at the entries only.
-            entries = torch.sparse_csr_tensor(pattern.offsets, pattern.columns, matrix.values.detach(), pattern.shape)
-            left, right = _whole_vectors(gradient), _whole_vectors(ctx.saved_tensors[0])
-            for_values = torch.sparse.sampled_addmm(entries, left, right.T, beta=0).values()
+            for_values = pattern.sampled_product(gradient, ctx.saved_tensors[0])
         if ctx.needs_input_grad[1]:
             for_dense = pattern.transposed[0].product(matrix.transposed_values, gradient)
         return for_values, for_dense, None
@@ -111,11 +156,21 @@ class _Product(torch.autograd.Function):
 
 def _whole_vectors(x: Tensor) -> Tensor:
     """Pad rows with zeros to a multiple of 8: the CPU's sampled product is ten times slower on 7 channels than on 8."""
-    return torch.nn.functional.pad(x, (0, -x.shape[1] % 8)) if x.shape[1] % 8 else x
+    return pad(x, (0, -x.shape[1] % 8)) if x.shape[1] % 8 else x
 
 
 # Node states: dense, or sparse input features.
 States = Tensor | SparseMatrix
+
+
+def take_rows(x: States, rows: Tensor) -> States:
+    return x.index_select(0, rows) if isinstance(x, Tensor) else x[rows]
+
+
+def shuffle_rows(x: States) -> States:
+    if isinstance(x, Tensor):
+        return x.index_select(0, torch.randperm(len(x), device=x.device))
+    return x.take(torch.randperm(x.shape[0], device=x.values.device), len(x.values))
 
 
 def propagate(matrix: SparseMatrix, x: States, weight: Tensor) -> Tensor:

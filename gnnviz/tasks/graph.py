@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from gnnviz.graphs import Dataset, Part
 from gnnviz.models.network import Network, to_numpy
@@ -20,7 +19,7 @@ from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Scaler, raw_features
 from gnnviz.tasks.folds import held_out_layers
 from gnnviz.tasks.splits import fold_parts
-from gnnviz.tasks.task import Outcome, Task, accuracy, plain_network
+from gnnviz.tasks.task import Outcome, Task, accuracy, cross_entropy, plain_network
 from gnnviz.tasks.view import View
 
 
@@ -43,7 +42,7 @@ class Readout(nn.Module):
 
 @dataclass(frozen=True)
 class Fold:
-    groups: list[np.ndarray]  # the graphs of each mini-batch; their order is shuffled
+    groups: list[Tensor]  # the graphs of each mini-batch; their order is shuffled
     batches: list[View]  # made once, so that their operators are too, unless the set is too large to hold so often
     whole: View
     graphs: dict[Part, Tensor]
@@ -68,21 +67,22 @@ class GraphClassification(Task):
         self.scalers = [fold.whole.scaler for fold in self.folds]
         self.networks = [self.network(dataset, recipe, self.shown.features.shape[1]).to(device) for _ in self.folds]
 
-    def _view(self, graphs: np.ndarray, scaler: Scaler) -> View:
-        graph, membership = self.dataset.members(graphs)
-        return View(graph, self.recipe, self.device, scaler, membership)
+    @property
+    def fixed_shapes(self) -> bool:
+        return not (self.large or self.shown.samples) and all(len(fold.groups) == 1 for fold in self.folds)
 
     def _fold(self, parts: np.ndarray, raw: Any, batch_size: int) -> Fold:
         dataset, inputs, train = self.dataset, self.recipe.inputs, np.flatnonzero(parts == Part.TRAIN)
         scaler = Scaler.fit(raw[dataset.nodes_of(train)], inputs)
-        groups = list(map(np.sort, np.array_split(self._rng.permutation(train), -(-len(train) // batch_size))))
+        drawn = np.array_split(self._rng.permutation(train), -(-len(train) // batch_size))
+        groups = [self.tensor(np.sort(group)) for group in drawn]
         if self.folds:
             whole = self.folds[0].whole.rescaled(raw, inputs, scaler)
         else:
             whole = View(dataset.graph, self.recipe, self.device, scaler, dataset.membership)
         return Fold(
             groups=groups,
-            batches=[] if self.large else [self._view(group, scaler) for group in groups],
+            batches=[] if self.large else [whole.members(group) for group in groups],
             whole=whole,
             graphs={part: self.tensor(np.flatnonzero(parts == part)) for part in Part},
         )
@@ -105,8 +105,8 @@ class GraphClassification(Task):
         groups, batches = self.folds[fold].groups, self.folds[fold].batches
         for step, index in enumerate(self._rng.permutation(len(groups))):
             pulse((fold + step / len(groups)) / len(self.folds), "Training")
-            view = batches[index] if batches else self._view(groups[index], self.scalers[fold])
-            yield cross_entropy(self._scores(fold, view), self.truth[self.tensor(groups[index])])
+            view = batches[index] if batches else self.folds[fold].whole.members(groups[index])
+            yield cross_entropy(self._scores(fold, view), self.truth[groups[index]])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         scores, graphs = self._scores(fold, self.folds[fold].whole), self.folds[fold].graphs

@@ -18,8 +18,7 @@ from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs.budget import SCORED_PAIRS
 from gnnviz.tasks.pairs import pair_scores
-from gnnviz.tasks.sampling import among
-from gnnviz.tasks.splits import LinkPhase, link_phases
+from gnnviz.tasks.splits import LinkPhase, among, link_phases
 from gnnviz.tasks.task import Outcome, Task, plain_network
 from gnnviz.tasks.view import View
 
@@ -85,7 +84,7 @@ class LinkPrediction(Task):
         pairs = torch.randint(nodes, (2, count), device=self.device)
         keys = pairs.amin(0) * nodes + pairs.amax(0)
         if self.large:  # keys in order are looked up several times faster
-            keys = keys.sort().values if keys.is_cuda else torch.from_numpy(np.sort(keys.numpy()))
+            keys = keys.sort().values
             pairs = torch.stack([keys // nodes, keys % nodes])
         nearest = self._taken[torch.searchsorted(self._taken, keys).clamp_(max=len(self._taken) - 1)]
         return pairs, (nearest != keys) & (pairs[0] != pairs[1])

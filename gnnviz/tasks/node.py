@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from gnnviz.graphs import Dataset
 from gnnviz.models.network import Network
 from gnnviz.recipes import Recipe
 from gnnviz.tasks.supervised import SupervisedNodes
-from gnnviz.tasks.task import Outcome, accuracy, plain_network
+from gnnviz.tasks.task import Outcome, accuracy, cross_entropy, plain_network
 from gnnviz.tasks.view import View
 
 

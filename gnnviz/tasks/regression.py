@@ -16,7 +16,7 @@ from gnnviz.tasks.view import View
 
 
 class Units(nn.Module):
-    """Turns a standardised output back into the user's units."""
+    """Turns a standardised output back into the user's units, on the CPU, since not every GPU has double precision."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -24,7 +24,7 @@ class Units(nn.Module):
         self.spread = nn.Buffer(torch.ones(1, dtype=torch.float64))
 
     def forward(self, out: Tensor) -> Tensor:
-        return out * self.spread + self.mean
+        return out.cpu() * self.spread + self.mean
 
 
 class Regression(SupervisedNodes):
@@ -39,6 +39,11 @@ class Regression(SupervisedNodes):
     @classmethod
     def read_out(cls, network: Network, out: Tensor, view: View) -> Tensor:
         return network.head(out)
+
+    def on_device(self, network: Network) -> Network:
+        units, network.head = network.head, None
+        network.to(self.device).head = units
+        return network
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         seen, units = values[self.parts == Part.TRAIN], self.networks[0].head
@@ -59,5 +64,5 @@ class Regression(SupervisedNodes):
         if not (tested := self.tested()):
             return Outcome({"r2": None, "mae": None})
         out, truth = tested
-        error = (out - truth).abs().mean() * self.networks[0].head.spread
+        error = (out - truth).abs().mean().cpu() * self.networks[0].head.spread
         return Outcome({"r2": self.score(out, truth).item(), "mae": error.item()})

@@ -11,7 +11,6 @@ from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.fit import column_parts
 from gnnviz.recipes.recipe import Split
-from gnnviz.tasks.sampling import among, distinct
 
 
 def _interleaved(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -115,3 +114,16 @@ def _unjoined(
         found = distinct(np.r_[found, drawn[~among(drawn, taken)]])
         pulse()
     return rng.permutation(found)[:wanted]
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """``np.unique`` by sorting, which on integers is many times faster than its hashing."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def among(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """``np.isin``, without the copies that it makes of both."""
+    if len(ascending) == 0:
+        return np.zeros(len(values), dtype=bool)
+    return ascending[np.searchsorted(ascending, values).clip(max=len(ascending) - 1)] == values

@@ -49,6 +49,11 @@ class Task:
         """The prediction, as ``Snapshot.output`` has it, from the last layer's output."""
         return None
 
+    @property
+    def fixed_shapes(self) -> bool:
+        """Whether every epoch is the same operations on tensors of the same shapes."""
+        return not (self.recipe.model.batch_size or self.shown.samples)
+
     def losses(self, fold: int) -> Iterator[Tensor]:
         """One epoch: the loss of each step."""
         raise NotImplementedError
@@ -72,7 +77,10 @@ class Task:
     def start(self, training: View) -> None:
         """Make the one network, for the features of this training graph."""
         self.scalers = [training.scaler]
-        self.networks = [self.network(self.dataset, self.recipe, training.features.shape[1]).to(self.device)]
+        self.networks = [self.on_device(self.network(self.dataset, self.recipe, training.features.shape[1]))]
+
+    def on_device(self, network: Network) -> Network:
+        return network.to(self.device)
 
     def view(self, graph: Graph, scaler: Scaler | None = None) -> View:
         return View(graph, self.recipe, self.device, scaler)
@@ -102,6 +110,11 @@ class Task:
 
 def plain_network(recipe: Recipe, in_width: int, out_width: int | None) -> Network:
     return Network(recipe.model, in_width, out_width, learned_ids=recipe.inputs.features == "learned")
+
+
+def cross_entropy(scores: Tensor, classes: Tensor) -> Tensor:
+    """torch's own takes the mean on a single one of a GPU's processors."""
+    return -scores.log_softmax(1).gather(1, classes[:, None]).mean()
 
 
 def accuracy(scores: Tensor, classes: Tensor) -> Tensor:

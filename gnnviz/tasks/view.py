@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from gnnviz.graphs import Graph
 from gnnviz.models.block import Block
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.models.pulse import pulse
-from gnnviz.models.sparse import SparseMatrix, States
+from gnnviz.models.sparse import Pattern, SparseMatrix, States, shuffle_rows, spans, take_rows
 from gnnviz.models.structure import Structure
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.recipes.models import Mlp, Sampled
@@ -45,14 +44,16 @@ class View:
         self.x = self._on_device(self.features)
         pulse()
         matrix = adjacency(graph, inputs, weighted=model.uses_weights, symmetric=not model.uses_direction)
-        self.structure = Structure(matrix, device, graph.positions)
+        # A GPU that trains on the whole graph has room to evaluate it at once.
+        in_pieces = device.type == "cpu" or model.batch_size > 0
+        self.structure = Structure(matrix, device, graph.positions, in_pieces=in_pieces)
         self.membership = None if membership is None else torch.as_tensor(membership, device=device)
         self.num_graphs = 1 if membership is None else int(membership[-1]) + 1
         self._fanouts = (
             model.fanouts if isinstance(model, Sampled) and (model.batch_size or any(model.fanouts)) else None
         )
         self._alone = isinstance(model, Mlp) and model.batch_size > 0
-        self._rng = np.random.default_rng([recipe.training.seed, 1])
+        self._snapshot_block: tuple[np.ndarray, Tensor, Block] | None = None
 
     def rescaled(self, raw: Any, inputs: Inputs, scaler: Scaler) -> View:
         """With its ``raw`` features under another scaling. The graph and its operators are shared."""
@@ -61,26 +62,32 @@ class View:
         other.x = self._on_device(other.features)
         return other
 
+    def members(self, graphs: Tensor) -> View:
+        """Some graphs of a set, ascending, for a step of training. The time that it takes is by their size alone."""
+        assert self.membership is not None
+        firsts, ends = (torch.searchsorted(self.membership, graphs, side=side) for side in ("left", "right"))
+        nodes, other = spans(firsts, ends - firsts)[0], copy.copy(self)
+        other.x, other.structure = take_rows(self.x, nodes), Block.of_components(self.structure, nodes)
+        other.membership, other.num_graphs = torch.repeat_interleave(ends - firsts, output_size=len(nodes)), len(graphs)
+        return other
+
     def reaching(self, node: int, hops: int) -> tuple[np.ndarray, States, Block]:
         """The rows within so many hops of a node, itself first, their features, and the messages among them."""
-        rows = sample_blocks(self.structure.adjacency, np.array([node]), [0] * hops, self._rng)[0]
+        nodes = sample_blocks(self.structure, torch.tensor([node], device=self.device), [0] * hops)[0]
+        rows = to_numpy(nodes)
         among = self.structure.adjacency[rows][:, rows]
         among.sort_indices()
-        return rows, self._rows(rows), Block(among, self.structure, rows)
+        return rows, take_rows(self.x, nodes), Block(SparseMatrix.of(among, self.device), self.structure, nodes)
+
+    @property
+    def samples(self) -> bool:
+        """Whether training works on parts of the graph that it draws anew for each step."""
+        return bool(self._fanouts or self._alone)
 
     def _on_device(self, features: Any) -> States:
         if sp.issparse(features):
             return SparseMatrix.of(features, self.device)
         return torch.as_tensor(features, device=self.device)
-
-    def _rows(self, rows: np.ndarray) -> States:
-        if isinstance(self.x, Tensor):
-            return self.x.index_select(0, self.structure.tensor(rows))
-        return self._on_device(self.features[rows])
-
-    def _blocks(self, targets: np.ndarray, fanouts: Sequence[int]) -> tuple[np.ndarray, list[Block]]:
-        sources, blocks = sample_blocks(self.structure.adjacency, targets, fanouts, self._rng)
-        return sources, [Block(block, self.structure, sources) for block in blocks]
 
     def outputs(self, network: Network, nodes: Tensor | None = None, *, shuffled: bool = False) -> Tensor:
         """The network's output for ``nodes``, or for all. In training, their neighbourhoods may be sampled.
@@ -92,31 +99,39 @@ class View:
 
     def distinct_outputs(self, network: Network, nodes: Any, *, shuffled: bool = False) -> tuple[Tensor, Any]:
         """The same, with each node's output only once, and in the shape of ``nodes`` the row of each."""
-        count = self.graph.num_nodes
-        if not (network.training and (self._fanouts or self._alone)):
-            return network(self._rows(self._rng.permutation(count)) if shuffled else self.x, self.structure), nodes
-        targets, repeat = np.unique(np.arange(count) if nodes is None else nodes.cpu().numpy(), return_inverse=True)
+        count, graph = self.structure.num_targets, self.structure
+        if not (network.training and self.samples):
+            return network(shuffle_rows(self.x) if shuffled else self.x, graph), nodes
+        targets, repeat = (
+            (torch.arange(count, device=self.device), None) if nodes is None else nodes.unique(return_inverse=True)
+        )
         if self._fanouts:
-            sources, blocks = self._blocks(targets, self._fanouts)
+            sources, blocks = sample_blocks(graph, targets, self._fanouts)
         else:
-            sources = targets
-            blocks = [Block(sp.csr_array((len(targets),) * 2), self.structure, targets)] * len(network.layers)
-        if shuffled:
-            large = sizes.is_large(self.graph)  # where shuffling every node would take longer than the step
-            sources = self._rng.integers(count, size=len(sources)) if large else self._rng.permutation(count)[sources]
-        return network(self._rows(sources), blocks), self.structure.tensor(repeat)
+            sources, blocks = targets, [_without_edges(graph, targets)] * len(network.layers)
+        if shuffled and sizes.is_large(self.graph):  # where shuffling every node would take longer than the step
+            sources = torch.randint_like(sources, count)
+        elif shuffled:
+            sources = torch.randperm(count, device=self.device)[sources]
+        return network(take_rows(self.x, sources), blocks), repeat
+
+    def _block_of(self, rows: np.ndarray) -> tuple[Tensor, Block]:
+        """All the messages to some rows, after their sources. A run asks for the same rows at every snapshot."""
+        if self._snapshot_block is None or self._snapshot_block[0] is not rows:
+            sources, (block,) = sample_blocks(self.structure, self.structure.tensor(rows).long(), [0])
+            self._snapshot_block = rows, sources, block
+        return self._snapshot_block[1:]
 
     def readings(self, network: Network, rows: np.ndarray | None = None) -> tuple[Tensor, tuple[Arrays, ...]]:
         """The output for all nodes, and ``Snapshot.layers`` for all or for these ``rows``."""
-        graph, layers = self.structure, []
-        if rows is not None:
-            sources, (graph,) = self._blocks(rows, [0])
+        layers = []
         for layer, before, out in network.steps(self.x, self.structure):
             if rows is None:
-                layers.append({"embedding": out, **layer.readings(before, graph)})
+                layers.append({"embedding": out, **layer.readings(before, self.structure)})
             else:
+                sources, block = self._block_of(rows)
                 layers.append(
-                    {"embedding": out[graph.tensor(rows)], **layer.readings(before[graph.tensor(sources)], graph)}
+                    {"embedding": out[sources[: len(rows)]], **layer.readings(take_rows(before, sources), block)}
                 )
         return out, _on_host(layers)
 
@@ -124,12 +139,17 @@ class View:
         """The same layers, worked out from no more of the graph than reaches these ``rows``, if the model allows."""
         if not isinstance(network.settings, Sampled):
             return self.readings(network, rows)[1]
-        sources, blocks = self._blocks(rows, [0] * len(network.layers))
+        sources, blocks = sample_blocks(self.structure, self.structure.tensor(rows).long(), [0] * len(network.layers))
         # The last block's targets and sources are the first rows of every layer's output and input.
         last = blocks[-1]
-        near = last.tensor(np.arange(last.adjacency.shape[1]))
-        steps = network.steps(self._rows(sources), blocks)
+        near = torch.arange(last.matrix.shape[1], device=self.device)
+        steps = network.steps(take_rows(self.x, sources), blocks)
         return _on_host([{"embedding": out[: len(rows)], **layer.readings(x[near], last)} for layer, x, out in steps])
+
+
+def _without_edges(graph: Structure, nodes: Tensor) -> Block:
+    offsets = nodes.new_zeros(len(nodes) + 1, dtype=torch.int32)
+    return Block(SparseMatrix(Pattern(offsets, offsets[:0], (len(nodes),) * 2), offsets[:0].float()), graph, nodes)
 
 
 def _on_host(layers: list[dict[str, Any]]) -> tuple[Arrays, ...]:

@@ -7,15 +7,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 from torch import Tensor
 from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.nn import MessagePassing
 
 from gnnviz.files import Arrays
-from gnnviz.models.sparse import Pattern, SparseMatrix, States
-from gnnviz.models.structure import Edges, Structure
+from gnnviz.models.edges import Edges
+from gnnviz.models.sparse import SparseMatrix, States
+from gnnviz.models.structure import Structure
 from gnnviz.spectral import PropagationKind
 from gnnviz.training.device import computing
 from gnnviz.training.rebuilt import CPU, Rebuilt
@@ -57,7 +57,7 @@ class Gated(Structure):
     def in_whole(self, rows: np.ndarray) -> np.ndarray:
         return self._whole.in_whole(rows)
 
-    def propagation(self, kind: PropagationKind, self_loops: bool) -> sp.csr_array:
+    def propagation(self, kind: PropagationKind, self_loops: bool) -> SparseMatrix:
         return self._whole.propagation(kind, self_loops)
 
     def _gates_of(self, key: Hashable, entries: Callable[[], np.ndarray]) -> Tensor:
@@ -72,17 +72,13 @@ class Gated(Structure):
         found = self._whole.cached(key, build)
         if isinstance(found, Edges):
             return _GatedEdges(found, self._gates_of(key, lambda: found.index))
-        if isinstance(found, SparseMatrix) and found.values is not None:
-            return SparseMatrix(found.pattern, found.values * self._gates_of(key, lambda: _entries(found.pattern)))
+        if isinstance(found, SparseMatrix):
+            return SparseMatrix(found.pattern, found.values * self._gates_of(key, lambda: Edges(found.pattern).index))
         return found
 
     @cached_property
     def looped(self) -> Any:
         return self.cached("looped", lambda: self._whole.looped)
-
-
-def _entries(pattern: Pattern) -> np.ndarray:
-    return np.stack([pattern.columns.numpy(), np.repeat(np.arange(pattern.shape[0]), np.diff(pattern.offsets.numpy()))])
 
 
 def messages(structure: Structure) -> np.ndarray:
@@ -121,7 +117,6 @@ class _Masked(MessagePassing):
 
 def _scaled(features: States, factors: Tensor) -> States:
     if isinstance(features, SparseMatrix):
-        assert features.values is not None
         return SparseMatrix(features.pattern, features.values * factors.index_select(0, features.pattern.columns))
     return features * factors
 

@@ -9,14 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnviz.models.block import Block
 from gnnviz.models.passage import AtNode, Passage, passages
-from gnnviz.models.sparse import SparseMatrix
+from gnnviz.models.sparse import take_rows
 from gnnviz.recipes.models import Sampled
 from gnnviz.tasks.graph import Readout
 from gnnviz.tasks.regression import Units
 from gnnviz.tasks.sampling import sample_blocks
-from gnnviz.training.rebuilt import CPU, Rebuilt
+from gnnviz.training.rebuilt import Rebuilt
 
 # By hop from the root: the most places in the tree. Deeper layers are computed, and not drawn.
 PLACES = (10, 36, 48)
@@ -38,10 +37,9 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
     h: Any = view.x if network.ids is None else view.x @ network.ids
     if sample is not None:
         assert isinstance(network.settings, Sampled)
-        fanouts, rng = network.settings.fanouts, np.random.default_rng([sample, node])
-        rows, sampled = sample_blocks(view.structure.adjacency, np.array([node]), fanouts, rng)
-        blocks, root = [Block(block, view.structure, rows) for block in sampled], 0
-        h = h[rows] if isinstance(h, Tensor) else SparseMatrix.of(view.features[rows], CPU)
+        rng = torch.Generator().manual_seed(sample * len(rows) + node)
+        sources, sampled = sample_blocks(view.structure, torch.tensor([node]), network.settings.fanouts, rng)
+        rows, h, blocks, root = sources.numpy(), take_rows(h, sources), list(sampled), 0
     elif model.local:
         rows, h, near = view.reaching(node, len(blocks))
         h, blocks, root = h if network.ids is None else h @ network.ids, [near] * len(blocks), 0

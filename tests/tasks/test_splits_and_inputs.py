@@ -9,6 +9,8 @@ import torch
 import gnnviz
 from gnnviz.graphs import Graph, Part
 from gnnviz.models.network import Network
+from gnnviz.models.sparse import SparseMatrix
+from gnnviz.models.structure import Structure
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.recipe import Inputs, Split
 from gnnviz.tasks.features import Scaler, structure_features
@@ -51,8 +53,8 @@ def test_link_split_is_disjoint_as_unordered_pairs(seed, split):
 
 
 def test_sampling_is_uniform_and_without_replacement():
-    star, rng = sp.csr_array(nx.to_scipy_sparse_array(nx.star_graph(10), dtype=float)), np.random.default_rng(0)
-    rows = sample_rows(star, np.r_[np.zeros(4000, dtype=int), 3], 4, rng)
+    star = SparseMatrix.of(sp.csr_array(nx.to_scipy_sparse_array(nx.star_graph(10), dtype=float)), torch.device("cpu"))
+    rows = sample_rows(star, torch.tensor([0] * 4000 + [3]), 4, torch.Generator().manual_seed(0)).to_scipy()
     drawn = rows.indices[:-1].reshape(4000, 4)
     assert (np.diff(np.sort(drawn), axis=1) > 0).all()
     assert np.bincount(drawn.ravel())[1:] == pytest.approx([1600] * 10, rel=0.07)
@@ -61,7 +63,8 @@ def test_sampling_is_uniform_and_without_replacement():
 
 def test_blocks_hold_only_real_edges_and_respect_each_fanout():
     adjacency = sample().graph.adjacency()
-    nodes, blocks = sample_blocks(adjacency, np.array([4, 9]), (2, 3), np.random.default_rng(0))
+    nodes, blocks = sample_blocks(Structure(adjacency, torch.device("cpu")), torch.tensor([4, 9]), (2, 3))
+    nodes, blocks = nodes.numpy(), [block.adjacency for block in blocks]
     assert nodes[:2].tolist() == [4, 9] and len(set(nodes)) == len(nodes) == blocks[0].shape[1]
     assert [np.diff(block.indptr).max() for block in blocks] == [3, 2]
     assert all(adjacency[nodes[block.tocoo().row], nodes[block.tocoo().col]].all() for block in blocks)
