@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gnnviz import spectral
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.loading import load_any, without_columns
-from gnnviz.recipes import make_recipe
+from gnnviz.recipes import check_fit, make_recipe
 from gnnviz.runs import Run, Store
 
 if TYPE_CHECKING:
@@ -38,12 +38,13 @@ def train(graph: Any, model: str = "gcn", *, task: str | None = None, device: st
 
     ``settings`` are the flags of ``gnnviz train``, with underscores: ``seed=1, epochs=50, learning_rate=0.005``.
     """
-    dataset = load(graph)
-    recipe = make_recipe(dataset, model, task, **settings)
     from gnnviz.training import device as devices
     from gnnviz.training import loop
 
     devices.choose_device(device)
+    dataset = load(graph)
+    recipe = make_recipe(dataset, model, task, device=device, **settings)
+    check_fit(dataset, recipe, device=device)
     run = Store().create(dataset, recipe)
     loop.train(run, device)
     return run

@@ -17,6 +17,7 @@ from gnnviz.cli.options import cluster_option, given, graph_argument, json_optio
 from gnnviz.cli.progress import showing
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
+from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Pool
 from gnnviz.recipes import MODELS, TASKS, Recipe, check_fit, make_recipe, remarks
 from gnnviz.runs import Activity, Run, Store
@@ -32,7 +33,7 @@ _STOP_SECONDS = 5
 @click.option("--model", type=click.Choice(list(MODELS), case_sensitive=False), default="gcn", show_default=True)
 @click.option("--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data.")
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="COUNT", help="Train this many, from --seed up.")
-@click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
+@click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
 @cluster_option
 @json_option
 @recipe_options
@@ -50,9 +51,11 @@ def train(
 
     Settings that aren't given take the model's published set-up, or a sound one for this graph.
     """
-    settings = given(settings)
+    if not cluster:  # with torch at hand, a GPU is found without a second process
+        import gnnviz.training.loop  # noqa: F401
+    settings = given(settings) | {"device": "cpu" if cluster else device}  # a cluster's GPUs aren't known here
     first = make_recipe(dataset, model, task, **settings)
-    check_fit(dataset, first)
+    check_fit(dataset, first, device=settings["device"])
     recipes = [make_recipe(dataset, model, task, **settings | {"seed": first.training.seed + n}) for n in range(seeds)]
     for note in (*dataset.notes, *remarks(dataset, first)):
         if not as_json or note.startswith("Warning"):
@@ -63,6 +66,8 @@ def train(
             runs.append(run)
             if not as_json:
                 click.echo(_line(run))
+    for note in {run.status.device_note for run in runs} - {""}:
+        click.echo(note, err=True)
     report = _report(runs)
     if as_json:
         click.echo(json.dumps(report))

@@ -41,17 +41,17 @@ def split_columns(graph: Graph) -> list[str]:
     ]
 
 
-def misfit(dataset: Dataset, recipe: Recipe, *, here: bool = True) -> str | None:
-    """Why this recipe can't be trained on this dataset, ``here`` or else on any machine. ``None`` if it can."""
+def misfit(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> str | None:
+    """Why this recipe can't be trained on this dataset, on the ``device`` ``here`` or else anywhere. ``None`` if it can."""
     if recipe.own:
         return "This run was recorded from a model of your own, so only your script can train it again."
     checks = (_task_misfits, _split_misfits, _input_misfits, _model_misfits)
     reasons = (reason for check in checks for reason in check(dataset, recipe))
-    return next(reasons, None) or (oversize(dataset, recipe) if here else None)
+    return next(reasons, None) or (oversize(dataset, recipe, device) if here else None)
 
 
-def check_fit(dataset: Dataset, recipe: Recipe, *, here: bool = True) -> None:
-    if reason := misfit(dataset, recipe, here=here):
+def check_fit(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> None:
+    if reason := misfit(dataset, recipe, here=here, device=device):
         raise RecipeError(reason)
 
 

@@ -13,15 +13,19 @@ from typing import Any
 
 import scipy.sparse as sp
 
-from gnnviz import memory
+from gnnviz import hardware, memory
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import sizes
 from gnnviz.recipes.models import Cheb, Gat, Gcn, Gin, Mlp, Model, Monet, Sage, Sampled, Spectral
 from gnnviz.recipes.recipe import EmbedTask, GraphTask, Recipe
 from gnnviz.spectral.spectrum import most_eigenpairs, solver_bytes
 
+# What gnnviz chooses or advises leaves room to spare, since this is only an estimate and other programs need some.
+SAFE_SHARE = 0.75
 _FLOAT = 4
 _PROCESS = 0.5 * memory.GB  # Python, torch and scikit-learn
+_CUDA = 0.8 * memory.GB  # its own kernels and workspaces, on the card
+_SMALLEST_CARD = 2 * memory.GB
 _MADE_UP_WIDTH = 16  # structure and eigenvectors
 _LEARNED_WIDTH = 32
 
@@ -37,8 +41,39 @@ class _Layer:
     edge: int  # for a message, in training
 
 
+@dataclass(frozen=True)
+class _Needs:
+    """In bytes. The first two last as long as the run, and the others come one after another."""
+
+    host: float
+    tensors: float  # on the training device
+    preparing: float  # on the host
+    step: float
+    evaluation: float
+
+
 def peak_bytes(dataset: Dataset, recipe: Recipe) -> float:
     """About the most that a process holds while it trains this on the CPU."""
+    needs = _needs(dataset, recipe, in_pieces=True)
+    return needs.host + needs.tensors + max(needs.preparing, needs.step, needs.evaluation)
+
+
+def gpu_bytes(dataset: Dataset, recipe: Recipe) -> float:
+    """About the most that a GPU holds. A captured step keeps its memory while a snapshot is taken."""
+    needs = _needs(dataset, recipe, in_pieces=recipe.model.batch_size > 0)
+    transposing = 40 * sizes.messages(dataset.graph)
+    return _CUDA + needs.tensors + max(transposing, needs.step + needs.evaluation)
+
+
+def fits_gpu(dataset: Dataset, recipe: Recipe, device: str, share: float = 1) -> bool:
+    """Whether ``device`` has a GPU of which this takes no more than that ``share``, and the host has room to feed it."""
+    if gpu_bytes(dataset, recipe) > share * hardware.gpu_memory(device):
+        return False
+    needs = _needs(dataset, recipe, in_pieces=True)
+    return needs.host + needs.preparing <= memory.available()
+
+
+def _needs(dataset: Dataset, recipe: Recipe, *, in_pieces: bool) -> _Needs:
     graph, model, task = dataset.graph, recipe.model, recipe.task
     nodes, messages, large = graph.num_nodes, sizes.messages(graph), sizes.is_large(graph)
     width, stored, dense = _inputs(dataset, recipe)
@@ -48,7 +83,7 @@ def peak_bytes(dataset: Dataset, recipe: Recipe) -> float:
     copies = 2 * folds if dataset.many and not large else views  # a small set keeps its mini-batches too
 
     weights = sum(layer.weights for layer in layers) + nodes * _LEARNED_WIDTH * (recipe.inputs.features == "learned")
-    held = _PROCESS + 150 * nodes + 16 * graph.num_edges + stored * (1 + max(copies, folds))
+    host, held = _PROCESS + 150 * nodes + 16 * graph.num_edges + stored, stored * max(copies, folds)
     held += copies * messages * _message_bytes(model) + 80 * graph.num_edges * (task.name == "link")
     # Each fold has its weights, the best ones and Adam's two moments. One at a time has gradients, or is written out.
     held += _FLOAT * weights * (4 * folds + 2)
@@ -58,10 +93,10 @@ def peak_bytes(dataset: Dataset, recipe: Recipe) -> float:
         solving = solver_bytes(nodes, model.basis)
     elif recipe.inputs.features == "eigenvectors":
         solving = solver_bytes(nodes // dataset.num_graphs, _MADE_UP_WIDTH + 1)
-    preparing = solving + 40 * messages + stored
-    working = _FLOAT * max(_step(dataset, recipe, layers), _evaluation(dataset, layers))
     # Missing links are sought in blocks of 1,024 rows, and ranking a score takes 20 bytes.
-    return held + max(preparing, working, 20 * 1024 * min(nodes, 25_000) * (task.name == "link"))
+    preparing = max(solving + 40 * messages + stored, 20 * 1024 * min(nodes, 25_000) * (task.name == "link"))
+    step, evaluation = _step(dataset, recipe, layers), _evaluation(dataset, layers, in_pieces)
+    return _Needs(host, held, preparing, _FLOAT * step, _FLOAT * evaluation)
 
 
 def _inputs(dataset: Dataset, recipe: Recipe) -> tuple[int, float, bool]:
@@ -145,10 +180,10 @@ def _step(dataset: Dataset, recipe: Recipe, layers: list[_Layer]) -> float:
     return passes * kept + passing + pairs
 
 
-def _evaluation(dataset: Dataset, layers: list[_Layer]) -> float:
+def _evaluation(dataset: Dataset, layers: list[_Layer], in_pieces: bool) -> float:
     """The floats of a pass over the whole graph, a layer at a time, and of the snapshot that it may be for."""
     graph, messages = dataset.graph, sizes.messages(dataset.graph)
-    at_once = sizes.PIECE if messages > sizes.LARGE else messages + graph.num_nodes
+    at_once = sizes.PIECE if in_pieces and messages > sizes.LARGE else messages + graph.num_nodes
     widest = max(
         graph.num_nodes * (layer.inputs * (index > 0) + layer.inner + 2 * layer.outputs) + at_once * layer.edge / 2
         for index, layer in enumerate(layers)
@@ -156,8 +191,11 @@ def _evaluation(dataset: Dataset, layers: list[_Layer]) -> float:
     return widest + (not sizes.is_large(graph)) * 2 * graph.num_nodes * sum(layer.outputs for layer in layers)
 
 
-def oversize(dataset: Dataset, recipe: Recipe) -> str | None:
-    """Why this recipe is too large for this machine, with an estimate and an alternative, or ``None`` if it isn't."""
+def oversize(dataset: Dataset, recipe: Recipe, device: str = "auto") -> str | None:
+    """Why this recipe is too large for this machine, with an estimate and an alternative, or ``None`` if it isn't.
+
+    For ``auto``, room on either the GPU or the CPU will do.
+    """
     model, nodes = recipe.model, dataset.graph.num_nodes
     needed, room = peak_bytes(dataset, recipe), memory.available()
     if isinstance(model, Spectral) and min(model.basis, nodes) > (most := most_eigenpairs(nodes)):
@@ -167,24 +205,31 @@ def oversize(dataset: Dataset, recipe: Recipe) -> str | None:
             f"{memory.in_words(needed)} of memory{'' if needed > room else ', and too long to solve for'}. "
             f"{fewer} ChebNet, which filters without eigenvectors."
         )
-    if needed <= room:
+    on_gpu = gpu_bytes(dataset, recipe)
+    # Looking for a GPU takes seconds, so it is left until the answer depends on it.
+    if (needed <= room and (device != "cuda" or on_gpu <= _SMALLEST_CARD)) or fits_gpu(dataset, recipe, device):
         return None
-    ways = [way for choices in _alternatives(dataset, recipe) if (way := _first_to_fit(dataset, choices, room))]
+    estimate, whose, ways = peak_bytes, "there is", []
+    if device == "cuda" and 0 < hardware.gpu_memory(device) < on_gpu:
+        ways = ["the device 'cpu'"] * (needed <= room)
+        estimate, whose, needed, room = gpu_bytes, "the GPU has", on_gpu, hardware.gpu_memory(device)
+    elif needed <= room:
+        return None
+    for choices in _alternatives(dataset, recipe):
+        ways += _first_to_fit(((words, estimate(dataset, other)) for words, other in choices), room)
     advice = (
         f"It would fit with {', or with '.join(ways[:2])}."
         if ways
         else "No one change makes it fit. Use a narrow GCN in mini-batches, a smaller graph, or a larger machine."
     )
     return (
-        f"Training this would take about {memory.in_words(needed)} of memory, and there is only "
+        f"Training this would take about {memory.in_words(needed)} of memory, and {whose} only "
         f"{memory.in_words(room)}. {advice}"
     )
 
 
-def _first_to_fit(dataset: Dataset, choices: list[tuple[str, Recipe]], room: float) -> str | None:
-    """With room to spare, since this is only an estimate and other programs need some."""
-    estimates = ((words, peak_bytes(dataset, recipe)) for words, recipe in choices)
-    return next((f"{words} ({memory.in_words(size)})" for words, size in estimates if size <= 0.75 * room), None)
+def _first_to_fit(estimates: Iterator[tuple[str, float]], room: float) -> list[str]:
+    return next(([f"{words} ({memory.in_words(size)})"] for words, size in estimates if size <= SAFE_SHARE * room), [])
 
 
 def _alternatives(dataset: Dataset, recipe: Recipe) -> Iterator[list[tuple[str, Recipe]]]:

@@ -15,6 +15,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.graphs.statistics import components
 from gnnviz.recipes import sizes
 from gnnviz.recipes.fit import split_columns
+from gnnviz.recipes.footprint import SAFE_SHARE, fits_gpu
 from gnnviz.recipes.models import MODELS
 from gnnviz.recipes.recipe import TASKS, Inputs, Recipe, Split, Training
 from gnnviz.settings import Settings
@@ -69,6 +70,7 @@ _MINI_BATCHES_BY_TASK: dict[str, Values] = {
 _BATCH_SHARE = 1 / 200
 # A filter reads the whole graph at each step, so an epoch is one step.
 _FILTERS: Values = {"epochs": 100, "patience": 10}
+_WHOLE: Values = {"samples": (0,), "batch_size": 0}
 _LARGE_BASIS = 16
 
 # By (origin, task, model), where "*" is every model and "citations" is Cora, CiteSeer and PubMed.
@@ -104,8 +106,13 @@ def setting_names(model: str, task: str) -> list[str]:
     return [name for group in _groups(model, task).values() for name in group.settings()]
 
 
-def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, **settings: Any) -> Recipe:
-    """The default recipe for this dataset, model and task, with ``settings`` in place of the defaults."""
+def make_recipe(
+    dataset: Dataset, model: str = "gcn", task: str | None = None, *, device: str = "cpu", **settings: Any
+) -> Recipe:
+    """The default recipe for this dataset, model and task, with ``settings`` in place of the defaults.
+
+    A large graph trains in mini-batches, unless it fits whole on a GPU that ``device`` would use.
+    """
     task = task or default_task(dataset)
     names = setting_names(model, task)
     if unknown := sorted(set(settings) - set(names)):
@@ -113,7 +120,14 @@ def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, *
             f"'{unknown[0]}' is not a setting of the model {model} or the task {task}. "
             f"The settings are: {', '.join(names)}."
         )
-    values = _defaults(dataset, model, task, settings) | settings
+    if sizes.is_large(dataset.graph) and not settings.get("batch_size"):
+        whole = _recipe(model, task, _defaults(dataset, model, task, settings, whole=True) | settings)
+        if fits_gpu(dataset, whole, device, SAFE_SHARE):
+            return whole
+    return _recipe(model, task, _defaults(dataset, model, task, settings, whole=False) | settings)
+
+
+def _recipe(model: str, task: str, values: Values) -> Recipe:
     return Recipe.checked(
         {
             key: group.checked({name: values[name] for name in group.settings() if name in values})
@@ -122,7 +136,7 @@ def make_recipe(dataset: Dataset, model: str = "gcn", task: str | None = None, *
     )
 
 
-def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values:
+def _defaults(dataset: Dataset, model: str, task: str, chosen: Values, *, whole: bool) -> Values:
     graph = dataset.graph
     values = _split(dataset, task, chosen)
     large = sizes.is_large(graph) and not dataset.many
@@ -140,7 +154,9 @@ def _defaults(dataset: Dataset, model: str, task: str, chosen: Values) -> Values
         values |= _BY_TASK[aim] | (_ROOMY_GAT if model == "gat" else {})
     for origin in ["citations"] * (dataset.origin in _CITATIONS) + [dataset.origin]:
         values |= _BY_DATASET.get((origin, aim, "*"), {}) | _BY_DATASET.get((origin, aim, model), {})
-    if large and model in ("cheb", "spectral"):
+    if large and whole:
+        values |= _WHOLE
+    elif large and model in ("cheb", "spectral"):
         values |= _FILTERS
     elif large:
         batch = _BATCH_SHARE * (graph.num_edges if task == "link" else graph.num_nodes)

@@ -8,29 +8,49 @@ from contextlib import contextmanager
 import psutil
 import torch
 
+from gnnviz import memory
 from gnnviz.errors import TrainingError
-from gnnviz.graphs import Graph
+from gnnviz.graphs import Dataset, Graph
+from gnnviz.hardware import DEVICES
+from gnnviz.recipes import Recipe
+from gnnviz.recipes.footprint import gpu_bytes
+from gnnviz.training.probe import probe
 
-DEVICES = ("auto", "cpu", "cuda")
 # Below this many nodes plus edges, handing work to other threads takes longer than doing it.
 _SMALL = 4000
 
 
 def choose_device(wanted: str) -> torch.device:
+    """``auto`` is a CUDA device that has been seen to work, or else the CPU. Apple's ``mps`` has to be asked for."""
     if wanted not in DEVICES:
         raise TrainingError(f"There is no device called '{wanted}'. Choose one of: {', '.join(DEVICES)}.")
-    if wanted == "cuda" and not torch.cuda.is_available():
-        raise TrainingError(
-            "PyTorch finds no CUDA device here. Use the device 'cpu', or install a CUDA build of torch."
-        )
-    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
+    if wanted == "mps" and not torch.backends.mps.is_available():
+        raise TrainingError("PyTorch finds no Apple GPU here. Use the device 'cpu'.")
+    if wanted in ("cpu", "mps"):
+        return torch.device(wanted)
+    if wanted == "cuda" and not probe().memory:
+        absent = "PyTorch finds no CUDA device here. Use the device 'cpu', or install a CUDA build of torch."
+        raise TrainingError(probe().problem or absent)
+    return torch.device("cuda" if probe().memory else "cpu")
 
 
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
-        card = torch.cuda.get_device_properties(device)
-        return f"{card.name}, {card.total_memory / 2**30:.0f} GB"
-    return f"CPU, {psutil.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GB"
+        return f"{probe().name}, {probe().memory / 2**30:.0f} GB"
+    kind = "Apple GPU" if device.type == "mps" else f"CPU, {psutil.cpu_count()} cores"
+    return f"{kind}, {psutil.virtual_memory().total / 2**30:.0f} GB"
+
+
+def place(wanted: str, dataset: Dataset, recipe: Recipe) -> tuple[torch.device, str]:
+    """Where to train this, and if ``auto`` passes over a GPU that is here, why."""
+    device = choose_device(wanted)
+    if wanted != "auto":
+        return device, ""
+    if device.type == "cuda" and (needed := gpu_bytes(dataset, recipe)) > probe().memory:
+        return torch.device(
+            "cpu"
+        ), f"This takes about {memory.in_words(needed)} on a GPU, more than the {probe().name} has."
+    return device, probe().problem
 
 
 @contextmanager
@@ -59,3 +79,5 @@ def computing(device: torch.device, graph: Graph, seed: int) -> Iterator[None]:
     finally:
         torch.set_num_threads(threads)
         torch.set_flush_denormal(False)
+        if device.type == "cuda":  # a worker lives on, and other programs need the card
+            torch.cuda.empty_cache()

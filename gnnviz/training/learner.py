@@ -8,26 +8,15 @@ import torch
 from torch import Tensor
 
 from gnnviz.errors import TrainingError
-from gnnviz.models.network import Network
 from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import Gcn
-from gnnviz.recipes.recipe import Training
 from gnnviz.tasks import Task
+from gnnviz.training.capture import NotCaptured, Step, captured, copy_into
+from gnnviz.training.optimizer import Optimizer
 
 # Training has diverged when its loss is this many times the larger of 1 and its first loss.
 _EXPLOSION = 1e6
-
-
-def make_optimizer(network: Network, settings: Training) -> torch.optim.Optimizer:
-    decayed = list((network.layers[0] if settings.decayed == "first-layer" else network).parameters())
-    others = [parameter for parameter in network.parameters() if all(parameter is not own for own in decayed)]
-    groups = [{"params": decayed, "weight_decay": settings.weight_decay}]
-    groups += [{"params": others, "weight_decay": 0.0}] if others else []
-    if settings.optimizer == "sgd":
-        return torch.optim.SGD(groups, lr=settings.learning_rate, momentum=0.9, fused=True)
-    kind = torch.optim.Adam if settings.optimizer == "adam" else torch.optim.AdamW
-    return kind(groups, lr=settings.learning_rate, fused=True)
 
 
 class Learner:
@@ -38,11 +27,14 @@ class Learner:
 
     def __init__(self, task: Task, fold: int) -> None:
         self.task, self.fold, self.network = task, fold, task.networks[fold]
-        self.optimizer = make_optimizer(self.network, task.recipe.training)
+        self.optimizer = Optimizer(self.network, task.recipe.training)
         self.figures: dict[str, float] = {}
         self.best_epoch = 0
         self.best_figures: dict[str, float] = {}
         self.done = False
+        self.note = ""  # why its epochs aren't captured, where they should have been
+        self._names: list[str] = []
+        self._replay: Step | None = None
         self._weights = [parameter.detach() for parameter in self.network.parameters()]
         self._best_weights = [weight.clone() for weight in self._weights]
         self._best = (-math.inf, -math.inf)
@@ -53,18 +45,34 @@ class Learner:
         self.network.train()
         losses = []
         for loss in self.task.losses(self.fold):
-            loss.backward()
-            self.optimizer.step()
-            self.optimizer.zero_grad()
+            self.optimizer.step(loss)
             losses.append(loss.detach())
         self.network.eval()
         pulse(None, "Evaluating")
         with torch.no_grad():
             return {"loss": torch.stack(losses).mean(), **self.task.evaluate(self.fold)}
 
+    def _stacked_step(self) -> Tensor:
+        figures = self.step()
+        self._names = list(figures)
+        return torch.stack(list(figures.values()))
+
+    @property
+    def captured(self) -> bool:
+        return self._replay is not None
+
+    def capture(self) -> None:
+        """From now on, replay each epoch as one CUDA graph, if that can be done."""
+        try:
+            self._replay = captured(self._stacked_step, self._weights, self.optimizer.state)
+        except NotCaptured as reason:
+            self.note = f"Epochs ran step by step, which is slower, because {str(reason).rstrip('.')}."
+
     def epoch(self, epoch: int) -> None:
-        on_device = self.step()
-        self.figures = dict(zip(on_device, torch.stack(list(on_device.values())).tolist(), strict=True))
+        if epoch == 2 and self.task.device.type == "cuda" and self.task.fixed_shapes:
+            self.capture()
+        values = (self._replay or self._stacked_step)().tolist()
+        self.figures = dict(zip(self._names, values, strict=True))
         loss = self.figures.get("validation_loss", self.figures["loss"])
         if not (self.figures["loss"] < self._ceiling and math.isfinite(loss)):
             raise TrainingError(_divergence(epoch, self.task.recipe))
@@ -76,12 +84,12 @@ class Learner:
             self._improved, self._lowest_loss = epoch, min(loss, self._lowest_loss)
         if standing > self._best:
             self._best, self.best_epoch, self.best_figures = standing, epoch, self.figures
-            torch._foreach_copy_(self._best_weights, self._weights)
+            copy_into(self._best_weights, self._weights)
         patience = self.task.recipe.training.patience
         self.done = 0 < patience <= epoch - self._improved
 
     def restore_best(self) -> None:
-        torch._foreach_copy_(self._weights, self._best_weights)
+        copy_into(self._weights, self._best_weights)
         self.network.eval()
 
 

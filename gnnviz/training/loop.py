@@ -18,7 +18,7 @@ from gnnviz.runs.budget import sampled_nodes
 from gnnviz.runs.recorder import Recorder
 from gnnviz.runs.run import this_process
 from gnnviz.tasks import Task, make_task
-from gnnviz.training.device import choose_device, computing, describe
+from gnnviz.training.device import computing, describe, place
 from gnnviz.training.learner import Learner
 from gnnviz.training.steering import OnActivity, Steering, Stopped
 from gnnviz.training.trained import save_weights
@@ -40,8 +40,9 @@ def train(
     hears how far a long step has got.
     """
     try:
-        chosen = choose_device(device)
-        run.update(state="running", owner=this_process(), device=chosen.type, device_name=describe(chosen))
+        chosen, note = place(device, run.dataset, run.recipe)
+        where = {"device": chosen.type, "device_name": describe(chosen), "device_note": note}
+        run.update(state="running", owner=this_process(), **where)
         with computing(chosen, run.dataset.graph, run.recipe.training.seed):
             _train(run, chosen, live, on_epoch, Steering(run, on_activity))
     except Stopped:  # before the first epoch, so there is nothing to score
@@ -132,6 +133,7 @@ def _finish(
         scores={name: _defined(score) for name, score in outcome.scores.items()},
         validation=_defined(validation),
         seconds=round(time.monotonic() - started, 3),
+        device_note=next((learner.note for learner in learners if learner.note), run.status.device_note),
     )
     files.discard(run.folder / "snapshots" / "live.npz")
 

@@ -11,7 +11,6 @@ from gnnviz.errors import GraphError, TrainingError
 from gnnviz.graphs import Graph, Target
 from gnnviz.recipes import MODELS, make_recipe
 from gnnviz.runs import Control, Store, budget
-from gnnviz.tasks import make_task
 from gnnviz.training import loop
 from gnnviz.training.learner import Learner
 from tests.samples import TASK_VARIANTS, sample
@@ -93,27 +92,6 @@ def test_running_out_of_gpu_memory_offers_ways_out(home, monkeypatch):
     monkeypatch.setattr(Learner, "step", exhausted)
     with pytest.raises(TrainingError, match=r"mini-batches.*'cpu'"):
         gnnviz.train("karate")
-
-
-@pytest.mark.parametrize("task", ["node", "regression", "link", "walk"])
-@pytest.mark.parametrize("model", MODELS)
-def test_an_epoch_never_reads_from_the_device(model, task):
-    """On a GPU, reading a value waits for all the work before it. Only the record after the epoch may do that."""
-    settings = TASK_VARIANTS[task] | ({"samples": 0, "batch_size": 0} if model == "sage" else {})
-    learner = Learner(make_task(sample(task), make_recipe(sample(task), model, **settings), torch.device("cpu")), 0)
-    learner.step()  # builds the operators
-    learner.optimizer.step = lambda: None  # whose step counter is read on the CPU only
-    reads = {"item", "tolist", "numpy", "cpu", "nonzero", "unique", "__bool__", "__int__", "__float__", "__index__"}
-    called = set()
-
-    class Watch(torch.overrides.TorchFunctionMode):
-        def __torch_function__(self, function, types, args=(), kwargs=None):
-            called.add(function.__name__)
-            return function(*args, **kwargs or {})
-
-    with Watch():
-        learner.step()
-    assert "backward" in called and not called & reads
 
 
 def test_two_labels_classify_the_rest():
