@@ -1,7 +1,10 @@
-"""gnnviz's architectures written in PyTorch Geometric: as its examples write them, and tuned by hand.
+"""gnnviz's architectures written in PyTorch Geometric: as its examples write them, tuned by hand, and compiled.
 
 The tuned networks keep the features sparse and drop out only stored values, use a CSR adjacency where PyG's layer
 takes one, and cache normalisation. Where PyG's layer would propagate the raw features, the weights are applied first.
+
+The compiled ones are the tuned ones under ``torch.compile``, with what it needs to make one graph of them: dense
+features, a list of edges, and loops and normalisation worked out beforehand.
 """
 
 from __future__ import annotations
@@ -52,10 +55,10 @@ class Monet(nn.Module):
 class Polynomial(nn.Module):
     """Σ T_k(M) x W_k with the weights first. Of order 1 with the mean as M, it is GraphSAGE."""
 
-    def __init__(self, width: int, out: int, order: int, matrix: Tensor) -> None:
+    def __init__(self, width: int, out: int, order: int, *graph: Tensor) -> None:
         super().__init__()
         self.linear, self.terms = nn.Linear(width, (order + 1) * out), order + 1
-        self.propagate = Bound(pyg.SimpleConv(), matrix)
+        self.propagate = Bound(pyg.SimpleConv(), *graph)
 
     def forward(self, x: Tensor) -> Tensor:
         terms = self.linear(x).chunk(self.terms, dim=1)
@@ -64,9 +67,13 @@ class Polynomial(nn.Module):
         return terms[0] - terms[2] + self.propagate(terms[1] + 2 * self.propagate(terms[2].contiguous()))
 
 
-def _layer(model: Any, width: int, out: int, last: bool, edges: Tensor, nodes: int, tuned: bool) -> nn.Module:
-    def csr(index: Tensor, values: Tensor | None = None) -> Tensor:
-        return to_torch_csr_tensor(index.flip(0), values, size=(nodes, nodes))
+def _layer(model: Any, width: int, out: int, last: bool, edges: Tensor, nodes: int, variant: str) -> nn.Module:
+    tuned = variant != "plain"
+
+    def matrix(index: Tensor, *values: Tensor) -> tuple[Tensor, ...]:
+        if variant == "compiled":
+            return index, *values
+        return (to_torch_csr_tensor(index.flip(0), *values, size=(nodes, nodes)),)
 
     if model.name == "gat":
         kind = pyg.GATConv if model.scoring == "gat" else pyg.GATv2Conv
@@ -80,38 +87,44 @@ def _layer(model: Any, width: int, out: int, last: bool, edges: Tensor, nodes: i
     if model.name == "gin":
         first, rest = nn.Linear(width, model.width), nn.Sequential(nn.ReLU(), nn.Linear(model.width, out))
         if tuned:
-            return nn.Sequential(first, Bound(pyg.GINConv(rest, train_eps=True), csr(edges)))
+            return nn.Sequential(first, Bound(pyg.GINConv(rest, train_eps=True), *matrix(edges)))
         return Bound(pyg.GINConv(nn.Sequential(first, rest), train_eps=True), edges)
     if model.name == "gcn":
-        return Bound(pyg.GCNConv(width, out, cached=tuned), csr(edges) if tuned else edges)
+        if tuned:
+            return Bound(pyg.GCNConv(width, out, normalize=False), *matrix(*gcn_norm(edges, None, nodes)))
+        return Bound(pyg.GCNConv(width, out), edges)
     if model.name == "sage":
         if tuned:
-            return Polynomial(width, out, 1, csr(edges, 1 / degree(edges[1], nodes)[edges[1]]))
+            return Polynomial(width, out, 1, *matrix(edges, 1 / degree(edges[1], nodes)[edges[1]]))
         return Bound(pyg.SAGEConv(width, out), edges)
     if tuned:
-        return Polynomial(width, out, model.order, csr(edges, -gcn_norm(edges, None, nodes, add_self_loops=False)[1]))
+        return Polynomial(
+            width, out, model.order, *matrix(edges, -gcn_norm(edges, None, nodes, add_self_loops=False)[1])
+        )
     return Bound(pyg.ChebConv(width, out, model.order + 1), edges)
 
 
-def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, *, tuned: bool) -> Callable[[], None]:
+def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, variant: str) -> Callable[[], None]:
     """A function that takes one training step and evaluates, for a two-layer recipe of node classification."""
     graph, model, target = dataset.graph, recipe.model, dataset.target
     assert target is not None and target.classes is not None and model.depth == 2
     features = Scaler.fit(graph.features, recipe.inputs).apply(graph.features, recipe.inputs)
-    if sp.issparse(features) and tuned:
+    if sp.issparse(features) and variant == "tuned":
         x = torch.sparse_csr_tensor(features.indptr, features.indices, features.data, features.shape, device=device)
     else:
         x = torch.as_tensor(features.toarray() if sp.issparse(features) else features, device=device)
     edges = torch.stack([torch.as_tensor(ends) for ends in graph.adjacency().T.nonzero()]).long().to(device)
     y, parts = torch.as_tensor(target.values, device=device), torch.as_tensor(node_parts(graph, recipe), device=device)
     train, validation = parts == Part.TRAIN, parts == Part.VALIDATION
+    if variant != "plain":  # a mask makes a GPU wait for its count
+        train, validation = train.nonzero()[:, 0], validation.nonzero()[:, 0]
     hidden = model.width * getattr(model, "heads", 1)
-    first = _layer(model, x.shape[1], model.width, False, edges, graph.num_nodes, tuned)
-    second = _layer(model, hidden, len(target.classes), True, edges, graph.num_nodes, tuned)
+    first = _layer(model, x.shape[1], model.width, False, edges, graph.num_nodes, variant)
+    second = _layer(model, hidden, len(target.classes), True, edges, graph.num_nodes, variant)
     network = nn.ModuleList([first, second]).to(device)
-    optimizer = torch.optim.Adam(network.parameters(), lr=0.01, weight_decay=5e-4, fused=tuned or None)
+    optimizer = torch.optim.Adam(network.parameters(), lr=0.01, weight_decay=5e-4, fused=variant != "plain" or None)
 
-    def forward() -> Tensor:
+    def scores() -> Tensor:
         h = x
         if model.input_dropout and network.training and x.is_sparse_csr:
             kept = functional.dropout(x.values(), model.dropout)
@@ -121,6 +134,8 @@ def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, *, tuned:
         h = getattr(functional, model.activation)(first(h))
         h = functional.normalize(h) if getattr(model, "l2_normalize", False) else h
         return second(functional.dropout(h, model.dropout, network.training))
+
+    forward = torch.compile(scores, dynamic=False) if variant == "compiled" else scores
 
     def epoch() -> None:
         network.train()
