@@ -25,7 +25,7 @@ import gnnviz
 from gnnviz import files
 from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.memory import GB
-from gnnviz.recipes import MODELS, make_recipe, misfit
+from gnnviz.recipes import MODELS, incompatibility, make_recipe
 from gnnviz.recipes.footprint import peak_bytes
 from gnnviz.runs import Activity, Run, Store
 
@@ -124,7 +124,7 @@ def _report(store: Store, case: str, size: str, seconds: float, workers: Process
     model, task, *pairs = case.split(":")
     dataset = dataset_for(size, task)
     recipe = make_recipe(dataset, model, **{"epochs": 1, **TASKS[task], **dict(pair.split("=") for pair in pairs)})
-    if reason := misfit(dataset, recipe):
+    if reason := incompatibility(dataset, recipe):
         print(f"| {case} | {size} | refused: {reason} |", flush=True)
         return None
     found = workers.submit(measure, store.create(dataset, recipe).folder, seconds).result()

@@ -12,7 +12,7 @@ from gnnviz.errors import GnnvizError
 
 if TYPE_CHECKING:
     from gnnviz.api import load, open_run, predict, spectrum, train
-    from gnnviz.training.recording import Recorder
+    from gnnviz.recorder.recording import Recorder
 
 __all__ = ["GnnvizError", "Recorder", "load", "open_run", "predict", "spectrum", "train"]
 
@@ -21,7 +21,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'gnnviz' has no attribute {name!r}")
     if name == "Recorder":  # apart from the others, which don't need torch
-        from gnnviz.training.recording import Recorder
+        from gnnviz.recorder.recording import Recorder
 
         return Recorder
     from gnnviz import api

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gnnviz import spectral
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.loading import load_any, without_columns
-from gnnviz.recipes import check_fit, make_recipe
+from gnnviz.recipes import check_compatibility, make_recipe
 from gnnviz.runs import Run, Store
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def train(graph: Any, model: str = "gcn", *, task: str | None = None, device: st
     devices.choose_device(device)
     dataset = load(graph)
     recipe = make_recipe(dataset, model, task, device=device, **settings)
-    check_fit(dataset, recipe, device=device)
+    check_compatibility(dataset, recipe, device=device)
     run = Store().create(dataset, recipe)
     loop.train(run, device)
     return run
@@ -66,14 +66,14 @@ def predict(run: Run | str, graph: Any = None) -> pd.DataFrame:
     if graph is None:
         snapshot = run.snapshot()
         if snapshot and snapshot.trimmed and run.recipe.task.name != "link":
-            from gnnviz.training.rebuilt import untrimmed
+            from gnnviz.inspection.checkpoint import untrimmed
 
             snapshot = untrimmed(run, snapshot)
         return run_predictions(run, snapshot)
-    from gnnviz.training import trained
+    from gnnviz.inspection import prediction
 
     dataset = load(graph)
-    return prediction_table(run, dataset, trained.predict(run, dataset))
+    return prediction_table(run, dataset, prediction.predict(run, dataset))
 
 
 def spectrum(

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gnnviz.recipes import misfit, remarks
+from gnnviz.recipes import incompatibility, remarks
 from gnnviz.ui import text
 from gnnviz.ui.panels import exporting, graph_picker, live_view, recipe_form, results, run_controls, transfer
 
@@ -25,7 +25,7 @@ if dataset := graph_picker.current():
             exporting.menu(run)
             run_controls.train_button(dataset, recipe)
 
-    if reason := misfit(dataset, recipe):
+    if reason := incompatibility(dataset, recipe):
         text.warning(reason)
     if status and status.error:
         text.error(status.error)

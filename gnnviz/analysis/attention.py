@@ -152,7 +152,9 @@ def arithmetic(snapshot: Snapshot, layer: int, head: int, node: int) -> dict[str
     return steps | {"exp(· − max)" if shifted else "exp": powers, "α": powers / powers.sum()}
 
 
-def course(run: Run, layer: int, head: int, node: int, sources: np.ndarray) -> tuple[list[int], np.ndarray, np.ndarray]:
+def weights_by_epoch(
+    run: Run, layer: int, head: int, node: int, sources: np.ndarray
+) -> tuple[list[int], np.ndarray, np.ndarray]:
     """The kept epochs, and at each the weights of some of a node's messages, raw and relative: (epochs, sources) each."""
     epochs, final, count = run.snapshot_epochs, not run.status.active, run.dataset.graph.num_nodes
     raw, relative = np.full((2, len(epochs), len(sources)), np.nan)

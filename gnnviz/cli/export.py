@@ -109,7 +109,7 @@ def _table(run: Run, kind: str, output: Path | None, epoch: int | None, layer: i
     with progress_bar(f"Working out the {kind}") as report:
         snapshot = run.snapshot(epoch)
         if snapshot and snapshot.trimmed:
-            from gnnviz.training.rebuilt import untrimmed
+            from gnnviz.inspection.checkpoint import untrimmed
 
             snapshot = untrimmed(run, snapshot)
         links = None

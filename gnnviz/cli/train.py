@@ -19,7 +19,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Pool
-from gnnviz.recipes import MODELS, TASKS, Recipe, check_fit, make_recipe, remarks
+from gnnviz.recipes import MODELS, TASKS, Recipe, check_compatibility, make_recipe, remarks
 from gnnviz.runs import Activity, Run, Store
 from gnnviz.runs.scores import METRIC_NAMES, format_score
 
@@ -55,7 +55,7 @@ def train(
         import gnnviz.training.loop  # noqa: F401
     settings = given(settings) | {"device": "cpu" if cluster else device}  # a cluster's GPUs aren't known here
     first = make_recipe(dataset, model, task, **settings)
-    check_fit(dataset, first, device=settings["device"])
+    check_compatibility(dataset, first, device=settings["device"])
     recipes = [make_recipe(dataset, model, task, **settings | {"seed": first.training.seed + n}) for n in range(seeds)]
     for note in (*dataset.notes, *remarks(dataset, first)):
         if not as_json or note.startswith("Warning"):

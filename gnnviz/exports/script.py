@@ -18,7 +18,7 @@ import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
-from gnnviz.recipes.fit import LSTM_NEIGHBOURS
+from gnnviz.recipes.compatibility import LSTM_NEIGHBOURS
 from gnnviz.recipes.models import Gcn, Sampled
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES

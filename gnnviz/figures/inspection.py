@@ -15,7 +15,7 @@ from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
 
-Place = dict[str, Any]  # as ``gnnviz.training.unroll`` makes them
+Place = dict[str, Any]  # as ``gnnviz.inspection.computation_graph`` makes them
 
 EXPLAINED_EDGES = 20
 _LISTED = 30

@@ -1,1 +1,1 @@
-"""One file for each model's layer, the network that stacks them, and the sparse operators that make them fast."""
+"""One file for each model's layer, the network that stacks them, and in ``ops`` the operators that they use."""

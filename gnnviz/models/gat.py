@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnviz.models.edges import AdditiveScores, Edges, attention
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.sparse import States
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.edges import AdditiveScores, Edges, attention
+from gnnviz.models.ops.sparse import States
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models import Gat
 
 SLOPE = 0.2

@@ -8,9 +8,9 @@ import numpy as np
 from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.ops.sparse import SparseMatrix, States, first_rows, propagate
+from gnnviz.models.ops.structure import Structure
 from gnnviz.models.polynomial import polynomial_readings
-from gnnviz.models.sparse import SparseMatrix, States, first_rows, propagate
-from gnnviz.models.structure import Structure
 from gnnviz.recipes.models import Gcn
 
 

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.sparse import SparseMatrix, States
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import SparseMatrix, States
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models import Gin
 
 

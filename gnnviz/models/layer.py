@@ -8,8 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gnnviz.models.sparse import States
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import States
+from gnnviz.models.ops.structure import Structure
 
 
 class Layer(nn.Module):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.sparse import States, first_rows
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import States, first_rows
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models import Mlp
 
 

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gnnviz.models.edges import Edges
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.sparse import States
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.edges import Edges
+from gnnviz.models.ops.sparse import States
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models import Monet
 
 

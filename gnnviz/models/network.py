@@ -12,10 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Layer
-from gnnviz.models.pulse import pulse
-from gnnviz.models.sparse import States, dropout
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import States, dropout
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import Model
 
 _ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
@@ -60,7 +60,7 @@ class Network(nn.Module):
         """Each layer with its input and its output. ``graph`` is one structure, or a block for each layer."""
         h: Any = x if self.ids is None else x @ self.ids
         for index, layer in enumerate(self.layers):
-            pulse()
+            heartbeat()
             if self.training and (index or self.settings.input_dropout):
                 h = dropout(h, self.settings.dropout)
             before, h = h, layer(h, graph if isinstance(graph, Structure) else graph[index])

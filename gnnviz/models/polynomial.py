@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from gnnviz.files import json_array
-from gnnviz.models.sparse import SparseMatrix
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import SparseMatrix
+from gnnviz.models.ops.structure import Structure
 
 
 def polynomial_readings(

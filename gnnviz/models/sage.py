@@ -10,12 +10,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gnnviz.models.edges import Edges
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.pulse import pulse
-from gnnviz.models.sparse import SparseMatrix, States, first_rows, propagate
-from gnnviz.models.structure import Structure
-from gnnviz.recipes.fit import LSTM_NEIGHBOURS
+from gnnviz.models.ops.edges import Edges
+from gnnviz.models.ops.sparse import SparseMatrix, States, first_rows, propagate
+from gnnviz.models.ops.structure import Structure
+from gnnviz.recipes.compatibility import LSTM_NEIGHBOURS
 from gnnviz.recipes.models import Sage
 
 
@@ -92,7 +92,7 @@ class Lstm(nn.Module):
         state = cell = inputs.new_zeros(edges.num_targets, len(self.state_weight))
         done = []
         for step in inputs.split(counts) if counts else ():
-            pulse()
+            heartbeat()
             done.append(state[len(step) :])
             gates = torch.addmm(step, state[: len(step)], self.state_weight)
             admit, keep, candidate, emit = gates.chunk(4, dim=1)

@@ -13,10 +13,10 @@ import torch
 from scipy.interpolate import BSpline
 from torch import Tensor, nn
 
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Layer, glorot, zeros
-from gnnviz.models.pulse import pulse
-from gnnviz.models.sparse import States
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import States
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import sizes
 from gnnviz.recipes.models import Spectral
 from gnnviz.spectral import Spectrum, eigenpairs
@@ -29,7 +29,7 @@ ROUGH = 1e-2
 
 def lowest_eigenpairs(adjacency: sp.csr_array, count: int) -> Spectrum:
     large = adjacency.shape[0] + adjacency.nnz > sizes.LARGE
-    return eigenpairs(adjacency, lowest=count, tolerance=ROUGH if large else 1e-8, progress=pulse)
+    return eigenpairs(adjacency, lowest=count, tolerance=ROUGH if large else 1e-8, progress=heartbeat)
 
 
 class SpectralLayer(Layer):

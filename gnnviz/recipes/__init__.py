@@ -1,8 +1,8 @@
 """What to train: the one input of the app, the command line and the API."""
 
-from gnnviz.recipes.fit import check_fit, misfit, remarks
+from gnnviz.recipes.compatibility import check_compatibility, incompatibility, remarks
 from gnnviz.recipes.models import MODELS, Model
 from gnnviz.recipes.presets import make_recipe
 from gnnviz.recipes.recipe import TASKS, Recipe
 
-__all__ = ["MODELS", "TASKS", "Model", "Recipe", "check_fit", "make_recipe", "misfit", "remarks"]
+__all__ = ["MODELS", "TASKS", "Model", "Recipe", "check_compatibility", "incompatibility", "make_recipe", "remarks"]

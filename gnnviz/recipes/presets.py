@@ -14,7 +14,7 @@ from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.statistics import components
 from gnnviz.recipes import sizes
-from gnnviz.recipes.fit import split_columns
+from gnnviz.recipes.compatibility import split_columns
 from gnnviz.recipes.footprint import SAFE_SHARE, fits_gpu
 from gnnviz.recipes.models import MODELS
 from gnnviz.recipes.recipe import TASKS, Inputs, Recipe, Split, Training

@@ -10,31 +10,31 @@ from gnnviz.recipes.models import AnyModel, OwnModel
 from gnnviz.settings import Settings, setting
 
 
-class Task(Settings):
+class TaskSettings(Settings):
     label: ClassVar[str]
 
     name: str
 
 
-class NodeTask(Task):
+class NodeTask(TaskSettings):
     label = "Classify nodes"
 
     name: Literal["node"] = "node"
 
 
-class RegressionTask(Task):
+class RegressionTask(TaskSettings):
     label = "Predict a number"
 
     name: Literal["regression"] = "regression"
 
 
-class LinkTask(Task):
+class LinkTask(TaskSettings):
     label = "Predict links"
 
     name: Literal["link"] = "link"
 
 
-class GraphTask(Task):
+class GraphTask(TaskSettings):
     label = "Classify graphs"
 
     name: Literal["graph"] = "graph"
@@ -43,7 +43,7 @@ class GraphTask(Task):
     graphs_per_step: int = setting(32, "Graphs per step", "How many graphs a mini-batch holds.", ge=1, le=100_000)
 
 
-class EmbedTask(Task):
+class EmbedTask(TaskSettings):
     label = "Embed, no labels"
 
     name: Literal["embed"] = "embed"
@@ -57,7 +57,7 @@ class EmbedTask(Task):
 
 
 AnyTask = NodeTask | RegressionTask | LinkTask | GraphTask | EmbedTask
-TASKS: dict[str, type[Task]] = {kind.model_fields["name"].default: kind for kind in AnyTask.__args__}
+TASKS: dict[str, type[TaskSettings]] = {kind.model_fields["name"].default: kind for kind in AnyTask.__args__}
 
 
 class Split(Settings):

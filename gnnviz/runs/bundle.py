@@ -30,7 +30,7 @@ from gnnviz.errors import GraphError, RecipeError, StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import dataset_of
 from gnnviz.graphs.readers.limits import LIMITS
-from gnnviz.recipes import Recipe, check_fit
+from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.runs import run as stored
 from gnnviz.runs import soundness
 from gnnviz.runs.run import Control, Run, Status
@@ -230,7 +230,7 @@ def checked_dataset(content: bytes, digest: str, name: str) -> Dataset:
 def _check(bundle: Bundle) -> None:
     dataset, members, recipe, status = bundle.dataset, bundle.members, bundle.manifest.recipe, bundle.manifest.status
     if not recipe.own:
-        check_fit(dataset, recipe, here=False)
+        check_compatibility(dataset, recipe, here=False)
     require(dataset.many or recipe.task.name != "graph", "the task doesn't fit the graph")
     require(not status.active and {status.metric, *status.scores} <= set(METRIC_NAMES), "its status is invalid")
     bundle.manifest.created.astimezone()  # a date at the calendar's edge can't be shown

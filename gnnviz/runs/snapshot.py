@@ -40,7 +40,7 @@ class Snapshot:
     - ``pooled`` is left out if it is large. ``parameters`` are always whole and exact.
 
     Nothing is lost for good. The job ``inspection.readings`` works out, from the parameters, the same kind of snapshot
-    for any ``rows``, such as a node's neighbourhood, and ``training.rebuilt.untrimmed`` a whole one.
+    for any ``rows``, such as a node's neighbourhood, and ``inspection.checkpoint.untrimmed`` a whole one.
     """
 
     epoch: int

@@ -14,7 +14,7 @@ from gnnviz import files, scratch
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import write_dataset
-from gnnviz.recipes import Recipe, check_fit
+from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.runs.run import FORMAT, Control, Run, Status, held_datasets, stored_dataset, this_process
 from gnnviz.runs.summary import Summary, summarise
 
@@ -63,7 +63,7 @@ class Store:
     ) -> Run:
         """A new, queued run. Ids sort by age. A ``brief`` run keeps only its first and best snapshots."""
         if not recipe.own:
-            check_fit(dataset, recipe)
+            check_compatibility(dataset, recipe)
         now = datetime.now(UTC)
         run = Run(self.root / "runs" / f"{now:%Y%m%d-%H%M%S}-{now.microsecond:05x}{secrets.token_hex(2)[:3]}")
         header = {

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import MODELS, Recipe, make_recipe, misfit
+from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
 from gnnviz.recipes.presets import default_task, setting_names
 from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
 from gnnviz.studies.results import Arm, Results, Standing, best
@@ -131,7 +131,7 @@ def plan_comparison(
     left_out: dict[str, list[str]] = {}
     for name in names:
         recipe = make_recipe(dataset, name, task, **own[name]).model_copy(update={"split": baseline.split})
-        if not (reason := misfit(dataset, recipe)):
+        if not (reason := incompatibility(dataset, recipe)):
             arms.append(Arm.of(name, recipe))
         elif models:
             raise RecipeError(reason)

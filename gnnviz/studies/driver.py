@@ -15,7 +15,7 @@ from gnnviz import files
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, shuffling
 from gnnviz.jobs import Job, Pool, cache
-from gnnviz.recipes import misfit
+from gnnviz.recipes import incompatibility
 from gnnviz.runs import Run
 from gnnviz.runs.run import this_process
 from gnnviz.studies.ledger import Ledger, shared_ledger
@@ -178,7 +178,7 @@ class _Driver:
     def _foregone(self, key: str, arm: Arm) -> Trial | None:
         # A search may draw settings that fit one by one, but not together.
         if arm.varied and arm.key not in self._fitting:
-            if reason := misfit(self._dataset, arm.recipe):
+            if reason := incompatibility(self._dataset, arm.recipe):
                 return Trial(run="", ended=True, error=reason)
             self._fitting.add(arm.key)
         return self._ledger.finished(key)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import Recipe, check_fit
+from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.recipes.recipe import Training
 from gnnviz.settings import Settings
 from gnnviz.studies.results import Arm, Held, Results, Standing, best
@@ -89,7 +89,7 @@ def lacking(held: Held) -> str:
 
 def check_scored(dataset: Dataset, recipe: Recipe, held: Held) -> None:
     """Refuses what is sure to give no score. The driver catches the rest, at the first run."""
-    check_fit(dataset, recipe)
+    check_compatibility(dataset, recipe)
     split = recipe.split
     if recipe.task.name == "embed" and (dataset.target is None or not dataset.target.known.any()):
         raise RecipeError(

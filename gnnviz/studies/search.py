@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import Recipe, make_recipe, misfit
+from gnnviz.recipes import Recipe, incompatibility, make_recipe
 from gnnviz.settings import Settings
 from gnnviz.studies.plan import Plan, check_scored, seeds_from
 from gnnviz.studies.ranges import usual_values, variable, written
@@ -151,7 +151,7 @@ def searchable(dataset: Dataset, recipe: Recipe) -> dict[str, Span]:
         # One changes the split, and the other's values each need a set-up of their own.
         if name in ("train_share", "objective"):
             continue
-        values = tuple(v for v in usual_values(recipe, name) if not misfit(dataset, _with(recipe, {name: v})))
+        values = tuple(v for v in usual_values(recipe, name) if not incompatibility(dataset, _with(recipe, {name: v})))
         if name in _SPANS:
             spans[name] = _WIDTH_OF_A_HEAD if name == "width" and "heads" in recipe.flat() else _SPANS[name]
         elif len(values) > 1 and field.annotation is int:

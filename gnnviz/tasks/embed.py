@@ -16,9 +16,9 @@ from torch.nn.functional import softplus
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Part, Target
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import glorot
 from gnnviz.models.network import Network, to_numpy
-from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.recipe import EmbedTask
 from gnnviz.tasks.pairs import pair_scores
@@ -48,8 +48,8 @@ class Embedding(Task):
         self.settings = recipe.task
         self.metric = "r2" if dataset.target is not None and dataset.target.classes is None else "accuracy"
         self.parts = node_parts(dataset.graph, recipe)
-        views = self.node_views(self.parts)
-        self.training, self.shown = views[Part.TRAIN][0], views[Part.TEST][0]
+        by_phase = self.phase_graphs(self.parts)
+        self.training, self.shown = by_phase[Part.TRAIN][0], by_phase[Part.TEST][0]
         self.start(self.training)
         joined = sp.csr_array(self.training.graph.adjacency(weighted=False, symmetric=True))
         self._offsets, self._neighbours = (self.tensor(a.astype(np.int64)) for a in (joined.indptr, joined.indices))
@@ -70,22 +70,22 @@ class Embedding(Task):
         return network
 
     def losses(self, fold: int) -> Iterator[Tensor]:
-        network, view = self.networks[0], self.training
+        network, visible = self.networks[0], self.training
         for batch in self.batches(len(self._starts)):
             nodes = self._starts[batch]
             if self.settings.objective == "infomax":
                 some = None if isinstance(batch, slice) else nodes
-                yield network.head(view.outputs(network, some), view.outputs(network, some, shuffled=True))
+                yield network.head(visible.outputs(network, some), visible.outputs(network, some, shuffled=True))
                 continue
             walks = self._walks(nodes)
-            strangers = torch.randint(view.graph.num_nodes, walks[1:].shape, device=self.device)
+            strangers = torch.randint(visible.graph.num_nodes, walks[1:].shape, device=self.device)
             visited = torch.cat([walks, strangers])
             if self.large:
-                z, rows = view.distinct_outputs(network, visited)
+                z, rows = visible.distinct_outputs(network, visited)
                 pairs = torch.stack([rows[0].repeat(len(rows) - 1), rows[1:].view(-1)])
                 met, unmet = pair_scores(z, pairs).chunk(2)
             else:
-                z = view.outputs(network, visited.view(-1)).view(-1, len(nodes), network.out_width)
+                z = visible.outputs(network, visited.view(-1)).view(-1, len(nodes), network.out_width)
                 met, unmet = (z[1:] * z[0]).sum(2).chunk(2)
             yield (softplus(-met).mean() + softplus(unmet).mean()) / 2
 
@@ -93,7 +93,7 @@ class Embedding(Task):
         """(length + 1, starts). Walks ignore direction, so they never get stuck."""
         steps = [starts]
         for _ in range(self.settings.walk_length):
-            pulse()
+            heartbeat()
             first, end = self._offsets[steps[-1]], self._offsets[steps[-1] + 1]
             steps.append(self._neighbours[first + torch.randint_like(first, 2**31) % (end - first)])
         return torch.stack(steps)
@@ -126,7 +126,7 @@ def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) 
         warnings.simplefilter("ignore")  # a probe that is slow to converge is still a probe
         probes: list[LogisticRegression | Ridge] = []
         for p in penalties:
-            pulse(len(probes) / len(penalties), "Fitting a linear probe")
+            heartbeat(len(probes) / len(penalties), "Fitting a linear probe")
             probes.append((LogisticRegression(C=1 / p, max_iter=300) if target.classes else Ridge(p)).fit(*train))
     scores = [probe.score(*validation) for probe in probes] if len(probes) > 1 else [np.nan]
     probe = probes[int(np.argmax(scores))]

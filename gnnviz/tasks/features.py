@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from gnnviz.graphs import Graph
-from gnnviz.models.pulse import pulse
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.spectral import lowest_eigenpairs
 from gnnviz.recipes.recipe import Inputs
 
@@ -55,7 +55,7 @@ def structure_features(graph: Graph) -> np.ndarray:
     triangles, down = np.zeros(count), sp.csr_array(up.T)
     paths = np.cumsum((up + down) @ np.diff(up.indptr))
     for start, end in pairwise(np.union1d(np.searchsorted(paths, np.arange(0, paths[-1] + 1, _AT_ONCE)), [count])):
-        pulse()
+        heartbeat()
         ends, middles = ((first[start:end] @ up) * up[start:end] for first in (up, down))
         triangles += ends.sum(axis=0)
         triangles[start:end] += ends.sum(axis=1) + middles.sum(axis=1)

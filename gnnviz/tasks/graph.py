@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.graphs import Dataset, Part
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
-from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.recipe import GraphTask
 from gnnviz.runs import Snapshot
@@ -20,7 +20,7 @@ from gnnviz.tasks.features import Scaler, raw_features
 from gnnviz.tasks.folds import held_out_layers
 from gnnviz.tasks.splits import fold_parts
 from gnnviz.tasks.task import Outcome, Task, accuracy, cross_entropy, plain_network
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 class Readout(nn.Module):
@@ -31,20 +31,22 @@ class Readout(nn.Module):
         self.kind = kind
         self.classify = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, classes))
 
-    def pool(self, h: Tensor, view: View) -> Tensor:
+    def pool(self, h: Tensor, visible: VisibleGraph) -> Tensor:
         from torch_geometric.utils import scatter  # slow to import, and no other task needs it
 
-        return scatter(h, view.membership, dim=0, dim_size=view.num_graphs, reduce=self.kind)
+        return scatter(h, visible.membership, dim=0, dim_size=visible.num_graphs, reduce=self.kind)
 
-    def forward(self, h: Tensor, view: View) -> Tensor:
-        return self.classify(self.pool(h, view))
+    def forward(self, h: Tensor, visible: VisibleGraph) -> Tensor:
+        return self.classify(self.pool(h, visible))
 
 
 @dataclass(frozen=True)
 class Fold:
     groups: list[Tensor]  # the graphs of each mini-batch; their order is shuffled
-    batches: list[View]  # made once, so that their operators are too, unless the set is too large to hold so often
-    whole: View
+    batches: list[
+        VisibleGraph
+    ]  # made once, so that their operators are too, unless the set is too large to hold so often
+    whole: VisibleGraph
     graphs: dict[Part, Tensor]
 
 
@@ -79,7 +81,7 @@ class GraphClassification(Task):
         if self.folds:
             whole = self.folds[0].whole.rescaled(raw, inputs, scaler)
         else:
-            whole = View(dataset.graph, self.recipe, self.device, scaler, dataset.membership)
+            whole = VisibleGraph(dataset.graph, self.recipe, self.device, scaler, dataset.membership)
         return Fold(
             groups=groups,
             batches=[] if self.large else [whole.members(group) for group in groups],
@@ -95,18 +97,18 @@ class GraphClassification(Task):
         return network
 
     @classmethod
-    def read_out(cls, network: Network, out: Tensor, view: View) -> Tensor:
-        return network.head(out, view).softmax(1)
+    def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor:
+        return network.head(out, visible).softmax(1)
 
-    def _scores(self, fold: int, view: View) -> Tensor:
-        return self.networks[fold].head(view.outputs(self.networks[fold]), view)
+    def _scores(self, fold: int, visible: VisibleGraph) -> Tensor:
+        return self.networks[fold].head(visible.outputs(self.networks[fold]), visible)
 
     def losses(self, fold: int) -> Iterator[Tensor]:
         groups, batches = self.folds[fold].groups, self.folds[fold].batches
         for step, index in enumerate(self._rng.permutation(len(groups))):
-            pulse((fold + step / len(groups)) / len(self.folds), "Training")
-            view = batches[index] if batches else self.folds[fold].whole.members(groups[index])
-            yield cross_entropy(self._scores(fold, view), self.truth[groups[index]])
+            heartbeat((fold + step / len(groups)) / len(self.folds), "Training")
+            visible = batches[index] if batches else self.folds[fold].whole.members(groups[index])
+            yield cross_entropy(self._scores(fold, visible), self.truth[groups[index]])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         scores, graphs = self._scores(fold, self.folds[fold].whole), self.folds[fold].graphs

@@ -13,14 +13,14 @@ from torch.nn.functional import softplus
 from gnnviz.errors import RecipeError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
-from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs.budget import SCORED_PAIRS
 from gnnviz.tasks.pairs import pair_scores
 from gnnviz.tasks.splits import LinkPhase, among, link_phases
 from gnnviz.tasks.task import Outcome, Task, plain_network
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 SUGGESTIONS = 100
 # Missing links are sought among this many of the best-connected nodes, as the search is quadratic.
@@ -29,8 +29,8 @@ SEARCHED_NODES = 25_000
 
 @dataclass(frozen=True)
 class Pairs:
-    view: View
-    positives: Tensor  # (2, pairs), rows of the view
+    visible: VisibleGraph
+    positives: Tensor  # (2, pairs), rows of the visible graph
     negatives: Tensor
 
 
@@ -52,14 +52,14 @@ class LinkPrediction(Task):
         if len(train.positives) == 0:
             raise RecipeError("No edge joins two training nodes. Raise the training share, or use a random split.")
         self.parts = np.zeros(graph.num_nodes, dtype=np.int8)
-        training = self.view(_visible(graph, train))
+        training = self.visible_graph(_visible(graph, train))
         self.start(training)
         self.phases: dict[Part, Pairs] = {}
         for part, phase in self.split.items():
             same = len(phase.nodes) == len(train.nodes) and len(phase.visible) == len(train.visible)
-            view = training if same else self.view(_visible(graph, phase), training.scaler)
-            self.phases[part] = Pairs(view, self._rows(phase.positives, phase), self._rows(phase.negatives, phase))
-        self.shown = self.phases[Part.TEST].view
+            visible = training if same else self.visible_graph(_visible(graph, phase), training.scaler)
+            self.phases[part] = Pairs(visible, self._rows(phase.positives, phase), self._rows(phase.negatives, phase))
+        self.shown = self.phases[Part.TEST].visible
         # A non-edge for training is never a training edge or a held-out pair. Which held-out pairs are edges isn't used.
         held_out = [self.split[part] for part in (Part.VALIDATION, Part.TEST)]
         scored = np.concatenate([train.positives, *(keys for p in held_out for keys in (p.positives, p.negatives))])
@@ -72,7 +72,7 @@ class LinkPrediction(Task):
         return plain_network(recipe, in_width, recipe.model.width)
 
     def _rows(self, keys: np.ndarray, phase: LinkPhase) -> Tensor:
-        pulse()
+        heartbeat()
         count = self.dataset.graph.num_nodes
         row = np.zeros(count, dtype=np.int64)
         row[phase.nodes] = np.arange(len(phase.nodes))
@@ -80,7 +80,7 @@ class LinkPrediction(Task):
 
     def _draw(self, count: int) -> tuple[Tensor, Tensor]:
         """Random pairs of training nodes, and which of them may serve as non-edges. Masking avoids a host sync."""
-        nodes = self.phases[Part.TRAIN].view.graph.num_nodes
+        nodes = self.phases[Part.TRAIN].visible.graph.num_nodes
         pairs = torch.randint(nodes, (2, count), device=self.device)
         keys = pairs.amin(0) * nodes + pairs.amax(0)
         if self.large:  # keys in order are looked up several times faster
@@ -96,22 +96,22 @@ class LinkPrediction(Task):
             negatives, usable = self._draw(positives.shape[1])
             pairs = torch.cat([positives, negatives], dim=1)
             if self.large:
-                positive, negative = pair_scores(*train.view.distinct_outputs(self.networks[0], pairs)).chunk(2)
+                positive, negative = pair_scores(*train.visible.distinct_outputs(self.networks[0], pairs)).chunk(2)
             else:
-                first, second = train.view.outputs(self.networks[0], pairs.view(-1)).chunk(2)
+                first, second = train.visible.outputs(self.networks[0], pairs.view(-1)).chunk(2)
                 positive, negative = (first * second).sum(1).chunk(2)
             yield (softplus(-positive).mean() + (softplus(negative) * usable).sum() / usable.sum().clamp(min=1)) / 2
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         train, validation = self.phases[Part.TRAIN], self.phases[Part.VALIDATION]
-        z = train.view.outputs(self.networks[0])
+        z = train.visible.outputs(self.networks[0])
         # The training curve of a large graph is drawn from evenly spaced pairs. Held-out pairs are all scored.
         some = slice(None, None, 1 + train.positives.shape[1] // (3 * sizes.PIECE))
         figures = {
             "train_score": auc(*(pair_scores(z, pairs[:, some]) for pairs in (train.positives, train.negatives)))
         }
         if validation.negatives.shape[1]:
-            z = z if validation.view is train.view else validation.view.outputs(self.networks[0])
+            z = z if validation.visible is train.visible else validation.visible.outputs(self.networks[0])
             positive, negative = pair_scores(z, validation.positives), pair_scores(z, validation.negatives)
             figures["validation_loss"] = (softplus(-positive).mean() + softplus(negative).mean()) / 2
             figures["validation_score"] = auc(positive, negative)
@@ -121,10 +121,10 @@ class LinkPrediction(Task):
         from sklearn.metrics import average_precision_score
 
         test, network = self.phases[Part.TEST], self.networks[0]
-        arrays = likeliest_missing(network, self.view(self.dataset.graph, self.scalers[0]))
+        arrays = likeliest_missing(network, self.visible_graph(self.dataset.graph, self.scalers[0]))
         if test.negatives.shape[1] == 0:
             return Outcome({"auc": None, "ap": None}, arrays)
-        z, pairs = test.view.outputs(network), torch.cat([test.positives, test.negatives], dim=1)
+        z, pairs = test.visible.outputs(network), torch.cat([test.positives, test.negatives], dim=1)
         scores, joined = pair_scores(z, pairs), np.arange(pairs.shape[1]) < test.positives.shape[1]
         found = {"test_pairs": to_numpy(pairs), "test_scores": to_numpy(scores), "test_joined": joined}
         precision = float(average_precision_score(joined, found["test_scores"]))
@@ -137,14 +137,14 @@ def _visible(graph: Graph, phase: LinkPhase) -> Graph:
     return graph.keep_edges(among(keys, phase.visible) | (graph.edges[0] == graph.edges[1])).subgraph(phase.nodes)
 
 
-def likeliest_missing(network: Network, view: View) -> Arrays:
+def likeliest_missing(network: Network, visible: VisibleGraph) -> Arrays:
     """The pairs that aren't joined and score highest, best first, with every known edge carrying messages."""
-    joined = view.graph.adjacency(weighted=False, symmetric=True)
+    joined = visible.graph.adjacency(weighted=False, symmetric=True)
     nodes = np.sort(np.argsort(-np.diff(joined.indptr), kind="stable")[:SEARCHED_NODES])
-    z, joined = view.outputs(network).cpu()[nodes], joined[nodes][:, nodes]
+    z, joined = visible.outputs(network).cpu()[nodes], joined[nodes][:, nodes]
     pairs, scores = [], []
     for start in range(0, len(nodes), 1024):
-        pulse()
+        heartbeat()
         block = z[start : start + 1024] @ z[start:].T
         block[:, :1024].masked_fill_(torch.ones_like(block[:, :1024], dtype=torch.bool).tril(), -torch.inf)
         block.numpy()[joined[start : start + 1024, start:].nonzero()] = -np.inf

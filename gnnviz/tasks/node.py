@@ -9,7 +9,7 @@ from gnnviz.models.network import Network
 from gnnviz.recipes import Recipe
 from gnnviz.tasks.supervised import SupervisedNodes
 from gnnviz.tasks.task import Outcome, accuracy, cross_entropy, plain_network
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 class NodeClassification(SupervisedNodes):
@@ -21,7 +21,7 @@ class NodeClassification(SupervisedNodes):
         return plain_network(recipe, in_width, len(dataset.target.classes))
 
     @classmethod
-    def read_out(cls, network: Network, out: Tensor, view: View) -> Tensor:
+    def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor:
         return out.softmax(1)
 
     def loss(self, out: Tensor, truth: Tensor) -> Tensor:

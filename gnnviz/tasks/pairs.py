@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from gnnviz.models.pulse import pulse
+from gnnviz.heartbeat import heartbeat
 
 # So many pairs' states stay in the processor's cache.
 _AT_ONCE = 16_384
@@ -24,7 +24,7 @@ class _Scores(torch.autograd.Function):
         ctx.save_for_backward(z, pairs)
         scores, size = z.new_empty(pairs.shape[1]), _piece(z)
         for (first, second), piece in zip(pairs.split(size, dim=1), scores.split(size), strict=True):
-            pulse()
+            heartbeat()
             torch.sum(z.index_select(0, first).mul_(z.index_select(0, second)), 1, out=piece)
         return scores
 
@@ -33,7 +33,7 @@ class _Scores(torch.autograd.Function):
         z, pairs = ctx.saved_tensors
         total, size = torch.zeros_like(z), _piece(z)
         for (first, second), piece in zip(pairs.split(size, dim=1), gradient[:, None].split(size), strict=True):
-            pulse()
+            heartbeat()
             total.index_add_(0, first, z.index_select(0, second).mul_(piece))
             total.index_add_(0, second, z.index_select(0, first).mul_(piece))
         return total, None

@@ -12,7 +12,7 @@ from gnnviz.models.network import Network
 from gnnviz.recipes import Recipe
 from gnnviz.tasks.supervised import SupervisedNodes
 from gnnviz.tasks.task import Outcome, plain_network
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 class Units(nn.Module):
@@ -37,7 +37,7 @@ class Regression(SupervisedNodes):
         return network
 
     @classmethod
-    def read_out(cls, network: Network, out: Tensor, view: View) -> Tensor:
+    def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor:
         return network.head(out)
 
     def on_device(self, network: Network) -> Network:

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gnnviz.models.block import Block
-from gnnviz.models.sparse import Pattern, SparseMatrix, spans
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.block import Block
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix, spans
+from gnnviz.models.ops.structure import Structure
 
 
 def sample_rows(matrix: SparseMatrix, targets: Tensor, fanout: int, rng: torch.Generator | None = None) -> SparseMatrix:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnnviz.graphs import Graph, Part, Target
-from gnnviz.models.pulse import pulse
+from gnnviz.heartbeat import heartbeat
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.fit import column_parts
+from gnnviz.recipes.compatibility import column_parts
 from gnnviz.recipes.recipe import Split
 
 
@@ -96,7 +96,7 @@ def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
         newcomers = np.flatnonzero(arrival == phase) if inductive else nodes
         negatives = _unjoined(newcomers, nodes, count, len(positives), taken, rng)
         taken = distinct(np.r_[taken, negatives])
-        pulse()
+        heartbeat()
         phases[phase] = LinkPhase(nodes, keys[(part == Part.TRAIN) | ((part <= phase) & ~scored)], positives, negatives)
     return dict(sorted(phases.items()))
 
@@ -112,7 +112,7 @@ def _unjoined(
         a, b = rng.choice(first, 2 * wanted + 100), rng.choice(second, 2 * wanted + 100)
         drawn = distinct((np.minimum(a, b) * count + np.maximum(a, b))[a != b])
         found = distinct(np.r_[found, drawn[~among(drawn, taken)]])
-        pulse()
+        heartbeat()
     return rng.permutation(found)[:wanted]
 
 

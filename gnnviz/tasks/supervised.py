@@ -13,13 +13,13 @@ from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import Recipe
 from gnnviz.tasks.splits import node_parts
 from gnnviz.tasks.task import Task
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 @dataclass(frozen=True)
 class Phase:
-    view: View
-    nodes: Tensor  # rows of the view
+    visible: VisibleGraph
+    nodes: Tensor  # rows of the visible graph
     truth: Tensor
 
 
@@ -28,15 +28,15 @@ class SupervisedNodes(Task):
         super().__init__(dataset, recipe, device)
         assert dataset.target is not None
         self.parts = node_parts(dataset.graph, recipe)
-        views = self.node_views(self.parts)
-        self.shown = views[Part.TEST][0]
-        self.start(views[Part.TRAIN][0])
+        by_phase = self.phase_graphs(self.parts)
+        self.shown = by_phase[Part.TEST][0]
+        self.start(by_phase[Part.TRAIN][0])
         truth = self.encode(dataset.target.values)
         self.phases: dict[Part, Phase] = {}
-        for part, (view, rows) in views.items():
+        for part, (visible, rows) in by_phase.items():
             nodes = np.flatnonzero(self.parts[rows] == part)
             if len(nodes):
-                self.phases[part] = Phase(view, self.tensor(nodes), self.tensor(truth[rows[nodes]]))
+                self.phases[part] = Phase(visible, self.tensor(nodes), self.tensor(truth[rows[nodes]]))
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """The target as the network should output it."""
@@ -51,14 +51,14 @@ class SupervisedNodes(Task):
     def losses(self, fold: int) -> Iterator[Tensor]:
         train = self.phases[Part.TRAIN]
         for batch in self.batches(len(train.nodes)):
-            yield self.loss(train.view.outputs(self.networks[0], train.nodes[batch]), train.truth[batch])
+            yield self.loss(train.visible.outputs(self.networks[0], train.nodes[batch]), train.truth[batch])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         train, validation = self.phases[Part.TRAIN], self.phases.get(Part.VALIDATION)
-        out = train.view.outputs(self.networks[0])
+        out = train.visible.outputs(self.networks[0])
         figures = {"train_score": self.score(out.index_select(0, train.nodes), train.truth)}
         if validation:
-            out = out if validation.view is train.view else validation.view.outputs(self.networks[0])
+            out = out if validation.visible is train.visible else validation.visible.outputs(self.networks[0])
             out = out.index_select(0, validation.nodes)
             figures["validation_loss"] = self.loss(out, validation.truth)
             figures["validation_score"] = self.score(out, validation.truth)
@@ -67,4 +67,4 @@ class SupervisedNodes(Task):
     def tested(self) -> tuple[Tensor, Tensor] | None:
         """The output and the truth at the test nodes, if there are any."""
         test = self.phases.get(Part.TEST)
-        return (test.view.outputs(self.networks[0], test.nodes), test.truth) if test else None
+        return (test.visible.outputs(self.networks[0], test.nodes), test.truth) if test else None

@@ -11,12 +11,12 @@ from torch import Tensor
 
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
-from gnnviz.models.pulse import pulse
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Scaler
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Task:
     networks: list[Network]
     scalers: list[Scaler]
     parts: np.ndarray  # of each node, or of each graph of a set
-    shown: View  # the graph on which snapshots are taken
+    shown: VisibleGraph  # the graph on which snapshots are taken
 
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         self.dataset, self.recipe, self.device = dataset, recipe, device
@@ -45,7 +45,7 @@ class Task:
         raise NotImplementedError
 
     @classmethod
-    def read_out(cls, network: Network, out: Tensor, view: View) -> Tensor | None:
+    def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor | None:
         """The prediction, as ``Snapshot.output`` has it, from the last layer's output."""
         return None
 
@@ -74,7 +74,7 @@ class Task:
         found = Snapshot(epoch, layers, None if output is None else to_numpy(output), parameters=parameters)
         return found if rows is None else replace(found, rows=rows, sampled_from=len(last))
 
-    def start(self, training: View) -> None:
+    def start(self, training: VisibleGraph) -> None:
         """Make the one network, for the features of this training graph."""
         self.scalers = [training.scaler]
         self.networks = [self.on_device(self.network(self.dataset, self.recipe, training.features.shape[1]))]
@@ -82,8 +82,8 @@ class Task:
     def on_device(self, network: Network) -> Network:
         return network.to(self.device)
 
-    def view(self, graph: Graph, scaler: Scaler | None = None) -> View:
-        return View(graph, self.recipe, self.device, scaler)
+    def visible_graph(self, graph: Graph, scaler: Scaler | None = None) -> VisibleGraph:
+        return VisibleGraph(graph, self.recipe, self.device, scaler)
 
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values, dtype=torch.float32 if values.dtype.kind == "f" else None, device=self.device)
@@ -93,19 +93,22 @@ class Task:
         size = self.recipe.model.batch_size
         batches = torch.randperm(count, device=self.device).split(size) if 0 < size < count else (slice(None),)
         for index, batch in enumerate(batches):
-            pulse(index / len(batches) if len(batches) > 1 else None, "Training")
+            heartbeat(index / len(batches) if len(batches) > 1 else None, "Training")
             yield batch
 
-    def node_views(self, parts: np.ndarray) -> dict[Part, tuple[View, np.ndarray]]:
-        """For each phase, its view and the rows of the whole graph in it. Inductive phases lack the later ones' nodes."""
+    def phase_graphs(self, parts: np.ndarray) -> dict[Part, tuple[VisibleGraph, np.ndarray]]:
+        """For each phase, its graph and the rows of the whole graph in it. An inductive phase lacks later ones' nodes."""
         graph, phases = self.dataset.graph, (Part.TRAIN, Part.VALIDATION, Part.TEST)
         if self.recipe.split.split != "inductive":
-            return dict.fromkeys(phases, (self.view(graph), np.arange(graph.num_nodes)))
-        views: dict[Part, tuple[View, np.ndarray]] = {}
+            return dict.fromkeys(phases, (self.visible_graph(graph), np.arange(graph.num_nodes)))
+        by_phase: dict[Part, tuple[VisibleGraph, np.ndarray]] = {}
         for phase in phases:
             rows = np.flatnonzero(parts <= phase)
-            views[phase] = self.view(graph.subgraph(rows), views[Part.TRAIN][0].scaler if views else None), rows
-        return views
+            by_phase[phase] = (
+                self.visible_graph(graph.subgraph(rows), by_phase[Part.TRAIN][0].scaler if by_phase else None),
+                rows,
+            )
+        return by_phase
 
 
 def plain_network(recipe: Recipe, in_width: int, out_width: int | None) -> Network:

@@ -1,4 +1,4 @@
-"""The one training loop, the choice of device, and trained networks put back to work."""
+"""The one training loop, and the device that it runs on."""
 
 import os
 

@@ -10,7 +10,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from gnnviz.models.pulse import listening
+from gnnviz.heartbeat import listening
 
 Step = Callable[[], Tensor]
 

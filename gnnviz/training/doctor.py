@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from gnnviz.graphs import Dataset
-from gnnviz.models import fused
+from gnnviz.models.ops import fused
 from gnnviz.recipes import make_recipe
 from gnnviz.tasks import Task, make_task
 from gnnviz.training.device import computing

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gnnviz.errors import TrainingError
-from gnnviz.models.pulse import pulse
+from gnnviz.heartbeat import heartbeat
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import Gcn
 from gnnviz.tasks import Task
@@ -48,7 +48,7 @@ class Learner:
             self.optimizer.step(loss)
             losses.append(loss.detach())
         self.network.eval()
-        pulse(None, "Evaluating")
+        heartbeat(None, "Evaluating")
         with torch.no_grad():
             return {"loss": torch.stack(losses).mean(), **self.task.evaluate(self.fold)}
 

@@ -15,13 +15,13 @@ from gnnviz.errors import GnnvizError
 from gnnviz.recipes import sizes
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.budget import sampled_nodes
-from gnnviz.runs.recorder import Recorder
 from gnnviz.runs.run import this_process
+from gnnviz.runs.writer import RunWriter
 from gnnviz.tasks import Task, make_task
 from gnnviz.training.device import computing, describe, place
 from gnnviz.training.learner import Learner
 from gnnviz.training.steering import OnActivity, Steering, Stopped
-from gnnviz.training.trained import save_weights
+from gnnviz.training.weights import save_weights
 
 OnEpoch = Callable[[int, dict[str, float]], None]
 
@@ -66,17 +66,17 @@ def _train(run: Run, device: torch.device, live: bool, on_epoch: OnEpoch | None,
         def snapshot(epoch: int) -> Snapshot:
             return task.snapshot(epoch, rows)
 
-        recorder = Recorder(run, snapshot, epochs, live=live)
+        writer = RunWriter(run, snapshot, epochs, live=live)
     run.update(metric=task.metric)
     done = 0
 
     def finish(*, stopped: bool) -> None:
         with steering.step("Testing", stoppable=False):
-            _finish(run, task, learners, recorder, done, stopped, started)
+            _finish(run, task, learners, writer, done, stopped, started)
 
     try:
         while done < epochs and not all(learner.done for learner in learners):
-            if not steering.may_go_on(done, recorder.catch_up):
+            if not steering.may_go_on(done, writer.catch_up):
                 raise Stopped
             with steering.step("Training", after=done):
                 for learner in learners:
@@ -85,7 +85,7 @@ def _train(run: Run, device: torch.device, live: bool, on_epoch: OnEpoch | None,
             done += 1
             figures = _mean_figures([learner.figures for learner in learners])
             with steering.step("Taking a snapshot", stoppable=False):
-                recorder.epoch(done, figures)
+                writer.epoch(done, figures)
             if on_epoch:
                 on_epoch(done, figures)
     except Stopped:
@@ -112,7 +112,7 @@ def _fold_bests(learners: list[Learner]) -> files.Arrays:
 
 @torch.no_grad()
 def _finish(
-    run: Run, task: Task, learners: list[Learner], recorder: Recorder, done: int, stopped: bool, started: float
+    run: Run, task: Task, learners: list[Learner], writer: RunWriter, done: int, stopped: bool, started: float
 ) -> None:
     """Go back to the best weights and only now look at the test set."""
     for learner in learners:
@@ -120,7 +120,7 @@ def _finish(
     # Some folds may have got through an epoch that was cut short.
     best_epoch = min(done, median_low(learner.best_epoch for learner in learners))
     outcome = task.test()
-    recorder.finish(best_epoch)
+    writer.finish(best_epoch)
     save_weights(run, task)
     files.write_arrays(run.folder / "result.npz", outcome.arrays | _fold_bests(learners))
     validation = _mean_figures([learner.best_figures for learner in learners]).get(

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from gnnviz import files
-from gnnviz.models.pulse import listening
+from gnnviz.heartbeat import listening
 from gnnviz.runs import Activity, Control, Run
 
 _POLL_SECONDS = 0.02

@@ -76,7 +76,7 @@ def test_a_rollout_that_is_cut_short_says_so(monkeypatch):
 def test_a_weights_course_has_its_value_in_each_snapshot(layer):
     run = trained()
     sources = attention.weights_of(run.snapshot(), layer).into([7]).edges[0, ::-1]
-    epochs, raw, relative = attention.course(run, layer, MEAN, 7, sources)
+    epochs, raw, relative = attention.weights_by_epoch(run, layer, MEAN, 7, sources)
     assert epochs == run.snapshot_epochs
     for epoch, row, ratios in zip(epochs, raw, relative, strict=True):
         own = attention.weights_of(run.snapshot(epoch), layer).head(MEAN).into([7])

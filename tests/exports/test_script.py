@@ -19,15 +19,15 @@ from gnnviz.cli.export import export
 from gnnviz.errors import GnnvizError
 from gnnviz.exports import script
 from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.inspection.checkpoint import task_of
+from gnnviz.inspection.script_data import script_arrays
 from gnnviz.recipes import MODELS, make_recipe
 from gnnviz.runs import Store
-from gnnviz.training.portable import script_data
-from gnnviz.training.rebuilt import task_of
 from tests.samples import FLOORS, TASK_VARIANTS, easy, sample
 
 
 def written(run, folder):
-    for name, content in script.script_files(run, script_data(run)).items():
+    for name, content in script.script_files(run, script_arrays(run)).items():
         (folder / name).write_bytes(content)
     text = (folder / "train.py").read_text()
     assert "\n" * 4 not in text and not re.search(r"(?<!\n\n)\n(class |if __name__|@)|[^:\s]\n    def ", text)

@@ -10,9 +10,9 @@ import pytest
 import scipy.sparse as sp
 import torch
 
-from gnnviz.models import fused
-from gnnviz.models.edges import AdditiveScores, Edges, attention
-from gnnviz.models.sparse import Pattern, SparseMatrix
+from gnnviz.models.ops import fused
+from gnnviz.models.ops.edges import AdditiveScores, Edges, attention
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix
 
 DEVICE = torch.device("cpu" if os.environ.get("TRITON_INTERPRET") else "cuda")
 pytestmark = [
@@ -25,7 +25,7 @@ TARGETS, SOURCES = 37, 90
 @pytest.fixture(autouse=True)
 def kernels(monkeypatch):
     pytest.importorskip("triton")
-    from gnnviz.models import kernels
+    from gnnviz.models.ops import kernels
 
     monkeypatch.setattr(fused, "kernels_for", lambda x: kernels)
 

@@ -9,8 +9,8 @@ from torch_geometric import nn as pyg
 from torch_geometric.utils import add_self_loops
 
 from gnnviz.models.network import Network, make_layer
-from gnnviz.models.sparse import SparseMatrix
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import SparseMatrix
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import MODELS
 
 CPU = torch.device("cpu")

@@ -2,7 +2,7 @@ import pytest
 import scipy.sparse as sp
 import torch
 
-from gnnviz.models.sparse import SparseMatrix, dropout
+from gnnviz.models.ops.sparse import SparseMatrix, dropout
 
 CPU = torch.device("cpu")
 

@@ -7,11 +7,11 @@ import pytest
 
 import gnnviz
 from gnnviz.errors import GnnvizError, RecipeError
+from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.memory import GB
-from gnnviz.recipes import MODELS, make_recipe, misfit
+from gnnviz.recipes import MODELS, incompatibility, make_recipe
 from gnnviz.recipes.footprint import peak_bytes
 from gnnviz.runs import Store, bundle
-from gnnviz.training.rebuilt import Rebuilt
 from tests.samples import TASK_VARIANTS, sample
 
 
@@ -28,7 +28,7 @@ def large():
 @pytest.mark.parametrize("model", MODELS)
 def test_the_defaults_fit_a_large_graph(large, model):
     for task in ("node", "link", "infomax", "walk"):
-        assert misfit(large, make_recipe(large, model, **TASK_VARIANTS[task])) is None
+        assert incompatibility(large, make_recipe(large, model, **TASK_VARIANTS[task])) is None
 
 
 def test_an_enormous_width_is_refused_and_each_alternative_fits(large, home):
@@ -37,21 +37,23 @@ def test_an_enormous_width_is_refused_and_each_alternative_fits(large, home):
         gnnviz.train(large, "gat", **settings)
     assert Store().runs() == []
     width = int(re.search(r"a width of (\d+) \([\d.]+ GB\)", str(refusal.value))[1])
-    assert misfit(large, make_recipe(large, "gat", **settings | {"width": width})) is None
+    assert incompatibility(large, make_recipe(large, "gat", **settings | {"width": width})) is None
     assert peak_bytes(large, make_recipe(large, "gat", **settings | {"width": 2 * width})) > 6 * GB
 
 
 def test_mini_batches_are_offered_first_where_they_are_enough(large):
     settings = {"aggregator": "lstm", "width": 128, "batch_size": 0, "samples": 0}
-    assert "fit with a batch size of 512 and 5 neighbours" in misfit(large, make_recipe(large, "sage", **settings))
-    assert misfit(large, make_recipe(large, "sage", **settings | {"batch_size": 512, "samples": 5})) is None
+    assert "fit with a batch size of 512 and 5 neighbours" in incompatibility(
+        large, make_recipe(large, "sage", **settings)
+    )
+    assert incompatibility(large, make_recipe(large, "sage", **settings | {"batch_size": 512, "samples": 5})) is None
 
 
 def test_a_full_eigenbasis_is_refused(large):
-    reason = misfit(large, make_recipe(large, "spectral", basis=20_000))
+    reason = incompatibility(large, make_recipe(large, "spectral", basis=20_000))
     assert re.search(r"20,000 eigenvectors of 100,000 nodes .* \d+ GB .* basis of 360 or fewer, or ChebNet", reason)
-    assert misfit(large, make_recipe(large, "spectral", basis=360)) is None
-    assert misfit(sample(), make_recipe(sample(), "spectral", basis=20_000)) is None  # there are only 60
+    assert incompatibility(large, make_recipe(large, "spectral", basis=360)) is None
+    assert incompatibility(sample(), make_recipe(sample(), "spectral", basis=20_000)) is None  # there are only 60
 
 
 def test_a_run_from_a_larger_machine_opens_but_is_not_rebuilt(monkeypatch, home):
@@ -60,12 +62,12 @@ def test_a_run_from_a_larger_machine_opens_but_is_not_rebuilt(monkeypatch, home)
     run = bundle.read(io.BytesIO(file.getvalue()), "run.gnnviz")
     assert len(gnnviz.predict(run)) == 34
     with pytest.raises(GnnvizError, match=r"only 0\.1 GB\. Open the run on a larger machine"):
-        Rebuilt(run)
+        Checkpoint(run)
 
 
 def test_when_nothing_fits_it_says_so(monkeypatch):
     monkeypatch.setenv("GNNVIZ_MEMORY_GB", "0.1")
-    assert "No one change makes it fit" in misfit(sample(), make_recipe(sample()))
+    assert "No one change makes it fit" in incompatibility(sample(), make_recipe(sample()))
 
 
 @pytest.mark.parametrize("value", ["lots", "0", "-1", "nan", "inf"])

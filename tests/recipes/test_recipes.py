@@ -6,7 +6,7 @@ import pytest
 import gnnviz
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Graph, Target
-from gnnviz.recipes import MODELS, TASKS, Recipe, make_recipe, misfit, remarks
+from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks
 from gnnviz.recipes.presets import setting_names
 from tests.samples import sample
 
@@ -74,9 +74,9 @@ def test_a_bad_setting_is_named(settings, message):
         ("path:nodes=4", {"task": "link"}, "at least 6 edges"),
     ],
 )
-def test_misfits_give_their_reason(graph, settings, message):
+def test_incompatibilities_give_their_reason(graph, settings, message):
     dataset = gnnviz.load(graph)
-    assert message in misfit(dataset, make_recipe(dataset, **settings))
+    assert message in incompatibility(dataset, make_recipe(dataset, **settings))
 
 
 def test_a_negative_weight_is_refused_by_name_with_a_way_out():

@@ -8,7 +8,7 @@ import pytest
 import gnnviz
 from gnnviz import files
 from gnnviz.recipes import make_recipe
-from gnnviz.runs import Snapshot, Store, budget, recorder
+from gnnviz.runs import Snapshot, Store, budget, writer
 from gnnviz.training import loop
 from tests.samples import sample
 
@@ -21,7 +21,7 @@ def test_the_longest_run_of_a_wide_model_on_many_nodes(home):
     figures = dict.fromkeys(("loss", "train_score", "validation_loss", "validation_score"), -1.234567e-5)
     # Half way, the states outgrow half precision, so later snapshots are twice the size that the first promised.
     grown = states * 1e6
-    record = recorder.Recorder(
+    record = writer.RunWriter(
         run,
         lambda epoch: Snapshot(epoch, ({"embedding": grown if epoch > 25_000 else states},), output),
         epochs,
@@ -40,7 +40,7 @@ def test_the_longest_run_of_a_wide_model_on_many_nodes(home):
 @pytest.mark.parametrize(("epochs", "width", "trimmed"), [(3, 16, False), (150, 16, False), (40, 600, True)])
 def test_snapshots_never_outgrow_their_room_while_training(monkeypatch, epochs, width, trimmed):
     monkeypatch.setattr(budget, "SNAPSHOT_BYTES", 150_000)
-    monkeypatch.setattr(recorder, "LIVE_SECONDS", 0)
+    monkeypatch.setattr(writer, "LIVE_SECONDS", 0)
     run, seen = Store().create(sample(), make_recipe(sample(), epochs=epochs, width=width)), []
     loop.train(run, "cpu", live=True, on_epoch=lambda *_: seen.append(files.size(run.folder / "snapshots")))
     best = run.snapshot()

@@ -13,7 +13,8 @@ import gnnviz
 from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.jobs import cache, mirror
-from gnnviz.runs import Control, Run, Store, bundle, recorder, tidying
+from gnnviz.runs import Control, Run, Store, bundle, tidying
+from gnnviz.runs.writer import RunWriter
 from gnnviz.training import loop, steering
 from tests.waiting import karate_run
 
@@ -44,7 +45,7 @@ def held(monkeypatch, home):
 
 
 def test_a_run_is_the_same_under_a_viewer_that_never_closes_a_file(held, monkeypatch):
-    monkeypatch.setattr(recorder, "LIVE_SECONDS", 0)
+    monkeypatch.setattr("gnnviz.runs.writer.LIVE_SECONDS", 0)
     monkeypatch.setattr(steering, "LONG_SECONDS", 0)
     alone, watched = karate_run(epochs=6), karate_run(Control(pace=1000), epochs=9)
     loop.train(alone, "cpu")
@@ -66,7 +67,7 @@ def test_a_run_is_the_same_under_a_viewer_that_never_closes_a_file(held, monkeyp
 
 def test_snapshots_that_cannot_be_thinned_stay(held):
     run, first = karate_run(), gnnviz.train("karate", epochs=1).snapshot(0)
-    writer = recorder.Recorder(run, lambda epoch: type(first)(epoch, first.layers), 100, live=False)
+    writer = RunWriter(run, lambda epoch: type(first)(epoch, first.layers), 100, live=False)
     for epoch in range(1, 10):
         writer.epoch(epoch, {})
     kept = run.snapshot_epochs

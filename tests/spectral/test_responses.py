@@ -9,9 +9,9 @@ from gnnviz import spectral
 from gnnviz.analysis import responses
 from gnnviz.figures import frequencies
 from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.inspection.checkpoint import task_of
 from gnnviz.jobs.work import spectra
 from gnnviz.runs import Snapshot
-from gnnviz.training.rebuilt import task_of
 
 NODES = 40
 

@@ -8,7 +8,7 @@ import pytest
 
 import gnnviz
 from gnnviz.errors import RecipeError
-from gnnviz.recipes import MODELS, make_recipe, misfit
+from gnnviz.recipes import MODELS, incompatibility, make_recipe
 from tests.samples import FLOORS, TASK_VARIANTS, easy, sample
 
 SPLITS = ("public", "random", "column", "inductive")
@@ -44,7 +44,7 @@ def test_only_the_impossible_is_refused(task):
             with pytest.raises(RecipeError, match=reason):
                 gnnviz.train(dataset, model, split=split, **TASK_VARIANTS[task])
         else:
-            assert misfit(dataset, make_recipe(dataset, model, split=split, **TASK_VARIANTS[task])) is None
+            assert incompatibility(dataset, make_recipe(dataset, model, split=split, **TASK_VARIANTS[task])) is None
 
 
 @pytest.mark.parametrize(("model", "task", "split"), list(cases()))

@@ -9,14 +9,14 @@ import torch
 import gnnviz
 from gnnviz.graphs import Graph, Part
 from gnnviz.models.network import Network
-from gnnviz.models.sparse import SparseMatrix
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.sparse import SparseMatrix
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.recipe import Inputs, Split
 from gnnviz.tasks.features import Scaler, structure_features
 from gnnviz.tasks.sampling import sample_blocks, sample_rows
 from gnnviz.tasks.splits import fold_parts, link_phases, random_parts
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 from tests.samples import sample
 
 
@@ -75,9 +75,9 @@ def test_blocks_hold_only_real_edges_and_respect_each_fanout():
 def test_a_mini_batch_that_samples_everything_equals_the_full_pass(aggregator, features):
     dataset = sample()
     recipe = make_recipe(dataset, "sage", samples=100, dropout=0, aggregator=aggregator, features=features)
-    view, nodes = View(dataset.graph, recipe, torch.device("cpu")), torch.tensor([7, 3, 7, 50])
-    network = Network(recipe.model, view.features.shape[1], 3)
-    torch.testing.assert_close(view.outputs(network.train(), nodes), view.outputs(network.eval(), nodes))
+    visible, nodes = VisibleGraph(dataset.graph, recipe, torch.device("cpu")), torch.tensor([7, 3, 7, 50])
+    network = Network(recipe.model, visible.features.shape[1], 3)
+    torch.testing.assert_close(visible.outputs(network.train(), nodes), visible.outputs(network.eval(), nodes))
 
 
 def test_structure_features_count_triangles_as_networkx_does():

@@ -6,7 +6,7 @@ import torch
 
 import gnnviz
 from gnnviz.errors import TrainingError
-from gnnviz.models import fused
+from gnnviz.models.ops import fused
 from gnnviz.recipes import MODELS, make_recipe, sizes
 from gnnviz.tasks import make_task
 from gnnviz.tasks.node import NodeClassification

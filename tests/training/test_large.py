@@ -8,13 +8,13 @@ import torch
 
 import gnnviz
 from gnnviz.errors import GnnvizError
+from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.recipes import MODELS, make_recipe, remarks, sizes
 from gnnviz.recipes.models import Sampled
 from gnnviz.runs import Store
 from gnnviz.runs.soundness import check_snapshot
 from gnnviz.tasks import make_task, pairs
 from gnnviz.training import loop, steering
-from gnnviz.training.rebuilt import Rebuilt
 from tests.samples import TASK_VARIANTS, sample
 
 CPU = torch.device("cpu")
@@ -108,7 +108,7 @@ def test_a_large_set_trains_as_a_small_one_does(request):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_trimmed_snapshot_is_part_of_the_whole_and_says_so(large, model):
     run = gnnviz.train(sample(), model, epochs=2)
-    kept, rebuilt = run.snapshot(), Rebuilt(run)
+    kept, rebuilt = run.snapshot(), Checkpoint(run)
     check_snapshot(kept, run.dataset, run.recipe)
     assert 1 < len(kept.rows) < kept.num_nodes == len(kept.output) == 60
     assert f"{len(kept.rows)} of 60 nodes" in kept.note

@@ -27,7 +27,7 @@ def scenes(monkeypatch):
     monkeypatch.setattr(Pool, "compute", InlinePool.compute)
     monkeypatch.setattr(canvas, "show", show)
     monkeypatch.setattr("gnnviz.ui.access.visitor", lambda: "tester")  # an AppTest has no cookies
-    monkeypatch.setattr("gnnviz.training.explain.STEPS", 3)
+    monkeypatch.setattr("gnnviz.inspection.explain.STEPS", 3)
     return shown
 
 

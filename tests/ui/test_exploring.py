@@ -9,8 +9,8 @@ import gnnviz
 from gnnviz.analysis import grouping
 from gnnviz.analysis.what_if import Change
 from gnnviz.graphs import Target, builtin
+from gnnviz.inspection.checkpoint import untrimmed
 from gnnviz.runs import budget
-from gnnviz.training.rebuilt import untrimmed
 from gnnviz.ui import state
 from gnnviz.ui.panels import graph_picker
 from tests.ui.test_inside_pages import visit

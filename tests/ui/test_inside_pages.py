@@ -85,7 +85,7 @@ def test_other_models_weights_are_called_what_they_are(scenes):
 
 
 def test_masks_that_collapse_are_not_called_the_edges_that_mattered(scenes, monkeypatch):
-    monkeypatch.setattr("gnnviz.training.explain.STEPS", 40)
+    monkeypatch.setattr("gnnviz.inspection.explain.STEPS", 40)
     run = gnnviz.train("karate", epochs=1, device="cpu")
     assert "Every mask fell" in visit("inspect", run, ["3"], {"inspect-part": "Why"}, epoch=0)
     assert scenes["explanation"]["title"] == "No explanation found"

@@ -18,7 +18,7 @@ from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.matrices import ENDS, matrix_tables
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source, Text, binary_format, opened_zip
-from gnnviz.graphs.readers.tables import Block, Table, Tables, listed
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, listed
 
 Arrays = dict[str, np.ndarray]
 _EDGES = ("edge_index", "edges", "edge_list", "edgelist")
@@ -204,9 +204,9 @@ def node_table(name: str, arrays: Arrays, count: int | None = None) -> tuple[Tab
             raise GraphError(f"{name}: features must be numbers, not {features.dtype}.")
         names = arrays.get("attr_names", np.empty(0))
         matrix = sp.csr_array(features) if sp.issparse(features) else features.reshape(count, -1)
-        blocks["features"] = Block(matrix, tuple(map(str, names)) if names.shape == matrix.shape[1:] else ())
+        blocks["features"] = FeatureBlock(matrix, tuple(map(str, names)) if names.shape == matrix.shape[1:] else ())
     if labels is not None and labels.ndim == 2 and labels.dtype.kind in "biuf":
-        blocks[key] = Block(labels.astype(np.float64))
+        blocks[key] = FeatureBlock(labels.astype(np.float64))
     elif labels is not None:
         classes = arrays.get("class_names", np.empty(0)).ravel()
         if labels.dtype.kind in "iu" and len(classes) > labels.max(initial=0) and labels.min(initial=0) >= -1:
@@ -215,7 +215,7 @@ def node_table(name: str, arrays: Arrays, count: int | None = None) -> tuple[Tab
     if (names := arrays.get("node_names", np.empty(0))).shape == (count,):
         columns["name"] = array_text(names)
     if (places := arrays.get("pos", np.empty(0))).shape[:1] == (count,) and places.ndim == 2:
-        blocks["pos"] = Block(places)
+        blocks["pos"] = FeatureBlock(places)
     masks = {part: m if m.shape[1] == count else m.T for part, m in masks.items() if count in m.shape and m.ndim == 2}
     splits: list[str] = []
     if len({values.shape for values in masks.values()}) == 1:

@@ -20,7 +20,7 @@ from gnnviz.graphs.readers.records import Records, table_of_columns
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.sorting import sort_files
 from gnnviz.graphs.readers.source import Source, is_data
-from gnnviz.graphs.readers.tables import Block, Table, Tables, distinct_names
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, distinct_names
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -135,7 +135,7 @@ def read_matrix(
     if len(nodes.columns["id"].unique()) < len(nodes):
         raise GraphError("Two rows of the matrix have the same id. Give each its own.")
     if features is not None:
-        blocks["x"] = Block(features.reshape(-1, 1) if features.ndim == 1 else features)
+        blocks["x"] = FeatureBlock(features.reshape(-1, 1) if features.ndim == 1 else features)
     for what, values in (("features", features), ("labels", labels)):
         if values is not None and (rows := np.shape(values)[0]) != len(nodes):
             raise GraphError(f"The graph has {len(nodes):,} nodes, but the {what} have {rows:,} rows.")

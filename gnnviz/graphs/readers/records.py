@@ -12,7 +12,7 @@ from gnnviz.errors import GraphError
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import array_text, as_text, texts
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Block, Table, Tables, counted, distinct_names
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, counted, distinct_names
 from gnnviz.graphs.readers.vectors import block_of_lists
 
 LAYOUT = ("layout x", "layout y")  # the columns that hold a file's own drawing, y upwards
@@ -37,7 +37,7 @@ def _scalar(value: Any) -> Any:
     return value.item() if getattr(value, "ndim", None) == 0 and not isinstance(value, np.floating) else value
 
 
-def _block(name: str, heading: str, column: Sequence[Any]) -> Block | None:
+def _block(name: str, heading: str, column: Sequence[Any]) -> FeatureBlock | None:
     def is_vector(value: Any) -> bool:
         return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
 

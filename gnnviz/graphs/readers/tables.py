@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class FeatureBlock:
     """Many features that are chosen or left out as one, such as a bag of words."""
 
     matrix: Any  # (rows, features), ndarray or csr_array
@@ -34,7 +34,7 @@ class Table:
     columns: dict[str, pa.Array]  # text, "" where empty
     lines: np.ndarray  # (rows,): where each row is in the file
     unit: str = "line"  # what ``lines`` counts
-    blocks: dict[str, Block] = field(default_factory=dict)
+    blocks: dict[str, FeatureBlock] = field(default_factory=dict)
     id: str | None = None  # the id column, where the format fixes it
     header: bool = True
     delimiter: str | None = None  # None unless a person or a spreadsheet wrote the table

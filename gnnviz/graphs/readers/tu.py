@@ -14,7 +14,7 @@ from gnnviz.graphs.readers.grid import Grid, split_text
 from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source, decode
-from gnnviz.graphs.readers.tables import Block, Table, Tables, listed
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, listed
 
 
 def edge_file(sources: Sequence[Source]) -> Source | None:
@@ -62,7 +62,7 @@ def read_tu(edges: Source, sources: Sequence[Source]) -> Tables:
     columns: dict[str, pa.Array] = {"id": array_text(np.arange(1, count + 1)), "graph": array_text(membership)}
     blocks, categories = {}, []
     if "node_attributes" in files:
-        blocks["attribute"] = Block(_numbers(grid("node_attributes"), count, "nodes"))
+        blocks["attribute"] = FeatureBlock(_numbers(grid("node_attributes"), count, "nodes"))
     if "node_labels" in files:
         for place, labels in enumerate(_numbers(grid("node_labels"), count, "nodes").T):
             categories.append(f"node label {place + 1}" if place else "node label")

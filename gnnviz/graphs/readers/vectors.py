@@ -15,7 +15,7 @@ import scipy.sparse as sp
 from gnnviz.errors import GraphError
 from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.cells import NUMBER, array_text, decimal_mark, empty, matches, numbers, texts
-from gnnviz.graphs.readers.tables import Block, Table, free_name
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, free_name
 
 RUN = 50  # this many numbered columns are one block
 _VALUE = rf"(?:{NUMBER}|nan)"
@@ -24,7 +24,7 @@ _PAIRS = rf"^([0-9]{{1,9}}:{_VALUE}( [0-9]{{1,9}}:{_VALUE})*)?$"
 _VECTOR_NAMES = frozenset(["x", "pos", "feature", "features", "feat", "embedding", "embeddings", "vector"])
 
 
-def block_of_lists(name: str, heading: str, rows: Sequence[np.ndarray | None]) -> Block | None:
+def block_of_lists(name: str, heading: str, rows: Sequence[np.ndarray | None]) -> FeatureBlock | None:
     """Lists of one length are vectors. Whole numbers in lists of many lengths say which features a node has."""
     present = [row for row in rows if row is not None]
     if not present or any(row.ndim != 1 for row in present):
@@ -36,7 +36,7 @@ def block_of_lists(name: str, heading: str, rows: Sequence[np.ndarray | None]) -
         limits.check(name, len(rows) * max(lengths), "cells")
         matrix = np.full((len(rows), max(lengths)), np.nan)
         matrix[[row is not None and len(row) > 0 for row in rows]] = flat.reshape(-1, max(lengths))
-        return Block(matrix)
+        return FeatureBlock(matrix)
     if not _are_indices(flat):
         odd = next(place for place, row in enumerate(rows) if row is not None and len(row) != len(present[0]))
         raise GraphError(
@@ -45,14 +45,14 @@ def block_of_lists(name: str, heading: str, rows: Sequence[np.ndarray | None]) -
     limits.check(name, int(flat.max()) + 1, "features")
     owners = np.repeat(np.arange(len(rows)), [0 if row is None else len(row) for row in rows])
     marks = sp.csr_array((np.ones(len(flat)), (owners, flat.astype(np.int64))), shape=(len(rows), int(flat.max()) + 1))
-    return Block(marks.sign())
+    return FeatureBlock(marks.sign())
 
 
 def _are_indices(values: np.ndarray) -> bool:
     return bool((np.isfinite(values) & (values >= 0) & (values == np.round(values))).all())
 
 
-def block_of_pairs(name: str, cells: pa.Array, names: tuple[str, ...] = ()) -> Block:
+def block_of_pairs(name: str, cells: pa.Array, names: tuple[str, ...] = ()) -> FeatureBlock:
     """Sparse rows written as 'index:value index:value'."""
     if not matches(cells, _PAIRS).all():
         raise GraphError(f"{name}: sparse features must be written as 'index:value index:value'.")
@@ -62,7 +62,7 @@ def block_of_pairs(name: str, cells: pa.Array, names: tuple[str, ...] = ()) -> B
     rows, columns = pc.list_parent_indices(split).to_numpy()[filled][::2], flat[::2].astype(np.int64)
     width = max(len(names), int(columns.max(initial=0)) + 1)
     limits.check(name, width, "features")
-    return Block(sp.csr_array((flat[1::2], (rows, columns)), shape=(len(cells), width)), names)
+    return FeatureBlock(sp.csr_array((flat[1::2], (rows, columns)), shape=(len(cells), width)), names)
 
 
 def with_blocks(table: Table, decimal: str | None = None) -> Table:
@@ -85,7 +85,7 @@ def with_blocks(table: Table, decimal: str | None = None) -> Table:
         names = tuple(run[place] for place in numeric)
         if len(names) >= RUN:
             heading = f"{names[0]} to {names[-1]}" if stem else "features"
-            blocks[free_name(heading, table.names)] = Block(values.reshape(len(run), -1)[numeric].T, names)
+            blocks[free_name(heading, table.names)] = FeatureBlock(values.reshape(len(run), -1)[numeric].T, names)
             for name in names:
                 del columns[name]
 
@@ -107,7 +107,7 @@ def with_blocks(table: Table, decimal: str | None = None) -> Table:
     return replace(table, columns=_with_split(columns), blocks=blocks)
 
 
-def _block_of_text(name: str, heading: str, cells: pa.Array) -> Block | None:
+def _block_of_text(name: str, heading: str, cells: pa.Array) -> FeatureBlock | None:
     first = next((cell for cell in cells[:100].to_pylist() if cell), "")
     named = words.plain(heading) in _VECTOR_NAMES
     if named and ":" in first and matches(cells, _PAIRS).all():

@@ -25,7 +25,7 @@ def inputs(progress: Progress, run: str) -> Arrays:
         graph = opened.dataset.graph
         features = sp.eye_array(graph.num_nodes, format="csr") if graph.features is None else graph.features
     else:
-        from gnnviz.training.rebuilt import task_of
+        from gnnviz.inspection.checkpoint import task_of
 
         features = task_of(opened).shown.features
     if min(features.shape) > INPUT_WIDTH:

@@ -15,15 +15,15 @@ from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
 from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
+from gnnviz.heartbeat import listening
+from gnnviz.inspection import computation_graph
+from gnnviz.inspection import explain as explaining
+from gnnviz.inspection.checkpoint import Checkpoint, every_fold, predicting_folds
 from gnnviz.jobs.work import Progress
-from gnnviz.models.pulse import listening
 from gnnviz.runs import Store
 from gnnviz.tasks.graph import GraphClassification
 from gnnviz.tasks.link import likeliest_missing
-from gnnviz.tasks.view import View
-from gnnviz.training import explain as explaining
-from gnnviz.training import unroll as unrolling
-from gnnviz.training.rebuilt import Rebuilt, every_fold, predicting_folds
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 def warm(progress: Progress, server: str) -> Arrays:
@@ -34,7 +34,7 @@ def warm(progress: Progress, server: str) -> Arrays:
 def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -> Arrays:
     """For ``Snapshot.from_arrays``: the layers at these nodes, which a large graph's stored snapshots may lack."""
     with listening(lambda share, doing: progress(share or 0, doing or "Working out the layers")):
-        found = Rebuilt(Store().open(run), epoch).snapshot(np.unique(rows))
+        found = Checkpoint(Store().open(run), epoch).snapshot(np.unique(rows))
     layers = replace(found, output=None, pooled=None, parameters={}, other_folds={}, rounded=False)
     changing, fixed = layers.to_arrays(exact=True)
     return changing | fixed
@@ -44,19 +44,19 @@ def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -
 def links(progress: Progress, run: str, epoch: int | None) -> Arrays:
     """The likeliest missing links, found as those of the run's result were."""
     with listening(lambda share, doing: progress(share or 0, "Looking for missing links")):
-        model = Rebuilt(Store().open(run), epoch)
-        return likeliest_missing(model.network, model.view_of(model.run.dataset.graph))
+        model = Checkpoint(Store().open(run), epoch)
+        return likeliest_missing(model.network, model.visible_graph(model.run.dataset.graph))
 
 
-def _predictors(run: str, epoch: int | None, node: int) -> list[Rebuilt]:
+def _predictors(run: str, epoch: int | None, node: int) -> list[Checkpoint]:
     opened = Store().open(run)
-    return [Rebuilt(opened, epoch, fold) for fold in predicting_folds(opened, node)]
+    return [Checkpoint(opened, epoch, fold) for fold in predicting_folds(opened, node)]
 
 
 def unroll(progress: Progress, run: str, epoch: int | None, node: int, sample: int | None) -> Arrays:
     """The ``tree`` of the first of the ``folds`` that predict at the node, with their mean outcome."""
     models = _predictors(run, epoch, node)
-    trees = [unrolling.unroll(model, node, sample) for model in models]
+    trees = [computation_graph.unroll(model, node, sample) for model in models]
     tree = trees[0] | {"outcome": np.mean([each["outcome"] for each in trees], axis=0).tolist()}
     return {"tree": files.json_array(tree), "folds": np.array([model.fold for model in models])}
 
@@ -73,17 +73,17 @@ def what_if(progress: Progress, run: str, epoch: int | None, changes: list[list[
     opened, made = Store().open(run), [Change(*change) for change in changes]
     models, dataset = every_fold(opened, epoch), opened.dataset
 
-    def outcome(model: Rebuilt, view: View) -> np.ndarray:
-        return model.outcome(view.outputs(model.network), view).numpy()
+    def outcome(model: Checkpoint, visible: VisibleGraph) -> np.ndarray:
+        return model.outcome(visible.outputs(model.network), visible).numpy()
 
     # A run on links takes its snapshots without the held-out edges, and this is about the whole graph.
     before = np.stack(
-        [outcome(model, model.view if dataset.many else model.view_of(dataset.graph)) for model in models]
+        [outcome(model, model.visible if dataset.many else model.visible_graph(dataset.graph)) for model in models]
     )
     after, edited = before.copy(), changed(dataset.graph, made)
     progress(0.5, "Predicting")
     for fold in {fold for change in made for fold in predicting_folds(opened, change.node)}:
-        after[fold] = outcome(models[fold], models[fold].view_of(edited))
+        after[fold] = outcome(models[fold], models[fold].visible_graph(edited))
     if not np.isfinite(after).all():
         raise TrainingError(
             "With these changes the network's numbers overflow. Undo the last, and try a smaller value."

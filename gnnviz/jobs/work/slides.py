@@ -9,15 +9,15 @@ import torch
 
 from gnnviz import files
 from gnnviz.files import Arrays
+from gnnviz.inspection.checkpoint import Checkpoint
+from gnnviz.inspection.computation_graph import unroll
 from gnnviz.jobs.work import Progress
 from gnnviz.runs import Store
-from gnnviz.training.rebuilt import Rebuilt
-from gnnviz.training.unroll import unroll
 
 _DRAWN = ("node", "layer", "parent", "size", "omitted")
 
 
-def _tree(model: Rebuilt, node: int, sample: int | None = None) -> list[dict[str, Any]]:
+def _tree(model: Checkpoint, node: int, sample: int | None = None) -> list[dict[str, Any]]:
     return [{name: place.get(name) for name in _DRAWN} for place in unroll(model, node, sample)["places"]]
 
 
@@ -27,19 +27,19 @@ def renumbered(progress: Progress, run: str, numberings: int) -> Arrays:
 
     ``orders[i]`` is the old row of each new one. ``outputs[i]`` and ``trees[i]`` go by the new rows.
     """
-    model = Rebuilt(Store().open(run))
+    model = Checkpoint(Store().open(run))
     graph, rng = model.run.dataset.graph, np.random.default_rng(0)
     orders = [np.arange(graph.num_nodes), *(rng.permutation(graph.num_nodes) for _ in range(numberings - 1))]
     outputs, trees = [], []
     for done, order in enumerate(orders):
         progress(done / numberings, "Renumbering the nodes")
-        model.view = model.view_of(graph.subgraph(order))
-        outputs.append(model.outcome(model.view.outputs(model.network)).numpy())
+        model.visible = model.visible_graph(graph.subgraph(order))
+        outputs.append(model.outcome(model.visible.outputs(model.network)).numpy())
         trees.append([_tree(model, node) for node in range(graph.num_nodes)])
     return {"orders": np.array(orders), "outputs": np.array(outputs), "trees": files.json_array(trees)}
 
 
 def sampled(progress: Progress, run: str, node: int, draws: int) -> Arrays:
     """A node's computation graph with its neighbours drawn as in training, from the seeds 0, 1, 2 and so on."""
-    model = Rebuilt(Store().open(run))
+    model = Checkpoint(Store().open(run))
     return {"trees": files.json_array([_tree(model, node, seed) for seed in range(draws)])}

@@ -30,7 +30,7 @@ def operator(progress: Progress, run: str) -> Arrays:
         raise StoreError(f"The run {run} has no snapshots.")
     if snapshot.rows is not None:
         progress(0, "Rebuilding the model's operator")
-        from gnnviz.training.rebuilt import untrimmed
+        from gnnviz.inspection.checkpoint import untrimmed
 
         snapshot = untrimmed(Store().open(run), snapshot)
     return responses.operator_factors(snapshot, progress).to_arrays()
@@ -47,7 +47,7 @@ def response(progress: Progress, run: str, epoch: int, layer: int) -> Arrays:
 def probe(progress: Progress, run: str) -> Arrays:
     """The run's task is set up again, as only it knows which edges were visible and how the features were scaled."""
     progress(0.1, "Rebuilding the model's input")
-    from gnnviz.training.rebuilt import task_of  # here, since the other jobs need not wait for torch
+    from gnnviz.inspection.checkpoint import task_of  # here, since the other jobs need not wait for torch
 
     shown = task_of(Store().open(run)).shown
     return responses.Probe.arrays(shown.structure.adjacency, shown.features)

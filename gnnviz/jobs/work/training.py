@@ -7,10 +7,12 @@ from pathlib import Path
 import torch
 
 from gnnviz.files import Arrays
+from gnnviz.heartbeat import listening
+from gnnviz.inspection import prediction
+from gnnviz.inspection.script_data import script_arrays
 from gnnviz.jobs.work import Progress
-from gnnviz.models.pulse import listening
 from gnnviz.runs import Run, Store
-from gnnviz.training import loop, portable, trained
+from gnnviz.training import loop
 
 _THREADS = torch.get_num_threads()
 
@@ -23,8 +25,8 @@ def train(progress: Progress, folder: str, device: str, live: bool, threads: int
 
 def script_data(progress: Progress, run: str) -> Arrays:
     with listening(lambda share, doing: progress(share or 0, "Preparing the script's data")):
-        return portable.script_data(Store().open(run))
+        return script_arrays(Store().open(run))
 
 
 def predict(progress: Progress, run: str, dataset: str) -> Arrays:
-    return trained.predict(Store().open(run), Store().dataset(dataset))
+    return prediction.predict(Store().open(run), Store().dataset(dataset))

@@ -235,7 +235,7 @@ def ranking(run: Run, snapshot: Snapshot, own: Weights, choice: Choice, height: 
 
 def course(run: Run, snapshot: Snapshot, own: Weights, choice: Choice, height: str) -> None:
     sources = own.edges[0, figures.ranked(own, choice.head, choice.sieve)]
-    epochs, raw, relative = attention.course(run, choice.layer, choice.head, int(own.edges[1, 0]), sources)
+    epochs, raw, relative = attention.weights_by_epoch(run, choice.layer, choice.head, int(own.edges[1, 0]), sources)
     values, title = (relative, "× uniform") if choice.sieve.relative else (raw, figures.NAMES[own.kind])
     names = run.dataset.graph.shown_names[sources[:_COURSES]].tolist()
     canvas.show(figures.course_chart(names, epochs, values, title, snapshot.epoch), "course", height)

@@ -9,8 +9,8 @@ import streamlit as st
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import MODELS, TASKS, Recipe, make_recipe, misfit, remarks
-from gnnviz.recipes.fit import split_columns
+from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks
+from gnnviz.recipes.compatibility import split_columns
 from gnnviz.recipes.presets import default_task, setting_names
 from gnnviz.ui import actions, forms, state, text
 
@@ -30,8 +30,8 @@ def _objection(dataset: Dataset, name: str, value: Any) -> str | None:
 
     Size is no objection, because other settings can make up for it. The page says which.
     """
-    reason = misfit(dataset, draft(dataset, **{name: value}), here=False)
-    return None if reason is None or reason == misfit(dataset, draft(dataset), here=False) else reason
+    reason = incompatibility(dataset, draft(dataset, **{name: value}), here=False)
+    return None if reason is None or reason == incompatibility(dataset, draft(dataset), here=False) else reason
 
 
 def _change(dataset: Dataset, **fields: Any) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import Recipe, misfit
+from gnnviz.recipes import Recipe, incompatibility
 from gnnviz.runs import Control, Run, Store
 from gnnviz.runs.scores import format_score
 from gnnviz.runs.summary import Summary, summarise
@@ -57,7 +57,7 @@ def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train", then: s
         if then:
             state.go(then)
 
-    reason = misfit(dataset, recipe)
+    reason = incompatibility(dataset, recipe)
     look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:", "help": reason and text.plain(reason)}
     actions.button(label, train, "train", disabled=reason is not None, **look)
 

@@ -12,7 +12,7 @@ import streamlit as st
 
 from gnnviz.graphs import Dataset, saved
 from gnnviz.graphs.named import is_reserved
-from gnnviz.recipes import make_recipe, misfit
+from gnnviz.recipes import incompatibility, make_recipe
 from gnnviz.runs import Store
 from gnnviz.ui import access, actions, downloads, state, text
 from gnnviz.ui.panels import run_controls
@@ -105,13 +105,13 @@ def _ask_to_replace(dataset: Dataset) -> None:
 
 
 def train(dataset: Dataset, name: str, **settings: Any) -> None:
-    """Start the visitor's model on this graph, saved or not, and go and watch. The Train page explains a misfit."""
+    """Start the visitor's model on this graph, saved or not, and go and watch. The Train page says why it can't start."""
     dataset = replace(dataset, name=name.strip() or dataset.name)
     _use(dataset.name if _is_saved(dataset) else state.STORED + Store().keep(dataset))
     current = state.session()
     current.settings = settings
     recipe = make_recipe(dataset, current.model, **settings)
-    if misfit(dataset, recipe) is None:
+    if incompatibility(dataset, recipe) is None:
         run_controls.start(dataset, recipe)
     state.go("train")
 

@@ -8,7 +8,7 @@ from gnnviz.analysis import folds
 from gnnviz.analysis.predictions import prediction_table, run_predictions
 from gnnviz.figures import run_scenes
 from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
-from gnnviz.recipes.fit import transfer_misfit
+from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run, Store
 from gnnviz.ui import downloads, state, text, work
 from gnnviz.ui.panels import graph_picker, graph_view
@@ -28,7 +28,7 @@ def predictions(run: Run) -> None:
         else:
             if (other := graph_picker.named(name)) is None:
                 return
-            if reason := transfer_misfit(run.dataset, run.recipe, other):
+            if reason := transfer_incompatibility(run.dataset, run.recipe, other):
                 text.info(reason)
                 return
             found = work.result("training.predict", "Predict", run=run.id, dataset=Store().keep(other))

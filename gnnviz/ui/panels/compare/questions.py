@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gnnviz import studies
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import MODELS, TASKS, Recipe, misfit
+from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, ranges, search
 from gnnviz.studies.comparison import BASELINE
@@ -102,7 +102,7 @@ def _comparison(dataset: Dataset) -> Callable[[], Plan]:
     unfit = {
         name: why
         for name in TASKS
-        if name != task and (why := misfit(dataset, recipe_form.draft(dataset, model=BASELINE, task=name)))
+        if name != task and (why := incompatibility(dataset, recipe_form.draft(dataset, model=BASELINE, task=name)))
     }
     labels = {name: kind.label for name, kind in TASKS.items()}
     forms.select(
@@ -121,7 +121,7 @@ def _comparison(dataset: Dataset) -> Callable[[], Plan]:
     fitting = {
         name: kind.label
         for name, kind in MODELS.items()
-        if name != BASELINE and not misfit(dataset, recipe_form.draft(dataset, model=name))
+        if name != BASELINE and not incompatibility(dataset, recipe_form.draft(dataset, model=name))
     }
     with st.popover("Models and seeds", icon=":material/tune:"), st.container(width=430):
         models = _several("Against the MLP", "comparison-models", fitting, list(MODELS))

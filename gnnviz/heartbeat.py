@@ -1,4 +1,4 @@
-"""How long work shows that it is alive: it calls ``pulse`` between its steps, and whoever listens may raise to end it."""
+"""How long work shows that it is alive: it calls ``heartbeat`` between its steps, and whoever listens may raise to end it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ Listener = Callable[[float | None, str], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-def pulse(share: float | None = None, doing: str = "") -> None:
+def heartbeat(share: float | None = None, doing: str = "") -> None:
     """With ``doing``, a few words on the stage that the work is in, and the ``share`` of it done if that is known."""
     if listener := _listener.get():
         listener(share, doing)

@@ -17,8 +17,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from gnnviz.models import fused
-from gnnviz.models.pulse import pulse
+from gnnviz.heartbeat import heartbeat
+from gnnviz.models.ops import fused
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks are implicitly disabled)")
 
@@ -64,7 +64,7 @@ class Pattern:
         if kernels := fused.kernels_for(dense):
             return kernels.product(self.offsets, self.columns, weights, dense[:, None])[:, 0]
         if dense.is_cpu:  # where one product can take seconds
-            pulse()
+            heartbeat()
         return torch.embedding_bag(dense, self.columns, self.offsets, False, 0, False, weights, True)[0]
 
     def sampled_product(self, left: Tensor, right: Tensor) -> Tensor:

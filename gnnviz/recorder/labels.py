@@ -81,7 +81,7 @@ def parts_of(data: Data, dataset: Dataset) -> np.ndarray:
     return parts * dataset.target.known
 
 
-class Marker:
+class Scorer:
     """Scores the first of a model's outputs that has the shape of the labels. Where none has, the task is ``embed``."""
 
     def __init__(self, dataset: Dataset, parts: np.ndarray, outputs: Sequence[np.ndarray], task: str | None) -> None:

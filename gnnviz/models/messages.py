@@ -14,23 +14,23 @@ import torch
 from torch import Tensor
 
 from gnnviz.models.cheb import ChebLayer
-from gnnviz.models.edges import Edges
 from gnnviz.models.gat import GatLayer
 from gnnviz.models.gcn import GcnLayer
 from gnnviz.models.gin import GinLayer
 from gnnviz.models.layer import Layer
 from gnnviz.models.mlp import MlpLayer
 from gnnviz.models.monet import MonetLayer
+from gnnviz.models.ops.edges import Edges
+from gnnviz.models.ops.sparse import SparseMatrix, States
+from gnnviz.models.ops.structure import Structure
 from gnnviz.models.sage import MaxPool, SageLayer
-from gnnviz.models.sparse import SparseMatrix, States
 from gnnviz.models.spectral import SpectralLayer
-from gnnviz.models.structure import Structure
 
 Step = tuple[str, Tensor]
 
 
 @dataclass(frozen=True)
-class Passage:
+class NodeMessages:
     formula: str  # of the message from u to v
     sources: Tensor  # (messages,)
     weights: Tensor | None  # (messages,), where a message has a number to its name
@@ -41,11 +41,11 @@ class Passage:
     steps: list[Step] = field(default_factory=list)
 
 
-AtNode = Callable[[int], Passage]
+AtNode = Callable[[int], NodeMessages]
 
 
 @singledispatch
-def passages(layer: Layer, x: States, graph: Structure) -> AtNode:
+def written_messages(layer: Layer, x: States, graph: Structure) -> AtNode:
     """The layer's work on this input, as a function of the receiving node."""
     raise NotImplementedError(type(layer).__name__)
 
@@ -60,11 +60,11 @@ def _into(edges: Edges, node: int) -> tuple[Tensor, slice]:
     return edges.source[span].long(), span
 
 
-def _weighted(formula: str, sources: Tensor, weights: Tensor, z: Tensor, steps: list[Step]) -> Passage:
-    return Passage(formula, sources, weights, weights[:, None] * z[sources], steps=steps)
+def _weighted(formula: str, sources: Tensor, weights: Tensor, z: Tensor, steps: list[Step]) -> NodeMessages:
+    return NodeMessages(formula, sources, weights, weights[:, None] * z[sources], steps=steps)
 
 
-@passages.register
+@written_messages.register
 def _gcn(layer: GcnLayer, x: States, graph: Structure) -> AtNode:
     z, own = x @ layer.weight, {}
     if layer.own_weight is not None:
@@ -79,37 +79,39 @@ def _gcn(layer: GcnLayer, x: States, graph: Structure) -> AtNode:
     )
 
 
-@passages.register
+@written_messages.register
 def _gat(layer: GatLayer, x: States, graph: Structure) -> AtNode:
     edges, z = graph.looped, x @ layer.weight
     attention = edges.softmax(layer.scores(x, z, edges))
 
-    def at(v: int) -> Passage:
+    def at(v: int) -> NodeMessages:
         sources, span = _into(edges, v)
         by_head = attention[span, :, None] * z[sources].view(-1, layer.heads, layer.width)
         heads = "" if layer.heads == 1 else ", mean of heads" if layer.last else ", heads side by side"
         messages = by_head.mean(1) if layer.last else by_head.flatten(1)
-        return Passage("α · h W" + heads, sources, attention[span].mean(1), messages, steps=[("+ bias", layer.bias)])
+        return NodeMessages(
+            "α · h W" + heads, sources, attention[span].mean(1), messages, steps=[("+ bias", layer.bias)]
+        )
 
     return at
 
 
-@passages.register
+@written_messages.register
 def _monet(layer: MonetLayer, x: States, graph: Structure) -> AtNode:
     z, weights = (
         (x @ layer.weight).view(-1, layer.settings.kernels, layer.out_width),
         layer.kernel_weights(graph, graph.looped),
     )
 
-    def at(v: int) -> Passage:
+    def at(v: int) -> NodeMessages:
         sources, span = _into(graph.looped, v)
         messages = (weights[span, :, None] * z[sources]).sum(1)
-        return Passage("Σⱼ wⱼ · h Gⱼ", sources, weights[span].mean(1), messages, steps=[("+ bias", layer.bias)])
+        return NodeMessages("Σⱼ wⱼ · h Gⱼ", sources, weights[span].mean(1), messages, steps=[("+ bias", layer.bias)])
 
     return at
 
 
-@passages.register
+@written_messages.register
 def _sage(layer: SageLayer, x: States, graph: Structure) -> AtNode:
     own, aggregator = x @ layer.own_weight, layer.aggregate
     if aggregator is None:
@@ -123,23 +125,23 @@ def _sage(layer: SageLayer, x: States, graph: Structure) -> AtNode:
     else:
         formula, combined, z = "the LSTM's input gates", "LSTM", x @ aggregator.input_weight + aggregator.bias
 
-    def at(v: int) -> Passage:
+    def at(v: int) -> NodeMessages:
         sources = _row(layer.operator(graph), v)[0]
         steps = [
             ("times W", aggregates[v] @ layer.neighbour_weight),
             ("+ own term h W′", own[v]),
             ("+ bias", layer.bias),
         ]
-        return Passage(formula, sources, None, z[sources], combined, aggregates[v], steps)
+        return NodeMessages(formula, sources, None, z[sources], combined, aggregates[v], steps)
 
     return at
 
 
-@passages.register
+@written_messages.register
 def _gin(layer: GinLayer, x: States, graph: Structure) -> AtNode:
     z = x @ layer.inner_weight
 
-    def at(v: int) -> Passage:
+    def at(v: int) -> NodeMessages:
         (sources, weights), own = _row(layer.operator(graph), v), (1 + layer.epsilon) * z[v]
         hidden = torch.relu(weights @ z[sources] + own + layer.inner_bias)
         inner = [("+ own term (1 + ε) h W₁", own), ("+ inner bias", layer.inner_bias), ("ReLU", hidden)]
@@ -149,17 +151,17 @@ def _gin(layer: GinLayer, x: States, graph: Structure) -> AtNode:
     return at
 
 
-@passages.register
+@written_messages.register
 def _mlp(layer: MlpLayer, x: States, graph: Structure) -> AtNode:
     z = x @ layer.weight
-    return lambda v: Passage("h W", torch.tensor([v]), None, z[[v]], steps=[("+ bias", layer.bias)])
+    return lambda v: NodeMessages("h W", torch.tensor([v]), None, z[[v]], steps=[("+ bias", layer.bias)])
 
 
-@passages.register
+@written_messages.register
 def _cheb(layer: ChebLayer, x: States, graph: Structure) -> AtNode:
     z, scaled = torch.stack([x @ weight for weight in layer.weight], dim=1), layer.operator(graph)
 
-    def at(v: int) -> Passage:
+    def at(v: int) -> NodeMessages:
         # L̃ is symmetric, so row v of T_k(L̃) is T_k(L̃) applied to an impulse at v.
         terms = [(torch.arange(len(z)) == v).float()[:, None]]
         for k in range(layer.settings.order):
@@ -167,12 +169,12 @@ def _cheb(layer: ChebLayer, x: States, graph: Structure) -> AtNode:
         rows = torch.cat(terms, dim=1)
         sources = rows.any(1).nonzero()[:, 0]
         messages = (rows[sources, :, None] * z[sources]).sum(1)
-        return Passage("Σₖ Tₖ[v, u] · h Wₖ", sources, None, messages, steps=[("+ bias", layer.bias)])
+        return NodeMessages("Σₖ Tₖ[v, u] · h Wₖ", sources, None, messages, steps=[("+ bias", layer.bias)])
 
     return at
 
 
-@passages.register
+@written_messages.register
 def _spectral(layer: SpectralLayer, x: States, graph: Structure) -> AtNode:
     z, u, gains = x @ layer.weight, layer.basis(graph)[1], layer.filter(graph)
     everyone = torch.arange(len(z))

@@ -13,10 +13,11 @@ from gnnviz.analysis import attention, folds
 from gnnviz.errors import StoreError
 from gnnviz.figures import charts
 from gnnviz.graphs import Part
+from gnnviz.inspection import explain
+from gnnviz.inspection.checkpoint import task_of, untrimmed
 from gnnviz.jobs.work import inspection as jobs
 from gnnviz.runs import Snapshot, bundle
-from gnnviz.training import explain, trained
-from gnnviz.training.rebuilt import task_of, untrimmed
+from gnnviz.training.weights import load_networks
 from tests.samples import sample
 
 UNLABELLED = 5
@@ -87,7 +88,7 @@ def test_a_graphs_edge_weights_are_those_of_its_fold_and_embeddings_share_one_sp
     run = run if model == "gat" else train(model)
     snapshot, views = run.snapshot(), [fold.whole for fold in task_of(run).folds]
     kind, edges, stored = snapshot.edge_weights(1)
-    for fold, (network, _) in enumerate(trained.load_networks(run)):
+    for fold, (network, _) in enumerate(load_networks(run)):
         with torch.no_grad():
             own = Snapshot(0, views[fold].readings(network)[1])
         inside, node = (

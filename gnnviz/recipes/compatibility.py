@@ -41,21 +41,21 @@ def split_columns(graph: Graph) -> list[str]:
     ]
 
 
-def misfit(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> str | None:
+def incompatibility(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> str | None:
     """Why this recipe can't be trained on this dataset, on the ``device`` ``here`` or else anywhere. ``None`` if it can."""
     if recipe.own:
         return "This run was recorded from a model of your own, so only your script can train it again."
-    checks = (_task_misfits, _split_misfits, _input_misfits, _model_misfits)
+    checks = (_task_faults, _split_faults, _input_faults, _model_faults)
     reasons = (reason for check in checks for reason in check(dataset, recipe))
     return next(reasons, None) or (oversize(dataset, recipe, device) if here else None)
 
 
-def check_fit(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> None:
-    if reason := misfit(dataset, recipe, here=here, device=device):
+def check_compatibility(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> None:
+    if reason := incompatibility(dataset, recipe, here=here, device=device):
         raise RecipeError(reason)
 
 
-def _task_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+def _task_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
     task, target, graph = recipe.task, dataset.target, dataset.graph
     if dataset.many != isinstance(task, GraphTask):
         yield (
@@ -90,7 +90,7 @@ def _task_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
             yield "An embedding compares nodes, so it needs at least two."
 
 
-def _split_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+def _split_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
     split, graph, task = recipe.split, dataset.graph, recipe.task.name
     if split.train_share + split.validation_share > 1 + 1e-9:
         yield "The training and validation shares add up to more than 1. Lower one of them."
@@ -118,7 +118,7 @@ def _split_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
             yield "The split marks no labelled node for training. Mark some, or use a random split."
 
 
-def _input_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+def _input_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
     inputs, graph = recipe.inputs, dataset.graph
     if inputs.features == "given" and graph.features is None:
         yield "This graph has no features of its own. Use ids, structure or eigenvectors as its features."
@@ -143,7 +143,7 @@ def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
     )
 
 
-def _model_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+def _model_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
     model = recipe.model
     if isinstance(model, Spectral) and (dataset.many or recipe.split.split == "inductive"):
         yield (
@@ -154,7 +154,7 @@ def _model_misfits(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
         yield "This graph has no node positions. Take MoNet's pseudo-coordinates from the degrees."
 
 
-def transfer_misfit(trained: Dataset, recipe: Recipe, other: Dataset) -> str | None:
+def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -> str | None:
     """Why a run of this recipe on ``trained`` can't predict on ``other``, or ``None`` if it can."""
     if recipe.own:
         return "Predicting on another graph needs one of gnnviz's models, and this run was recorded from your own."

@@ -19,7 +19,7 @@ from torch_geometric.utils import dropout_edge, to_dense_adj, to_torch_csr_tenso
 import gnnviz
 from gnnviz.exports import script
 from gnnviz.runs import Store, bundle
-from gnnviz.runs.recorder import MOST_SNAPSHOTS
+from gnnviz.runs.writer import MOST_SNAPSHOTS
 from tests.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]

@@ -20,10 +20,11 @@ from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Part
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import OwnModel
-from gnnviz.runs import Run, Snapshot, Store, recorder
-from gnnviz.training import marking
+from gnnviz.recorder import labels
+from gnnviz.recorder.hooks import FORWARD_REMEDY, Observation, device_of, observe, usual_forward
+from gnnviz.runs import Run, Snapshot, Store
+from gnnviz.runs.writer import RunWriter
 from gnnviz.training.device import describe
-from gnnviz.training.observing import FORWARD_REMEDY, Observation, device_of, observe, usual_forward
 from gnnviz.training.steering import Steering
 
 # Snapshots are spaced for this many epochs, until the loop goes past them.
@@ -50,15 +51,15 @@ class Recorder:
     ) -> None:
         if not isinstance(model, nn.Module):
             raise RecipeError(f"The recorder takes the data and then a torch.nn.Module, not {type(model).__name__}.")
-        if task not in (None, *marking.TASKS):
-            raise RecipeError(f"The task of a recording is one of {', '.join(marking.TASKS)}, and not '{task}'.")
+        if task not in (None, *labels.TASKS):
+            raise RecipeError(f"The task of a recording is one of {', '.join(labels.TASKS)}, and not '{task}'.")
         # Hooks would make a compiled model compile again, so the module inside it is the one that is run.
-        self._model, self._layers, data = getattr(model, "_orig_mod", model), list(layers), marking.as_one(data)
+        self._model, self._layers, data = getattr(model, "_orig_mod", model), list(layers), labels.as_one(data)
         if not all(any(layer is module for module in self._model.modules()) for layer in self._layers):
             raise RecipeError("layers must be modules of the model, as in layers=[model.conv1, model.conv2].")
         self._name, self._task, self._forward = name, task, forward or usual_forward(self._model, data)
-        self._dataset = marking.dataset_of(data, name)
-        self._parts = marking.parts_of(data, self._dataset)
+        self._dataset = labels.dataset_of(data, name)
+        self._parts = labels.parts_of(data, self._dataset)
         self._recording: _Recording | None = None
         self._closed = False
         # Running a lazy model would draw its weights, so its run begins with the first epoch.
@@ -110,16 +111,16 @@ class Recorder:
                 f"No layer of the model gave a row for each of the {self._dataset.graph.num_nodes:,} nodes. "
                 "Name the modules that do, as in Recorder(data, model, layers=[model.first, model.second])."
             )
-        marker = marking.Marker(self._dataset, self._parts, first.outputs, self._task)
-        if _snapshot(epoch, first, marker, self._dataset.membership) is None:
+        scorer = labels.Scorer(self._dataset, self._parts, first.outputs, self._task)
+        if _snapshot(epoch, first, scorer, self._dataset.membership) is None:
             raise TrainingError("The model gives NaN or infinite values. Check the features for missing values.")
         model = OwnModel(depth=len(first.layers), layers=first.kinds)
-        run = Store().create(self._dataset, Recipe.model_validate({"model": model, "task": {"name": marker.task}}))
+        run = Store().create(self._dataset, Recipe.model_validate({"model": model, "task": {"name": scorer.task}}))
         if self._name:
             run.rename(self._name)
         files.write_arrays(run.folder / "split.npz", {"parts": self._parts})
-        self._recording, device = _Recording(run, marker, first, epoch), device_of(self._model)
-        run.update(state="running", device=device.type, device_name=describe(device), metric=marker.metric)
+        self._recording, device = _Recording(run, scorer, first, epoch), device_of(self._model)
+        run.update(state="running", device=device.type, device_name=describe(device), metric=scorer.metric)
         atexit.register(self.close)
         return self._recording
 
@@ -155,9 +156,9 @@ def _number(name: str, value: SupportsFloat) -> float:
         raise TrainingError(f"The {name} must be one number, such as the mean over the epoch's batches.") from error
 
 
-def _snapshot(epoch: int, seen: Observation, marker: marking.Marker, membership: np.ndarray | None) -> Snapshot | None:
+def _snapshot(epoch: int, seen: Observation, scorer: labels.Scorer, membership: np.ndarray | None) -> Snapshot | None:
     """``None`` for a model that has diverged, of which there is nothing to draw."""
-    output, pooled = marker.prediction(seen.outputs), None
+    output, pooled = scorer.prediction(seen.outputs), None
     if not seen.finite or (output is not None and not np.isfinite(output).all()):
         return None
     if membership is not None:
@@ -169,13 +170,13 @@ def _snapshot(epoch: int, seen: Observation, marker: marking.Marker, membership:
 class _Recording:
     """A run in the making. Its best epoch is chosen as ``Learner`` chooses one."""
 
-    def __init__(self, run: Run, marker: marking.Marker, first: Observation, epoch: int) -> None:
-        self.run, self._marker, self._first, self._membership = run, marker, first, run.dataset.membership
-        snapshot = _snapshot(epoch, first, marker, self._membership)
+    def __init__(self, run: Run, scorer: labels.Scorer, first: Observation, epoch: int) -> None:
+        self.run, self._scorer, self._first, self._membership = run, scorer, first, run.dataset.membership
+        snapshot = _snapshot(epoch, first, scorer, self._membership)
         assert snapshot is not None
         self._newest = self._best = snapshot
         self._standing, self._done, self._started = (-math.inf, -math.inf), 0, time.monotonic()
-        self._writer = recorder.Recorder(run, lambda epoch: self._newest, _FIRST_EPOCHS, live=True)
+        self._writer = RunWriter(run, lambda epoch: self._newest, _FIRST_EPOCHS, live=True)
         self._steering = Steering(run)
 
     def epoch(self, seen: Observation, given: dict[str, float]) -> bool:
@@ -189,7 +190,7 @@ class _Recording:
                 del readings["attention"], readings["fixed_edges"]
         self._done += 1
         figures = given
-        if snapshot := _snapshot(self._done, seen, self._marker, self._membership):
+        if snapshot := _snapshot(self._done, seen, self._scorer, self._membership):
             self._newest, figures = snapshot, self._figures(snapshot) | given
             standing = figures.get("validation_score", -math.inf), -figures.get("validation_loss", figures["loss"])
             if standing > self._standing:
@@ -199,11 +200,11 @@ class _Recording:
         return self._steering.may_go_on(self._done, self._writer.catch_up)
 
     def _figures(self, snapshot: Snapshot) -> dict[str, float]:
-        train, validation = (self._marker.scores(snapshot.output, part) for part in (Part.TRAIN, Part.VALIDATION))
+        train, validation = (self._scorer.scores(snapshot.output, part) for part in (Part.TRAIN, Part.VALIDATION))
         found = {
-            "train_score": train.get(self._marker.metric),
+            "train_score": train.get(self._scorer.metric),
             "validation_loss": validation.get("loss"),
-            "validation_score": validation.get(self._marker.metric),
+            "validation_score": validation.get(self._scorer.metric),
         }
         return {name: value for name, value in found.items() if value is not None}
 
@@ -217,7 +218,7 @@ class _Recording:
         self._writer.finish(best.epoch)
         files.write_arrays(self.run.folder / "result.npz", {})
         test, validation = (
-            {name: round(score, 6) for name, score in self._marker.scores(best.output, part).items() if name != "loss"}
+            {name: round(score, 6) for name, score in self._scorer.scores(best.output, part).items() if name != "loss"}
             for part in (Part.TEST, Part.VALIDATION)
         )
         self.run.update(
@@ -225,8 +226,8 @@ class _Recording:
             error=error,
             epochs=self._done,
             best_epoch=best.epoch,
-            scores={self._marker.metric: None} | test,
-            validation=validation.get(self._marker.metric),
+            scores={self._scorer.metric: None} | test,
+            validation=validation.get(self._scorer.metric),
             seconds=round(time.monotonic() - self._started, 3),
         )
         files.discard(self.run.folder / "snapshots" / "live.npz")

@@ -12,11 +12,11 @@ from torch import Tensor
 
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
-from gnnviz.models.block import Block
+from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
-from gnnviz.models.pulse import pulse
-from gnnviz.models.sparse import Pattern, SparseMatrix, States, shuffle_rows, spans, take_rows
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.block import Block
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix, States, shuffle_rows, spans, take_rows
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.recipes.models import Mlp, Sampled
 from gnnviz.recipes.recipe import Inputs
@@ -24,7 +24,7 @@ from gnnviz.tasks.features import Scaler, adjacency, raw_features
 from gnnviz.tasks.sampling import sample_blocks
 
 
-class View:
+class VisibleGraph:
     """Without a ``scaler``, this is the training graph, and one is fitted to it."""
 
     def __init__(
@@ -38,11 +38,11 @@ class View:
         model, inputs = recipe.model, recipe.inputs
         self.graph, self.device = graph, device
         raw = raw_features(graph, inputs, membership)
-        pulse()
+        heartbeat()
         self.scaler = scaler or Scaler.fit(raw, inputs)
         self.features = self.scaler.apply(raw, inputs)
         self.x = self._on_device(self.features)
-        pulse()
+        heartbeat()
         matrix = adjacency(graph, inputs, weighted=model.uses_weights, symmetric=not model.uses_direction)
         # A GPU that trains on the whole graph has room to evaluate it at once.
         in_pieces = device.type == "cpu" or model.batch_size > 0
@@ -55,14 +55,14 @@ class View:
         self._alone = isinstance(model, Mlp) and model.batch_size > 0
         self._snapshot_block: tuple[np.ndarray, Tensor, Block] | None = None
 
-    def rescaled(self, raw: Any, inputs: Inputs, scaler: Scaler) -> View:
+    def rescaled(self, raw: Any, inputs: Inputs, scaler: Scaler) -> VisibleGraph:
         """With its ``raw`` features under another scaling. The graph and its operators are shared."""
         other = copy.copy(self)
         other.scaler, other.features = scaler, scaler.apply(raw, inputs)
         other.x = self._on_device(other.features)
         return other
 
-    def members(self, graphs: Tensor) -> View:
+    def members(self, graphs: Tensor) -> VisibleGraph:
         """Some graphs of a set, ascending, for a step of training. The time that it takes is by their size alone."""
         assert self.membership is not None
         firsts, ends = (torch.searchsorted(self.membership, graphs, side=side) for side in ("left", "right"))

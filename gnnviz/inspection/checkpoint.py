@@ -20,9 +20,9 @@ from gnnviz.recipes.models import Mlp, Sampled
 from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
 from gnnviz.tasks.graph import GraphClassification
-from gnnviz.tasks.view import View
+from gnnviz.tasks.visible_graph import VisibleGraph
 from gnnviz.training.device import computing
-from gnnviz.training.trained import load_networks
+from gnnviz.training.weights import load_networks
 
 CPU = torch.device("cpu")
 # On a graph of more nodes, a question about one of them is answered from the part that reaches it.
@@ -53,7 +53,7 @@ def _parameters(run: Run, snapshot: Snapshot, fold: int) -> Arrays:
     return {name: to_numpy(values) for name, values in load_networks(run)[fold][0].state_dict().items()}
 
 
-class Rebuilt:
+class Checkpoint:
     """One network of a run: its only one, or that of a fold."""
 
     def __init__(self, run: Run, epoch: int | None = None, fold: int = 0) -> None:
@@ -61,7 +61,9 @@ class Rebuilt:
             raise StoreError(f"The run {run.id} has no snapshots, because it never began. Train it again.")
         self.run, self.task, self.fold = run, task_of(run), fold
         self._kept = snapshot
-        self.view: View = self.task.folds[fold].whole if isinstance(self.task, GraphClassification) else self.task.shown
+        self.visible: VisibleGraph = (
+            self.task.folds[fold].whole if isinstance(self.task, GraphClassification) else self.task.shown
+        )
         self.network: Network = copy.deepcopy(self.task.networks[0]).eval().requires_grad_(False)
         self.network.load_state_dict(
             {name: torch.tensor(values) for name, values in _parameters(run, snapshot, fold).items()}
@@ -76,9 +78,9 @@ class Rebuilt:
             task.networks = [model.network for model in every_fold(self.run, kept.epoch)]
             return task.snapshot(kept.epoch, rows)
         if rows is not None:
-            layers = self.view.local_readings(self.network, rows)
+            layers = self.visible.local_readings(self.network, rows)
             return replace(kept, layers=layers, rows=rows, sampled_from=kept.num_nodes)
-        last, layers = self.view.readings(self.network)
+        last, layers = self.visible.readings(self.network)
         whole = replace(kept, layers=layers, rows=None, sampled_from=0)
         # A set's predictions come from every fold's network, and this snapshot has only the first.
         if kept.rounded and not self.run.dataset.many:
@@ -91,18 +93,18 @@ class Rebuilt:
         dataset, near = self.run.dataset, isinstance(self.network.settings, Sampled | Mlp)
         return near and not dataset.many and dataset.graph.num_nodes > WHOLE_UP_TO
 
-    def view_of(self, graph: Graph) -> View:
+    def visible_graph(self, graph: Graph) -> VisibleGraph:
         """Another graph on the same nodes, with its features scaled as in training."""
-        return View(graph, self.run.recipe, CPU, self.view.scaler, self.run.dataset.membership)
+        return VisibleGraph(graph, self.run.recipe, CPU, self.visible.scaler, self.run.dataset.membership)
 
-    def outcome(self, last: Tensor, view: View | None = None) -> Tensor:
+    def outcome(self, last: Tensor, visible: VisibleGraph | None = None) -> Tensor:
         """The prediction that follows from the last layer's output, or that output itself if the task makes none."""
-        output = self.task.read_out(self.network, last, view or self.view)
+        output = self.task.read_out(self.network, last, visible or self.visible)
         return last if output is None else output
 
 
-def every_fold(run: Run, epoch: int | None) -> list[Rebuilt]:
-    return [Rebuilt(run, epoch, fold) for fold in range(len(task_of(run).networks))]
+def every_fold(run: Run, epoch: int | None) -> list[Checkpoint]:
+    return [Checkpoint(run, epoch, fold) for fold in range(len(task_of(run).networks))]
 
 
 def predicting_folds(run: Run, node: int) -> list[int]:
@@ -116,4 +118,4 @@ def predicting_folds(run: Run, node: int) -> list[int]:
 
 def untrimmed(run: Run, snapshot: Snapshot) -> Snapshot:
     """One of the run's snapshots, with whatever was left out for its budget worked out again."""
-    return snapshot if run.recipe.own else Rebuilt(run, snapshot.epoch).snapshot()
+    return snapshot if run.recipe.own else Checkpoint(run, snapshot.epoch).snapshot()

@@ -13,12 +13,12 @@ from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.nn import MessagePassing
 
 from gnnviz.files import Arrays
-from gnnviz.models.edges import Edges
-from gnnviz.models.sparse import SparseMatrix, States
-from gnnviz.models.structure import Structure
+from gnnviz.inspection.checkpoint import CPU, Checkpoint
+from gnnviz.models.ops.edges import Edges
+from gnnviz.models.ops.sparse import SparseMatrix, States
+from gnnviz.models.ops.structure import Structure
 from gnnviz.spectral import PropagationKind
 from gnnviz.training.device import computing
-from gnnviz.training.rebuilt import CPU, Rebuilt
 
 STEPS = 100
 # PyG draws its first edge mask the wider, the fewer rows x has. With this many, every edge starts near one half.
@@ -99,7 +99,7 @@ class _Masked(MessagePassing):
     """
 
     def __init__(
-        self, models: list[tuple[Rebuilt, States]], graph: Structure, row: int, on_call: Callable[[], None]
+        self, models: list[tuple[Checkpoint, States]], graph: Structure, row: int, on_call: Callable[[], None]
     ) -> None:
         super().__init__()
         self._models, self._graph, self._row, self._on_call = models, graph, row, on_call
@@ -122,7 +122,10 @@ def _scaled(features: States, factors: Tensor) -> States:
 
 
 def explain(
-    model: Rebuilt, node: int, progress: Callable[[float], None] = lambda done: None, peers: Sequence[Rebuilt] = ()
+    model: Checkpoint,
+    node: int,
+    progress: Callable[[float], None] = lambda done: None,
+    peers: Sequence[Checkpoint] = (),
 ) -> Arrays:
     """The ``edges`` that reach the node with their ``edge_mask``, the ``feature_mask``, and the ``outcomes``.
 
@@ -132,24 +135,24 @@ def explain(
     dataset, calls = model.run.dataset, iter(range(10 * STEPS))
     classifies = model.run.recipe.task.name in ("node", "graph")
     row = node if dataset.membership is None else int(dataset.membership[node])
-    inputs, graph = model.view.x, model.view.structure
+    inputs, graph = model.visible.x, model.visible.structure
     if model.local:
-        row, (_, inputs, graph) = 0, model.view.reaching(node, len(model.network.layers))
+        row, (_, inputs, graph) = 0, model.visible.reaching(node, len(model.network.layers))
     masked = _Masked(
-        [(model, inputs), *((peer, peer.view.x) for peer in peers)],
+        [(model, inputs), *((peer, peer.visible.x) for peer in peers)],
         graph,
         row,
         lambda: progress(min(next(calls) / STEPS, 1)),
     )
     ends = messages(graph)
-    x, gates = torch.ones(_GATE_ROWS, model.view.x.shape[1]), torch.ones(ends.shape[1], requires_grad=True)
+    x, gates = torch.ones(_GATE_ROWS, model.visible.x.shape[1]), torch.ones(ends.shape[1], requires_grad=True)
     whole = masked.gated(x[0], gates)
     uses_edges = whole.requires_grad and ends.size > 0
     # The masks are pulled towards zero with a fixed force, so a prediction in the user's units is first standardised.
     scale = (
         1
         if classifies
-        else 1 / float(model.outcome(model.view.outputs(model.network)).std(0, correction=0).mean() or 1)
+        else 1 / float(model.outcome(model.visible.outputs(model.network)).std(0, correction=0).mean() or 1)
     )
     masked.register_forward_hook(lambda _, __, out: out.clamp(min=1e-12) if classifies else out * scale)
     explainer = Explainer(

@@ -12,9 +12,9 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from gnnviz.models.edges import Edges
-from gnnviz.models.pulse import pulse
-from gnnviz.models.sparse import Pattern, SparseMatrix
+from gnnviz.heartbeat import heartbeat
+from gnnviz.models.ops.edges import Edges
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix
 from gnnviz.recipes import sizes
 from gnnviz.spectral import PropagationKind, propagation
 from gnnviz.spectral.operators import is_symmetric
@@ -101,7 +101,7 @@ class Structure:
             return work(self.looped if looped else self.edges)
 
         def piece(first: int, end: int) -> Edges:
-            pulse()
+            heartbeat()
             rows = self.adjacency[first:end]
             return Edges(Pattern.of(_looped(rows, first) if looped else rows, self.device), first)
 

@@ -13,11 +13,11 @@ from gnnviz.analysis.what_if import Change
 from gnnviz.figures import inspection as figures
 from gnnviz.figures import scenes
 from gnnviz.graphs import Dataset, Graph, Part, Target
+from gnnviz.inspection import checkpoint, explain, prediction
+from gnnviz.inspection.checkpoint import Checkpoint
+from gnnviz.inspection.computation_graph import unroll
 from gnnviz.jobs.work import inspection as jobs
 from gnnviz.recipes import MODELS
-from gnnviz.training import explain, rebuilt, trained
-from gnnviz.training.rebuilt import Rebuilt
-from gnnviz.training.unroll import unroll
 from tests.samples import TASK_VARIANTS, sample
 
 VARIANTS = [
@@ -47,7 +47,7 @@ def test_the_numbers_shown_for_a_node_reproduce_the_models_output(settings):
     run = train(**settings)
     graph = run.dataset.graph
     for epoch in (0, None):
-        snapshot, tree = run.snapshot(epoch), unroll(Rebuilt(run, epoch), 7)
+        snapshot, tree = run.snapshot(epoch), unroll(Checkpoint(run, epoch), 7)
         np.testing.assert_allclose(tree["outcome"], snapshot.output[7], atol=1e-5)
         for place in (place for place in tree["places"] if "steps" in place):
             table = figures.steps_table(graph, scenes.plain_fill(graph.num_nodes), place)
@@ -63,7 +63,7 @@ def test_the_numbers_shown_for_a_node_reproduce_the_models_output(settings):
 @pytest.mark.parametrize("variant", TASK_VARIANTS)
 def test_every_task_can_be_unrolled_and_explained(variant, few_steps):
     run = train(sample(variant), epochs=2, **TASK_VARIANTS[variant])
-    model, snapshot = Rebuilt(run), run.snapshot()
+    model, snapshot = Checkpoint(run), run.snapshot()
     tree, found = unroll(model, 3), explain.explain(model, 3)
     np.testing.assert_allclose(tree["places"][0]["steps"][-1][1], snapshot.embedding(-1)[3], rtol=1e-4, atol=1e-4)
     np.testing.assert_allclose(found["outcomes"][0], tree["outcome"], rtol=1e-4, atol=1e-4)
@@ -75,7 +75,7 @@ def test_every_task_can_be_unrolled_and_explained(variant, few_steps):
 
 def test_a_regressions_steps_lead_to_the_users_units():
     run = train(sample("regression"))
-    root, seen = unroll(Rebuilt(run), 3)["places"][0], run.dataset.target.values[run.parts == Part.TRAIN]
+    root, seen = unroll(Checkpoint(run), 3)["places"][0], run.dataset.target.values[run.parts == Part.TRAIN]
     (state,), ((times, (scaled,)), (plus, (predicted,))) = root["steps"][-1][1], root["read_out"]
     assert (times, plus) == (f"× {seen.std():,.0f} (spread)", f"+ {seen.mean():,.0f} (mean)")
     assert (scaled, predicted) == pytest.approx((state * seen.std(), run.snapshot().output[3, 0]), rel=1e-5)
@@ -111,7 +111,7 @@ def test_the_links_of_an_epoch_are_those_of_a_run_that_ends_there():
 
 def test_the_sampled_tree_keeps_to_the_fanouts_and_changes_with_the_seed():
     run = train(gnnviz.load("karate"), model="sage", samples="3,2")
-    model, joined = Rebuilt(run), run.dataset.graph.adjacency().toarray()
+    model, joined = Checkpoint(run), run.dataset.graph.adjacency().toarray()
     trees = [unroll(model, 0, seed)["places"] for seed in (0, 0, 1)]
     assert trees[0] == trees[1] and set(trees[0][0]["sources"]) != set(trees[2][0]["sources"])
     for place in (place for place in trees[0] if "steps" in place):
@@ -123,9 +123,9 @@ def test_the_sampled_tree_keeps_to_the_fanouts_and_changes_with_the_seed():
     "settings", [each for each in VARIANTS if each["model"] not in ("cheb", "spectral")], ids=named
 )
 def test_a_nodes_surroundings_give_the_answers_of_the_whole_graph(settings, few_steps, monkeypatch):
-    model = Rebuilt(train(gnnviz.load("communities:nodes=300,degree=3"), epochs=1, **settings))
+    model = Checkpoint(train(gnnviz.load("communities:nodes=300,degree=3"), epochs=1, **settings))
     tree, found = unroll(model, 7), explain.explain(model, 7)
-    monkeypatch.setattr(rebuilt, "WHOLE_UP_TO", 100)
+    monkeypatch.setattr(checkpoint, "WHOLE_UP_TO", 100)
     near_tree, near = unroll(model, 7), explain.explain(model, 7)
     assert model.local and tree["places"][0]["sources"] == near_tree["places"][0]["sources"]
     np.testing.assert_allclose([near_tree["outcome"], near["outcomes"][0]], [tree["outcome"]] * 2, atol=1e-5)
@@ -135,13 +135,13 @@ def test_a_nodes_surroundings_give_the_answers_of_the_whole_graph(settings, few_
 @pytest.mark.parametrize("name", ["sage", "gcn", "gat", "monet", "gin"])
 def test_a_sample_of_everyone_is_the_whole_computation(name):
     run = train(gnnviz.load("karate"), model=name, samples="50")
-    np.testing.assert_allclose(unroll(Rebuilt(run), 33, 0)["outcome"], run.snapshot().output[33], atol=1e-5)
+    np.testing.assert_allclose(unroll(Checkpoint(run), 33, 0)["outcome"], run.snapshot().output[33], atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["gcn", "gat"])
 def test_an_edge_mask_acts_as_on_pygs_own_layer(name):
-    model = Rebuilt(train(model=name, depth=1))
-    layer, x, structure = model.network.layers[0], model.view.x, model.view.structure
+    model = Checkpoint(train(model=name, depth=1))
+    layer, x, structure = model.network.layers[0], model.visible.x, model.visible.structure
     ends = torch.from_numpy(explain.messages(structure))
     gates = torch.rand(ends.shape[1], generator=torch.Generator().manual_seed(0))
     theirs = (GCNConv if name == "gcn" else GATConv)(*layer.weight.shape).requires_grad_(False)
@@ -156,7 +156,7 @@ def test_an_edge_mask_acts_as_on_pygs_own_layer(name):
 
 def test_the_explanation_finds_the_reliable_informant():
     run = train(gnnviz.load("informants"), model="gat", epochs=100)
-    graph, model = run.dataset.graph, Rebuilt(run)
+    graph, model = run.dataset.graph, Checkpoint(run)
     reliable, shows = graph.columns["reliable"] == "yes", graph.columns["shows"]
     misled = np.flatnonzero(~reliable & (shows != graph.target.labels()))[:5]
     found = [explain.explain(model, node) for node in misled]
@@ -169,7 +169,7 @@ def test_the_explanation_finds_the_reliable_informant():
 @pytest.mark.parametrize("settings", VARIANTS[2:8] + VARIANTS[-2:], ids=named)
 def test_each_model_is_explained_by_its_features_and_by_edges_where_it_has_them(settings, few_steps):
     run = train(epochs=2, **settings)
-    found = explain.explain(Rebuilt(run), 7)
+    found = explain.explain(Checkpoint(run), 7)
     np.testing.assert_allclose(found["outcomes"][0], run.snapshot().output[7], atol=1e-5)
     assert found["feature_mask"].any()
     assert (len(found["edge_mask"]) == 0) == (named(settings) in ("mlp", "spectral", "sage-lstm"))
@@ -178,7 +178,7 @@ def test_each_model_is_explained_by_its_features_and_by_edges_where_it_has_them(
 def test_a_node_without_edges_is_unrolled_and_explained():
     graph = Graph(ids=range(12), edges=[], features=np.eye(12), target=Target.of_labels("kind", "ab" * 6))
     run = train(Dataset("lone", graph), model="sage")
-    model = Rebuilt(run)
+    model = Checkpoint(run)
     np.testing.assert_allclose(unroll(model, 0, 0)["outcome"], run.snapshot().output[0], atol=1e-5)
     assert explain.explain(model, 0)["edges"].shape == (2, 0)
 
@@ -193,7 +193,9 @@ def test_what_if_is_the_trained_model_on_the_changed_graph():
     features[40, 0] = 5
     by_hand = replace(graph, edges=np.c_[graph.edges[:, 1:], [0, 90]], features=features)
     np.testing.assert_allclose(found["before"], run.snapshot().output, atol=1e-6)
-    np.testing.assert_allclose(found["after"], trained.predict(run, Dataset("changed", by_hand))["output"], atol=1e-6)
+    np.testing.assert_allclose(
+        found["after"], prediction.predict(run, Dataset("changed", by_hand))["output"], atol=1e-6
+    )
     reached = {low, high, 0, 90, 40, *graph.adjacency()[[40]].indices}
     assert {0, 40, 90} <= set(what_if.shifts(found["before"], found["after"], True)[2]) <= reached
 

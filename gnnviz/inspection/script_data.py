@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from gnnviz.files import Arrays
 from gnnviz.graphs import Part
+from gnnviz.inspection.checkpoint import task_of
 from gnnviz.models.network import to_numpy
 from gnnviz.recipes.models import Cheb, Monet, Spectral
 from gnnviz.runs import Run
@@ -17,20 +18,19 @@ from gnnviz.tasks.embed import Embedding
 from gnnviz.tasks.graph import GraphClassification
 from gnnviz.tasks.link import LinkPrediction
 from gnnviz.tasks.supervised import SupervisedNodes
-from gnnviz.tasks.view import View
-from gnnviz.training.rebuilt import task_of
+from gnnviz.tasks.visible_graph import VisibleGraph
 
 _PHASES = {Part.TRAIN: "train", Part.VALIDATION: "val", Part.TEST: "test"}
 
-Groups = dict[str, tuple[View, dict[str, Any]]]
+Groups = dict[str, tuple[VisibleGraph, dict[str, Any]]]
 
 
-def script_data(run: Run) -> Arrays:
+def script_arrays(run: Run) -> Arrays:
     """``<group>/<name>``, where a group is a phase or a fold. What they all have alike is stored once, in ``all``."""
     task = task_of(run)
     groups = {
-        group: _graph(task, view) | {name: np.asarray(to_numpy(values)) for name, values in own.items()}
-        for group, (view, own) in _groups(task).items()
+        group: _graph(task, visible) | {name: np.asarray(to_numpy(values)) for name, values in own.items()}
+        for group, (visible, own) in _groups(task).items()
     }
     first = next(iter(groups.values()))
 
@@ -44,33 +44,33 @@ def script_data(run: Run) -> Arrays:
     return found | {"ids": run.dataset.graph.ids.astype(str)}
 
 
-def _graph(task: Task, view: View) -> Arrays:
+def _graph(task: Task, visible: VisibleGraph) -> Arrays:
     """The attributes of a PyG ``Data``. Edges are in order of target."""
-    matrix, model, whole = view.structure.adjacency.tocoo(), task.recipe.model, task.dataset.graph
+    matrix, model, whole = visible.structure.adjacency.tocoo(), task.recipe.model, task.dataset.graph
     arrays = {"edge_index": np.stack([matrix.col, matrix.row]).astype(np.int64)}
     if whole.weights is not None and model.uses_weights and task.recipe.inputs.edge_weights != "ignore":
         arrays["edge_weight"] = matrix.data.astype(np.float32)
     if task.recipe.inputs.features == "learned":
-        arrays["x"] = np.arange(view.graph.num_nodes)
-    elif sp.issparse(view.features):
-        x = view.features.tocoo()
+        arrays["x"] = np.arange(visible.graph.num_nodes)
+    elif sp.issparse(visible.features):
+        x = visible.features.tocoo()
         arrays |= {
             "x_places": np.stack([x.row, x.col]).astype(np.int64),
             "x_values": x.data,
             "x_shape": np.array(x.shape),
         }
     else:
-        arrays["x"] = view.features
-    if view.graph.num_nodes < whole.num_nodes:
-        arrays["n_id"] = np.array([whole.index[node] for node in view.graph.ids])
+        arrays["x"] = visible.features
+    if visible.graph.num_nodes < whole.num_nodes:
+        arrays["n_id"] = np.array([whole.index[node] for node in visible.graph.ids])
     layer = task.networks[0].layers[0]
     if isinstance(model, Cheb) and model.lambda_max == "computed":
-        arrays["lambda_max"] = np.array(layer.lambda_max(view.structure), dtype=np.float32)
+        arrays["lambda_max"] = np.array(layer.lambda_max(visible.structure), dtype=np.float32)
     if isinstance(model, Spectral):
-        _, arrays["eigenvectors"], splines = map(to_numpy, layer.basis(view.structure))
+        _, arrays["eigenvectors"], splines = map(to_numpy, layer.basis(visible.structure))
         arrays |= {"splines": splines} if model.gains == "smooth" else {}
     if isinstance(model, Monet) and model.coordinates == "positions":
-        arrays["pos"] = np.asarray(view.graph.positions, dtype=np.float32)
+        arrays["pos"] = np.asarray(visible.graph.positions, dtype=np.float32)
     return arrays
 
 
@@ -78,16 +78,17 @@ def _groups(task: Task) -> Groups:
     """A phase with nothing to score is left out."""
     if isinstance(task, SupervisedNodes):
         return {
-            _PHASES[part]: (phase.view, {"nodes": phase.nodes, "y": phase.truth}) for part, phase in task.phases.items()
+            _PHASES[part]: (phase.visible, {"nodes": phase.nodes, "y": phase.truth})
+            for part, phase in task.phases.items()
         }
     if isinstance(task, LinkPrediction):
         groups: Groups = {
-            _PHASES[part]: (pairs.view, {"joined": pairs.positives, "unjoined": pairs.negatives})
+            _PHASES[part]: (pairs.visible, {"joined": pairs.positives, "unjoined": pairs.negatives})
             for part, pairs in task.phases.items()
             if part != Part.TRAIN and pairs.negatives.shape[1]
         }
         train = task.phases[Part.TRAIN]
-        return {"train": (train.view, {"joined": train.positives, "taken": task._taken})} | groups
+        return {"train": (train.visible, {"joined": train.positives, "taken": task._taken})} | groups
     if isinstance(task, GraphClassification):
         labels = {"batch": task.dataset.membership, "y": task.truth}
         return {

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnviz.models.passage import AtNode, Passage, passages
-from gnnviz.models.sparse import take_rows
+from gnnviz.inspection.checkpoint import Checkpoint
+from gnnviz.models.messages import AtNode, NodeMessages, written_messages
+from gnnviz.models.ops.sparse import take_rows
 from gnnviz.recipes.models import Sampled
 from gnnviz.tasks.graph import Readout
 from gnnviz.tasks.regression import Units
 from gnnviz.tasks.sampling import sample_blocks
-from gnnviz.training.rebuilt import Rebuilt
 
 # By hop from the root: the most places in the tree. Deeper layers are computed, and not drawn.
 PLACES = (10, 36, 48)
@@ -24,7 +24,7 @@ _COMBINE: dict[str, Callable[[Tensor, int], Tensor]] = {"sum": torch.sum, "max":
 
 
 @torch.no_grad()
-def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, Any]:
+def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str, Any]:
     """The tree's ``places``, root first, and the ``outcome`` at its root, as plain JSON.
 
     With ``sample``, neighbours are drawn with that seed as they are in training. A place has its ``node``,
@@ -32,20 +32,20 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
     Unless it is a leaf, it also has the fields of ``_written``, and the count of senders ``omitted`` from the tree.
     The root's ``read_out`` has the steps from its state to the outcome.
     """
-    network, view = model.network, model.view
-    rows, blocks, root = np.arange(view.graph.num_nodes), [view.structure] * len(network.layers), node
-    h: Any = view.x if network.ids is None else view.x @ network.ids
+    network, visible = model.network, model.visible
+    rows, blocks, root = np.arange(visible.graph.num_nodes), [visible.structure] * len(network.layers), node
+    h: Any = visible.x if network.ids is None else visible.x @ network.ids
     if sample is not None:
         assert isinstance(network.settings, Sampled)
         rng = torch.Generator().manual_seed(sample * len(rows) + node)
-        sources, sampled = sample_blocks(view.structure, torch.tensor([node]), network.settings.fanouts, rng)
+        sources, sampled = sample_blocks(visible.structure, torch.tensor([node]), network.settings.fanouts, rng)
         rows, h, blocks, root = sources.numpy(), take_rows(h, sources), list(sampled), 0
     elif model.local:
-        rows, h, near = view.reaching(node, len(blocks))
+        rows, h, near = visible.reaching(node, len(blocks))
         h, blocks, root = h if network.ids is None else h @ network.ids, [near] * len(blocks), 0
     work: list[AtNode] = []
     for index, (layer, block) in enumerate(zip(network.layers, blocks, strict=True)):
-        work.append(passages(layer, h, block))
+        work.append(written_messages(layer, h, block))
         h = layer(h, block)
         if index < len(network.activations):
             h = layer.finish(network.activations[index](h))
@@ -55,16 +55,16 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
     for layer, most in zip(reversed(range(len(work))), PLACES, strict=False):
         following, each = [], max(1, min(LISTED_MESSAGES, most // max(len(level), 1)))
         for place, local in level:
-            passage = work[layer](local)
-            sizes = passage.messages.norm(dim=1)
+            received = work[layer](local)
+            sizes = received.messages.norm(dim=1)
             order = sizes.argsort(descending=True, stable=True)
-            senders = sorted((int(passage.sources[i]), float(sizes[i])) for i in order[:each])
+            senders = sorted((int(received.sources[i]), float(sizes[i])) for i in order[:each])
             # A node's own term is an input of the step too, though not a message.
-            if any(label.startswith(("+ own", "+ residual")) for label, _ in passage.steps) and local not in dict(
+            if any(label.startswith(("+ own", "+ residual")) for label, _ in received.steps) and local not in dict(
                 senders
             ):
                 senders.insert(0, (local, -1.0))
-            places[place] |= _written(model, layer, passage, order, rows) | {"omitted": max(0, len(order) - each)}
+            places[place] |= _written(model, layer, received, order, rows) | {"omitted": max(0, len(order) - each)}
             for source, size in senders:
                 following.append((len(places), source))
                 places.append({"node": int(rows[source]), "layer": layer, "parent": place, "size": size})
@@ -76,28 +76,28 @@ def unroll(model: Rebuilt, node: int, sample: int | None = None) -> dict[str, An
     return {"places": places, "outcome": read_out[-1][1] if read_out else state}
 
 
-def _read_out(model: Rebuilt, node: int, state: Tensor) -> list[tuple[str, Tensor]]:
+def _read_out(model: Checkpoint, node: int, state: Tensor) -> list[tuple[str, Tensor]]:
     """Each step from a node's last state to the prediction. There are none where the task makes no prediction."""
     head, membership = model.network.head, model.run.dataset.membership
     if isinstance(head, Units):
         spread, mean = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (head.spread.item(), head.mean.item()))
         return [(f"× {spread} (spread)", state * head.spread), (f"+ {mean} (mean)", head(state))]
     if isinstance(head, Readout) and membership is not None:
-        pooled = head.pool(model.view.outputs(model.network), model.view)[membership[node]]
+        pooled = head.pool(model.visible.outputs(model.network), model.visible)[membership[node]]
         scores = head.classify(pooled)
         return [(f"graph's {head.kind}", pooled), ("2 dense layers", scores), ("softmax", scores.softmax(0))]
     return [("softmax", state.softmax(0))] if model.run.recipe.task.name == "node" else []
 
 
-def _written(model: Rebuilt, index: int, passage: Passage, order: Tensor, rows: np.ndarray) -> dict[str, Any]:
+def _written(model: Checkpoint, index: int, received: NodeMessages, order: Tensor, rows: np.ndarray) -> dict[str, Any]:
     """The largest ``messages`` with their ``sources`` and ``weights``, the ``rest`` combined, and the ``steps`` after.
 
     Each total is worked out from the rows above it, not copied from the network.
     """
-    listed, rest = order[:LISTED_MESSAGES], passage.messages[order[LISTED_MESSAGES:]]
-    total = passage.messages.sum(0) if passage.aggregate is None else passage.aggregate
-    steps = [(f"aggregate: {passage.combined}", total)]
-    for label, vector in passage.steps:
+    listed, rest = order[:LISTED_MESSAGES], received.messages[order[LISTED_MESSAGES:]]
+    total = received.messages.sum(0) if received.aggregate is None else received.aggregate
+    steps = [(f"aggregate: {received.combined}", total)]
+    for label, vector in received.steps:
         total = total + vector if label.startswith("+") else vector
         steps.append((label, vector))
     steps.append(("= total", total))
@@ -107,13 +107,13 @@ def _written(model: Rebuilt, index: int, passage: Passage, order: Tensor, rows: 
             steps.append((type(activation).__name__, total := activation(total[None])[0]))
         if (finished := model.network.layers[index].finish(row := total[None])) is not row:
             steps.append(("÷ its length", finished[0]))
-    combine = _COMBINE.get(passage.combined)
+    combine = _COMBINE.get(received.combined)
     return {
-        "formula": passage.formula,
+        "formula": received.formula,
         "count": len(order),
-        "sources": rows[passage.sources[listed].numpy()].tolist(),
-        "weights": None if passage.weights is None else passage.weights[listed].tolist(),
-        "messages": passage.messages[listed].tolist(),
+        "sources": rows[received.sources[listed].numpy()].tolist(),
+        "weights": None if received.weights is None else received.weights[listed].tolist(),
+        "messages": received.messages[listed].tolist(),
         "rest": combine(rest, 0).tolist() if combine and len(rest) else None,
         "steps": [(label, vector.tolist()) for label, vector in steps],
     }

@@ -16,7 +16,7 @@ from torch import Tensor
 def load() -> tuple[ModuleType | None, str]:
     """The kernels, once one has given a right answer, or else why there are none."""
     try:
-        from gnnviz.models import kernels
+        from gnnviz.models.ops import kernels
 
         offsets, columns = (torch.tensor(a, dtype=torch.int32, device="cuda") for a in ([0, 2], [0, 1]))
         if kernels.product(offsets, columns, None, torch.ones(2, 1, 1, device="cuda")).item() != 2:

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import leaky_relu
 
-from gnnviz.models import fused
-from gnnviz.models.sparse import Pattern, SparseMatrix, dropout, spans
+from gnnviz.models.ops import fused
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix, dropout, spans
 
 
 class Edges:

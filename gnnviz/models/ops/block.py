@@ -10,9 +10,9 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from gnnviz.models.edges import Edges
-from gnnviz.models.sparse import Pattern, SparseMatrix
-from gnnviz.models.structure import Structure
+from gnnviz.models.ops.edges import Edges
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix
+from gnnviz.models.ops.structure import Structure
 from gnnviz.spectral import PropagationKind, degrees
 from gnnviz.spectral.operators import DEGREE_POWERS, inverse_power
 
@@ -33,7 +33,7 @@ class Block(Structure):
         return cls(whole.matrix[nodes].renumbered(nodes), whole, nodes)
 
     @cached_property
-    def adjacency(self) -> sp.csr_array:  # type: ignore[override]
+    def adjacency(self) -> sp.csr_array:
         return self.matrix.to_scipy()
 
     @property

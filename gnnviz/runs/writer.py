@@ -23,7 +23,7 @@ def schedule(epochs: int, count: int) -> set[int]:
     return set(np.round(epochs * np.linspace(0, 1, count) ** 2).astype(int).tolist())
 
 
-class Recorder:
+class RunWriter:
     """``take(epoch)`` makes a snapshot. With ``live``, a fresh one is also kept for whoever is watching."""
 
     def __init__(self, run: Run, take: Callable[[int], Snapshot], epochs: int, *, live: bool) -> None:
