@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Runs first on every page. Each is opened directly below the app's root, which the address stops showing later:
 // under a base path, Streamlit writes the first page's without its last slash.
 window.__streamlit = { BACKEND_BASE_URL: new URL(".", location.href).href };

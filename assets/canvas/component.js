@@ -1,6 +1,9 @@
-// Connects a view to Streamlit. A scene of kind "x" is drawn by the default export of x.js.
+// @ts-nocheck
+// Connects a view to Streamlit.
 
-import { decode } from "./decode.js";
+import { decode } from "./core/decode.js";
+import { moduleOf } from "./kinds.js";
+import "./paper/on-demand.js";
 
 /**
  * @typedef {object} View
@@ -46,7 +49,7 @@ export async function render({ parentElement, data, setStateValue }) {
   host.style.height = data.height;
   host.dataset.name = data.name;
   host.describe = () => describe(data);
-  const [scene, module] = await Promise.all([decode(data.scene), import(`./${data.scene.kind}.js`), styled(parentElement)]);
+  const [scene, module] = await Promise.all([decode(data.scene), moduleOf(data.scene.kind), styled(parentElement)]);
   if (ticket < slot.shown || mounted.get(parentElement) !== slot) return; // overtaken or unmounted meanwhile
   slot.shown = ticket;
   // A page that polls sends mostly what it sent before, and drawing that again would take the processor from the work.

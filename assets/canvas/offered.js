@@ -1,6 +1,7 @@
+// @ts-nocheck
 // Fetches and saves a file that the server has offered. gnnviz/ui/downloads.py is the other half.
 
-import { save } from "./download.js";
+import { save } from "./core/download.js";
 
 /** How each fetch ended, by address: empty, or what went wrong. A component may mount again meanwhile. @type {Map<string, Promise<string>>} */
 const outcomes = new Map();

@@ -1,4 +1,4 @@
-"""A run as one page that opens from disk, with no Python and no network. ``assets/canvas/replay.js`` plays it."""
+"""A run as one page that opens from disk, with no Python and no network. ``assets/canvas/replay/replay.js`` plays it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""All that a replay shows, at every kept epoch. ``assets/canvas/replay.js`` documents the fields."""
+"""All that a replay shows, at every kept epoch. ``assets/canvas/replay/replay.js`` documents the fields."""
 
 from __future__ import annotations
 

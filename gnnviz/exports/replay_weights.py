@@ -1,4 +1,4 @@
-"""A run's edge weights over its epochs, small enough for a page. ``assets/canvas/replay-weights.js`` is the inverse."""
+"""A run's edge weights over its epochs, small enough for a page. ``assets/canvas/replay/weights.js`` is the inverse."""
 
 from __future__ import annotations
 

@@ -6,6 +6,7 @@ import base64
 import gzip
 import html
 import json
+import posixpath
 import re
 from string import Template
 
@@ -14,17 +15,17 @@ from gnnviz.files import app_folder
 
 _ASSETS = app_folder() / "assets"
 # Those that run, and not the `import("./x.js").Type` of a JSDoc comment.
-_IMPORT = re.compile(r'(from |await import\()"\./([\w-]+\.js)"')
+_IMPORT = re.compile(r'(from |import |await import\()"(\.[\w./-]+\.js)"')
 
 
 def single_page(title: str, scene: Scene) -> bytes:
     """``assets/replay.html``, filled in. Apart from the title, users' text is only ever in the compressed part."""
-    styles = (_ASSETS / "canvas" / name for name in ("canvas.css", "replay.css"))
+    styles = (_ASSETS / "canvas" / name for name in ("canvas.css", "replay/replay.css"))
     filled = Template((_ASSETS / "replay.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
         icon=_address("image/svg+xml", (_ASSETS / "icon.svg").read_bytes()),
         style="".join(path.read_text(encoding="utf-8") for path in styles),
-        modules=json.dumps({"imports": _modules("replay.js")}),
+        modules=json.dumps({"imports": _modules("replay/replay.js")}),
         packed=base64.b64encode(gzip.compress(_packed(scene), 6, mtime=0)).decode(),
     )
     return filled.encode(errors="replace")
@@ -40,8 +41,10 @@ def _modules(first: str) -> dict[str, str]:
     while wanted:
         if (name := wanted.pop()) not in found:
             source = (_ASSETS / "canvas" / name).read_text(encoding="utf-8")
-            wanted += [imported for _, imported in _IMPORT.findall(source)]
-            found[name] = _address("text/javascript;charset=utf-8", _IMPORT.sub(r'\1"\2"', source).encode())
+            for keyword, relative in _IMPORT.findall(source):
+                wanted.append(posixpath.normpath(posixpath.join(posixpath.dirname(name), relative)))
+                source = source.replace(f'{keyword}"{relative}"', f'{keyword}"{wanted[-1]}"')
+            found[name] = _address("text/javascript;charset=utf-8", source.encode())
     return found
 
 

@@ -59,7 +59,7 @@ def on_graph(scene: Scene, weights: Weights, sieve: Sieve, selected: np.ndarray)
 
 
 def overview(scene: Scene, weights: Weights, sieve: Sieve) -> Scene:
-    """The graph once for each head. ``assets/canvas/multiples.js`` draws it."""
+    """The graph once for each head. ``assets/canvas/scenes/multiples.js`` draws it."""
     most, spread = _OVERVIEW_EDGES // weights.heads, attention.entropy(weights)
     panels, note = [], None
     for head, strengths in enumerate(sieve.strengths(weights).T):
@@ -163,7 +163,7 @@ def course_chart(names: list[str], epochs: list[int], values: np.ndarray, title:
 
 
 def gaussians_scene(seen: np.ndarray, means: np.ndarray, widths: np.ndarray, head: int, own: np.ndarray) -> Scene:
-    """``own`` marks the edges into the selection. ``assets/canvas/gaussians.js`` draws it."""
+    """``own`` marks the edges into the selection. ``assets/canvas/scenes/gaussians.js`` draws it."""
     colors = palette.class_colors(len(means))
     kernels = [
         {"name": f"kernel {index + 1}", "mean": means[index], "width": widths[index], "color": colors[index]}

@@ -1,4 +1,4 @@
-"""Charts for the canvas: those that move, or that are clicked. ``assets/canvas/chart.js`` documents their fields."""
+"""Charts for the canvas: those that move, or that are clicked. ``assets/canvas/scenes/chart.js`` documents their fields."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Scenes for the Draw page. ``assets/canvas/editor-model.js`` documents the editor's fields."""
+"""Scenes for the Draw page. ``assets/canvas/editor/model.js`` documents the editor's fields."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A scene as JSON for the browser. ``assets/canvas/decode.js`` is the inverse."""
+"""A scene as JSON for the browser. ``assets/canvas/core/decode.js`` is the inverse."""
 
 from __future__ import annotations
 

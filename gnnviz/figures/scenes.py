@@ -1,4 +1,4 @@
-"""Scenes of nodes and edges for the canvas. ``assets/canvas/graph.js`` documents their fields."""
+"""Scenes of nodes and edges for the canvas. ``assets/canvas/scenes/graph.js`` documents their fields."""
 
 from __future__ import annotations
 

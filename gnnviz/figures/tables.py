@@ -1,4 +1,4 @@
-"""Small tables for the canvas: those that move, or that are clicked. ``assets/canvas/table.js`` documents their fields."""
+"""Small tables for the canvas: those that move, or that are clicked. ``assets/canvas/scenes/table.js`` documents their fields."""
 
 from __future__ import annotations
 

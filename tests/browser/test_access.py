@@ -67,7 +67,7 @@ def test_pages_downloads_and_the_socket_need_the_token(browser, guarded, enter):
     paths = [
         "/",
         "/train",
-        "/gnnviz/canvas/graph.js",
+        "/gnnviz/canvas/scenes/graph.js",
         "/gnnviz/file/0",
         "/media/0",
         "/_stcore/metrics",

@@ -93,7 +93,7 @@ def _words(showing: Showing) -> None:
 
 
 def _panels(showing: Showing, picture: Picture, **more: Any) -> None:
-    """``assets/canvas/panels.js`` draws them, all in one update."""
+    """``assets/canvas/slides/panels.js`` draws them, all in one update."""
     slide = showing.slide
 
     def pick(event: dict[str, Any]) -> None:
@@ -136,7 +136,7 @@ def _control(control: Control, values: Sequence[Any], value: Any) -> Scene:
 
 
 def _bar(showing: Showing, picture: Picture, *, waiting: bool) -> None:
-    """``assets/canvas/presenter.js`` draws it, and asks for whole states, so that a later request makes up for a lost one."""
+    """``assets/canvas/slides/presenter.js`` draws it, and asks for whole states, so that a later request makes up for a lost one."""
     slide, settings = showing.slide, showing.settings
 
     def asked(event: dict[str, Any]) -> None:

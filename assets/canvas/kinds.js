@@ -1,0 +1,13 @@
+// Where each kind of scene is drawn. gnnviz/figures/types.py lists the kinds and their fields.
+
+/** The kinds that aren't in scenes/. @type {Record<string, string>} */
+const FOLDERS = { editor: "editor", panels: "slides", presenter: "slides" };
+
+/**
+ * Loads the module whose default export draws scenes of a kind.
+ * @param {string} kind
+ * @returns {Promise<{default: new (host: HTMLElement, emit: (event: object) => void) => object}>}
+ */
+export function moduleOf(kind) {
+  return import(`./${FOLDERS[kind] ?? "scenes"}/${kind}.js`);
+}
