@@ -65,7 +65,7 @@ def predict(run: Run | str, graph: Any = None) -> pd.DataFrame:
     run = open_run(run) if isinstance(run, str) else run
     if graph is None:
         snapshot = run.snapshot()
-        if snapshot and snapshot.trimmed and run.recipe.task.name != "link":
+        if snapshot and snapshot.trimmed and run.recipe.task.level != "pair":
             from gnnviz.inspection.checkpoint import untrimmed
 
             snapshot = untrimmed(run, snapshot)

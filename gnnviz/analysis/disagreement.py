@@ -9,7 +9,7 @@ import numpy as np
 
 from gnnviz.analysis import embeddings, projection
 from gnnviz.analysis.predictions import PART_NAMES
-from gnnviz.graphs import Part, Target
+from gnnviz.graphs import Part, Target, TargetKind
 from gnnviz.runs import Run, Snapshot
 
 # Neighbourhoods in two embeddings are compared among at most this many nodes, as the work is quadratic.
@@ -20,7 +20,7 @@ COMPARED_NODES = 3000
 class Disagreement:
     """Arrays have a row for each node, or for each graph of a set."""
 
-    kind: Literal["classes", "numbers", "neighbours"]
+    kind: TargetKind | Literal["neighbours"]
     # 1 or 0 for classes, B − A for numbers, and else the share of nearest neighbours not shared. NaN if not compared.
     amount: np.ndarray
     rows: np.ndarray  # those on which they differ: the largest difference first, or for classes the test set
@@ -47,7 +47,7 @@ def _predicted(run: Run, snapshot: Snapshot) -> np.ndarray | None:
         return None
     if snapshot.output is None:
         return run.result.get("probe")
-    return snapshot.output.argmax(axis=1) if target.classes else snapshot.output[:, 0]
+    return target.predicted(snapshot.output)
 
 
 def points(run: Run, snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
@@ -67,7 +67,7 @@ def between(a: Run, b: Run, snapshots: tuple[Snapshot, Snapshot]) -> Disagreemen
     if first is None or second is None or target is None:
         return _by_neighbours(a, b, snapshots)
     tested = target.known & (a.parts == Part.TEST) & (b.parts == Part.TEST)
-    if target.classes:
+    if target.kind == "classes":
         rows = np.flatnonzero(first != second)
         rows = rows[np.argsort(~tested[rows], kind="stable")]
         return Disagreement("classes", (first != second).astype(float), rows, (first, second), tested)

@@ -17,7 +17,7 @@ _MOST_EDGES = 10_000
 def usual_layer(run: Run) -> int:
     """The layer that is meant by a run's embedding: its last, unless that one is the prediction itself."""
     depth = run.recipe.model.depth
-    return depth - 1 - (run.recipe.task.name in ("node", "regression") and depth > 1)
+    return depth - 1 - (run.recipe.task.last_layer_predicts and depth > 1)
 
 
 def readout(run: Run) -> str:

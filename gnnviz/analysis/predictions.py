@@ -53,9 +53,9 @@ def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | 
     A run on links stores only its best epoch's. For another, ``links`` is the result of the job ``inspection.links``.
     """
     snapshot = snapshot or run.snapshot()
-    if snapshot is None or (run.recipe.task.name == "link" and not run.result):
+    if snapshot is None or (run.recipe.task.level == "pair" and not run.result):
         raise StoreError(f"The run {run.id} has no predictions yet. Let it finish, or train it again.")
-    if run.recipe.task.name == "link":
+    if run.recipe.task.level == "pair":
         return prediction_table(run, run.dataset, links or run.result)
     rows, states = snapshot.held(-1)
     found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": states, "rows": rows}
@@ -82,7 +82,8 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
         if "probe" in found and target is not None:
             columns["predicted"] = target.labels(found["probe"][listed])
         return pd.DataFrame(columns | {f"z{index}": channel for index, channel in enumerate(found["embedding"].T)})
-    output = found["output"]
-    if target is None or target.classes is None:
-        return pd.DataFrame(columns | {"predicted": output[:, 0]})
-    return pd.DataFrame(columns | {"predicted": target.labels(output.argmax(axis=1)), "confidence": output.max(axis=1)})
+    assert target is not None
+    columns["predicted"] = target.labels(target.predicted(found["output"]))
+    if target.kind == "classes":
+        columns["confidence"] = found["output"].max(axis=1)
+    return pd.DataFrame(columns)

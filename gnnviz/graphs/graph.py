@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,6 +17,8 @@ from gnnviz.files import Arrays, array_json, json_array
 
 # Features with fewer non-zero entries than this share are held sparse, which makes training many times faster.
 SPARSE_BELOW = 0.15
+
+TargetKind = Literal["classes", "numbers"]
 
 
 class Part(IntEnum):
@@ -61,6 +63,19 @@ class Target:
         classes = sorted(set(texts) - {""}, key=lambda text: (0, len(text), text) if text.isdecimal() else (1, 0, text))
         index = {text: position for position, text in enumerate(classes)}
         return cls(name, np.array([index.get(text, -1) for text in texts]), tuple(classes))
+
+    @property
+    def kind(self) -> TargetKind:
+        return "numbers" if self.classes is None else "classes"
+
+    @property
+    def width(self) -> int:
+        """How many columns a prediction of it has: one for each class, or one number."""
+        return 1 if self.classes is None else len(self.classes)
+
+    def predicted(self, output: np.ndarray) -> np.ndarray:
+        """A prediction, (rows, width), in the form of ``values``: each row's likeliest class, or its number."""
+        return output[:, 0] if self.classes is None else output.argmax(axis=1)
 
     @property
     def known(self) -> np.ndarray:

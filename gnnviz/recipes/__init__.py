@@ -3,6 +3,7 @@
 from gnnviz.recipes.compatibility import check_compatibility, incompatibility, remarks
 from gnnviz.recipes.models import MODELS, Model
 from gnnviz.recipes.presets import make_recipe
-from gnnviz.recipes.recipe import TASKS, Recipe
+from gnnviz.recipes.recipe import Recipe
+from gnnviz.recipes.tasks import TASKS
 
 __all__ = ["MODELS", "TASKS", "Model", "Recipe", "check_compatibility", "incompatibility", "make_recipe", "remarks"]

@@ -12,7 +12,8 @@ from gnnviz.graphs.statistics import components
 from gnnviz.recipes import sizes
 from gnnviz.recipes.footprint import oversize
 from gnnviz.recipes.models import Gcn, Mlp, Monet, Sage, Sampled, Spectral
-from gnnviz.recipes.recipe import EmbedTask, GraphTask, Recipe
+from gnnviz.recipes.recipe import Recipe
+from gnnviz.recipes.tasks import EmbedTask, GraphTask
 from gnnviz.settings import choices
 
 # The most neighbours that GraphSAGE's LSTM reads for one node, since it takes one step for each.

@@ -17,7 +17,8 @@ from gnnviz import hardware, memory
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import sizes
 from gnnviz.recipes.models import Cheb, Gat, Gcn, Gin, Mlp, Model, Monet, Sage, Sampled, Spectral
-from gnnviz.recipes.recipe import EmbedTask, GraphTask, Recipe
+from gnnviz.recipes.recipe import Recipe
+from gnnviz.recipes.tasks import EmbedTask, GraphTask
 from gnnviz.spectral.spectrum import most_eigenpairs, solver_bytes
 
 # What gnnviz chooses or advises leaves room to spare, since this is only an estimate and other programs need some.

@@ -17,7 +17,8 @@ from gnnviz.recipes import sizes
 from gnnviz.recipes.compatibility import split_columns
 from gnnviz.recipes.footprint import SAFE_SHARE, fits_gpu
 from gnnviz.recipes.models import MODELS
-from gnnviz.recipes.recipe import TASKS, Inputs, Recipe, Split, Training
+from gnnviz.recipes.recipe import Inputs, Recipe, Split, Training
+from gnnviz.recipes.tasks import TASKS
 from gnnviz.settings import Settings
 from gnnviz.spectral.spectrum import most_eigenpairs
 

@@ -2,62 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from gnnviz.recipes.models import AnyModel, OwnModel
+from gnnviz.recipes.tasks import AnyTask
 from gnnviz.settings import Settings, setting
-
-
-class TaskSettings(Settings):
-    label: ClassVar[str]
-
-    name: str
-
-
-class NodeTask(TaskSettings):
-    label = "Classify nodes"
-
-    name: Literal["node"] = "node"
-
-
-class RegressionTask(TaskSettings):
-    label = "Predict a number"
-
-    name: Literal["regression"] = "regression"
-
-
-class LinkTask(TaskSettings):
-    label = "Predict links"
-
-    name: Literal["link"] = "link"
-
-
-class GraphTask(TaskSettings):
-    label = "Classify graphs"
-
-    name: Literal["graph"] = "graph"
-    readout: Literal["sum", "mean", "max"] = setting("sum", "Readout", "How a graph's node states become one vector.")
-    folds: int = setting(5, "Folds", "Each graph is tested once, by a network that never saw it.", ge=2, le=20)
-    graphs_per_step: int = setting(32, "Graphs per step", "How many graphs a mini-batch holds.", ge=1, le=100_000)
-
-
-class EmbedTask(TaskSettings):
-    label = "Embed, no labels"
-
-    name: Literal["embed"] = "embed"
-    objective: Literal["infomax", "walk"] = setting(
-        "infomax",
-        "Objective",
-        "Tell the graph from one with shuffled features, or place nodes near those met on random walks.",
-        labels={"infomax": "Deep Graph Infomax", "walk": "random walks"},
-    )
-    walk_length: int = setting(8, "Walk length", "Steps in a random walk, for the walk objective.", ge=1, le=40)
-
-
-AnyTask = NodeTask | RegressionTask | LinkTask | GraphTask | EmbedTask
-TASKS: dict[str, type[TaskSettings]] = {kind.model_fields["name"].default: kind for kind in AnyTask.__args__}
 
 
 class Split(Settings):

@@ -231,7 +231,7 @@ def _check(bundle: Bundle) -> None:
     dataset, members, recipe, status = bundle.dataset, bundle.members, bundle.manifest.recipe, bundle.manifest.status
     if not recipe.own:
         check_compatibility(dataset, recipe, here=False)
-    require(dataset.many or recipe.task.name != "graph", "the task doesn't fit the graph")
+    require(dataset.many or recipe.task.level != "graph", "the task doesn't fit the graph")
     require(not status.active and {status.metric, *status.scores} <= set(METRIC_NAMES), "its status is invalid")
     bundle.manifest.created.astimezone()  # a date at the calendar's edge can't be shown
     *lines, rest = members["history.jsonl"].split(b"\n")

@@ -46,7 +46,7 @@ _RESULTS: dict[str, Shape] = {
     "fold_validations": ("folds",),
     "fold_parts": ("folds", "rows"),
 }
-_NEEDED_RESULTS = {"link": {"missing_pairs", "missing_scores"}, "graph": {"fold_accuracies"}}
+_NEEDED_RESULTS = {"pair": {"missing_pairs", "missing_scores"}, "graph": {"fold_accuracies"}}
 
 
 def require(holds: Any, fault: str) -> None:
@@ -94,7 +94,7 @@ def check_parts(arrays: Arrays, dataset: Dataset) -> None:
 
 def check_result(arrays: Arrays, dataset: Dataset, recipe: Recipe) -> None:
     _check_shapes(arrays, _RESULTS, dataset)
-    require(recipe.own or _NEEDED_RESULTS.get(recipe.task.name, set()) <= set(arrays), "the results are incomplete")
+    require(recipe.own or _NEEDED_RESULTS.get(recipe.task.level, set()) <= set(arrays), "the results are incomplete")
     if "probe" in arrays and dataset.target is not None and dataset.target.classes:
         _check_indices("probe", arrays["probe"], len(dataset.target.classes))
 
@@ -112,12 +112,11 @@ def check_snapshot(snapshot: Snapshot, dataset: Dataset, recipe: Recipe) -> None
         if weights := snapshot.edge_weights(index):
             require((np.diff(weights[1][1]) >= 0).all(), "a layer's edges are out of order")
     target = dataset.target
-    predicts = recipe.task.name in ("node", "regression", "graph")
+    predicts = recipe.task.supervised
     require((snapshot.output is not None) == predicts, "the predictions don't fit the task")
     require(target is not None or not predicts, "the graph lacks its labels")
     found = {name: values for name in ("output", "pooled") if (values := getattr(snapshot, name)) is not None}
-    classes = len(target.classes) if target is not None and target.classes else 1
-    _check_shapes(found, {"output": ("rows", classes), "pooled": ("rows", "channels")}, dataset)
+    _check_shapes(found, {"output": ("rows", target.width if target else 1), "pooled": ("rows", "channels")}, dataset)
 
 
 def check_weights(weights: Arrays, snapshot: Snapshot) -> None:

@@ -153,16 +153,16 @@ def _what_the_baseline_sees(recipe: Recipe) -> list[str]:
     said = []
     if recipe.inputs.features in ("structure", "eigenvectors"):
         said.append("The features are worked out from the edges, so even the MLP knows something of the graph.")
-    if recipe.task.name == "link" or recipe.flat().get("objective") == "walk":
+    if recipe.task.learns_from_edges:
         said.append("The edges are what this task learns from, so the MLP uses them too, though it passes no messages.")
     return said
 
 
 def _limits(dataset: Dataset, recipe: Recipe) -> list[str]:
     said, splits = [], dataset.graph.splits
-    if recipe.task.name == "link":
+    if recipe.task.level == "pair":
         said.append("The control predicts the shuffled graph's own links, so it shows what the degrees alone give.")
-    elif recipe.inputs.features in ("one-hot", "learned") and recipe.flat().get("objective") != "walk":
+    elif recipe.inputs.features in ("one-hot", "learned") and not recipe.task.learns_from_edges:
         said.append("Nodes are known only by their ids, so the MLP can only guess, and the control says more.")
     if recipe.split.split == "column" or (recipe.split.split == "public" and splits is not None and len(splits) == 1):
         said.append("All seeds share one split, so the spread leaves out the luck of that split.")

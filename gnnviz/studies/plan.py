@@ -91,7 +91,7 @@ def check_scored(dataset: Dataset, recipe: Recipe, held: Held) -> None:
     """Refuses what is sure to give no score. The driver catches the rest, at the first run."""
     check_compatibility(dataset, recipe)
     split = recipe.split
-    if recipe.task.name == "embed" and (dataset.target is None or not dataset.target.known.any()):
+    if recipe.task.probed and (dataset.target is None or not dataset.target.known.any()):
         raise RecipeError(
             "An embedding is scored by the nodes' labels, and this graph has none. Predict links instead."
         )

@@ -37,7 +37,7 @@ _LADDERS: dict[str, tuple[Any, ...]] = {
 
 def variable(recipe: Recipe) -> dict[str, FieldInfo]:
     """The settings of a recipe that a study may vary."""
-    drawn = recipe.split.split in ("random", "inductive") and recipe.task.name != "graph"
+    drawn = recipe.split.split in ("random", "inductive") and recipe.task.level != "graph"
     still = (*_HELD_STILL, *(() if drawn else ("train_share",)))
     fields = {name: field for group in recipe.groups.values() for name, field in group.settings().items()}
     return {name: field for name, field in fields.items() if name not in still}

@@ -20,7 +20,7 @@ from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import glorot
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.recipe import EmbedTask
+from gnnviz.recipes.tasks import EmbedTask
 from gnnviz.tasks.pairs import pair_scores
 from gnnviz.tasks.splits import node_parts
 from gnnviz.tasks.task import Outcome, Task, plain_network

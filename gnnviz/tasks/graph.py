@@ -14,7 +14,7 @@ from gnnviz.graphs import Dataset, Part
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.recipe import GraphTask
+from gnnviz.recipes.tasks import GraphTask
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Scaler, raw_features
 from gnnviz.tasks.folds import held_out_layers

@@ -103,7 +103,8 @@ def test_a_graphs_edge_weights_are_those_of_its_fold_and_embeddings_share_one_sp
         np.testing.assert_equal(attention.arithmetic(snapshot, 1, 0, node), attention.arithmetic(own, 1, 0, node))
     np.testing.assert_allclose(untrimmed(run, snapshot).edge_weights(1)[2], stored, atol=1e-6)
     worked_out = Snapshot.from_arrays(jobs.readings(quiet, run.id, None, [node]))
-    np.testing.assert_allclose(worked_out.edge_weights(1)[2], stored[edges[1] == node], atol=1e-6)
+    _, (sources, _), weights = worked_out.edge_weights(1)
+    np.testing.assert_allclose(weights[np.argsort(sources)], stored[edges[1] == node], atol=1e-6)
 
 
 def test_the_validation_figure_is_the_mean_of_the_folds_bests_and_is_drawn_with_the_curve(run):
