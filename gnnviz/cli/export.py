@@ -13,7 +13,7 @@ from gnnviz.analysis import exports
 from gnnviz.cli.output import write_files
 from gnnviz.cli.progress import progress_bar
 from gnnviz.errors import GnnvizError
-from gnnviz.jobs.work import obtain
+from gnnviz.jobs.work import inspection, training
 from gnnviz.runs import Run, Store
 
 
@@ -75,7 +75,7 @@ def _script(run: Run, output: Path, force: bool) -> None:
             f"The script's data would replace {beside}. Choose another name with -o, or add --force to replace it."
         )
     with progress_bar("Making the script") as report:
-        contents = script.script_files(run, obtain("training.script_data", report, run=run.id), output.stem)
+        contents = script.script_files(run, training.script_data(run.id).compute(report), output.stem)
     if zipping:
         write_files({output: script.zipped(contents)})
         click.echo(f"Wrote {output}, which holds {' and '.join(contents)}.", err=True)
@@ -119,7 +119,7 @@ def _table(run: Run, kind: str, output: Path | None, epoch: int | None, layer: i
             and "missing_pairs" in run.result
             and snapshot.epoch != run.status.best_epoch
         ):
-            links = obtain("inspection.links", report, run=run.id, epoch=snapshot.epoch)
+            links = inspection.links(run.id, snapshot.epoch).compute(report)
         table = exports.export(run, kind, epoch, None if layer is None else layer - 1, snapshot=snapshot, links=links)
     if output:
         write_files({output: table})

@@ -16,6 +16,7 @@ from gnnviz import studies
 from gnnviz.cli.options import Command, cluster_option, json_option, recipe_options
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
+from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Pool
 from gnnviz.recipes import TASKS
 from gnnviz.runs import Store
@@ -30,7 +31,7 @@ def study_options(command: Command) -> Command:
         json_option,
         click.option("--fresh", is_flag=True, help="Train every run anew, and reuse none that has finished before."),
         cluster_option,
-        click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True),
+        click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True),
         click.option(
             "--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data."
         ),

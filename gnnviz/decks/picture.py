@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from gnnviz.analysis import layout
 from gnnviz.decks.deck import Value
 from gnnviz.figures.encoding import Scene
-from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset
+from gnnviz.jobs import Request
+from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Run, Store
+
+R = TypeVar("R")
 
 
 class Pending(Exception):
@@ -25,6 +28,11 @@ class Pending(Exception):
         self.fraction, self.doing = fraction, doing
 
 
+class Results(Protocol):
+    def __call__(self, request: Request[R], label: str) -> R:
+        """The result of a job. Raises ``Pending`` until it is there."""
+
+
 @dataclass(frozen=True)
 class Given:
     """A slide's subjects by name, with its settings as the presenter has left them."""
@@ -32,12 +40,12 @@ class Given:
     datasets: Mapping[str, Dataset]
     runs: Mapping[str, Run]  # of the subjects that have one
     settings: Mapping[str, Any]
-    job: Callable[..., Arrays]  # the result of ``job(work, label, **arguments)``, or ``Pending`` is raised
+    job: Results
 
     def positions(self, dataset: Dataset) -> np.ndarray:
         if dataset.graph.positions is not None or dataset.graph.num_nodes <= layout.INSTANT_NODES:
             return _layout(dataset)
-        return self.job("graphs.layout", "Laying out the graph", dataset=Store().keep(dataset))["positions"]
+        return self.job(graph_jobs.layout(Store().keep(dataset)), "Laying out the graph")
 
 
 @lru_cache(maxsize=32)

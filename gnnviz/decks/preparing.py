@@ -8,21 +8,21 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
-from gnnviz import files
 from gnnviz.decks.deck import Deck, Slide, Subject
 from gnnviz.decks.picture import Given, Pending, Picture, View
 from gnnviz.errors import GnnvizError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, builtin
 from gnnviz.graphs.named import load_named
-from gnnviz.jobs import Job, Pool, cache
+from gnnviz.jobs import Job, Pool, Request
 from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.runs import Run, Store
 
 GROUP = "tour"
 _POLL_SECONDS = 0.1
 
+R = TypeVar("R")
 Key = tuple[str, Recipe]  # a dataset's digest, and what is trained on it
 
 _builtin = lru_cache(maxsize=64)(load_named)
@@ -160,13 +160,11 @@ class Preparer:
         datasets = {name: dataset_of(subject) for name, subject in slide.subjects.items()}
         return self._views[slide.view](Given(datasets, finished | stored, settings, self._result))
 
-    def _result(self, work: str, label: str, **arguments: Any) -> files.Arrays:
-        job = self._pool.compute(work, **arguments)
+    def _result(self, request: Request[R], label: str) -> R:
+        job = self._pool.compute(request)
         if job.state == "done":
-            try:
-                return files.read_arrays(cache.result_path(job.key))
-            except StoreError:  # damaged, so it is made again
-                cache.forget(job.key)
+            if (result := request.result()) is not None:
+                return result
         elif job.state == "failed":
             with self._lock:
                 self._failed.append(job)

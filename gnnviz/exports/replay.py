@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from gnnviz.errors import GnnvizError
 from gnnviz.exports.replay_scenes import replay_scene
 from gnnviz.exports.single_page import single_page
-from gnnviz.jobs.work import Progress, obtain
+from gnnviz.files import Arrays
+from gnnviz.jobs.request import Progress, Request, quietly
+from gnnviz.jobs.work import replays
 from gnnviz.runs import Run
 
 
-def slow_part(run: Run) -> dict[str, Any]:
+def slow_part(run: Run) -> Request[Arrays]:
     """What to pass to ``Pool.compute`` first, so that ``page`` has no layout or projection left to do."""
     if not run.snapshot_epochs:
         raise GnnvizError(f"The run {run.id} has no epochs to replay. Export it once its training has begun.")
     status = run.status
-    return {"work": "replays.places", "run": run.id, "epoch": None if status.active else status.best_epoch}
+    return replays.places(run.id, None if status.active else status.best_epoch)
 
 
-def page(run: Run, progress: Progress = lambda fraction, message, partial=None: None) -> bytes:
+def page(run: Run, progress: Progress = quietly) -> bytes:
     """The HTML. A run that is still training is replayed as far as it has got."""
-    scene = replay_scene(run, obtain(progress=progress, **slow_part(run)))
+    scene = replay_scene(run, slow_part(run).compute(progress))
     return single_page(scene["title"], scene)

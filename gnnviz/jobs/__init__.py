@@ -2,5 +2,6 @@
 
 from gnnviz.jobs.job import Job
 from gnnviz.jobs.pool import Pool
+from gnnviz.jobs.request import Progress, Request
 
-__all__ = ["Job", "Pool"]
+__all__ = ["Job", "Pool", "Progress", "Request"]

@@ -7,7 +7,6 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from gnnviz import files, scratch
 from gnnviz.errors import StoreError
@@ -17,8 +16,8 @@ CACHE_BYTES = 2**30
 VERSION = 2
 
 
-def key_of(work: str, arguments: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps([VERSION, work, arguments], sort_keys=True).encode()).hexdigest()[:24]
+def key_of(function: str, arguments: Mapping[str, object]) -> str:
+    return hashlib.sha256(json.dumps([VERSION, function, arguments], sort_keys=True).encode()).hexdigest()[:24]
 
 
 def result_path(key: str) -> Path:

@@ -154,7 +154,7 @@ class Cluster:
             _start_over(run)
             arguments = key, run.header, asdict(run.control), self._dataset(run)
             future = self._client.submit(
-                remote.train, *arguments, job.arguments["device"], job.arguments["live"], key=key, workers=[worker]
+                remote.train, *arguments, job.request.arguments["device"], not job.background, key=key, workers=[worker]
             )
             status = run.status
             while status.active:

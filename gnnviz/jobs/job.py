@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Generic, Literal, Protocol, TypedDict, TypeVar
 
+from gnnviz.jobs.request import Request
 from gnnviz.runs import Run
 
+R = TypeVar("R")
 State = Literal["queued", "running", "done", "failed", "stopped"]
 
 
 @dataclass(eq=False)
-class Job:
-    work: str  # "module.function" in gnnviz.jobs.work
-    arguments: dict[str, Any]
-    key: str
+class Job(Generic[R]):
+    """A request that has been handed to a pool, and how far it has got."""
+
+    request: Request[R]
     run: Run | None = None  # the run that it trains, if any
     maker: str = ""  # makers take turns
     background: bool = False  # nobody is watching it, so it waits for those that somebody is
@@ -35,6 +38,15 @@ class Job:
         while self.active and time.monotonic() < deadline:
             time.sleep(0.01)
         return not self.active
+
+
+class Order(TypedDict):
+    """A job as a worker process is sent it."""
+
+    function: str
+    arguments: Mapping[str, object]
+    key: str
+    run: str | None  # the folder of the run that it trains
 
 
 class Worker(Protocol):

@@ -6,12 +6,11 @@ import json
 import subprocess
 import threading
 from contextlib import suppress
-from typing import Any
 
 import psutil
 
 from gnnviz import files, scratch
-from gnnviz.jobs.job import Job, State
+from gnnviz.jobs.job import Job, Order, State
 
 CORES = psutil.cpu_count() or 1
 _GRACE_SECONDS = 3.0
@@ -36,7 +35,7 @@ class LocalWorker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def _send(self, message: dict[str, Any]) -> None:
+    def _send(self, message: Order | dict[str, str]) -> None:
         assert self._process.stdin is not None
         with suppress(OSError, ValueError):  # a dead worker is noticed by whoever reads from it
             print(json.dumps(message), file=self._process.stdin, flush=True)
@@ -44,9 +43,8 @@ class LocalWorker:
     def perform(self, job: Job) -> tuple[State, str]:
         assert self._process.stdout is not None
         self._job = job
-        self._send(
-            {"work": job.work, "arguments": job.arguments, "key": job.key, "run": job.run and str(job.run.folder)}
-        )
+        request, folder = job.request, str(job.run.folder) if job.run else None
+        self._send(Order(function=request.function, arguments=request.arguments, key=request.key, run=folder))
         while (line := self._process.stdout.readline()).endswith("\n"):
             report = json.loads(line)
             if "state" in report:
@@ -59,7 +57,7 @@ class LocalWorker:
 
     def interrupt(self, job: Job) -> None:
         """Ask the job to stop at its next report, and end the process if it doesn't."""
-        self._send({"stop": job.key})
+        self._send({"stop": job.request.key})
         timer = threading.Timer(_GRACE_SECONDS, lambda: self._process.kill() if self._job is job else None)
         timer.daemon = True
         timer.start()

@@ -1,19 +1,22 @@
-"""Where jobs are handed in. This side never imports the work itself, and so never torch."""
+"""Where jobs are handed in."""
 
 from __future__ import annotations
 
 import threading
 import time
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 from gnnviz import scratch
-from gnnviz.jobs import cache
 from gnnviz.jobs.cluster import Cluster, ClusterWorker
 from gnnviz.jobs.job import Job
 from gnnviz.jobs.lane import Lane
 from gnnviz.jobs.local import CORES, LocalWorker
+from gnnviz.jobs.request import Request
+from gnnviz.jobs.work import training
 from gnnviz.runs import Run
+
+R = TypeVar("R")
 
 # Training has workers of its own, so that a projection never waits behind it. Each takes about 400 MB.
 WORKERS = {"training": min(max(2, CORES // 2), 4), "analysis": 2}
@@ -47,8 +50,8 @@ class Pool:
     def train(self, run: Run, device: str = "auto", *, background: bool = False) -> Job:
         # Runs in the background fill every slot, so they share the cores out.
         threads = max(1, CORES // WORKERS["training"]) if background else None
-        arguments = {"folder": str(run.folder), "device": device, "live": not background, "threads": threads}
-        job = Job("training.train", arguments, run.id, run, run.maker, background)
+        request = training.train(str(run.folder), device, live=not background, threads=threads)
+        job = Job(request, run, run.maker, background)
         self._training.put(job)
         return job
 
@@ -63,21 +66,21 @@ class Pool:
     def stop_run(self, run: Run) -> None:
         self._training.stop_run(run)
 
-    def compute(self, work: str, **arguments: Any) -> Job:
-        """The job for this work, started if need be. Ask again for its progress; its result is in ``cache``.
+    def compute(self, request: Request[R]) -> Job[R]:
+        """The job for this request, started if need be. Ask again for its progress; once done, the request has its result.
 
         One that failed or was stopped stays so until ``forget``, so that polling doesn't restart it.
         """
-        key = cache.key_of(work, arguments)
+        key = request.key
         with self._lock:
-            if cache.result_path(key).exists():
+            if request.done:
                 self._jobs.pop(key, None)
-                return Job(work, arguments, key, state="done", fraction=1)
+                return Job(request, state="done", fraction=1)
             if key not in self._jobs or self._jobs[key].state == "done":
                 self._jobs = {
                     key: job for key, job in self._jobs.items() if job.active or job.asked_at > time.monotonic() - 600
                 }
-                self._jobs[key] = Job(work, arguments, key)
+                self._jobs[key] = Job(request)
                 self._analysis.put(self._jobs[key])
             job = self._jobs[key]
             job.asked_at = time.monotonic()
@@ -97,7 +100,7 @@ class Pool:
 
     def forget(self, job: Job) -> None:
         with self._lock:
-            self._jobs.pop(job.key, None)
+            self._jobs.pop(job.request.key, None)
 
     def close(self) -> None:
         self._training.close()

@@ -12,15 +12,16 @@ import threading
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs import cache
+from gnnviz.jobs.job import Order, State
+from gnnviz.jobs.request import Progress, perform
 from gnnviz.runs import Run
 
 # Imported before the first job arrives, so that the first click doesn't wait for them.
-_WARM = {"training": ("gnnviz.training.loop", "torch._dynamo"), "analysis": ("openTSNE",)}
+_WARM = {"training": "gnnviz.training.loop", "analysis": "openTSNE"}
 # How long a run may take to stop and be tested, once its server has gone.
 _FINISH_SECONDS = 600
 
@@ -36,7 +37,7 @@ def serve(lane: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end ends this process
     if hasattr(os, "nice"):
         os.nice(5)
-    requests: queue.Queue[dict[str, Any]] = queue.Queue()
+    requests: queue.Queue[Order] = queue.Queue()
     stopping, idle = threading.Event(), threading.Event()
     idle.set()
     training: str | None = None  # the folder of the run in hand
@@ -67,13 +68,12 @@ def serve(lane: str) -> None:
                 requests.put(message)
         leave()
 
-    def report(**message: Any) -> None:
+    def report(**message: object) -> None:
         with suppress(OSError):  # the server has gone, which ``listen`` hears too
             print(json.dumps(message), file=reports, flush=True)
 
     threading.Thread(target=listen, daemon=True).start()
-    for module in _WARM[lane]:
-        importlib.import_module(module)
+    importlib.import_module(_WARM[lane])
     while True:
         request = requests.get()
 
@@ -91,11 +91,9 @@ def serve(lane: str) -> None:
         report(state=state, message=message)
 
 
-def _perform(request: dict[str, Any], progress: Any) -> tuple[str, str]:
+def _perform(request: Order, progress: Progress) -> tuple[State, str]:
     try:
-        module, function = request["work"].split(".")
-        work = getattr(importlib.import_module(f"gnnviz.jobs.work.{module}"), function)
-        result = work(progress, **request["arguments"])
+        result = perform(request["function"], request["arguments"], progress)
         if not request["run"]:
             cache.store(request["key"], result)
     except Stopped:

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from gnnviz import files
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, shuffling
-from gnnviz.jobs import Job, Pool, cache
+from gnnviz.jobs import Job, Pool
+from gnnviz.jobs.work.studies import shuffle
 from gnnviz.recipes import incompatibility
 from gnnviz.runs import Run
 from gnnviz.runs.run import this_process
@@ -199,15 +199,12 @@ class _Driver:
     def _shuffled(self, dataset: Dataset, seed: int) -> Dataset | None:
         if dataset.graph.num_edges <= INSTANT_EDGES:
             return shuffling.rewired(dataset, shuffling.shuffled_edges(dataset, seed))
-        job = self._pool.compute("studies.shuffle", root=str(self._store.root), dataset=dataset.digest, seed=seed)
+        job = self._pool.compute(shuffle(str(self._store.root), dataset.digest, seed))
         if (state := job.state) in ("failed", "stopped"):
             self._pool.forget(job)
             raise TrainingError(f"The edges could not be shuffled. {job.message}")
-        return (
-            shuffling.rewired(dataset, files.read_arrays(cache.result_path(job.key))["edges"])
-            if state == "done"
-            else None
-        )
+        edges = job.request.result() if state == "done" else None
+        return None if edges is None else shuffling.rewired(dataset, edges)
 
     def _collect(self, key: str) -> None:
         flight = self._flights.pop(key)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import streamlit as st
@@ -12,52 +11,46 @@ import streamlit as st
 from gnnviz import files
 from gnnviz.analysis import layout
 from gnnviz.caching import cached
-from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
-from gnnviz.jobs import Job, cache
+from gnnviz.jobs import Job, Request
+from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
 from gnnviz.ui import actions, offstage, polling, state, text
 from gnnviz.ui.pacing import POLL_SECONDS
 from gnnviz.ui.server import pool
 
-
-@cached(12)
-def _result(path: Path) -> files.Arrays:
-    return files.read_arrays(path)
+R = TypeVar("R")
 
 
 def result(
-    work: str,
+    request: Request[R],
     label: str,
     preview: Callable[[files.Arrays | None], None] | None = None,
     *,
     place: str = "",
-    **arguments: Any,
-) -> files.Arrays | None:
+) -> R | None:
     """The result of a job, or ``None`` while its progress is shown here. The page is drawn again when it is done.
 
     ``preview`` draws the result so far, or something in its place. ``place`` tells apart two panels of one page that
     wait for the same job.
     """
-    job = pool().compute(work, **arguments)
+    job = pool().compute(request)
     stage = job.state  # read once: a worker's thread moves the job on
     active = stage in ("queued", "running")
     if stage == "done":
-        try:
-            return _result(cache.result_path(job.key))
-        except StoreError:  # a cache that is damaged is simply made again
-            cache.forget(job.key)
+        if (found := request.result()) is None:  # it was damaged, and is made again
             state.redraw()
+        return found
     offstage.waits_for(job)
 
     @polling.every(POLL_SECONDS if active else None)
     def waiting() -> None:
-        now = pool().compute(work, **arguments)
+        now = pool().compute(request)
         if now.active != active or now.state == "done":
             state.redraw()
         if preview:
-            preview(cache.read_partial(job.key))
-        _progress(now, label, place + job.key)
+            preview(request.partial())
+        _progress(now, label, place + request.key)
 
     waiting()
     return None
@@ -91,5 +84,4 @@ def positions(
         if preview and partial:
             preview(partial["positions"])
 
-    found = result("graphs.layout", "Lay out the graph", show, place=place, dataset=Store().keep(dataset))
-    return None if found is None else found["positions"]
+    return result(graph_jobs.layout(Store().keep(dataset)), "Lay out the graph", show, place=place)

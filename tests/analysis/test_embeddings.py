@@ -97,4 +97,4 @@ def test_every_colouring_and_the_input_cover_every_point(variant):
     for option in colouring.colourings(run):
         fill = colouring.fill(run, run.snapshot(), option)
         assert len(fill["index"]) == count and 0 <= fill["index"].min() <= fill["index"].max() < len(fill["colors"])
-    assert len(embeddings.of_points(run, jobs.inputs(lambda *report: None, run.id)["vectors"])) == count
+    assert len(embeddings.of_points(run, jobs.inputs(run.id).compute()["vectors"])) == count

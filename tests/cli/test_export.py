@@ -155,7 +155,7 @@ def test_a_link_a_pipe_and_a_private_file_stay_what_they_are(run, tmp_path):
 
 def test_links_are_those_of_the_chosen_epoch(export):
     run = gnnviz.train("karate", task="link", epochs=20, device="cpu")
-    first = run_predictions(run, links=inspection.links(lambda *report: None, run.id, 0))
+    first = run_predictions(run, links=inspection.links(run.id, 0).compute())
     pairs = [
         [tuple(row.values())[:2] for row in export(run, "predictions", *flags)] for flags in [(), ("--epoch", "0")]
     ]

@@ -32,7 +32,7 @@ class HeldPool(InlinePool):
         self.jobs = []
 
     def train(self, run, device, background):
-        self.jobs.append(Job("training.train", {}, run.id, run))
+        self.jobs.append(Job(None, run))
         return self.jobs[-1]
 
     def waiting(self):

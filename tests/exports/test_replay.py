@@ -13,6 +13,7 @@ from gnnviz.analysis import excerpt, layout
 from gnnviz.errors import GnnvizError
 from gnnviz.exports import replay, replay_weights
 from gnnviz.jobs import cache
+from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.recipes import make_recipe
 from gnnviz.runs import Store, budget
 
@@ -55,7 +56,7 @@ def test_it_is_made_without_torch_and_shares_the_apps_cache(run):
     replay.page(run)
     code += f"replay.page(Store().open({run.id!r})); assert not {{'torch', 'openTSNE'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert cache.result_path(cache.key_of("graphs.layout", {"dataset": run.dataset.digest})).exists()
+    assert graph_jobs.layout(run.dataset.digest).done
 
 
 def test_heads_give_way_to_the_size_limit_and_the_page_says_so(run, monkeypatch):

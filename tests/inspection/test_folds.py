@@ -23,10 +23,6 @@ from tests.samples import sample
 UNLABELLED = 5
 
 
-def quiet(*report):
-    pass
-
-
 def train(model):
     dataset = sample("graph")
     target = replace(dataset.target, values=np.where(np.arange(20) == UNLABELLED, -1, dataset.target.values))
@@ -56,11 +52,11 @@ def node_of(run, graph):
 
 def assert_inspect_agrees(run, epoch, graph, predicting):
     node, expected = node_of(run, graph), run.snapshot(epoch).output
-    computed, explained = jobs.unroll(quiet, run.id, epoch, node, None), jobs.explain(quiet, run.id, epoch, node)
+    computed, explained = jobs.unroll(run.id, epoch, node, None).compute(), jobs.explain(run.id, epoch, node).compute()
     assert computed["folds"].tolist() == explained["folds"].tolist() == predicting
     np.testing.assert_allclose(files.array_json(computed["tree"])["outcome"], expected[graph], atol=1e-5)
     np.testing.assert_allclose(explained["outcomes"][0], expected[graph], atol=1e-5)
-    found = jobs.what_if(quiet, run.id, epoch, [["add", node, node + 3, 0], ["remove", node, node + 1, 0]])
+    found = jobs.what_if(run.id, epoch, [["add", node, node + 3, 0], ["remove", node, node + 1, 0]]).compute()
     np.testing.assert_allclose(found["before"], expected, atol=1e-5)
     assert np.flatnonzero(np.abs(found["after"] - expected).max(axis=1) > 1e-5).tolist() == [graph]
 
@@ -80,7 +76,7 @@ def test_a_run_that_kept_one_fold_agrees_at_its_best_and_refuses_to_guess_elsewh
     assert folds.first_only(first_only, first_only.snapshot())
     assert_inspect_agrees(first_only, None, graph, [1])
     with pytest.raises(StoreError, match="did not keep fold 2 at epoch 3"):
-        jobs.unroll(quiet, first_only.id, 3, node_of(first_only, graph), None)
+        jobs.unroll(first_only.id, 3, node_of(first_only, graph), None).compute()
 
 
 @pytest.mark.parametrize("model", ["gat", "monet"])
@@ -102,7 +98,7 @@ def test_a_graphs_edge_weights_are_those_of_its_fold_and_embeddings_share_one_sp
         np.testing.assert_equal(attention.gaussians(snapshot, 1, fold), attention.gaussians(own, 1))
         np.testing.assert_equal(attention.arithmetic(snapshot, 1, 0, node), attention.arithmetic(own, 1, 0, node))
     np.testing.assert_allclose(untrimmed(run, snapshot).edge_weights(1)[2], stored, atol=1e-6)
-    worked_out = Snapshot.from_arrays(jobs.readings(quiet, run.id, None, [node]))
+    worked_out = Snapshot.from_arrays(jobs.readings(run.id, None, [node]).compute())
     _, (sources, _), weights = worked_out.edge_weights(1)
     np.testing.assert_allclose(weights[np.argsort(sources)], stored[edges[1] == node], atol=1e-6)
 

@@ -104,7 +104,7 @@ def test_edges_are_said_to_matter_only_when_the_explanation_holds(edges, feature
 def test_the_links_of_an_epoch_are_those_of_a_run_that_ends_there():
     run = train(task="link", epochs=8, patience=0)
     for ended in (run, train(task="link", epochs=1)):
-        found = jobs.links(lambda *report: None, run.id, ended.status.best_epoch)
+        found = jobs.links(run.id, ended.status.best_epoch).compute()
         assert run_predictions(run, links=found).equals(gnnviz.predict(ended))
     assert not gnnviz.predict(run).equals(gnnviz.predict(ended))
 
@@ -188,7 +188,7 @@ def test_what_if_is_the_trained_model_on_the_changed_graph():
     graph = run.dataset.graph
     low, high = graph.edges[:, 0].tolist()
     changes = [Change("remove", high, low), Change("add", 0, 90), Change("feature", 40, 0, 5.0)]
-    found = jobs.what_if(lambda *report: None, run.id, run.status.best_epoch, [list(change) for change in changes])
+    found = jobs.what_if(run.id, run.status.best_epoch, [list(change) for change in changes]).compute()
     features = graph.features.copy()
     features[40, 0] = 5
     by_hand = replace(graph, edges=np.c_[graph.edges[:, 1:], [0, 90]], features=features)

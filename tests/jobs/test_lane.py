@@ -2,6 +2,7 @@
 
 import os
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,7 +17,7 @@ class Waiter:
     alive = True
 
     def perform(self, job):
-        job.arguments["finish"].wait()
+        job.request.finish.wait()
         return "done", ""
 
     def close(self):
@@ -33,13 +34,13 @@ def lane():
 
 
 def put(lane, key, **more):
-    job = Job("", {"finish": threading.Event()}, key, maker=key[0], **more)
+    job = Job(SimpleNamespace(key=key, finish=threading.Event()), maker=key[0], **more)
     lane.put(job)
     return job
 
 
 def finish(job):
-    job.arguments["finish"].set()
+    job.request.finish.set()
     job.wait()
 
 
@@ -49,12 +50,12 @@ def test_makers_take_turns_and_studies_come_last(lane):
     put(lane, "s1", background=True)
     for key in ("a2", "a3", "b1", "b2", "c1"):
         put(lane, key)
-    assert [job.key for job in lane.queue()] == ["b1", "c1", "a2", "b2", "a3", "s1"]
+    assert [job.request.key for job in lane.queue()] == ["b1", "c1", "a2", "b2", "a3", "s1"]
     finish(first)
     order = []
     for _ in range(6):
         (job,) = wait_for(lane.running)
-        order.append(job.key)
+        order.append(job.request.key)
         finish(job)
     assert order == ["b1", "c1", "a2", "b2", "a3", "s1"]
 

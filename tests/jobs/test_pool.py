@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 import gnnviz
-from gnnviz import files
 from gnnviz.jobs import Pool, cache
 from gnnviz.jobs import pool as pool_module
+from gnnviz.jobs.work.graphs import layout
 from gnnviz.runs import Control, Store
 from tests.waiting import ended, karate_run, read_only, wait_for
 
@@ -41,9 +41,9 @@ def test_queue_analysis_and_a_killed_worker(pool):
     pool.stop_run(cancelled)
     assert (cancelled.status.state, pool.place(following)) == ("stopped", 1)
 
-    arguments = {"dataset": Store().keep(gnnviz.load("communities:nodes=700"))}
-    wait_for(lambda: pool.compute("graphs.layout", **arguments).state == "done")  # while training is held up
-    assert files.read_arrays(cache.result_path(cache.key_of("graphs.layout", arguments)))["positions"].shape == (700, 2)
+    request = layout(Store().keep(gnnviz.load("communities:nodes=700")))
+    wait_for(lambda: pool.compute(request).state == "done")  # while training is held up
+    assert request.result().shape == (700, 2)
 
     psutil.Process(held.status.owner[0]).kill()
     wait_for(lambda: following.status.state == "finished")
@@ -51,11 +51,11 @@ def test_queue_analysis_and_a_killed_worker(pool):
 
 
 def test_a_job_can_be_stopped_and_a_failure_is_a_sentence(pool):
-    job = pool.compute("graphs.layout", dataset=Store().keep(gnnviz.load("communities:nodes=6000")))
+    job = pool.compute(layout(Store().keep(gnnviz.load("communities:nodes=6000"))))
     wait_for(lambda: job.message)
     pool.stop(job)
-    assert pool.compute(job.work, **job.arguments).state == "stopped"
-    failing = pool.compute("graphs.layout", dataset="nothing")
+    assert pool.compute(job.request).state == "stopped"
+    failing = pool.compute(layout("nothing"))
     wait_for(lambda: not failing.active)
     assert (failing.state, failing.message) == ("failed", "'nothing' is not the id of a stored graph.")
 
@@ -111,12 +111,13 @@ def test_jobs_work_on_a_read_only_store(home, tmp_path):
     code = """
 import os, gnnviz
 from gnnviz import files
-from gnnviz.jobs import Pool, cache
+from gnnviz.jobs import Pool
+from gnnviz.jobs.work.graphs import layout
 from gnnviz.runs import Store
 assert not os.access(files.home(), os.W_OK)
-job = Pool().compute("graphs.layout", dataset=Store().keep(gnnviz.load("ring:nodes=40")))
+job = Pool().compute(layout(Store().keep(gnnviz.load("ring:nodes=40"))))
 job.wait()
-print(job.message or files.read_arrays(cache.result_path(job.key))["positions"].shape)
+print(job.message or job.request.result().shape)
 """
     (temporary := tmp_path / "temporary").mkdir()
     with read_only(home) as unprivileged:

@@ -116,7 +116,7 @@ def test_other_layers_are_measured(model):
     run = train(small(directed=True), model)
     snapshot = run.snapshot()
     assert not responses.is_polynomial(snapshot) and not responses.has_gains(snapshot)
-    probe = responses.Probe.from_arrays(spectra.probe(lambda *_: None, run.id))
+    probe = responses.Probe.from_arrays(spectra.probe(run.id).compute())
     before = spectral.band_energy(probe.basis, task_of(run).shown.features, bands=15).values.mean(axis=1)
     measured = probe.measure(snapshot, 0).channel_gain
     assert_allclose(

@@ -17,7 +17,7 @@ class ScriptedPool:
 
     def train(self, run, device, *, background):
         self.trained.append(run)
-        job = self._jobs[run] = Job("training.train", {}, run.id, run, state="running")
+        job = self._jobs[run] = Job(None, run, state="running")
         outcome = self.script(run.recipe.flat() | {"shuffled": run.header["graph"].endswith("shuffled")})
         if isinstance(outcome, str):
             run.fail(outcome)

@@ -221,7 +221,7 @@ def test_a_former_target_is_a_feature_again_whatever_is_changed_while_the_files_
     app.file_uploader[0].set_value([EDGES, NODES]).run()
     labelled(app.selectbox, "Column to predict").set_value("income").run()
     with monkeypatch.context() as patch:
-        patch.setattr(Pool, "compute", lambda self, work, **arguments: Job(work, arguments, "reading"))
+        patch.setattr(Pool, "compute", lambda self, request: Job(request))
         labelled(app.selectbox, "Column to predict").set_value("label").run()
         labelled(app.multiselect, "Features").unselect("height").run()
     assert saved_graph(app.run()).graph.feature_names == ("age", "income")

@@ -11,12 +11,13 @@ from gnnviz.decks.picture import Given, Lab, Panel, Picture, Reading
 from gnnviz.decks.views import parts
 from gnnviz.figures import inspection, scenes, signals
 from gnnviz.graphs import Part
+from gnnviz.jobs.work import slides
 
 
 def renumbering(given: Given) -> Picture:
     """One node's computation graph and prediction, as the network finds them under one numbering of the nodes."""
     run, count, numbering = given.runs["graph"], given.settings["numberings"], given.settings["numbering"] - 1
-    found = given.job("slides.renumbered", "Running the model on each numbering", run=run.id, numberings=count)
+    found = given.job(slides.renumbered(run.id, count), "Running the model on each numbering")
     dataset, order = given.datasets["graph"], found["orders"][numbering]
     graph, node, numbers = dataset.graph, parts.chosen_node(given, dataset), np.argsort(order)
     renumbered = replace(graph.subgraph(order), ids=np.arange(graph.num_nodes))
@@ -66,7 +67,7 @@ def sampling(given: Given) -> Picture:
     if given.settings["show"] == "unseen":
         return _unseen(given)
     graph, node, seed = dataset.graph, parts.chosen_node(given, dataset), given.settings["draw"] - 1
-    found = given.job("slides.sampled", "Drawing samples", run=run.id, node=node, draws=draws)
+    found = given.job(slides.sampled(run.id, node, draws), "Drawing samples")
     places = files.array_json(found["trees"])[seed]
     drawn = np.isin(np.arange(graph.num_nodes), [place["node"] for place in places])
     pairs = np.array([(place["node"], places[place["parent"]]["node"]) for place in places[1:] if place["size"] >= 0])

@@ -10,12 +10,14 @@ from gnnviz.analysis import embeddings, projection
 from gnnviz.errors import StoreError
 from gnnviz.files import Arrays
 from gnnviz.jobs import cache
-from gnnviz.jobs.work import Progress
+from gnnviz.jobs.codecs import ARRAY, ARRAYS
+from gnnviz.jobs.request import Progress, job
 from gnnviz.runs import Store
 
 INPUT_WIDTH = 50
 
 
+@job(ARRAYS)
 def inputs(progress: Progress, run: str) -> Arrays:
     """The features as the network is given them, cut to their strongest directions if there are many."""
     progress(0.1, "Preparing the input features")
@@ -35,29 +37,29 @@ def inputs(progress: Progress, run: str) -> Arrays:
     return {"vectors": vectors, "width": np.array(features.shape[1])}
 
 
+@job(ARRAY)
 def tsne(
     progress: Progress, run: str, epoch: int, layer: int, perplexity: float, seed: int, before: str | None
-) -> Arrays:
-    """``before`` is the key of the job that made the frame to start from."""
+) -> np.ndarray:
+    """The points of a layer's t-SNE. ``before`` is the key of the job that made the frame to start from."""
     opened = Store().open(run)
     if layer == embeddings.INPUT:
-        vectors = (_cached(cache.key_of("embeddings.inputs", {"run": run})) or inputs(progress, run))["vectors"]
+        vectors = inputs(run).compute(progress)["vectors"]
     elif snapshot := opened.snapshot(epoch):
         vectors = snapshot.embedding(layer) if opened.dataset.many else snapshot.held(layer)[1]
     else:
         raise StoreError(f"The run {run} has no snapshots.")
     vectors = embeddings.of_points(opened, vectors)
-    points = projection.tsne(
+    return projection.tsne(
         vectors[projection.sample_rows(len(vectors))],
         perplexity,
         seed=seed,
-        before=_cached(before).get("points") if before else None,
+        before=_cached_points(before) if before else None,
         on_step=lambda done, xy: progress(done, "t-SNE", {"points": xy}),
     )
-    return {"points": points}
 
 
-def _cached(key: str) -> Arrays:
-    """Empty if the cache has since let it go."""
+def _cached_points(key: str) -> np.ndarray | None:
+    """An earlier frame, unless the cache has since let it go."""
     path = cache.result_path(key)
-    return files.read_arrays(path) if path.exists() else {}
+    return ARRAY.decode(files.read_arrays(path)) if path.exists() else None

@@ -2,54 +2,58 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+import numpy as np
 
-from gnnviz import files, spectral
+from gnnviz import spectral
 from gnnviz.analysis import grouping
 from gnnviz.analysis import layout as layouts
-from gnnviz.files import Arrays
 from gnnviz.graphs import catalogue
 from gnnviz.graphs import statistics as counting
 from gnnviz.graphs.named import load_named
-from gnnviz.jobs.work import Progress
+from gnnviz.jobs.codecs import ARRAY, Codec, as_json, by_field
+from gnnviz.jobs.request import Progress, job
 from gnnviz.runs import Store
 
 
-def fetch(progress: Progress, name: str, attempt: float) -> Arrays:
+@job(as_json(str))
+def fetch(progress: Progress, name: str, attempt: float) -> str:
     """Fills the catalogue's own cache. ``attempt`` tells this request from earlier ones, whose file may be gone."""
-    catalogue.load(name, progress)
-    return {}
+    return catalogue.load(name, progress).name
 
 
-def build(progress: Progress, reference: str) -> Arrays:
-    """Puts a generated graph in the store."""
+@job(as_json(str))
+def build(progress: Progress, reference: str) -> str:
+    """Puts a generated graph in the store, and returns its digest."""
     progress(0.1, "Generating the graph")
     dataset = load_named(reference)
     progress(0.7, "Storing the graph")
-    return {"digest": files.json_array(Store().keep(dataset))}
+    return Store().keep(dataset)
 
 
-def statistics(progress: Progress, dataset: str) -> Arrays:
+@job(as_json(counting.Statistics))
+def statistics(progress: Progress, dataset: str) -> counting.Statistics:
     progress(0.1, "Counting")
-    return {"statistics": files.json_array(asdict(counting.statistics(Store().dataset(dataset).graph)))}
+    return counting.statistics(Store().dataset(dataset).graph)
 
 
-def groups(progress: Progress, dataset: str) -> Arrays:
+@job(by_field(grouping.Groups))
+def groups(progress: Progress, dataset: str) -> grouping.Groups:
     doing = "Grouping the nodes for an overview"
     progress(0, doing)
-    return vars(grouping.groups(Store().dataset(dataset).graph, lambda done: progress(0.1 + 0.8 * done, doing)))
+    return grouping.groups(Store().dataset(dataset).graph, lambda done: progress(0.1 + 0.8 * done, doing))
 
 
-def layout(progress: Progress, dataset: str) -> Arrays:
-    found = layouts.layout(
+@job(ARRAY)
+def layout(progress: Progress, dataset: str) -> np.ndarray:
+    return layouts.layout(
         Store().dataset(dataset).graph, lambda done, xy: progress(done, "Laying out", {"positions": xy})
     )
-    return {"positions": found}
 
 
-def spectrum(progress: Progress, dataset: str, kind: spectral.LaplacianKind) -> Arrays:
+@job(Codec(spectral.Overview.to_arrays, spectral.Overview.from_arrays))
+def spectrum(progress: Progress, dataset: str, kind: spectral.LaplacianKind) -> spectral.Overview:
     """A rough density comes first, as something true to look at while the rest is solved."""
     graph = Store().dataset(dataset).graph
     rough = spectral.estimate_density(spectral.undirected(graph)[0], kind, order=80, probes=4)
     progress(0, "Solving", {"edges": rough.edges, "density": rough.values})
-    return spectral.overview(graph, kind, progress=progress).to_arrays()
+    return spectral.overview(graph, kind, progress=progress)

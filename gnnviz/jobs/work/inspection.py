@@ -6,33 +6,42 @@ An ``epoch`` of ``None`` is the best. A run with folds rewrites that snapshot as
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
 from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
 from gnnviz.heartbeat import listening
-from gnnviz.inspection import computation_graph
-from gnnviz.inspection import explain as explaining
-from gnnviz.inspection.checkpoint import Checkpoint, every_fold, predicting_folds
-from gnnviz.jobs.work import Progress
-from gnnviz.runs import Store
-from gnnviz.tasks.graph import GraphClassification
-from gnnviz.tasks.link import likeliest_missing
-from gnnviz.tasks.visible_graph import VisibleGraph
+from gnnviz.jobs.codecs import ARRAYS
+from gnnviz.jobs.request import Progress, job
+from gnnviz.runs import Run, Store
+
+if TYPE_CHECKING:
+    from gnnviz.inspection.checkpoint import Checkpoint
+    from gnnviz.tasks.visible_graph import VisibleGraph
 
 
+def epoch_key(run: Run, epoch: int) -> int | None:
+    """A kept epoch as these jobs take it."""
+    return None if epoch == run.status.best_epoch else epoch
+
+
+@job(ARRAYS)
 def warm(progress: Progress, server: str) -> Arrays:
-    """Does nothing, but a worker that has done it has imported torch."""
+    """Has a worker import torch before a job needs it."""
+    import_module("gnnviz.inspection.explain")
     return {}
 
 
+@job(ARRAYS)
 def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -> Arrays:
     """For ``Snapshot.from_arrays``: the layers at these nodes, which a large graph's stored snapshots may lack."""
+    from gnnviz.inspection.checkpoint import Checkpoint
+
     with listening(lambda share, doing: progress(share or 0, doing or "Working out the layers")):
         found = Checkpoint(Store().open(run), epoch).snapshot(np.unique(rows))
     layers = replace(found, output=None, pooled=None, parameters={}, other_folds={}, rounded=False)
@@ -40,39 +49,58 @@ def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -
     return changing | fixed
 
 
-@torch.no_grad()
+@job(ARRAYS)
 def links(progress: Progress, run: str, epoch: int | None) -> Arrays:
     """The likeliest missing links, found as those of the run's result were."""
-    with listening(lambda share, doing: progress(share or 0, "Looking for missing links")):
+    import torch
+
+    from gnnviz.inspection.checkpoint import Checkpoint
+    from gnnviz.tasks.link import likeliest_missing
+
+    with torch.no_grad(), listening(lambda share, doing: progress(share or 0, "Looking for missing links")):
         model = Checkpoint(Store().open(run), epoch)
         return likeliest_missing(model.network, model.visible_graph(model.run.dataset.graph))
 
 
 def _predictors(run: str, epoch: int | None, node: int) -> list[Checkpoint]:
+    from gnnviz.inspection.checkpoint import Checkpoint, predicting_folds
+
     opened = Store().open(run)
     return [Checkpoint(opened, epoch, fold) for fold in predicting_folds(opened, node)]
 
 
+@job(ARRAYS)
 def unroll(progress: Progress, run: str, epoch: int | None, node: int, sample: int | None) -> Arrays:
     """The ``tree`` of the first of the ``folds`` that predict at the node, with their mean outcome."""
+    from gnnviz.inspection import computation_graph
+
     models = _predictors(run, epoch, node)
     trees = [computation_graph.unroll(model, node, sample) for model in models]
     tree = trees[0] | {"outcome": np.mean([each["outcome"] for each in trees], axis=0).tolist()}
     return {"tree": files.json_array(tree), "folds": np.array([model.fold for model in models])}
 
 
+@job(ARRAYS)
 def explain(progress: Progress, run: str, epoch: int | None, node: int) -> Arrays:
+    from gnnviz.inspection import explain as explaining
+
     models = _predictors(run, epoch, node)
     found = explaining.explain(models[0], node, lambda done: progress(done, "GNNExplainer"), models[1:])
     return found | {"folds": np.array([model.fold for model in models])}
 
 
-@torch.no_grad()
-def what_if(progress: Progress, run: str, epoch: int | None, changes: list[list[Any]]) -> Arrays:
+@job(ARRAYS)
+def what_if(progress: Progress, run: str, epoch: int | None, changes: tuple[Change, ...]) -> Arrays:
     """The outcome for every node, or every graph of a set, ``before`` and ``after`` the changes."""
-    opened, made = Store().open(run), [Change(*change) for change in changes]
+    import torch
+
+    from gnnviz.inspection.checkpoint import every_fold, predicting_folds
+    from gnnviz.tasks.graph import GraphClassification
+
+    opened = Store().open(run)
     models, dataset = every_fold(opened, epoch), opened.dataset
 
+    @torch.no_grad()
     def outcome(model: Checkpoint, visible: VisibleGraph) -> np.ndarray:
         return model.outcome(visible.outputs(model.network), visible).numpy()
 
@@ -80,9 +108,9 @@ def what_if(progress: Progress, run: str, epoch: int | None, changes: list[list[
     before = np.stack(
         [outcome(model, model.visible if dataset.many else model.visible_graph(dataset.graph)) for model in models]
     )
-    after, edited = before.copy(), changed(dataset.graph, made)
+    after, edited = before.copy(), changed(dataset.graph, changes)
     progress(0.5, "Predicting")
-    for fold in {fold for change in made for fold in predicting_folds(opened, change.node)}:
+    for fold in {fold for change in changes for fold in predicting_folds(opened, change.node)}:
         after[fold] = outcome(models[fold], models[fold].visible_graph(edited))
     if not np.isfinite(after).all():
         raise TrainingError(

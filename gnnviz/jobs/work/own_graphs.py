@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
-from typing import Any
+import numpy as np
 
 from gnnviz import spectral
-from gnnviz.files import Arrays, json_array
 from gnnviz.graphs import uploads
 from gnnviz.graphs.readers import Roles
-from gnnviz.jobs.work import Progress
+from gnnviz.jobs.codecs import ARRAY, as_json
+from gnnviz.jobs.request import Progress, job
 from gnnviz.runs import Store
 
 
-def examine(progress: Progress, upload: dict[str, Any], roles: dict[str, Any], picks: list[list[Any]]) -> Arrays:
+@job(as_json(uploads.Preview))
+def examine(progress: Progress, upload: uploads.Upload, roles: Roles, picks: uploads.Picks) -> uploads.Preview:
     progress(0.3, "Reading the files")
-    staged = replace(uploads.Upload(**upload), names=tuple(upload["names"]))
-    preview = uploads.examine(staged, Roles(**roles), tuple((name, wanted) for name, wanted in picks))
-    return {"preview": json_array(asdict(preview))}
+    return uploads.examine(upload, roles, picks)
 
 
-def lowest_eigenvalues(progress: Progress, dataset: str, count: int) -> Arrays:
-    found = spectral.spectrum(Store().dataset(dataset).graph, lowest=count, progress=progress)
-    return {"eigenvalues": found.eigenvalues}
+@job(ARRAY)
+def lowest_eigenvalues(progress: Progress, dataset: str, count: int) -> np.ndarray:
+    return spectral.spectrum(Store().dataset(dataset).graph, lowest=count, progress=progress).eigenvalues

@@ -7,13 +7,17 @@ import numpy as np
 from gnnviz.analysis import embeddings, excerpt, layout, projection
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset
-from gnnviz.jobs.work import Progress, obtain
+from gnnviz.jobs.codecs import ARRAYS
+from gnnviz.jobs.request import Progress, job
+from gnnviz.jobs.work.embeddings import tsne
+from gnnviz.jobs.work.graphs import layout as graph_layout
 from gnnviz.runs import Snapshot, Store
 
 _GALLERY_GRAPHS = 40
 _PERPLEXITY = 30
 
 
+@job(ARRAYS)
 def places(progress: Progress, run: str, epoch: int | None) -> Arrays:
     """The ``rows`` of the nodes that are drawn, their ``positions``, and the ``tsne`` of an ``epoch`` that is kept whole.
 
@@ -33,10 +37,9 @@ def places(progress: Progress, run: str, epoch: int | None) -> Arrays:
     vectors = embeddings.of_points(opened, snapshot.embedding(layer))
     vectors = vectors[projection.sample_rows(len(vectors))]
     if np.isfinite(vectors).all() and not projection.identical(vectors):
-        asked = {"run": run, "epoch": epoch, "layer": layer, "seed": 0, "before": None}
         perplexity = projection.usable_perplexity(_PERPLEXITY, len(vectors))
         report = half(0.5, "Projecting the embedding")
-        found["tsne"] = obtain("embeddings.tsne", report, perplexity=perplexity, **asked)["points"]
+        found["tsne"] = tsne(run, epoch, layer, perplexity, seed=0, before=None).compute(report)
     return found
 
 
@@ -53,4 +56,4 @@ def _nodes(progress: Progress, dataset: Dataset, snapshot: Snapshot) -> Arrays:
         else:
             rows = excerpt.patch(graph)
         return {"rows": rows, "positions": layout.layout(graph.subgraph(rows), lambda done, _: progress(done, ""))}
-    return {"rows": np.arange(graph.num_nodes), **obtain("graphs.layout", progress, dataset=dataset.digest)}
+    return {"rows": np.arange(graph.num_nodes), "positions": graph_layout(dataset.digest).compute(progress)}

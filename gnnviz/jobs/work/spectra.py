@@ -8,23 +8,29 @@ from gnnviz import spectral
 from gnnviz.analysis import responses
 from gnnviz.errors import StoreError
 from gnnviz.files import Arrays
-from gnnviz.jobs.work import Progress, obtain
+from gnnviz.jobs.codecs import ARRAY, ARRAYS, Codec, by_field
+from gnnviz.jobs.request import Progress, job
 from gnnviz.runs import Store
 
+_FACTORS = Codec(spectral.Factors.to_arrays, spectral.Factors.from_arrays)
 
-def propagation(progress: Progress, dataset: str, kind: spectral.PropagationKind, self_loops: bool) -> Arrays:
+
+@job(_FACTORS)
+def propagation(progress: Progress, dataset: str, kind: spectral.PropagationKind, self_loops: bool) -> spectral.Factors:
     adjacency = spectral.undirected(Store().dataset(dataset).graph)[0]
-    return spectral.propagation_spectrum(adjacency, kind, self_loops=self_loops, progress=progress).to_arrays()
+    return spectral.propagation_spectrum(adjacency, kind, self_loops=self_loops, progress=progress)
 
 
-def label_energy(progress: Progress, dataset: str, kind: spectral.LaplacianKind, lambda_max: float) -> Arrays:
+@job(ARRAY)
+def label_energy(progress: Progress, dataset: str, kind: spectral.LaplacianKind, lambda_max: float) -> np.ndarray:
     graph = Store().dataset(dataset).graph
     assert graph.target is not None
     basis = spectral.scaled_laplacian(spectral.undirected(graph)[0], kind, lambda_max=lambda_max)
-    return {"shares": spectral.band_energy(basis, spectral.label_signal(graph.target), progress=progress).shares}
+    return spectral.band_energy(basis, spectral.label_signal(graph.target), progress=progress).shares
 
 
-def operator(progress: Progress, run: str) -> Arrays:
+@job(_FACTORS)
+def operator(progress: Progress, run: str) -> spectral.Factors:
     snapshot = Store().open(run).snapshot(0)
     if snapshot is None:
         raise StoreError(f"The run {run} has no snapshots.")
@@ -33,17 +39,17 @@ def operator(progress: Progress, run: str) -> Arrays:
         from gnnviz.inspection.checkpoint import untrimmed
 
         snapshot = untrimmed(Store().open(run), snapshot)
-    return responses.operator_factors(snapshot, progress).to_arrays()
+    return responses.operator_factors(snapshot, progress)
 
 
-def response(progress: Progress, run: str, epoch: int, layer: int) -> Arrays:
-    """The fields of a ``spectral.Response`` that are there."""
+@job(by_field(spectral.Response))
+def response(progress: Progress, run: str, epoch: int, layer: int) -> spectral.Response:
     snapshot = Store().open(run).snapshot(epoch)
     assert snapshot is not None
-    found = responses.Probe.from_arrays(obtain("spectra.probe", progress, run=run)).measure(snapshot, layer)
-    return {name: np.asarray(value) for name, value in vars(found).items() if value is not None}
+    return responses.Probe.from_arrays(probe(run).compute(progress)).measure(snapshot, layer)
 
 
+@job(ARRAYS)
 def probe(progress: Progress, run: str) -> Arrays:
     """The run's task is set up again, as only it knows which edges were visible and how the features were scaled."""
     progress(0.1, "Rebuilding the model's input")

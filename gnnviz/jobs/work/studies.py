@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from gnnviz.files import Arrays
+import numpy as np
+
 from gnnviz.graphs.shuffling import shuffled_edges
-from gnnviz.jobs.work import Progress
+from gnnviz.jobs.codecs import ARRAY
+from gnnviz.jobs.request import Progress, job
 from gnnviz.runs import Store
 
 
-def shuffle(progress: Progress, root: str, dataset: str, seed: int) -> Arrays:
-    return {"edges": shuffled_edges(Store(Path(root)).dataset(dataset), seed, lambda done: progress(done, "Shuffling"))}
+@job(ARRAY)
+def shuffle(progress: Progress, root: str, dataset: str, seed: int) -> np.ndarray:
+    return shuffled_edges(Store(Path(root)).dataset(dataset), seed, lambda done: progress(done, "Shuffling"))

@@ -2,31 +2,44 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
-
-import torch
 
 from gnnviz.files import Arrays
 from gnnviz.heartbeat import listening
-from gnnviz.inspection import prediction
-from gnnviz.inspection.script_data import script_arrays
-from gnnviz.jobs.work import Progress
+from gnnviz.jobs.codecs import ARRAYS
+from gnnviz.jobs.request import Progress, job
 from gnnviz.runs import Run, Store
-from gnnviz.training import loop
-
-_THREADS = torch.get_num_threads()
 
 
+@cache
+def _usual_threads() -> int:
+    import torch
+
+    return torch.get_num_threads()
+
+
+@job(ARRAYS)
 def train(progress: Progress, folder: str, device: str, live: bool, threads: int | None) -> Arrays:
-    torch.set_num_threads(min(threads or _THREADS, _THREADS))
+    import torch
+
+    from gnnviz.training import loop
+
+    torch.set_num_threads(min(threads or _usual_threads(), _usual_threads()))
     loop.train(Run(Path(folder)), device, live=live)
     return {}
 
 
+@job(ARRAYS)
 def script_data(progress: Progress, run: str) -> Arrays:
+    from gnnviz.inspection.script_data import script_arrays
+
     with listening(lambda share, doing: progress(share or 0, "Preparing the script's data")):
         return script_arrays(Store().open(run))
 
 
+@job(ARRAYS)
 def predict(progress: Progress, run: str, dataset: str) -> Arrays:
+    from gnnviz.inspection import prediction
+
     return prediction.predict(Store().open(run), Store().dataset(dataset))

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Generic, TypeVar
 
 import streamlit as st
 
 from gnnviz import files
-from gnnviz.errors import StoreError
-from gnnviz.jobs import Job, cache
-from gnnviz.runs import Run
+from gnnviz.jobs import Job, Request
 from gnnviz.ui import actions, offstage, text
 from gnnviz.ui.server import pool
+
+R = TypeVar("R")
 
 # A job that is done within this time is simply waited for, which saves a round trip to the browser.
 _BRIEF_SECONDS = 0.08
 
 
 @dataclass(frozen=True)
-class Answer:
-    job: Job
-    result: files.Arrays | None = None
+class Answer(Generic[R]):
+    job: Job[R]
+    result: R | None = None
     partial: files.Arrays | None = None
 
     @property
@@ -42,19 +42,11 @@ class Answer:
                 actions.button("Try again", lambda: pool().forget(job), "again-answer", type="tertiary")
 
 
-def ask(work: str, **arguments: Any) -> Answer:
-    job, deadline = pool().compute(work, **arguments), time.monotonic() + _BRIEF_SECONDS
+def ask(request: Request[R]) -> Answer[R]:
+    job, deadline = pool().compute(request), time.monotonic() + _BRIEF_SECONDS
     while job.active and not job.fraction and time.monotonic() < deadline:
         time.sleep(0.005)
-    if job.state == "done":
-        try:
-            return Answer(job, result=files.read_arrays(cache.result_path(job.key)))
-        except StoreError:  # damaged, so it is made again when next asked for
-            cache.forget(job.key)
+    if job.state == "done" and (result := request.result()) is not None:
+        return Answer(job, result)
     offstage.waits_for(job)
-    return Answer(job, partial=cache.read_partial(job.key))
-
-
-def ask_at(work: str, run: Run, epoch: int, **arguments: Any) -> Answer:
-    """A job of ``jobs.work.inspection``, about a run's networks at a kept epoch."""
-    return ask(work, run=run.id, epoch=None if epoch == run.status.best_epoch else epoch, **arguments)
+    return Answer(job, partial=request.partial())

@@ -14,6 +14,7 @@ from gnnviz.figures import attention as figures
 from gnnviz.figures import run_scenes
 from gnnviz.figures.attention import Sieve
 from gnnviz.figures.encoding import Scene
+from gnnviz.jobs.work import inspection
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels import asking, exploring, exporting, graph_view, run_controls, selecting, timeline
@@ -82,7 +83,7 @@ def _with_selection(run: Run, snapshot: Snapshot) -> tuple[Snapshot, asking.Answ
     if snapshot.rows is None or run.recipe.own or np.isin(rows, snapshot.rows).all():
         return snapshot, None
     epoch = (run.snapshot(snapshot.epoch) or snapshot).epoch  # only a kept epoch can be rebuilt
-    answer = asking.ask_at("inspection.readings", run, epoch, rows=rows.tolist())
+    answer = asking.ask(inspection.readings(run.id, inspection.epoch_key(run, epoch), rows.tolist()))
     return (_WorkedOut.from_arrays(answer.result), None) if answer.result else (snapshot, answer)
 
 

@@ -13,6 +13,7 @@ from gnnviz.errors import GraphError
 from gnnviz.figures import drawings
 from gnnviz.graphs import Graph
 from gnnviz.graphs.drafts import Draft
+from gnnviz.jobs.work import own_graphs
 from gnnviz.runs import Store
 from gnnviz.ui import canvas, text, work
 from gnnviz.ui.panels import editor, graph_facts
@@ -49,10 +50,10 @@ def _spectrum(graph: Graph) -> None:
         values = _lowest(graph, count)
     else:
         stored = Store().keep(editor.bare(graph))
-        found = work.result("own_graphs.lowest_eigenvalues", "Solve the spectrum", dataset=stored, count=count)
+        found = work.result(own_graphs.lowest_eigenvalues(stored, count), "Solve the spectrum")
         if found is None:
             return
-        values = found["eigenvalues"]
+        values = found
     canvas.show(drawings.low_spectrum(values, zeros), "low-spectrum", canvas.tall(165, 0.42))
     text.caption(
         f"The normalised Laplacian has {zeros:,} zero eigenvalue{'s' * (zeros > 1)}: one for each component.",

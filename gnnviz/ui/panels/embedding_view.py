@@ -13,6 +13,7 @@ from gnnviz.analysis.embeddings import INPUT
 from gnnviz.figures import colouring, palette, run_scenes, scenes, tables
 from gnnviz.figures import embeddings as figures
 from gnnviz.figures.encoding import Scene
+from gnnviz.jobs.work import embeddings as embedding_jobs
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.panels import asking, exploring, exporting, projecting, run_controls, selecting, timeline
@@ -80,7 +81,7 @@ def draw(run: Run, snapshot: Snapshot, stage: selecting.Stage, choice: Choice) -
     # The input takes a job, so it isn't asked for until it is wanted. From then on it is measured with the layers.
     if choice.layer == INPUT:
         state.remember("inputs-of", run)
-    inputs = asking.ask("embeddings.inputs", run=run.id) if state.remembered("inputs-of", None) == run else None
+    inputs = asking.ask(embedding_jobs.inputs(run.id)) if state.remembered("inputs-of", None) == run else None
     if inputs and inputs.result:
         layers = {INPUT: inputs.result["vectors"]} | layers
     layer = choice.layer if choice.layer in layers else 0

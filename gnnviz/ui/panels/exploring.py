@@ -13,6 +13,7 @@ from gnnviz.figures import portions
 from gnnviz.figures.encoding import Scene
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import degrees
+from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
 from gnnviz.ui import state, work
 
@@ -37,8 +38,7 @@ def example(graph: Graph) -> int:
 
 def groups(dataset: Dataset, place: str) -> Groups | None:
     """``None`` while its progress is shown here. Call it outside any fragment."""
-    found = work.result("graphs.groups", "Make the overview", place=place, dataset=Store().keep(dataset))
-    return None if found is None else Groups(**found)
+    return work.result(graph_jobs.groups(Store().keep(dataset)), "Make the overview", place=place)
 
 
 def scene(graph: Graph, found: Groups | None, fields: Scene) -> tuple[Scene, np.ndarray]:

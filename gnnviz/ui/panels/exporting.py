@@ -9,6 +9,7 @@ from functools import partial
 import streamlit as st
 
 from gnnviz.analysis import exports
+from gnnviz.jobs.work import training as training_jobs
 from gnnviz.runs import Run
 from gnnviz.ui import actions, downloads, state, text, work
 from gnnviz.ui.panels import links, replaying
@@ -37,7 +38,7 @@ def _script(run: Run, file: str) -> None:
     if reason or state.remembered("script-of", None) != run:
         ask = partial(state.remember, "script-of", run)
         actions.button(label, ask, "make-script", icon=icon, disabled=bool(reason), width="stretch")
-    elif (data := work.result("training.script_data", "Make the script", run=run.id)) is not None:
+    elif (data := work.result(training_jobs.script_data(run.id), "Make the script")) is not None:
         downloads.button(
             "Download the script",
             lambda: script.zipped(script.script_files(run, data)),

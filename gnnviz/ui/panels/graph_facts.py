@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
-from gnnviz import files
 from gnnviz.analysis.grouping import is_grouped
 from gnnviz.figures.distributions import degree_distribution, target_distribution
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import Statistics, degrees, statistics
+from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.recipes import sizes
 from gnnviz.runs import Store
 from gnnviz.ui import canvas, text, work
@@ -24,8 +24,7 @@ _MOST_WARNINGS = 2
 def _statistics(dataset: Dataset) -> Statistics | None:
     if not sizes.is_large(dataset.graph):
         return statistics(dataset.graph)
-    found = work.result("graphs.statistics", "Count", dataset=Store().keep(dataset))
-    return None if found is None else Statistics(**files.array_json(found["statistics"]))
+    return work.result(graph_jobs.statistics(Store().keep(dataset)), "Count")
 
 
 def key_numbers(dataset: Dataset) -> None:

@@ -8,14 +8,13 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz import files
 from gnnviz.analysis import grouping
 from gnnviz.caching import cached
 from gnnviz.errors import GnnvizError, GraphError
 from gnnviz.graphs import Dataset, builtin, catalogue, saved
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.named import is_named, load_named
-from gnnviz.jobs import cache
+from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
 from gnnviz.ui import actions, forms, state, text, work
 
@@ -97,13 +96,11 @@ def _generated(settings: builtin.Builtin) -> Dataset | None:
     reference, run = settings.reference, state.session().run
     if run and run.exists and run.dataset.origin and run.dataset.name == reference:
         return run.dataset
-    found = work.result(
-        "graphs.build", "Generate the graph", lambda _: text.caption(settings.about), reference=reference
-    )
-    if found is None:
+    request = graph_jobs.build(reference)
+    if (digest := work.result(request, "Generate the graph", lambda _: text.caption(settings.about))) is None:
         return None
-    if not Store().has_dataset(digest := files.array_json(found["digest"])):  # tidied away, since no run used it
-        cache.forget(cache.key_of("graphs.build", {"reference": reference}))
+    if not Store().has_dataset(digest):  # tidied away, since no run used it
+        request.forget()
         return _generated(settings)
     with st.spinner("Opening the graph"):
         return Store().dataset(digest)
@@ -121,9 +118,6 @@ def _fetch(entry: catalogue.Entry) -> None:
         actions.button(f"Download {entry.name}", lambda: state.remember(asked, time.time()), asked, **look)
         return
     state.remember(asked, state.remembered(asked, None) or time.time())
-    if (
-        work.result("graphs.fetch", f"Fetch {entry.name}", name=entry.name, attempt=state.remembered(asked, 0.0))
-        is not None
-    ):
+    if work.result(graph_jobs.fetch(entry.name, state.remembered(asked, 0.0)), f"Fetch {entry.name}") is not None:
         state.remember(asked, None)
         state.redraw()

@@ -12,6 +12,8 @@ import streamlit as st
 from gnnviz import files
 from gnnviz.analysis import folds
 from gnnviz.figures import inspection as figures
+from gnnviz.jobs import Request
+from gnnviz.jobs.work import inspection as inspection_jobs
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import actions, canvas, state, text
 from gnnviz.ui.panels import (
@@ -34,7 +36,7 @@ _PARTS = ("Computation", "Why", "What if")
 @cache
 def _warm() -> None:
     """Importing torch takes seconds. The page's first job has one worker do it, and this one the other."""
-    pool().compute("inspection.warm", server=secrets.token_hex(8))
+    pool().compute(inspection_jobs.warm(server=secrets.token_hex(8)))
 
 
 def inspect_view(run: Run) -> None:
@@ -97,12 +99,12 @@ def _graph(run: Run, node: int, height: str) -> None:
     canvas.show_nodes(scene, graph.ids[rows], "graph", height, otherwise=graph.ids[node])
 
 
-def _ask(work: str, run: Run, epoch: int, node: int, **arguments: Any) -> tuple[asking.Answer, files.Arrays | None]:
+def _ask(request: Request[files.Arrays], run: Run, node: int) -> tuple[asking.Answer, files.Arrays | None]:
     """While another epoch is worked out, the last result for this node stays up, so that a replay doesn't flicker."""
-    answer = asking.ask_at(work, run, epoch, node=node, **arguments)
+    answer = asking.ask(request)
     if answer.result:
-        state.remember(work, (run, node, answer.result))
-    *whose, last = state.remembered(work, (None, None, None))
+        state.remember(request.function, (run, node, answer.result))
+    *whose, last = state.remembered(request.function, (None, None, None))
     return answer, last if whose == [run, node] and (answer.result or answer.waiting) else None
 
 
@@ -118,7 +120,8 @@ def _source(run: Run, epoch: int, predicting: np.ndarray) -> str:
 
 def computation(run: Run, snapshot: Snapshot, node: int, sample: int | None) -> bool:
     graph, fill, height = run.dataset.graph, graph_view.target_fill(run.dataset), canvas.tall(RESERVED)
-    answer, found = _ask("inspection.unroll", run, snapshot.epoch, node, sample=sample)
+    epoch = inspection_jobs.epoch_key(run, snapshot.epoch)
+    answer, found = _ask(inspection_jobs.unroll(run.id, epoch, node, sample), run, node)
     left, middle, right = st.columns([3, 4, 5], gap="small")
     with left:
         _graph(run, node, f"calc({canvas.tall(RESERVED, 0.6)} - 9px)")
@@ -157,7 +160,8 @@ def computation(run: Run, snapshot: Snapshot, node: int, sample: int | None) -> 
 def why(run: Run, snapshot: Snapshot, node: int) -> bool:
     graph, fill = run.dataset.graph, graph_view.target_fill(run.dataset)
     upper, lower = f"calc({canvas.tall(RESERVED, 0.6)} - 9px)", canvas.tall(RESERVED, 0.4)
-    answer, found = _ask("inspection.explain", run, snapshot.epoch, node)
+    epoch = inspection_jobs.epoch_key(run, snapshot.epoch)
+    answer, found = _ask(inspection_jobs.explain(run.id, epoch, node), run, node)
     left, middle, right = st.columns([3, 5, 4], gap="small")
     with left:
         _graph(run, node, upper)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
+from gnnviz.jobs.work import inspection
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import state
 from gnnviz.ui.panels import asking
@@ -29,7 +30,7 @@ def shown(run: Run | None, snapshot: Snapshot | None) -> Links:
         return Links()
     epoch, found, waiting = snapshot.epoch, run.result, False
     if _needs_job(run, snapshot):
-        answer = asking.ask_at("inspection.links", run, epoch)
+        answer = asking.ask(inspection.links(run.id, inspection.epoch_key(run, epoch)))
         if answer.result:
             found = answer.result
         elif waiting := answer.waiting:
@@ -46,7 +47,7 @@ def awaited(run: Run, epoch: int | None) -> Arrays | None:
     """For a download, which may wait. ``None`` where the run's own result is the answer."""
     if (snapshot := run.snapshot(epoch)) is None or not _needs_job(run, snapshot):
         return None
-    while (answer := asking.ask_at("inspection.links", run, snapshot.epoch)).waiting:
+    while (answer := asking.ask(inspection.links(run.id, inspection.epoch_key(run, snapshot.epoch)))).waiting:
         time.sleep(0.1)
     if answer.result is None:
         raise GnnvizError(answer.job.message or f"The search for epoch {snapshot.epoch}'s links was stopped.")

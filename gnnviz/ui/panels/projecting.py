@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnnviz.analysis import embeddings, projection
+from gnnviz.jobs.work import embeddings as embedding_jobs
 from gnnviz.runs import Run
 from gnnviz.ui import state
 from gnnviz.ui.panels import asking
@@ -61,13 +62,12 @@ def _tsne(run: Run, epoch: int, layer: int, vectors: np.ndarray, method: Method,
     unseen: tuple[dict[tuple[int, int], str | None], str | None] = ({}, None)
     starts, newest = state.remembered(film, unseen)
     before = starts.setdefault((epoch, layer), newest)
-    answer = asking.ask(
-        "embeddings.tsne", run=run.id, epoch=epoch, layer=layer, perplexity=perplexity, seed=method.seed, before=before
-    )
-    state.remember(film, (starts, answer.job.key if answer.result else newest))
-    if found := answer.result or answer.partial:
-        made = Frame(projection.aligned(found["points"], last), how, False, None if answer.result else answer)
-        state.remember(f"tsne-{run.id}", (which if answer.result else None, made.points))
+    answer = asking.ask(embedding_jobs.tsne(run.id, epoch, layer, perplexity, method.seed, before))
+    done = answer.result is not None
+    state.remember(film, (starts, answer.job.request.key if done else newest))
+    if (found := answer.partial["points"] if answer.partial else answer.result) is not None:
+        made = Frame(projection.aligned(found, last), how, False, None if done else answer)
+        state.remember(f"tsne-{run.id}", (which if done else None, made.points))
         return made
     if before and last is not None and answer.waiting:
         return Frame(last, how, False, answer)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from gnnviz.jobs import cache
 from gnnviz.runs import Run
 from gnnviz.ui import actions, downloads, state, work
 
@@ -15,12 +14,11 @@ def button(run: Run, file: str) -> None:
     """The layout and the t-SNE come first, in a worker, and only once they are asked for."""
     from gnnviz.exports import replay
 
-    asked = replay.slow_part(run)
-    job = asked.pop("work")
+    request = replay.slow_part(run)
     look: dict[str, Any] = {"help": _ABOUT, "width": "stretch"}
-    if state.remembered("replay-of", None) != run and not cache.result_path(cache.key_of(job, asked)).exists():
+    if state.remembered("replay-of", None) != run and not request.done:
         actions.button(
             "Make a replay", lambda: state.remember("replay-of", run), "make-replay", icon=":material/movie:", **look
         )
-    elif work.result(job, "Make the replay", **asked) is not None:
+    elif work.result(request, "Make the replay") is not None:
         downloads.button("Download the replay", lambda: replay.page(run), file, "replay", **look)

@@ -8,6 +8,7 @@ from gnnviz.analysis import folds
 from gnnviz.analysis.predictions import prediction_table, run_predictions
 from gnnviz.figures import run_scenes
 from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
+from gnnviz.jobs.work import training as training_jobs
 from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run, Store
 from gnnviz.ui import downloads, state, text, work
@@ -31,7 +32,7 @@ def predictions(run: Run) -> None:
             if reason := transfer_incompatibility(run.dataset, run.recipe, other):
                 text.info(reason)
                 return
-            found = work.result("training.predict", "Predict", run=run.id, dataset=Store().keep(other))
+            found = work.result(training_jobs.predict(run.id, Store().keep(other)), "Predict")
             if found is None:
                 return
             table = prediction_table(run, other, found)

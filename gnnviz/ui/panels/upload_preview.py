@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from gnnviz import files
 from gnnviz.caching import cached
 from gnnviz.graphs import Dataset, uploads
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.uploads import Preview, Upload
+from gnnviz.jobs.work import own_graphs
 from gnnviz.ui import canvas, state, text, work
 from gnnviz.ui.panels import graph_facts, graph_view, saving, upload_source
 
@@ -33,10 +33,8 @@ def read(upload: Upload) -> Preview | None:
     form = upload_source.form()
     if upload.small:
         preview = _examined(upload, form.roles, form.picks)
-    elif found := work.result(
-        "own_graphs.examine", "Read the files", upload=asdict(upload), roles=asdict(form.roles), picks=form.picks
-    ):
-        preview = Preview(**files.array_json(found["preview"]))
+    elif found := work.result(own_graphs.examine(upload, form.roles, form.picks), "Read the files"):
+        preview = found
     else:
         return None
     state.remember("upload-preview", (upload, preview))

@@ -16,6 +16,7 @@ from gnnviz.figures import run_scenes, scenes
 from gnnviz.figures.encoding import Scene
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
+from gnnviz.jobs.work import inspection
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import actions, canvas, state, text
 from gnnviz.ui.panels import asking, graph_view, selecting
@@ -35,7 +36,7 @@ def _keep(run: Run, changes: tuple[Change, ...]) -> None:
 
 def what_if(run: Run, snapshot: Snapshot, node: int) -> bool:
     graph, changes = run.dataset.graph, _changes(run)
-    answer = asking.ask_at("inspection.what_if", run, snapshot.epoch, changes=changes)
+    answer = asking.ask(inspection.what_if(run.id, inspection.epoch_key(run, snapshot.epoch), changes))
     left, right = st.columns([7, 5], gap="small")
     with left:
         _picture(run, snapshot, node, answer.result)

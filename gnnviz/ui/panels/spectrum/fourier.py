@@ -8,7 +8,8 @@ import streamlit as st
 from gnnviz import spectral
 from gnnviz.caching import cached
 from gnnviz.figures import frequencies, signals
-from gnnviz.ui import state, text
+from gnnviz.jobs.work import spectra
+from gnnviz.ui import state, text, work
 from gnnviz.ui.panels.spectrum import board, signal_picker
 from gnnviz.ui.panels.spectrum.signal_picker import Signal
 from gnnviz.ui.panels.spectrum.subject import Solved
@@ -90,10 +91,7 @@ def _label_shares(solved: Solved) -> np.ndarray | None:
     spectrum = solved.view.spectrum
     if spectrum.complete:
         return _exact_label_shares(solved)
-    found = solved.subject.job(
-        "spectra.label_energy", "Transform the labels", kind=spectrum.kind, lambda_max=solved.top
-    )
-    return None if found is None else found["shares"]
+    return work.result(spectra.label_energy(solved.subject.digest, spectrum.kind, solved.top), "Transform the labels")
 
 
 @cached(4)

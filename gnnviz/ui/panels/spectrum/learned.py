@@ -14,6 +14,7 @@ from gnnviz.analysis import responses
 from gnnviz.caching import cached
 from gnnviz.figures import charts, frequencies, palette, signals
 from gnnviz.figures.encoding import Scene
+from gnnviz.jobs.work import spectra
 from gnnviz.recipes import MODELS, sizes
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text, work
@@ -67,8 +68,7 @@ def _choose(label: str, count: int) -> int:
 def _factors(run: Run, first: Snapshot) -> spectral.Factors | None:
     if first.rows is None and first.num_nodes <= responses.INSTANT_NODES:
         return responses.operator_factors(first)
-    found = work.result("spectra.operator", "Solve the model's operator", run=run.id)
-    return None if found is None else spectral.Factors.from_arrays(found)
+    return work.result(spectra.operator(run.id), "Solve the model's operator")
 
 
 @cached(4)
@@ -78,7 +78,7 @@ def _slot(run: Run) -> list[responses.Probe]:
 
 def _probe(run: Run) -> responses.Probe | None:
     slot = _slot(run)
-    if not slot and (found := work.result("spectra.probe", "Prepare the measurement", run=run.id)):
+    if not slot and (found := work.result(spectra.probe(run.id), "Prepare the measurement")):
         slot.append(responses.Probe.from_arrays(found))
     return slot[0] if slot else None
 
@@ -154,13 +154,12 @@ def _measured(run: Run, probe: responses.Probe, snapshot: Snapshot, layer: int, 
         _response(probe.measure(snapshot, layer), snapshot.width(layer), layer, channel)
         return False
     epoch = (run.snapshot(snapshot.epoch) or snapshot).epoch  # a worker can only read a kept epoch
-    answer = asking.ask("spectra.response", run=run.id, epoch=epoch, layer=layer)
+    answer = asking.ask(spectra.response(run.id, epoch, layer))
     if answer.result:
         state.remember("learned-response", (run, layer, answer.result))
     *whose, last = state.remembered("learned-response", (None, None, None))
     if last is not None and whose == [run, layer] and (answer.result or answer.waiting):
-        found: dict[str, Any] = {"transfer": None, "coherence": None} | last | {"exact": bool(last["exact"])}
-        _response(spectral.Response(**found), snapshot.width(layer), layer, channel)
+        _response(last, snapshot.width(layer), layer, channel)
     if not answer.result:
         answer.progress(f"Measuring epoch {epoch}")
     return answer.waiting

@@ -7,7 +7,8 @@ import streamlit as st
 from gnnviz import spectral
 from gnnviz.caching import cached
 from gnnviz.figures import charts, frequencies
-from gnnviz.ui import state, text
+from gnnviz.jobs.work import spectra
+from gnnviz.ui import state, text, work
 from gnnviz.ui.panels.spectrum import board, signal_picker, widgets
 from gnnviz.ui.panels.spectrum.signal_picker import Signal
 from gnnviz.ui.panels.spectrum.subject import Subject
@@ -66,8 +67,7 @@ def _instant_factors(subject: Subject, kind: spectral.PropagationKind, loops: bo
 def _factors(subject: Subject, kind: spectral.PropagationKind, loops: bool) -> spectral.Factors | None:
     if subject.instant:
         return _instant_factors(subject, kind, loops)
-    found = subject.job("spectra.propagation", "Solve the matrix", kind=kind, self_loops=loops)
-    return None if found is None else spectral.Factors.from_arrays(found)
+    return work.result(spectra.propagation(subject.digest, kind, loops), "Solve the matrix")
 
 
 def _fate(found: spectral.Factors) -> str:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,6 +15,7 @@ from gnnviz.caching import cached
 from gnnviz.figures import frequencies
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph
+from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
 from gnnviz.ui import canvas, work
 from gnnviz.ui.panels import exploring
@@ -90,10 +89,10 @@ class Subject:
         """What was changed to give the graph frequencies."""
         return self._undirected[1] + self.choices
 
-    def job(
-        self, name: str, label: str, preview: Callable[[Arrays | None], None] | None = None, **arguments: Any
-    ) -> Arrays | None:
-        return work.result(name, label, preview, dataset=Store().keep(self.dataset), **arguments)
+    @property
+    def digest(self) -> str:
+        """What a job knows the graph by. Asking stores it."""
+        return Store().keep(self.dataset)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,10 +149,10 @@ def solve(subject: Subject, kind: spectral.LaplacianKind) -> Solved | None:
     if not slot and subject.instant:
         slot.append(Solved(subject, spectral.overview(subject.graph, kind)))
     if not slot:
-        found = subject.job("graphs.spectrum", "Solve the spectrum", _rough_density, kind=kind)
+        found = work.result(graph_jobs.spectrum(subject.digest, kind), "Solve the spectrum", _rough_density)
         if found is None:
             return None
-        slot.append(Solved(subject, spectral.Overview.from_arrays(found)))
+        slot.append(Solved(subject, found))
     return slot[0]
 
 
