@@ -100,6 +100,8 @@ class Snapshot:
 
     def narrowed(self, rows: np.ndarray) -> Snapshot:
         """With the readings of only these nodes, which are ascending and among those that it has."""
+        if rows is self.rows:
+            return self
         places = rows if self.rows is None else np.searchsorted(self.rows, rows)
         layers = tuple(_narrowed(readings, rows, places) for readings in self.layers)
         return replace(self, layers=layers, rows=rows, sampled_from=self.num_nodes)

@@ -43,7 +43,7 @@ def train(
         chosen, note = place(device, run.dataset, run.recipe)
         where = {"device": chosen.type, "device_name": describe(chosen), "device_note": note}
         run.update(state="running", owner=this_process(), **where)
-        with computing(chosen, run.dataset.graph, run.recipe.training.seed):
+        with computing(chosen, run.dataset.graph, run.recipe):
             _train(run, chosen, live, on_epoch, Steering(run, on_activity))
     except Stopped:  # before the first epoch, so there is nothing to score
         run.update(state="stopped")
@@ -66,7 +66,10 @@ def _train(run: Run, device: torch.device, live: bool, on_epoch: OnEpoch | None,
         def snapshot(epoch: int) -> Snapshot:
             return task.snapshot(epoch, rows)
 
-        writer = RunWriter(run, snapshot, epochs, live=live)
+        # On the CPU, a snapshot shares the network's memory, and another thread would only take time from this one.
+        writer = RunWriter(run, snapshot, epochs, live=live, background=device.type != "cpu")
+        if rows is not None and writer.rows is not None:
+            rows = writer.rows
     run.update(metric=task.metric)
     done = 0
 
@@ -95,6 +98,8 @@ def _train(run: Run, device: torch.device, live: bool, on_epoch: OnEpoch | None,
         raise
     else:
         finish(stopped=False)
+    finally:
+        writer.close()
 
 
 def _mean_figures(by_fold: list[dict[str, float]]) -> dict[str, float]:
