@@ -95,7 +95,8 @@ def measure(name: str, variant: str, device_name: str) -> tuple[float, float]:
     recipe = make_recipe(dataset, case.model, device=device.type, patience=0, **case.settings)
     if device.type == "cpu":
         # A first, tiny run pages in the libraries' code, which would otherwise count as memory in use.
-        tiny, narrow = _load("texas"), case.settings | {"width": 2, "epochs": 10}
+        tiny = _load("texas")
+        narrow: dict[str, Any] = case.settings | {"width": 2, "epochs": 10}
         _epochs(tiny, make_recipe(tiny, case.model, **narrow), variant, device, 0)
     with (_rise_on_gpu if device.type == "cuda" else _rise_on_host)() as rise:
         ends = _epochs(dataset, recipe, variant, device, _PYG_SECONDS[device.type])

@@ -37,7 +37,7 @@ def task_of(run: Run) -> Task:
             f"This needs the run's network, which takes up to {memory.in_words(needed)} of memory, and there is only "
             f"{memory.in_words(room)}. Open the run on a larger machine."
         )
-    with computing(CPU, run.dataset.graph, run.recipe.training.seed):
+    with computing(CPU, run.dataset.graph, run.recipe):
         return make_task(run.dataset, run.recipe, CPU)
 
 

@@ -168,7 +168,7 @@ def explain(
         node_mask_type="common_attributes",
         edge_mask_type="object" if uses_edges else None,
     )
-    with computing(CPU, dataset.graph, model.run.recipe.training.seed):
+    with computing(CPU, dataset.graph, model.run.recipe):
         found = explainer(x, torch.from_numpy(ends))
     features, edges = found.node_mask[0], found.edge_mask if uses_edges else torch.zeros(ends.shape[1])
     with torch.no_grad():

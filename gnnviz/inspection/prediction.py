@@ -33,7 +33,7 @@ def predict(run: Run, dataset: Dataset) -> files.Arrays:
         graph = _with_features_of(run.dataset.graph, graph)
     membership = dataset.membership if dataset.many or not run.dataset.many else np.zeros(graph.num_nodes, dtype=int)
     outputs = []
-    with computing(CPU, graph, recipe.training.seed):
+    with computing(CPU, graph, recipe):
         for network, scaler in load_networks(run):
             visible = VisibleGraph(graph, recipe, CPU, scaler, membership)
             if recipe.task.name == "link":

@@ -16,8 +16,8 @@ from gnnviz.recipes import Recipe
 from gnnviz.recipes.footprint import gpu_bytes
 from gnnviz.training.probe import probe
 
-# Below this many nodes plus edges, handing work to other threads takes longer than doing it.
-_SMALL = 4000
+# Below this many nodes and edges times the model's width, waking another thread takes longer than the work it gets.
+_WORTH_THREADS = 2_000_000
 
 
 def choose_device(wanted: str) -> torch.device:
@@ -47,22 +47,22 @@ def place(wanted: str, dataset: Dataset, recipe: Recipe) -> tuple[torch.device, 
     if wanted != "auto":
         return device, ""
     if device.type == "cuda" and (needed := gpu_bytes(dataset, recipe)) > probe().memory:
-        return torch.device(
-            "cpu"
-        ), f"This takes about {memory.in_words(needed)} on a GPU, more than the {probe().name} has."
+        reason = f"This takes about {memory.in_words(needed)} on a GPU, more than the {probe().name} has."
+        return torch.device("cpu"), reason
     return device, probe().problem
 
 
 @contextmanager
-def computing(device: torch.device, graph: Graph, seed: int) -> Iterator[None]:
+def computing(device: torch.device, graph: Graph, recipe: Recipe) -> Iterator[None]:
     """Seed torch and choose its threads, leave both as they were afterwards, and put a lack of memory into words."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1 if graph.num_nodes + graph.num_edges < _SMALL else threads)
+    work = (graph.num_nodes + graph.num_edges) * recipe.model.width
+    torch.set_num_threads(1 if work < _WORTH_THREADS else threads)
     # Weight decay drives unused weights down to denormal numbers, which many processors handle very slowly.
     torch.set_flush_denormal(True)
     try:
         with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-            torch.manual_seed(seed)
+            torch.manual_seed(recipe.training.seed)
             yield
     except torch.OutOfMemoryError as error:
         raise TrainingError(

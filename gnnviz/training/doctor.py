@@ -54,7 +54,7 @@ def try_model(dataset: Dataset, model: str, device: torch.device) -> Trial:
         return make_task(dataset, recipe, on)
 
     try:
-        with computing(device, dataset.graph, 0):
+        with computing(device, dataset.graph, recipe):
             task = made(device)
             if device.type != "cpu":
                 wanted = _outputs_and_gradients(made(torch.device("cpu")))

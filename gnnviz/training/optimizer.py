@@ -7,6 +7,7 @@ stays in place, as a captured step needs.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,8 +17,9 @@ from torch.optim.sgd import sgd
 from gnnviz.models.network import Network
 from gnnviz.recipes.recipe import Training
 
-_ADAM = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
-_SGD = {"momentum": 0.9, "dampening": 0.0, "nesterov": False}
+_Options = dict[str, Any]
+_ADAM: _Options = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
+_SGD: _Options = {"momentum": 0.9, "dampening": 0.0, "nesterov": False}
 
 
 class Optimizer:
@@ -45,10 +47,9 @@ class Optimizer:
 
     def _update(self, decay: float, columns: Sequence[list]) -> None:
         (weights, gradients, means, squares, counts), kind = columns, self._settings.optimizer
-        common: dict = {"lr": self._settings.learning_rate, "weight_decay": decay, "maximize": False, "fused": True}
+        common: _Options = {"lr": self._settings.learning_rate, "weight_decay": decay, "maximize": False, "fused": True}
         if kind == "sgd":
-            sgd(weights, gradients, means, **common | _SGD)
+            sgd(weights, gradients, means, **common, **_SGD)
         else:
-            adam(
-                weights, gradients, means, squares, [], counts, decoupled_weight_decay=kind == "adamw", **common | _ADAM
-            )
+            common["decoupled_weight_decay"] = kind == "adamw"
+            adam(weights, gradients, means, squares, [], counts, **common, **_ADAM)
