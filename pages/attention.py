@@ -1,10 +1,20 @@
 """How much each node listens to each neighbour."""
 
-from gnnviz.ui.panels import attention_view, run_controls, run_needed
+import streamlit as st
+
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import exporting, run_controls, run_needed
+from gnnviz.views.attention import ATTENTION, has_weights
 
 run = run_controls.current_run()
-if run and attention_view.has_weights(run):
-    attention_view.attention_view(run)
+if run and has_weights(run):
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    with toolbar:
+        run_controls.picker(width=210)
+    host.show(ATTENTION, run, toolbar)
+    if run.snapshot_epochs:
+        with toolbar:
+            exporting.download(run, "attention")
 elif run and run.recipe.own:
     run_needed.offer("Your model has no GATConv, GATv2Conv or TransformerConv, so no attention was recorded.", "gat")
 else:

@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 import streamlit as st
 
 from gnnviz.ui import offstage
-
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Streamlit turns these into icons, emoji, signs and links even when escaped, unless something invisible parts them.
-_SHORTCUTS = re.compile(r":(?=[\w+/-]+:)|-(?=[->])|<(?=[-=])|[>~](?==)|@(?=[\w-]+\.)|https?(?=://)|www(?=\.)", re.I)
-
-
-def plain(words: object) -> str:
-    return _PUNCTUATION.sub(r"\\\g<0>", _SHORTCUTS.sub("\\g<0>\u2060", " ".join(str(words).split())))
+from gnnviz.views.text import plain
 
 
 def caption(*sentences: object) -> None:

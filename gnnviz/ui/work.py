@@ -50,17 +50,30 @@ def result(
             state.redraw()
         if preview:
             preview(request.partial())
-        _progress(now, label, place + request.key)
+        progress_bar(now, label, place + request.key)
 
     waiting()
     return None
 
 
-def _progress(job: Job, label: str, key: str) -> None:
+def progress_line(job: Job, label: str, key: str) -> None:
+    """As ``progress_bar``, in the room of a caption."""
+    with st.container(horizontal=True, vertical_alignment="center", key=f"progress-{key}"):
+        if job.state in ("failed", "stopped"):
+            text.caption(job.message if job.state == "failed" else f"Stopped: {label}.")
+            actions.button("Try again", lambda: pool().forget(job), f"again-{key}", type="tertiary")
+        else:
+            st.caption(text.plain(f"{label}… {job.fraction:.0%}"), width="content")
+            st.progress(min(max(job.fraction, 0.0), 1.0))
+            actions.button("Stop", lambda: pool().stop(job), f"stop-{key}", type="tertiary")
+
+
+def progress_bar(job: Job, label: str, key: str) -> None:
+    """How far a job is, with Stop, or why it ended, with a way to try again."""
     if job.state == "failed":
         text.warning(job.message)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if job.active:
+        if job.state not in ("failed", "stopped"):
             doing = job.message or (label if job.state == "running" else f"{label}: waiting for a worker")
             st.progress(min(max(job.fraction, 0.0), 1.0), text.plain(doing))
             actions.button("Stop", lambda: pool().stop(job), f"stop-{key}", type="tertiary")

@@ -58,8 +58,8 @@ def test_every_view_is_drawn(case, scenes):
     ids = run.dataset.graph.ids
     changes = {f"changes-{run.id}": (Change("add", 0, min(3, len(ids) - 1)),)}
     views = [
-        ("attention", [], {"head": -2, "weights-top": 1}, "timeline"),
-        ("attention", ids[:1], {"weights-layer": -1, "weights-scale": "Relative"}, "attention"),
+        ("attention", [], {"AttentionOptions.head.": -2, "AttentionOptions.top.": 1}, "timeline"),
+        ("attention", ids[:1], {"AttentionOptions.layer.": -1}, "attention"),
         ("attention", ids[:3], {}, "attention"),
         ("embeddings", [], {"embedding-layer": -1, "projection": "PCA", "embedding-edges": True}, "about"),
         ("embeddings", ids[:1], {}, "embedding"),

@@ -4,29 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gnnviz.analysis import folds
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run
-from gnnviz.runs.scores import METRIC_NAMES, format_score
-from gnnviz.ui import offstage, pacing, polling, state, text
-from gnnviz.ui.server import pool
+from gnnviz.ui import offstage, polling, state, text
+from gnnviz.ui.boards import status
+from gnnviz.ui.boards.status import status_line
 
-_QUEUED_SLOWER = 4  # a run that waits has only its place to show
-
-
-def _moving(run: Run) -> bool:
-    status, control = run.status, run.control
-    resting = (
-        status.state == "paused" and control.until is not None and status.epochs >= control.until and not control.stop
-    )
-    return status.active and not resting
-
-
-def _pace(run: Run | None) -> float | None:
-    if run is None or not _moving(run):
-        return None
-    seconds = pacing.pace(id(state.session()))
-    return min(seconds * _QUEUED_SLOWER, pacing.SLOWEST_SECONDS) if pool().place(run) else seconds
+__all__ = ["status_line", "watch"]
 
 
 def watch(run: Run | None, draw: Callable[[], object]) -> None:
@@ -34,12 +18,12 @@ def watch(run: Run | None, draw: Callable[[], object]) -> None:
     if offstage.current():
         draw()
         return
-    pace = _pace(run)
+    pace = run and status.pace(run)
 
     @polling.every(pace)
     def live() -> None:
         try:
-            if _pace(run) != pace:
+            if (run and status.pace(run)) != pace:
                 state.redraw()
             state.sync_address()  # a click in here draws only this fragment again
             if state.session().messages:
@@ -52,49 +36,4 @@ def watch(run: Run | None, draw: Callable[[], object]) -> None:
 
     live()
     if run is not None and pace is None and run.status.active:
-        _wait_for_move(run, len(run.history))
-
-
-def _wait_for_move(run: Run, epochs: int) -> None:
-    """A paused run may be stepped, resumed or stopped from another tab."""
-
-    @polling.every(1)
-    def look() -> None:
-        if not run.exists or _moving(run) or not run.status.active or len(run.history) != epochs:
-            state.redraw()
-
-    look()
-
-
-def status_line(run: Run) -> str:
-    """Where the run stands, as Markdown."""
-    status, name = run.status, run.recipe.model.label
-    if status.state == "queued":
-        place = pool().place(run)
-        return (
-            f"{name} is number {place} in the queue."
-            if place
-            else text.plain(pool().delay(run) or f"{name} is starting…")
-        )
-    device = text.plain(status.device_name)
-    if status.active:
-        history = run.history
-        if status.state == "running" and (activity := run.activity):
-            device = f"{text.plain(activity)} · {device}"
-            if not history:
-                return f"**{name}** · {device}"
-        if not history and status.state == "running":
-            return f"{name} is getting ready on {device}…"
-        score = history[-1].get("validation_score") if history else None
-        scored = (
-            "" if score is None else f" · validation {METRIC_NAMES[status.metric]} {format_score(status.metric, score)}"
-        )
-        doing = "Paused at epoch" if status.state == "paused" else "Epoch"
-        planned = "" if run.recipe.own else f" of {run.recipe.training.epochs}"
-        return f"**{doing} {len(history)}**{planned}{scored} · {device}"
-    if status.best_epoch is None:
-        return f"{name} failed." if status.state == "failed" else f"{name} was stopped before it began."
-    when = f"at {folds.best_moment(run)}"
-    if run.test is None:
-        return f"**Trained**, with nothing held out to test on. Shown {when} · {device}"
-    return f"**Test {METRIC_NAMES[status.metric]} :primary[{format_score(status.metric, run.test)}]** {when} · {device}"
+        status.wait_for_move(run)
