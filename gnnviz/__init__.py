@@ -1,7 +1,7 @@
 """Train graph neural networks and see inside them.
 
-The names in ``__all__`` are the public API; every submodule is internal. They are imported on first use, so that
-``import gnnviz`` is instant.
+The public API is the names in ``__all__``, ``gnnviz.spectral``, ``gnnviz.graphs.readers``, ``gnnviz.graphs.writers`` and
+``gnnviz.graphs.catalogue.load``. The names here are imported on first use, so that ``import gnnviz`` is instant.
 """
 
 from __future__ import annotations
