@@ -11,7 +11,7 @@ import numpy as np
 
 from gnnviz.analysis import layout
 from gnnviz.decks.deck import Value
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Request
 from gnnviz.jobs.work import graphs as graph_jobs

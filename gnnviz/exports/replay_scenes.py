@@ -8,7 +8,7 @@ from gnnviz.analysis import embeddings, folds, projection
 from gnnviz.analysis.predictions import PART_NAMES
 from gnnviz.exports.replay_weights import WeightFilms
 from gnnviz.figures import charts, run_scenes, scenes
-from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.figures.types import Fixed, Scene
 from gnnviz.files import Arrays
 from gnnviz.graphs.statistics import degrees
 from gnnviz.runs import Run, Snapshot

@@ -7,7 +7,7 @@ import zlib
 import numpy as np
 
 from gnnviz.figures import attention, run_scenes, scenes
-from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.figures.types import Fixed, Scene
 from gnnviz.runs import Snapshot
 
 _MOST_LAYERS = 4

@@ -10,7 +10,8 @@ import posixpath
 import re
 from string import Template
 
-from gnnviz.figures.encoding import Scene, encode
+from gnnviz.figures.encoding import encode
+from gnnviz.figures.types import Scene
 from gnnviz.files import app_folder
 
 _ASSETS = app_folder() / "assets"

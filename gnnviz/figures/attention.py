@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from gnnviz.analysis import attention
 from gnnviz.analysis.attention import MEAN, Weights
 from gnnviz.figures import charts, palette, scenes, tables
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import (
+    ChartScene,
+    ColumnOptions,
+    Fill,
+    Gaussian,
+    GaussiansScene,
+    GraphScene,
+    Marker,
+    Multiple,
+    MultiplesScene,
+    TableScene,
+)
 from gnnviz.graphs import Graph, Target
 
 # What each kind of weight is called, and what its columns are.
@@ -52,22 +64,22 @@ def within(weights: Weights, rows: np.ndarray) -> Weights:
     return Weights(kept.kind, np.searchsorted(rows, kept.edges), kept.values, len(rows), kept.even, kept.note)
 
 
-def on_graph(scene: Scene, weights: Weights, sieve: Sieve, selected: np.ndarray) -> Scene:
+def on_graph(scene: GraphScene, weights: Weights, sieve: Sieve, selected: np.ndarray) -> GraphScene:
     """The first head as arrows. However many are left out, those into a few ``selected`` nodes are kept."""
     first = np.isin(weights.edges[1], selected) if 0 < len(selected) <= 5 else None
     return scenes.with_edge_weights(scene, weights.edges, sieve.strengths(weights)[:, 0], first=first)
 
 
-def overview(scene: Scene, weights: Weights, sieve: Sieve) -> Scene:
+def overview(scene: GraphScene, weights: Weights, sieve: Sieve) -> MultiplesScene:
     """The graph once for each head. ``assets/canvas/scenes/multiples.js`` draws it."""
     most, spread = _OVERVIEW_EDGES // weights.heads, attention.entropy(weights)
-    panels, note = [], None
+    panels, note = list[Multiple](), None
     for head, strengths in enumerate(sieve.strengths(weights).T):
-        drawn = scenes.with_edge_weights({}, weights.edges, strengths, most_edges=most)
+        edges, thinned = scenes.weighted_edges(weights.edges, strengths, most)
         title = f"{PARTS[weights.kind].capitalize()} {head + 1}"
-        panels.append({"title": title + ("" if spread is None else f" · entropy {spread[head]:.0%}"), **drawn})
-        note = drawn["note"] and f"Showing the strongest {most:,} messages of each"
-    return scene | {"kind": "multiples", "edges": None, "panels": panels, "note": note}
+        panels.append({"title": title + ("" if spread is None else f" · entropy {spread[head]:.0%}"), "edges": edges})
+        note = thinned and f"Showing the strongest {most:,} messages of each"
+    return cast(MultiplesScene, {**scene, "kind": "multiples", "edges": None, "panels": panels, "note": note})
 
 
 def verdict(weights: Weights, spread: np.ndarray | None) -> str:
@@ -84,7 +96,7 @@ def verdict(weights: Weights, spread: np.ndarray | None) -> str:
     return f"{what} uneven: nodes prefer some neighbours to others."
 
 
-def entropy_table(weights: Weights, spread: np.ndarray, whose: str) -> Scene:
+def entropy_table(weights: Weights, spread: np.ndarray, whose: str) -> TableScene:
     names = (
         [f"{PARTS[weights.kind]} {head + 1}" for head in range(weights.heads)] if weights.heads > 1 else ["this layer"]
     )
@@ -96,7 +108,7 @@ def entropy_table(weights: Weights, spread: np.ndarray, whose: str) -> Scene:
     )
 
 
-def class_table(weights: Weights, target: Target, relative: bool) -> Scene:
+def class_table(weights: Weights, target: Target, relative: bool) -> TableScene:
     assert target.classes is not None
     sizes = np.bincount(target.values[target.known], minlength=len(target.classes))
     shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
@@ -106,9 +118,12 @@ def class_table(weights: Weights, target: Target, relative: bool) -> Scene:
     shares, even = (part[:-1, :-1] for part in attention.between_classes(weights, place[target.values], len(shown) + 1))
     with np.errstate(invalid="ignore", divide="ignore"):
         cells = shares / even if relative else shares
-    scale = {"full": 2, "middle": 1, "unit": "times"} if relative else {"full": 1, "unit": "percent"}
+    scale: ColumnOptions = {"middle": 1, "unit": "times"} if relative else {"unit": "percent"}
     names, colors = [target.classes[index] for index in shown], palette.class_colors(len(sizes))
-    columns = [tables.numbers(name, column, "heat", **scale) for name, column in zip(names, cells.T, strict=True)]
+    columns = [
+        tables.numbers(name, column, "heat", 2 if relative else 1, **scale)
+        for name, column in zip(names, cells.T, strict=True)
+    ]
     return tables.table(
         "Class to class" + f" (the largest {MOST_CLASSES})" * (len(shown) < len(sizes)),
         [tables.words("", names, [colors[index] for index in shown]), *columns],
@@ -123,14 +138,14 @@ def ranked(own: Weights, head: int, sieve: Sieve) -> np.ndarray:
 
 def ranking_table(
     graph: Graph,
-    fill: Scene,
+    fill: Fill,
     node: int,
     own: Weights,
     head: int,
     sieve: Sieve,
     steps: dict[str, np.ndarray],
     worked: int,
-) -> Scene:
+) -> TableScene:
     """One node's messages. ``steps`` is the arithmetic of the head ``worked``."""
     order, shown = ranked(own, head, sieve), sieve.values(own.head(head))[:, 0]
     sources, averaged = own.edges[0, order], head == MEAN and own.heads > 1
@@ -152,20 +167,22 @@ def ranking_table(
     return tables.table(title, columns, keys=graph.ids[sources].tolist(), note=" ".join(notes))
 
 
-def course_chart(names: list[str], epochs: list[int], values: np.ndarray, title: str, shown: int) -> Scene:
+def course_chart(names: list[str], epochs: list[int], values: np.ndarray, title: str, shown: int) -> ChartScene:
     """The named lines take colours of their own, since neighbours often share a class. The others are grey."""
     colors = palette.class_colors(len(names))
     lines = [charts.series(name, epochs, values[:, index], colors[index]) for index, name in enumerate(names)]
     lines += [charts.series("", epochs, column, palette.UNKNOWN + "55") for column in values.T[len(names) :]]
-    marker = {"x": shown, "name": "shown"} if len(epochs) > 1 else None
+    marker: Marker | None = {"x": shown, "name": "shown"} if len(epochs) > 1 else None
     x = charts.axis("epoch", 0, max(*epochs, shown, 1), whole=True)
     return charts.chart(x, charts.axis(title, 0), lines, marker=marker, title="Over the epochs")
 
 
-def gaussians_scene(seen: np.ndarray, means: np.ndarray, widths: np.ndarray, head: int, own: np.ndarray) -> Scene:
+def gaussians_scene(
+    seen: np.ndarray, means: np.ndarray, widths: np.ndarray, head: int, own: np.ndarray
+) -> GaussiansScene:
     """``own`` marks the edges into the selection. ``assets/canvas/scenes/gaussians.js`` draws it."""
     colors = palette.class_colors(len(means))
-    kernels = [
+    kernels: list[Gaussian] = [
         {"name": f"kernel {index + 1}", "mean": means[index], "width": widths[index], "color": colors[index]}
         for index in range(len(means))
         if head in (MEAN, index)

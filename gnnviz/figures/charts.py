@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gnnviz.figures import palette
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Axis, AxisOptions, ChartOptions, ChartScene, Series, SeriesStyle
 from gnnviz.runs.scores import METRIC_NAMES
 
 _MOST_POINTS = 600
@@ -16,11 +17,11 @@ _MOST_POINTS = 600
 
 def series(
     name: str,
-    x: Any,
-    y: Any,
+    x: ArrayLike,
+    y: ArrayLike,
     color: str = palette.ACCENT,
-    style: Literal["line", "dashed", "points", "bars", "area", "thin", "stems"] = "line",
-) -> Scene:
+    style: SeriesStyle = "line",
+) -> Series:
     return {
         "name": name,
         "x": np.asarray(x, dtype=float),
@@ -30,16 +31,16 @@ def series(
     }
 
 
-def axis(title: str, low: float | None = None, high: float | None = None, **more: Any) -> Scene:
-    """``more`` may set ``whole``, ``percent`` or ``log``. An end that isn't given follows the data."""
+def axis(title: str, low: float | None = None, high: float | None = None, **more: Unpack[AxisOptions]) -> Axis:
+    """An axis. An end that isn't given follows the data."""
     return {"title": title, "low": low, "high": high, **more}
 
 
-def chart(x: Scene, y: Scene, lines: Sequence[Scene], **more: Any) -> Scene:
+def chart(x: Axis, y: Axis, lines: Sequence[Series], **more: Unpack[ChartOptions]) -> ChartScene:
     return {"kind": "chart", "x": x, "y": y, "series": list(lines), **more}
 
 
-def score_floor(lines: Sequence[Scene], chance: float) -> float:
+def score_floor(lines: Sequence[Series], chance: float) -> float:
     """Where a score's axis starts: at ``chance``, since an early R² far below would flatten the rest, or else low enough
     to show the best of every line."""
     peak = min((float(np.nanmax(line["y"])) for line in lines), default=chance)
@@ -52,8 +53,8 @@ def curves(
     metric: str,
     epochs: int,
     folds_best: float | None = None,
-    **more: Any,
-) -> Scene:
+    **more: Unpack[ChartOptions],
+) -> ChartScene:
     """The loss or the score by epoch, for training and validation. A long history is thinned.
 
     ``folds_best`` is a level to draw across the score, from ``analysis.folds.best_validation``.

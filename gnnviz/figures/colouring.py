@@ -7,7 +7,7 @@ import numpy as np
 from gnnviz.analysis.predictions import PART_NAMES
 from gnnviz.caching import cached
 from gnnviz.figures import palette, run_scenes, scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Fill
 from gnnviz.graphs import Graph
 from gnnviz.graphs.statistics import degrees
 from gnnviz.runs import Run, Snapshot
@@ -27,7 +27,7 @@ def colourings(run: Run) -> list[Colouring]:
 
 
 @cached(4)
-def column_fill(graph: Graph, name: str) -> Scene:
+def column_fill(graph: Graph, name: str) -> Fill:
     """By a column, or else by a feature."""
     if name in graph.columns:
         return scenes.column_fill(name, graph.columns[name])
@@ -36,7 +36,7 @@ def column_fill(graph: Graph, name: str) -> Scene:
 
 
 @cached(4)
-def fill(run: Run, snapshot: Snapshot, colouring: Colouring) -> Scene:
+def fill(run: Run, snapshot: Snapshot, colouring: Colouring) -> Fill:
     """With a row for each node, or for each graph of a set."""
     (kind, name), dataset = colouring, run.dataset
     graph, target, output = dataset.graph, dataset.target, snapshot.output

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from gnnviz.figures import charts, palette, tables
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import ChartScene, TableScene
 from gnnviz.graphs import Target
 
 _MOST_CLASSES = 50
 
 
-def degree_distribution(degrees: np.ndarray) -> Scene:
+def degree_distribution(degrees: np.ndarray) -> ChartScene:
     step = 1 + int(degrees.max()) // 60
     counts = np.bincount(degrees // step)
     # A few hubs are invisible on a linear scale.
@@ -20,7 +20,7 @@ def degree_distribution(degrees: np.ndarray) -> Scene:
     return charts.chart(x, y, [charts.series("", step * np.arange(len(counts)), counts, style="bars")], title="Degrees")
 
 
-def target_distribution(target: Target, unit: str) -> Scene:
+def target_distribution(target: Target, unit: str) -> ChartScene | TableScene:
     values = target.values[target.known]
     if target.classes is None:
         counts, edges = np.histogram(values, 30)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gnnviz.figures import charts, palette
-from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.figures.types import ChartScene, EditorScene, Fixed
 from gnnviz.graphs.drafts import Draft
 
 _ZERO_COLOR = "#e0457b"
@@ -19,7 +19,7 @@ def _records(records: list[dict[str, Any]]) -> Fixed:
     return Fixed(np.array(records, dtype=object))
 
 
-def editor_scene(draft: Draft) -> Scene:
+def editor_scene(draft: Draft) -> EditorScene:
     drawing = draft.drawing
     nodes = [
         {
@@ -53,7 +53,7 @@ def editor_scene(draft: Draft) -> Scene:
     }
 
 
-def low_spectrum(eigenvalues: np.ndarray, zeros: int) -> Scene:
+def low_spectrum(eigenvalues: np.ndarray, zeros: int) -> ChartScene:
     """The lowest eigenvalues, with the exact zeros set apart."""
     place = np.arange(1, len(eigenvalues) + 1)
     lines = [

@@ -8,13 +8,13 @@ import numpy as np
 
 from gnnviz.analysis import embeddings
 from gnnviz.figures import palette, tables
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Fill, TableScene
 from gnnviz.graphs import Graph
 
 _MOST_NEIGHBOURS = 30
 
 
-def smoothness_table(graph: Graph, layers: Mapping[str, np.ndarray]) -> Scene:
+def smoothness_table(graph: Graph, layers: Mapping[str, np.ndarray]) -> TableScene:
     joined, anyone = np.array([embeddings.smoothness(graph, vectors) for vectors in layers.values()]).T.round(3)
     grey = [palette.UNKNOWN] * len(layers)
     return tables.table(
@@ -28,7 +28,7 @@ def smoothness_table(graph: Graph, layers: Mapping[str, np.ndarray]) -> Scene:
     )
 
 
-def neighbours_table(graph: Graph, fill: Scene, vectors: np.ndarray, node: int) -> Scene:
+def neighbours_table(graph: Graph, fill: Fill, vectors: np.ndarray, node: int) -> TableScene:
     """The node's nearest in the embedding, and then its other neighbours in the graph."""
     nearest, distances = embeddings.nearest(vectors, vectors[node], without=node)
     joined = embeddings.neighbours(graph, node)
@@ -54,7 +54,7 @@ def neighbours_table(graph: Graph, fill: Scene, vectors: np.ndarray, node: int) 
 
 def pooled_table(
     pooled: np.ndarray, how: str, count: int, names: list[str], colors: list[str], near: np.ndarray
-) -> Scene:
+) -> TableScene:
     """A group's pooled vector, above those of the points that lie nearest to it."""
     return tables.table(
         f"Pooled embedding: the {how} of {count:,} node{'s' * (count != 1)}",

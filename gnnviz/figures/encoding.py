@@ -6,22 +6,15 @@ import base64
 import json
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-Scene = dict[str, Any]
+from gnnviz.figures.types import Fixed
+
 Publish = Callable[[bytes], str]
 
 _INLINE_BYTES = 2048
-
-
-@dataclass(frozen=True, eq=False)
-class Fixed:
-    """An array that stays the same from one update to the next, so that the browser fetches it once."""
-
-    array: np.ndarray
 
 
 def encode(value: Any, publish: Publish | None = None) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Unpack
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from gnnviz import spectral
 from gnnviz.analysis.responses import LayerFilter
 from gnnviz.figures import palette, scenes
 from gnnviz.figures.charts import axis, chart, series
-from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.figures.types import Axis, ChartOptions, ChartScene, Fixed, Marker, Rug, Series
 
 LAMBDA = "eigenvalue λ"
 CONTRAST = palette.class_colors(2)[1]
@@ -21,7 +22,7 @@ _MOST_INPUTS = 6
 _MOST_POINTS = 400
 
 
-def rug(places: np.ndarray | None, density: spectral.Bands | None = None) -> Scene | None:
+def rug(places: np.ndarray | None, density: spectral.Bands | None = None) -> Rug | None:
     """Where the eigenvalues lie: a tick for each, or with ``density`` a shade for the band at each place."""
     if places is None:
         return None
@@ -30,11 +31,11 @@ def rug(places: np.ndarray | None, density: spectral.Bands | None = None) -> Sce
     return {"x": places, "weight": scenes.to_bytes(np.sqrt(density.values / density.values.max()))}
 
 
-def _overview_rug(view: spectral.Overview) -> Scene | None:
+def _overview_rug(view: spectral.Overview) -> Rug | None:
     return rug(view.spectrum.eigenvalues) if view.spectrum.complete else rug(view.density.centres, view.density)
 
 
-def eigenvalues(view: spectral.Overview, picked: int, identity: str) -> Scene:
+def eigenvalues(view: spectral.Overview, picked: int, identity: str) -> ChartScene:
     values, lowest = view.solved_eigenvalues, len(view.spectrum.eigenvalues)
     skipped = view.spectrum.num_nodes - len(values)
     return chart(
@@ -48,15 +49,19 @@ def eigenvalues(view: spectral.Overview, picked: int, identity: str) -> Scene:
     )
 
 
-def density(bands: spectral.Bands, title: str, name: str = LAMBDA, **more: object) -> Scene:
+def density(bands: spectral.Bands, title: str, name: str = LAMBDA, marker: Marker | None = None) -> ChartScene:
     bars = series("", bands.centres, bands.values, style="bars")
     title += "" if bands.exact else ", estimated"
     return chart(
-        axis(name, bands.edges[0], bands.edges[-1]), axis("eigenvalues", 0, whole=True), [bars], title=title, **more
+        axis(name, bands.edges[0], bands.edges[-1]),
+        axis("eigenvalues", 0, whole=True),
+        [bars],
+        title=title,
+        marker=marker,
     )
 
 
-def coefficients(values: np.ndarray, amounts: np.ndarray, kept: int) -> Scene:
+def coefficients(values: np.ndarray, amounts: np.ndarray, kept: int) -> ChartScene:
     stems = [
         series("kept", values[:kept], amounts[:kept], style="stems"),
         series("dropped", values[kept:], amounts[kept:], palette.UNKNOWN, "stems"),
@@ -64,7 +69,7 @@ def coefficients(values: np.ndarray, amounts: np.ndarray, kept: int) -> Scene:
     return chart(axis(LAMBDA), axis("coefficient"), stems, title="Fourier coefficients")
 
 
-def energy(density: spectral.Bands, signal: np.ndarray, labels: np.ndarray | None) -> Scene:
+def energy(density: spectral.Bands, signal: np.ndarray, labels: np.ndarray | None) -> ChartScene:
     """Shares of energy in the bands of ``density``, which is itself how noise spreads its energy."""
     at = density.centres
     lines = [] if labels is None else [series("labels", at, labels, CONTRAST, "bars")]
@@ -73,7 +78,7 @@ def energy(density: spectral.Bands, signal: np.ndarray, labels: np.ndarray | Non
     return chart(axis(LAMBDA, 0, density.edges[-1]), axis("share of energy", 0, percent=True), lines, title=title)
 
 
-def filter_response(view: spectral.Overview, gain: spectral.Filter, polynomial: np.ndarray) -> Scene:
+def filter_response(view: spectral.Overview, gain: spectral.Filter, polynomial: np.ndarray) -> ChartScene:
     top = view.density.edges[-1]
     at = np.linspace(0, top, _CURVE_POINTS)
     near = spectral.chebyshev_response(polynomial, top)(at)
@@ -81,7 +86,7 @@ def filter_response(view: spectral.Overview, gain: spectral.Filter, polynomial: 
     return chart(axis(LAMBDA, 0, top), axis("gain", -0.25, 1.25), lines, title="Filter", rug=_overview_rug(view))
 
 
-def factors(found: spectral.Factors, title: str) -> Scene:
+def factors(found: spectral.Factors, title: str) -> ChartScene:
     """A propagation matrix's eigenvalues, largest first, between the lines beyond which a signal grows."""
     if found.eigenvalues is None:
         assert found.density is not None
@@ -92,7 +97,7 @@ def factors(found: spectral.Factors, title: str) -> Scene:
     return chart(axis("index, largest first", whole=True), axis("eigenvalue μ"), lines, title=title)
 
 
-def over_steps(title: str, y: Scene, curves: Mapping[str, np.ndarray], chosen: str, step: int) -> Scene:
+def over_steps(title: str, y: Axis, curves: Mapping[str, np.ndarray], chosen: str, step: int) -> ChartScene:
     """A line for each propagation matrix, with the chosen one solid."""
     lines = [
         series(name, np.arange(len(values)), values, color, "line" if name == chosen else "dashed")
@@ -101,7 +106,9 @@ def over_steps(title: str, y: Scene, curves: Mapping[str, np.ndarray], chosen: s
     return chart(axis("step", 0, whole=True), y, lines, title=title, marker={"x": step, "name": ""})
 
 
-def channel_gains(at: np.ndarray, name: str, gains: np.ndarray, chosen: int, **more: object) -> Scene:
+def channel_gains(
+    at: np.ndarray, name: str, gains: np.ndarray, chosen: int, **more: Unpack[ChartOptions]
+) -> ChartScene:
     """``gains`` is (points, channels). The chosen channel stands out from the others and from their root mean square."""
     rows = np.linspace(0, len(at) - 1, min(len(at), _MOST_POINTS)).round().astype(int)
     others = [series("", at[rows], one[rows], f"{palette.TRAIN}77", "thin") for one in gains.T[:_MOST_CURVES]]
@@ -112,7 +119,7 @@ def channel_gains(at: np.ndarray, name: str, gains: np.ndarray, chosen: int, **m
     return chart(axis(name), axis("gain", 0), [*others, *lines], **more)
 
 
-def untrained(layer: LayerFilter) -> Scene:
+def untrained(layer: LayerFilter) -> Series:
     """A line for ``channel_gains``, of the layer as it began."""
     return series("before training", layer.frequencies, _typical(layer.gains()), CONTRAST, "dashed")
 
@@ -126,7 +133,7 @@ def left_out(channels: int) -> str:
     return f"The first {_MOST_CURVES} of {channels:,} are drawn." if channels > _MOST_CURVES else ""
 
 
-def filters_into(layer: LayerFilter, channel: int, names: Sequence[str], **more: object) -> Scene:
+def filters_into(layer: LayerFilter, channel: int, names: Sequence[str], rug: Rug | None = None) -> ChartScene:
     """The signed filters from the strongest inputs into one channel. ``names`` are the inputs', if they have any."""
     inputs = layer.strongest_inputs(channel, _MOST_INPUTS)
     lines = [
@@ -137,4 +144,4 @@ def filters_into(layer: LayerFilter, channel: int, names: Sequence[str], **more:
     ]
     signs = np.sign([line["y"] for line in lines])  # the axis always shows 0
     y = axis("signed gain g", 0 if signs.min() > 0 else None, 0 if signs.max() < 0 else None)
-    return chart(axis(layer.axis), y, lines, title=f"Into channel {channel + 1}", **more)
+    return chart(axis(layer.axis), y, lines, title=f"Into channel {channel + 1}", rug=rug)

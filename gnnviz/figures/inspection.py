@@ -10,7 +10,7 @@ import numpy as np
 
 from gnnviz.analysis import attention, layout, what_if
 from gnnviz.figures import palette, scenes, tables
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Fill, GraphScene, NodeFields, TableScene, TreeNode, TreeScene
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
@@ -29,12 +29,18 @@ def classes_of(run: Run) -> tuple[str, ...] | None:
     return target.classes if target and run.recipe.task.name in ("node", "graph") else None
 
 
-def tree_scene(graph: Graph, fill: Scene, places: list[Place], picked: int) -> Scene:
+def tree_scene(graph: Graph, fill: Fill, places: list[Place], picked: int) -> TreeScene:
     top, bottom = places[0]["layer"], places[-1]["layer"]
     colors = tables.colors_of(fill, [place["node"] for place in places])
-    drawn = [
-        {name: place.get(name) for name in ("parent", "size", "omitted")}
-        | {"name": graph.shown_names[place["node"]], "color": color, "hop": top - place["layer"]}
+    drawn: list[TreeNode] = [
+        {
+            "parent": place["parent"],
+            "size": place["size"],
+            "omitted": place.get("omitted"),
+            "name": graph.shown_names[place["node"]],
+            "color": color,
+            "hop": top - place["layer"],
+        }
         for place, color in zip(places, colors, strict=True)
     ]
     notes = [
@@ -45,7 +51,7 @@ def tree_scene(graph: Graph, fill: Scene, places: list[Place], picked: int) -> S
     return {"kind": "tree", "places": drawn, "headings": headings, "picked": picked, "note": " ".join(notes).strip()}
 
 
-def steps_table(graph: Graph, fill: Scene, place: Place) -> Scene:
+def steps_table(graph: Graph, fill: Fill, place: Place) -> TableScene:
     """The messages that one place of the tree receives, their aggregate, and each step of the update.
 
     At the root, the steps from there to the prediction follow.
@@ -71,7 +77,7 @@ def steps_table(graph: Graph, fill: Scene, place: Place) -> Scene:
     )
 
 
-def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str) -> Scene:
+def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str) -> TableScene:
     dataset, target = run.dataset, run.dataset.target
     row = node if dataset.membership is None else dataset.membership[node]
     whose = f"graph {row}" if dataset.many else f"node {dataset.graph.shown_names[node]}"
@@ -114,7 +120,7 @@ def verdict(found: Arrays, classifies: bool) -> tuple[str, str]:
     return "The edges that mattered", ""
 
 
-def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays, title: str) -> tuple[Scene, np.ndarray]:
+def explanation_scene(graph: Graph, fill: Fill, node: int, found: Arrays, title: str) -> tuple[GraphScene, np.ndarray]:
     """The edges with the largest masks, laid out by themselves, and the ids of their nodes."""
     edges, mask = _strongest(found)
     rows = np.union1d(edges, node)
@@ -122,18 +128,20 @@ def explanation_scene(graph: Graph, fill: Scene, node: int, found: Arrays, title
     scene = scenes.graph_scene(part, layout.layout(part), scenes.fill_rows(fill, rows))
     scene = scenes.with_edge_weights(scene, np.searchsorted(rows, edges), mask)
     note = f"The top {len(mask)} of {len(found['edge_mask']):,}" if len(mask) < len(found["edge_mask"]) else None
-    more = {
+    more: NodeFields = {
         "title": title,
         "legend": False,
         "dims": False,
         "labels": True,
-        "size": None,
         "details": [],
     }
-    return scene | more | {"note": note if len(mask) else "No edge has a mask"}, part.ids
+    return scenes.with_fields(scene, more) | {
+        "size": None,
+        "note": note if len(mask) else "No edge has a mask",
+    }, part.ids
 
 
-def edges_table(graph: Graph, fill: Scene, snapshot: Snapshot | None, found: Arrays) -> Scene:
+def edges_table(graph: Graph, fill: Fill, snapshot: Snapshot | None, found: Arrays) -> TableScene:
     """Beside each edge's mask is its attention in every layer of the ``snapshot``, if there is any."""
     (sources, targets), mask = _strongest(found)
     names = [f"{a} → {b}" for a, b in zip(graph.shown_names[sources], graph.shown_names[targets], strict=True)]
@@ -159,14 +167,14 @@ def feature_name(run: Run, column: int) -> str:
     return f"eigenvector {column + 1}" if kind == "eigenvectors" else f"id of {graph.shown_names[column]}"
 
 
-def features_table(run: Run, mask: np.ndarray) -> Scene:
+def features_table(run: Run, mask: np.ndarray) -> TableScene:
     order = np.argsort(-mask, kind="stable")[: min(_LISTED, np.count_nonzero(mask))]
     names = [feature_name(run, column) for column in order]
     title = "Features" + f" (the top {_LISTED} of {np.count_nonzero(mask):,})" * bool(np.count_nonzero(mask) > _LISTED)
     return tables.table(title, [tables.words("", names), tables.bars("", mask[order].round(2), 1)])
 
 
-def fidelity_table(run: Run, outcomes: np.ndarray) -> Scene:
+def fidelity_table(run: Run, outcomes: np.ndarray) -> TableScene:
     """The outcome as it is, from the explanation alone, and without it."""
     names = ["everything", "explanation alone", "without it"]
     if classes := classes_of(run):
@@ -192,14 +200,14 @@ def described(graph: Graph, change: what_if.Change) -> str:
     return f"{'with' if change.kind == 'add' else 'without'} {node} {sign} {graph.shown_names[change.other]}"
 
 
-def changed_edges(scene: Scene, rows: np.ndarray, changes: Sequence[what_if.Change]) -> Scene:
+def changed_edges(scene: GraphScene, rows: np.ndarray, changes: Sequence[what_if.Change]) -> GraphScene:
     """Dashed lines for the edges that were added or removed, among the ``rows`` of a scene."""
     pairs = np.array([(c.node, c.other) for c in changes if c.kind != "feature"], dtype=int).reshape(-1, 2)
     ends = np.searchsorted(rows, pairs[np.isin(pairs, rows).all(axis=1)].T)
     return scene | {"links": {"ends": ends, "color": "#e0457b", "name": "changed edge"}} if ends.size else scene
 
 
-def shifts_table(run: Run, found: Arrays) -> Scene:
+def shifts_table(run: Run, found: Arrays) -> TableScene:
     dataset, classes, before, after = run.dataset, classes_of(run), found["before"], found["after"]
     moved, flipped, order = what_if.shifts(before, after, classes is not None)
     rows = order[:_LISTED]

@@ -8,7 +8,7 @@ import numpy as np
 
 from gnnviz.analysis import predictions
 from gnnviz.figures import palette, scenes, tables
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import MatrixScene, TableScene
 
 MOST_WRITTEN = 10  # classes, for a confusion matrix to have its counts written in
 _MOST_CLASSES = 200
@@ -20,7 +20,7 @@ def _commonest(counts: np.ndarray) -> tuple[np.ndarray, str]:
     return shown, f" (the largest {len(shown)} of {len(counts):,})" * (len(shown) < len(counts))
 
 
-def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> Scene:
+def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> TableScene | MatrixScene:
     """Shaded by each row's shares, so that small classes can be read beside large ones."""
     (shown, cut), totals = _commonest(counts), np.maximum(counts.sum(axis=1, keepdims=True), 1)
     names, counts = [classes[index] for index in shown], counts[np.ix_(shown, shown)]
@@ -32,11 +32,11 @@ def confusion_matrix(counts: np.ndarray, classes: Sequence[str]) -> Scene:
         ]
         return tables.table(_TITLE, [tables.words("", names, palette.class_colors(len(names))), *columns])
     fill = scenes.value_fill("share of the true class", shares.ravel(), limits=(0, 1))
-    scene = {"kind": "matrix", "identity": "confusion", "rows": names, "columns": names, "fill": fill}
+    scene: MatrixScene = {"kind": "matrix", "identity": "confusion", "rows": names, "columns": names, "fill": fill}
     return scene | {"title": f"Share of the true class{cut}", "axes": ["predicted", "true"]}
 
 
-def class_table(counts: np.ndarray, classes: Sequence[str]) -> Scene:
+def class_table(counts: np.ndarray, classes: Sequence[str]) -> TableScene:
     (shown, cut), scores = _commonest(counts), predictions.class_scores(counts)
     colors = np.array(palette.class_colors(len(classes)))[shown].tolist()
     columns = [

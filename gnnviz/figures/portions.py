@@ -5,11 +5,13 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 
 from gnnviz.analysis.grouping import Groups
 from gnnviz.figures import scenes
-from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.figures.types import Fixed, GraphScene, Links, NodeFields, NodeOptions
 from gnnviz.graphs import Graph
 from gnnviz.graphs.graph import text_array
 from gnnviz.graphs.statistics import degrees
@@ -17,36 +19,36 @@ from gnnviz.graphs.statistics import degrees
 _BY_NODE = ("fill", "confidence", "level", "reached", "marks", "details", "links")
 
 
-def links_among(links: Scene, rows: np.ndarray) -> Scene | None:
+def links_among(links: Links, rows: np.ndarray) -> Links | None:
     """Those with both ends among the ascending ``rows``."""
     ends = links["ends"].array if isinstance(links["ends"], Fixed) else links["ends"]
     ends = ends[:, np.isin(ends, rows).all(axis=0)]
     return links | {"ends": np.searchsorted(rows, ends)} if ends.size else None
 
 
-def part_scene(graph: Graph, rows: np.ndarray, part: Graph, positions: np.ndarray, fields: Scene, note: str) -> Scene:
+def part_scene(
+    graph: Graph, rows: np.ndarray, part: Graph, positions: np.ndarray, fields: NodeFields, note: str
+) -> GraphScene:
     """``part`` is the subgraph of the ascending ``rows``."""
     own = scenes.fill_rows(fields, rows)
-    own |= {name: scenes.fill_rows(fields[name], rows) for name in ("fill", "marks") if fields.get(name)}
+    marks, links = fields.get("marks"), fields.get("links")
     details = [line | {"values": Fixed(line["values"].array[rows])} for line in fields.get("details", ())]
-    scene = scenes.graph_scene(part, positions, own["fill"], most_edges=scenes.LIVE_EDGES)
-    return (
-        scene
-        | own
-        | {
-            "details": [*details, scenes.detail("degree", degrees(graph)[rows])],
-            "links": fields.get("links") and links_among(fields["links"], rows),
-            "level": None,  # it is for a crowd
-            "note": ". ".join(filter(None, [note, scene["note"], fields.get("note")])),
-        }
-    )
+    scene = scenes.graph_scene(part, positions, scenes.fill_rows(fields["fill"], rows), most_edges=scenes.LIVE_EDGES)
+    return scenes.with_fields(scene, own) | {
+        "fill": scene["fill"],
+        "marks": marks and scenes.fill_rows(marks, rows),
+        "details": [*details, scenes.detail("degree", degrees(graph)[rows])],
+        "links": links and links_among(links, rows),
+        "level": None,  # it is for a crowd
+        "note": ". ".join(filter(None, [note, scene["note"], fields.get("note")])),
+    }
 
 
-def overview_scene(graph: Graph, groups: Groups, fields: Scene) -> Scene:
+def overview_scene(graph: Graph, groups: Groups, fields: NodeFields) -> GraphScene:
     """A disc for each group, in the colour of its commonest class or of its mean."""
     fill, sizes = fields["fill"], np.bincount(groups.group)
     details = [scenes.detail("nodes", sizes), scenes.detail("mean degree", _means(groups, degrees(graph)))]
-    colours: Scene = {"fill": scenes.plain_fill(len(sizes))}
+    colours: NodeFields = {"fill": scenes.plain_fill(len(sizes))}
     if "values" in fill:
         colours = {"fill": scenes.value_fill(f"{fill['title']}, mean", _means(groups, fill["values"]))}
     elif "names" in fill:
@@ -54,14 +56,15 @@ def overview_scene(graph: Graph, groups: Groups, fields: Scene) -> Scene:
         counts = np.bincount(groups.group * np.int64(kinds) + fill["index"], minlength=len(sizes) * kinds)
         counts = counts.reshape(len(sizes), kinds)
         shares = counts.max(axis=1) / sizes
-        commonest = {"title": f"{fill['title']}, commonest", "index": counts.argmax(axis=1)}
-        colours = {"fill": fill | commonest, "confidence": scenes.to_bytes(shares)}
+        commonest = fill | {"title": f"{fill['title']}, commonest", "index": counts.argmax(axis=1)}
+        colours = {"fill": commonest, "confidence": scenes.to_bytes(shares)}
         details.insert(0, scenes.detail("its share", _percents(shares)))
     if marks := fields.get("marks"):
         details.append(scenes.detail("mistakes", _percents(_means(groups, marks["index"] >= scenes.CROSS))))
     linked = groups.counts.sum() / max(graph.num_edges, 1)
     strength = scenes.to_bytes(np.sqrt(groups.counts / groups.counts.max(initial=1)))
-    return {name: value for name, value in fields.items() if name not in _BY_NODE} | {
+    return {
+        **cast(NodeOptions, {name: value for name, value in fields.items() if name not in _BY_NODE}),
         "kind": "graph",
         "identity": f"{graph.digest} groups",
         "names": Fixed(text_array(f"Around {name}" for name in graph.shown_names[groups.hubs])),
@@ -70,7 +73,8 @@ def overview_scene(graph: Graph, groups: Groups, fields: Scene) -> Scene:
         "unnamed": True,
         "details": details,
         "note": f"Overview: a disc is about {sizes.mean():,.0f} nodes, and the links are {linked:.0%} of the edges",
-        **colours,
+        "fill": colours["fill"],
+        "confidence": colours.get("confidence"),
     }
 
 

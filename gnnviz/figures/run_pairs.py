@@ -10,7 +10,7 @@ import numpy as np
 from gnnviz.analysis import disagreement
 from gnnviz.analysis.disagreement import Disagreement
 from gnnviz.figures import charts, palette, scenes, tables
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import ChartScene, Fill, TableScene
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies.ranges import written
@@ -26,7 +26,7 @@ CURVES: dict[Curve, tuple[Literal["loss", "score"], str]] = {
 LISTED_ROWS = 100
 
 
-def overlay(runs: Mapping[str, Run], curve: Curve) -> Scene:
+def overlay(runs: Mapping[str, Run], curve: Curve) -> ChartScene:
     """One line for each run that has this curve, by its name. A run keeps its colour whichever curve is shown."""
     (what, part), lines, metrics = CURVES[curve], [], set()
     for (name, run), color in zip(runs.items(), palette.class_colors(len(runs)), strict=True):
@@ -60,14 +60,14 @@ def differences(a: Run, b: Run) -> dict[str, tuple[str, str]]:
     return {title: pair for title, pair in pairs.items() if pair[0] != pair[1]}
 
 
-def differences_table(a: Run, b: Run) -> Scene:
+def differences_table(a: Run, b: Run) -> TableScene:
     found = differences(a, b)
     sides = [tables.words(name, [pair[side] for pair in found.values()]) for side, name in enumerate("AB")]
     note = "" if found else "None: they have the same graph and the same settings."
     return tables.table("Settings that differ", [tables.words("", found), *sides], note=note)
 
 
-def disagreement_fill(found: Disagreement, run: Run) -> Scene:
+def disagreement_fill(found: Disagreement, run: Run) -> Fill:
     if found.kind == "neighbours":
         return scenes.value_fill("neighbours not shared", found.amount, limits=(0, 1))
     if found.kind == "numbers":
@@ -89,7 +89,7 @@ def disagreement_fill(found: Disagreement, run: Run) -> Scene:
     }
 
 
-def disagreement_table(found: Disagreement, a: Run, b: Run) -> Scene:
+def disagreement_table(found: Disagreement, a: Run, b: Run) -> TableScene:
     dataset, rows = a.dataset, found.rows[:LISTED_ROWS]
     listed = list(disagreement.columns(found, a, b, LISTED_ROWS).items())[1:]
     columns = [

@@ -9,7 +9,7 @@ from gnnviz.analysis.predictions import PART_NAMES
 from gnnviz.analysis.projection import identical
 from gnnviz.caching import cached
 from gnnviz.figures import scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Fill, GraphScene, Links, NodeFields
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.graphs.graph import text_array
@@ -30,7 +30,7 @@ def decided(output: np.ndarray, target: Target | None) -> np.ndarray:
     return output.argmax(axis=1) if target is not None and target.classes else output[:, 0]
 
 
-def prediction_fill(output: np.ndarray, target: Target | None) -> Scene:
+def prediction_fill(output: np.ndarray, target: Target | None) -> Fill:
     assert target is not None
     if target.classes:
         return scenes.class_fill("predicted", target.classes, decided(output, target))
@@ -38,7 +38,7 @@ def prediction_fill(output: np.ndarray, target: Target | None) -> Scene:
     return scenes.value_fill(f"predicted {target.name}", output[:, 0], limits=limits)
 
 
-def residual_fill(predicted: np.ndarray, target: Target) -> Scene:
+def residual_fill(predicted: np.ndarray, target: Target) -> Fill:
     """The scale ends short of the few worst errors, which would wash out all the others."""
     errors = predicted - target.values
     reach = float(np.nanquantile(np.abs(errors), 0.98))
@@ -51,17 +51,17 @@ def _sureness(output: np.ndarray) -> np.ndarray:
     return scenes.to_bytes(np.sqrt(np.maximum(output.max(axis=1) - even, 0) / (1 - even)))
 
 
-def missing_links(found: Arrays) -> Scene:
+def missing_links(found: Arrays) -> Links:
     return {"ends": found["missing_pairs"][:, :DRAWN_LINKS], "color": _LINK_COLOR, "name": "likeliest missing"}
 
 
-def node_predictions(run: Run, snapshot: Snapshot, rows: np.ndarray | slice = slice(None)) -> Scene:
+def node_predictions(run: Run, snapshot: Snapshot, rows: np.ndarray | slice = slice(None)) -> NodeFields:
     """The fields that colour and mark some nodes by their predictions. Empty if the snapshot has none."""
     target, parts = run.dataset.target, run.parts
     if snapshot.output is None or target is None or parts is None:
         return {}
     output, parts = snapshot.output[rows], parts[rows]
-    fields: Scene = {"fill": prediction_fill(output, target)}
+    fields: NodeFields = {"fill": prediction_fill(output, target)}
     if target.classes:
         wrong = target.known[rows] & (parts != Part.UNUSED) & (decided(output, target) != target.values[rows])
         marks = scenes.RING * (parts == Part.TRAIN) + scenes.CROSS * (wrong & (snapshot.epoch > 0))
@@ -70,7 +70,7 @@ def node_predictions(run: Run, snapshot: Snapshot, rows: np.ndarray | slice = sl
 
 
 @cached(2)
-def _all_predictions(run: Run, snapshot: Snapshot) -> Scene:
+def _all_predictions(run: Run, snapshot: Snapshot) -> NodeFields:
     predicted, parts = node_predictions(run, snapshot), run.parts
     if not predicted or parts is None:
         return {}
@@ -78,21 +78,21 @@ def _all_predictions(run: Run, snapshot: Snapshot) -> Scene:
     return predicted | {"details": [*scenes.target_detail(run.dataset.target), split]}
 
 
-def result_fields(run: Run, snapshot: Snapshot, links: Arrays | None = None) -> Scene:
+def result_fields(run: Run, snapshot: Snapshot, links: Arrays | None = None) -> NodeFields:
     """The predictions for every node, and the missing ``links`` of the snapshot's epoch."""
     return _all_predictions(run, snapshot) | ({"links": missing_links(links)} if links else {})
 
 
-def with_results(scene: Scene, run: Run, snapshot: Snapshot, links: Arrays | None = None) -> Scene:
+def with_results(scene: GraphScene, run: Run, snapshot: Snapshot, links: Arrays | None = None) -> GraphScene:
     """A scene of the run's whole graph, with all that the snapshot has to show on it."""
     fields = result_fields(run, snapshot, links)
-    scene = scene | fields | {"details": [*fields.get("details", ()), *scene["details"]]}
+    scene = scenes.with_fields(scene, fields) | {"details": [*fields.get("details", ()), *scene["details"]]}
     if "links" not in fields and (weights := snapshot.edge_weights(0)) and weights[0] != "coefficients":
         scene = scenes.with_edge_weights(scene, weights[1], weights[2].mean(axis=1))
     return scene
 
 
-def gallery_predictions(dataset: Dataset, snapshot: Snapshot, rows: np.ndarray) -> Scene:
+def gallery_predictions(dataset: Dataset, snapshot: Snapshot, rows: np.ndarray) -> NodeFields:
     """The fields that colour some nodes of a set of graphs by the prediction for their graph."""
     assert dataset.membership is not None and dataset.target is not None and snapshot.output is not None
     member, target = dataset.membership[rows], dataset.target
@@ -118,7 +118,7 @@ def how_to_read(run: Run, snapshot: Snapshot) -> str:
 
 def embedding_scene(
     dataset: Dataset, rows: np.ndarray, points: np.ndarray, identity: str, *, of_nodes: bool = False
-) -> Scene:
+) -> GraphScene:
     """Some nodes, or some graphs of a set, at projected points, in the colours of their true labels."""
     graphs = dataset.many and not of_nodes
     count = dataset.num_graphs if graphs else dataset.graph.num_nodes

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar, Unpack, cast
 
 import numpy as np
 
 from gnnviz.figures import palette
-from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.figures.types import Detail, Edges, Fill, Fixed, GraphScene, Marks, NodeFields, NodeOptions
 from gnnviz.graphs import Graph, Target
 from gnnviz.graphs.statistics import degrees
 
@@ -18,13 +18,14 @@ STILL_EDGES = 20_000
 _RAMP_STEPS = 63
 
 RING, CROSS = 1, 2
+ByNode = TypeVar("ByNode", Fill, Marks, NodeFields)
 
 
-def plain_fill(count: int) -> Scene:
+def plain_fill(count: int) -> Fill:
     return {"colors": [palette.ACCENT], "index": np.zeros(count, dtype=np.uint8)}
 
 
-def class_fill(title: str, classes: Sequence[str], values: np.ndarray, unknown: str = "unlabelled") -> Scene:
+def class_fill(title: str, classes: Sequence[str], values: np.ndarray, unknown: str = "unlabelled") -> Fill:
     """Colour by class; −1 is grey."""
     names = [*classes, unknown] if (values < 0).any() else list(classes)
     colors = [*palette.class_colors(len(classes)), palette.UNKNOWN]
@@ -33,7 +34,7 @@ def class_fill(title: str, classes: Sequence[str], values: np.ndarray, unknown: 
 
 def value_fill(
     title: str, values: np.ndarray, *, signed: bool | None = None, limits: tuple[float, float] | None = None
-) -> Scene:
+) -> Fill:
     """Colour by a number; NaN is grey. Values of both signs get a diverging scale, centred on zero."""
     known = np.isfinite(values)
     low, high = limits or ((values[known].min(), values[known].max()) if known.any() else (0, 0))
@@ -50,7 +51,7 @@ def value_fill(
     }
 
 
-def target_fill(target: Target | None, count: int) -> Scene:
+def target_fill(target: Target | None, count: int) -> Fill:
     if target is None:
         return plain_fill(count)
     if target.classes is None:
@@ -58,23 +59,28 @@ def target_fill(target: Target | None, count: int) -> Scene:
     return class_fill(target.name, target.classes, target.values)
 
 
-def column_fill(name: str, values: np.ndarray) -> Scene:
+def column_fill(name: str, values: np.ndarray) -> Fill:
     return (
         target_fill(Target.of_labels(name, values), len(values)) if values.dtype == object else value_fill(name, values)
     )
 
 
-def fill_rows(fill: Scene, rows: np.ndarray) -> Scene:
-    """The fill of some of the nodes."""
-    return {name: value[rows] if isinstance(value, np.ndarray) else value for name, value in fill.items()}
+def fill_rows(fill: ByNode, rows: np.ndarray) -> ByNode:
+    """The fill, the marks or the fields of some of the nodes."""
+    return cast(ByNode, {name: value[rows] if isinstance(value, np.ndarray) else value for name, value in fill.items()})
 
 
-def detail(label: str, values: np.ndarray, names: Sequence[str] | None = None) -> Scene:
+def with_fields(scene: GraphScene, fields: NodeFields) -> GraphScene:
+    """The scene with these fields in place of its own."""
+    return cast(GraphScene, {**scene, **fields})
+
+
+def detail(label: str, values: np.ndarray, names: Sequence[str] | None = None) -> Detail:
     """A line of the tooltip that doesn't change with time: a number, a text, or an index into ``names``."""
     return {"label": label, "values": Fixed(values), "names": None if names is None else list(names)}
 
 
-def target_detail(target: Target | None) -> list[Scene]:
+def target_detail(target: Target | None) -> list[Detail]:
     return [] if target is None else [detail(f"true {target.name}", target.values, target.classes)]
 
 
@@ -82,7 +88,9 @@ def to_bytes(shares: np.ndarray) -> np.ndarray:
     return np.round(255 * np.clip(np.nan_to_num(shares), 0, 1)).astype(np.uint8)
 
 
-def points_scene(identity: str, names: np.ndarray, positions: np.ndarray, fill: Scene, **more: Any) -> Scene:
+def points_scene(
+    identity: str, names: np.ndarray, positions: np.ndarray, fill: Fill, **more: Unpack[NodeOptions]
+) -> GraphScene:
     """Points that may move between updates. The camera is kept for as long as ``identity`` stays the same."""
     return {"kind": "graph", "identity": identity, "names": Fixed(names), "positions": positions, "fill": fill, **more}
 
@@ -90,12 +98,12 @@ def points_scene(identity: str, names: np.ndarray, positions: np.ndarray, fill: 
 def graph_scene(
     graph: Graph,
     positions: np.ndarray,
-    fill: Scene,
+    fill: Fill,
     *,
     most_edges: int = STILL_EDGES,
     moving: bool = False,
-    **more: Any,
-) -> Scene:
+    **more: Unpack[NodeOptions],
+) -> GraphScene:
     """The graph, with at most ``most_edges`` of its edges: the heaviest, or else a random few."""
     shown, note = np.arange(graph.num_edges), None
     if graph.num_edges > most_edges:
@@ -129,26 +137,34 @@ def _centred(positions: np.ndarray) -> np.ndarray:
 
 
 def with_edge_weights(
-    scene: Scene,
+    scene: GraphScene,
     edges: np.ndarray,
     shares: np.ndarray,
     *,
     most_edges: int = LIVE_EDGES,
     first: np.ndarray | None = None,
-) -> Scene:
+) -> GraphScene:
     """Draw directed ``edges`` as thick as their ``shares`` of 0 to 1, and each loop as a halo around its node.
 
     A share of NaN hides its edge. Where there are too many, the strongest are drawn, after those marked ``first``.
     """
+    drawn, note = weighted_edges(edges, shares, most_edges, first)
+    return scene | {"edges": drawn, "note": note}
+
+
+def weighted_edges(
+    edges: np.ndarray, shares: np.ndarray, most_edges: int, first: np.ndarray | None = None
+) -> tuple[Edges, str | None]:
+    """The edges of ``with_edge_weights``, and a note on any that were left out."""
     strength, note = np.maximum(to_bytes(shares), ~np.isnan(shares)), None
     between = np.flatnonzero((edges[0] != edges[1]) & (strength > 0))
     if len(between) > most_edges:
         priority = shares if first is None else shares + first
         strength[between[np.argpartition(-priority[between], most_edges)[most_edges:]]] = 0
         note = f"Showing the strongest {most_edges:,} of {len(between):,} messages"
-    ends: Any = Fixed(edges)
+    ends: np.ndarray | Fixed = Fixed(edges)
     if len(strength) > 8 * max(
         most_edges, int(np.count_nonzero(strength))
     ):  # listing the few is less than a byte for each
         ends, strength = edges[:, strength > 0], strength[strength > 0]
-    return scene | {"edges": {"ends": ends, "directed": True, "messages": True, "strength": strength}, "note": note}
+    return {"ends": ends, "directed": True, "messages": True, "strength": strength}, note

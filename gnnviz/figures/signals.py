@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import scipy.sparse as sp
 
 from gnnviz import spectral
 from gnnviz.figures import palette, scenes
-from gnnviz.figures.encoding import Fixed, Scene
+from gnnviz.figures.types import Fixed, FixedFill, MatrixScene, NodeFields, SignalScene
 from gnnviz.graphs import Graph
 
 # Where the largest value is this many times a typical one, a linear scale would leave all but a few nodes blank.
@@ -32,7 +33,7 @@ class Scale:
         return cls(float(sizes.max()) or 1.0, root or bool(_PEAKED * np.sqrt(np.mean(sizes**2)) < sizes.max()))
 
 
-def signal_fields(title: str, values: np.ndarray, scale: Scale | None = None, *, reach: bool = False) -> Scene:
+def signal_fields(title: str, values: np.ndarray, scale: Scale | None = None, *, reach: bool = False) -> NodeFields:
     """The fields of a graph's scene that paint a signal. Values near 0 fade.
 
     With ``reach``, every node that holds anything at all stands out from those that hold exactly 0.
@@ -52,7 +53,7 @@ def signal_fields(title: str, values: np.ndarray, scale: Scale | None = None, *,
     }
 
 
-def cut_fields(graph: Graph, cut: spectral.Fiedler) -> Scene:
+def cut_fields(graph: Graph, cut: spectral.Fiedler) -> NodeFields:
     """The two sides of the Fiedler cut, and the edges between them."""
     names = [f"{name} ({np.sum(cut.side == side):,})" for name, side in (("negative", -1), ("positive", 1))]
     across = graph.edges[:, cut.side[graph.edges].prod(axis=0) < 0]
@@ -63,24 +64,24 @@ def cut_fields(graph: Graph, cut: spectral.Fiedler) -> Scene:
     }
 
 
-def signal_scene(graph: Graph, positions: np.ndarray, fields: Scene, *, moving: bool = False) -> Scene:
+def signal_scene(graph: Graph, positions: np.ndarray, fields: NodeFields, *, moving: bool = False) -> SignalScene:
     scene = scenes.graph_scene(graph, positions, fields["fill"], most_edges=scenes.LIVE_EDGES, moving=moving)
     note = ". ".join(filter(None, [scene["note"], fields.get("note")])) or None
-    return scene | fields | {"kind": "signal", "note": note}
+    return cast(SignalScene, {**scene, **fields, "kind": "signal", "note": note})
 
 
-def node_matrix(graph: Graph, title: str, matrix: sp.sparray) -> Scene:
+def node_matrix(graph: Graph, title: str, matrix: sp.sparray) -> MatrixScene:
     """A matrix with a row and a column for each node."""
     values = matrix.toarray().ravel()
     fill = scenes.value_fill(title, values, signed=True)
     if values.min() >= 0:  # only the warm half of the scale is needed
         middle = (len(fill["colors"]) - 1) // 2
         fill |= {"colors": fill["colors"][middle:], "index": fill["index"] - middle, "range": [0, values.max()]}
-    fill |= {name: Fixed(fill[name]) for name in ("index", "values")}
-    return {"kind": "matrix", "identity": graph.digest, "rows": Fixed(graph.shown_names), "fill": fill}
+    fixed = cast(FixedFill, {**fill, "index": Fixed(fill["index"]), "values": Fixed(fill["values"])})
+    return {"kind": "matrix", "identity": graph.digest, "rows": Fixed(graph.shown_names), "fill": fixed}
 
 
-def band_matrix(response: spectral.Response, chosen: int) -> Scene:
+def band_matrix(response: spectral.Response, chosen: int) -> MatrixScene:
     """Each channel's measured gain in each band, as a share of that channel's highest."""
     gains = response.channel_gain.T
     highest = np.nan_to_num(gains).max(axis=1, keepdims=True)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gnnviz.figures import charts, palette, tables
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Axis, ChartScene, Marker, Series, SeriesStyle, TableScene
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies import Comparison, Plan, Results, Search, Standing, Sweep
 from gnnviz.studies.ranges import written
@@ -18,7 +18,7 @@ _ORANGE = palette.class_colors(2)[1]
 _SHORT = {"learning_rate": "rate", "weight_decay": "decay"}
 
 
-def chart(plan: Plan, results: Results) -> Scene:
+def chart(plan: Plan, results: Results) -> ChartScene:
     if isinstance(plan, Comparison):
         return _comparison(plan, results)
     if isinstance(plan, Sweep):
@@ -34,23 +34,23 @@ def how_to_read(plan: Plan) -> str:
     return f"{whiskers} Small dots are single seeds." if isinstance(plan, Comparison) else whiskers
 
 
-def _score_axis(results: Results, title: str) -> Scene:
+def _score_axis(results: Results, title: str) -> Axis:
     name = f"{title} {METRIC_NAMES.get(results.metric, 'score')}".strip()
     return charts.axis(name, percent=results.metric == "accuracy") if results.metric else charts.axis(name, 0, 1)
 
 
-def _places(title: str, names: Sequence[str]) -> Scene:
+def _places(title: str, names: Sequence[str]) -> Axis:
     return charts.axis(title, -0.5, len(names) - 0.5, names=list(names))
 
 
-def _means(standings: Sequence[Standing], held: Held, color: str, style: str, shift: float = 0) -> Scene:
+def _means(standings: Sequence[Standing], held: Held, color: str, style: SeriesStyle, shift: float = 0) -> Series:
     means, spreads = (
         np.array([figure(one, held) for one in standings], dtype=float) for figure in (Standing.mean, Standing.spread)
     )
-    return charts.series(held, np.arange(len(standings)) + shift, means, color) | {"style": style, "spread": spreads}
+    return charts.series(held, np.arange(len(standings)) + shift, means, color, style) | {"spread": spreads}
 
 
-def _comparison(plan: Comparison, results: Results) -> Scene:
+def _comparison(plan: Comparison, results: Results) -> ChartScene:
     standings = results.standings
     names = [plan.label(one.arm).replace(", ", ",\n").replace(" edges", "") for one in standings]
     names += ["shuffled\nedges"] * (plan.most_arms - len(names))
@@ -58,24 +58,24 @@ def _comparison(plan: Comparison, results: Results) -> Scene:
     lines = [_means(standings, "test", palette.ACCENT, "points") | {"colors": colors}]
     for place, (standing, color) in enumerate(zip(standings, colors, strict=True)):
         scores = list(standing.scores("test").values())
-        lines.append(charts.series("", [place + 0.18] * len(scores), scores, color) | {"style": "specks"})
+        lines.append(charts.series("", [place + 0.18] * len(scores), scores, color, "specks"))
     if (baseline := standings[0].mean("test")) is not None:
         lines.append(charts.series("MLP", [-0.5, len(names) - 0.5], [baseline] * 2, palette.TRAIN, "dashed"))
     return charts.chart(_places("", names), _score_axis(results, "test"), lines, legend=False)
 
 
-def _sweep(plan: Sweep, results: Results) -> Scene:
+def _sweep(plan: Sweep, results: Results) -> ChartScene:
     standings, chosen = results.standings, plan.chosen(results)
     lines = [
         _means(standings, "validation", palette.VALIDATION, "line"),
         _means(standings, "test", _ORANGE, "dashed", 0.1),
     ]
-    marker = chosen and {"x": standings.index(chosen), "name": "best on validation"}
+    marker: Marker | None = {"x": standings.index(chosen), "name": "best on validation"} if chosen else None
     x = _places(plan.setting_title, [one.arm.name for one in standings])
     return charts.chart(x, _score_axis(results, ""), lines, marker=marker)
 
 
-def _search(plan: Search, results: Results) -> Scene:
+def _search(plan: Search, results: Results) -> ChartScene:
     scores = np.array([one.mean("validation") if one.sound else None for one in results.standings], dtype=float)
     numbers, chosen = np.arange(len(scores)), plan.chosen(results)
     known = numbers[np.isfinite(scores)]
@@ -83,12 +83,12 @@ def _search(plan: Search, results: Results) -> Scene:
         charts.series("trial", numbers, scores, palette.VALIDATION, "points"),
         charts.series("best so far", known, np.maximum.accumulate(scores[known]), _ORANGE),
     ]
-    marker = chosen and {"x": int(chosen.arm.name), "name": "best"}
+    marker: Marker | None = {"x": int(chosen.arm.name), "name": "best"} if chosen else None
     x = charts.axis("trial", -0.5, plan.trials - 0.5, whole=True)
     return charts.chart(x, _score_axis(results, "validation"), lines, marker=marker)
 
 
-def table(plan: Plan, results: Results) -> Scene:
+def table(plan: Plan, results: Results) -> TableScene:
     """A row's key is the id of one of its runs. A search is listed best first."""
     standings, chosen = list(results.standings), plan.chosen(results)
     if isinstance(plan, Search):

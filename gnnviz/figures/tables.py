@@ -1,37 +1,46 @@
-"""Small tables for the canvas: those that move, or that are clicked. ``assets/canvas/scenes/table.js`` documents their fields."""
+"""Small tables for the canvas: those that move, or that are clicked."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gnnviz.figures import palette
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Column, ColumnOptions, ColumnStyle, Fill, TableOptions, TableScene
 
 MOST_CHANNELS = 64
 
 
-def table(title: str, columns: Sequence[Scene], **more: Any) -> Scene:
+def table(title: str, columns: Sequence[Column], **more: Unpack[TableOptions]) -> TableScene:
     signs = [palette.DIVERGING[1], palette.DIVERGING[-2]]
     return {"kind": "table", "title": title, "columns": list(columns), "signs": signs, **more}
 
 
-def words(heading: str, values: Iterable[object], colors: Sequence[str] | None = None) -> Scene:
+def words(heading: str, values: Iterable[object], colors: Sequence[str] | None = None) -> Column:
     return {"heading": heading, "style": "text", "values": [str(value) for value in values], "colors": colors}
 
 
-def numbers(heading: str, values: Any, style: str = "number", **more: Any) -> Scene:
+def numbers(
+    heading: str,
+    values: ArrayLike,
+    style: ColumnStyle = "number",
+    full: float | None = None,
+    **more: Unpack[ColumnOptions],
+) -> Column:
     """NaN leaves a cell empty."""
-    return {"heading": heading, "style": style, "values": np.asarray(values, dtype=float), **more}
+    return {"heading": heading, "style": style, "values": np.asarray(values, dtype=float), "full": full, **more}
 
 
-def bars(heading: str, values: Any, full: float | None = None, **more: Any) -> Scene:
-    return numbers(heading, values, "bar", full=full or float(np.nanmax(values, initial=0)) or 1, **more)
+def bars(heading: str, values: ArrayLike, full: float | None = None, **more: Unpack[ColumnOptions]) -> Column:
+    return numbers(
+        heading, values, "bar", full=full or float(np.nanmax(np.asarray(values, dtype=float), initial=0)) or 1, **more
+    )
 
 
-def vectors(heading: str, rows: Sequence[np.ndarray]) -> Scene:
+def vectors(heading: str, rows: Sequence[np.ndarray]) -> Column:
     """Shaded on one scale. The heading says so where only the first channels are shown."""
     widest, shown = max(map(len, rows)), [np.asarray(row[:MOST_CHANNELS], dtype=float) for row in rows]
     heading += f" (the first {MOST_CHANNELS} of {widest:,} channels)" * (widest > MOST_CHANNELS)
@@ -39,5 +48,5 @@ def vectors(heading: str, rows: Sequence[np.ndarray]) -> Scene:
     return {"heading": heading, "style": "vector", "values": shown, "full": full}
 
 
-def colors_of(fill: Scene, rows: Iterable[int]) -> list[str]:
+def colors_of(fill: Fill, rows: Iterable[int]) -> list[str]:
     return [fill["colors"][fill["index"][row]] for row in rows]

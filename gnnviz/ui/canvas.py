@@ -16,7 +16,8 @@ import numpy as np
 import streamlit as st
 from streamlit.runtime import Runtime
 
-from gnnviz.figures.encoding import Scene, encode
+from gnnviz.figures.encoding import encode
+from gnnviz.figures.types import Scene
 from gnnviz.ui import offstage, server, state
 
 # Plain JSON that holds for a canvas of any size: ``zoom``, ``x``, ``y``, ``yaw`` and ``pitch`` for a graph (see

@@ -12,7 +12,7 @@ from gnnviz.analysis.attention import MEAN, ROLLOUT, Weights
 from gnnviz.figures import attention as figures
 from gnnviz.figures import run_scenes
 from gnnviz.figures.attention import Sieve
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import GraphScene
 from gnnviz.graphs import Dataset
 from gnnviz.jobs.work import inspection
 from gnnviz.runs import Run, Snapshot
@@ -135,7 +135,7 @@ class _WorkedOut(Snapshot):
         return f"Worked out for {len(self.held(0)[0]):,} of {self.num_nodes:,} nodes."
 
 
-def _senders(dataset: Dataset, weights: Weights, nodes: np.ndarray) -> tuple[Scene, np.ndarray, Weights]:
+def _senders(dataset: Dataset, weights: Weights, nodes: np.ndarray) -> tuple[GraphScene, np.ndarray, Weights]:
     """Of a graph too large to draw: the selected nodes or else some others, their senders, and what they receive."""
     received, most, whose = (
         np.bincount(weights.edges[1], minlength=weights.count),
@@ -160,8 +160,8 @@ def _on_graph(placed: Layout, weights: Weights, shown: _Shown, whose: str) -> li
         scene, rows = placed.scene(target_fill(dataset), shown.selection)
     selected, within = np.flatnonzero(np.isin(rows, nodes)), figures.within(weights, rows)
     if shown.every_head:
-        scene = figures.overview(scene, within, sieve) | {"selection": selected.tolist()}
-        picture = Canvas("heads", scene, _HEIGHT, lambda event: {"head": event["picked"]})
+        heads = figures.overview(scene, within, sieve) | {"selection": selected.tolist()}
+        picture = Canvas("heads", heads, _HEIGHT, lambda event: {"head": event["picked"]})
     else:
         drawn = figures.on_graph(scene, within.head(shown.head), sieve, selected)
         drawn["note"] = drawn["note"] or (scene["note"] if dataset.many or large else None)

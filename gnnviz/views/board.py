@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, Literal, TypedDict, TypeVar
 
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.files import Arrays
 from gnnviz.jobs import Job
 from gnnviz.runs import Run

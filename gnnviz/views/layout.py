@@ -11,7 +11,7 @@ from gnnviz.analysis import layout
 from gnnviz.analysis.grouping import Groups
 from gnnviz.caching import cached
 from gnnviz.figures import scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Fill, GraphScene, NodeFields
 from gnnviz.graphs import Dataset
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
@@ -31,7 +31,7 @@ def is_instant(dataset: Dataset) -> bool:
     return dataset.graph.positions is not None or dataset.graph.num_nodes <= layout.INSTANT_NODES
 
 
-def target_fill(dataset: Dataset) -> Scene:
+def target_fill(dataset: Dataset) -> Fill:
     """Each node in the colour of its own label, or of its graph's."""
     if dataset.membership is None or dataset.target is None:
         return scenes.target_fill(dataset.target, dataset.graph.num_nodes)
@@ -48,14 +48,14 @@ class Layout:
     progress: Sequence[Progress] = ()  # of the job that makes either
     ready: bool = True  # a graph that is too large can be shown without its groups
 
-    def unfolding(self, name: str, fill: Scene, height: str) -> list[Element]:
+    def unfolding(self, name: str, fill: Fill, height: str) -> list[Element]:
         """What stands in for the picture until it is ``ready``."""
         if self.positions is None:
             return [*self.progress]
         scene = scenes.graph_scene(self.dataset.graph, self.positions, fill, most_edges=scenes.LIVE_EDGES, moving=True)
         return [Canvas(name, scene, height), *self.progress]
 
-    def scene(self, fill: Scene, selection: Sequence[str], *, opened: bool = False) -> tuple[Scene, np.ndarray]:
+    def scene(self, fill: Fill, selection: Sequence[str], *, opened: bool = False) -> tuple[GraphScene, np.ndarray]:
         """The scene, and the rows of its nodes. ``fill`` has a row for every node.
 
         Of a set it shows a gallery, or the graphs of the selection if the gallery lacks them or they are to be
@@ -81,10 +81,10 @@ def lay_out(context: Context, dataset: Dataset) -> Layout:
     if dataset.many:
         return Layout(dataset)
     if subgraphs.too_large(dataset):
-        answer = context.ask(graph_jobs.groups(Store().keep(dataset)))
-        if answer.result:
-            return Layout(dataset, groups=answer.result)
-        return Layout(dataset, progress=[Progress(answer, "Make the overview")])
+        grouped = context.ask(graph_jobs.groups(Store().keep(dataset)))
+        if grouped.result:
+            return Layout(dataset, groups=grouped.result)
+        return Layout(dataset, progress=[Progress(grouped, "Make the overview")])
     if is_instant(dataset):
         return Layout(dataset, instant_positions(dataset))
     answer = context.ask(graph_jobs.layout(Store().keep(dataset)))
@@ -95,7 +95,7 @@ def lay_out(context: Context, dataset: Dataset) -> Layout:
 
 
 def graph_picture(
-    context: Context, name: str, fill: Scene, selection: Sequence[str], height: str, more: Scene | None = None
+    context: Context, name: str, fill: Fill, selection: Sequence[str], height: str, more: NodeFields | None = None
 ) -> list[Element]:
     """The context's graph in these colours, with ``more`` fields of its scene. A large one is seen to unfold."""
     dataset, graph, more = context.dataset, context.dataset.graph, more or {}
@@ -108,16 +108,17 @@ def graph_picture(
     ]
     if dataset.many:
         scene, rows = subgraphs.gallery_scene(dataset, fill)
-        scene, ids = scene | more, graph.ids[rows]
+        scene, ids = scenes.with_fields(scene, more), graph.ids[rows]
     elif placed.positions is None:
-        scene, rows = subgraphs.overview(graph, placed.groups, selection, {"fill": fill, "details": columns} | more)
+        scene, rows = subgraphs.overview(graph, placed.groups, selection, {"fill": fill, "details": columns, **more})
         ids = graph.ids[rows]
     else:
-        scene, ids = scenes.graph_scene(graph, placed.positions, fill, details=columns) | more, graph.ids
+        scene = scenes.with_fields(scenes.graph_scene(graph, placed.positions, fill, details=columns), more)
+        ids = graph.ids
     return [*placed.progress, node_canvas(name, scene, ids, selection, height)]
 
 
-def surroundings(context: Context, fill: Scene, nodes: Sequence[int]) -> tuple[Scene, np.ndarray]:
+def surroundings(context: Context, fill: Fill, nodes: Sequence[int]) -> tuple[GraphScene, np.ndarray]:
     """A scene around some nodes, and its rows: a small graph whole, or the nodes' own graphs, or their neighbourhood."""
     dataset, graph = context.dataset, context.dataset.graph
     if dataset.many or graph.num_nodes <= layout.INSTANT_NODES:

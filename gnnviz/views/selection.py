@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 
 from gnnviz.caching import while_alive
 from gnnviz.errors import GnnvizError
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import MatrixScene, NodeScene, Scene, TableScene
 from gnnviz.graphs import Graph
 from gnnviz.graphs.statistics import degrees
 from gnnviz.views.board import Canvas, Changes, Event
@@ -34,7 +35,9 @@ def selected_or_example(graph: Graph, selection: Sequence[str]) -> int:
     return int(rows[0]) if len(rows) else example(graph)
 
 
-def node_canvas(name: str, scene: Scene, ids: np.ndarray, selection: Sequence[str], height: str) -> Canvas:
+def node_canvas(
+    name: str, scene: NodeScene | MatrixScene, ids: np.ndarray, selection: Sequence[str], height: str
+) -> Canvas:
     """A canvas whose points are the nodes with these ids. It shows the selection, and changes it."""
     chosen = set(selection)
     rows = [row for row, node in enumerate(ids) if node in chosen] if chosen else []
@@ -44,10 +47,10 @@ def node_canvas(name: str, scene: Scene, ids: np.ndarray, selection: Sequence[st
             return {}
         return {"selection": tuple(ids[row] for row in event["selection"] if 0 <= row < len(ids))}
 
-    return Canvas(name, scene | {"selection": rows}, height, select)
+    return Canvas(name, cast(Scene, {**scene, "selection": rows}), height, select)
 
 
-def node_table(name: str, scene: Scene, height: str) -> Canvas:
+def node_table(name: str, scene: TableScene, height: str) -> Canvas:
     """A table whose ``keys`` are node ids. A click on a row selects that node."""
     return Canvas(name, scene, height, lambda event: {"selection": (str(event["key"]),)})
 

@@ -10,7 +10,7 @@ from gnnviz.analysis import excerpt, grouping, layout
 from gnnviz.analysis.grouping import Groups
 from gnnviz.caching import cached
 from gnnviz.figures import portions, scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Fill, GraphScene, NodeFields
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.views.selection import example, selected_rows
 
@@ -31,7 +31,7 @@ def gallery(dataset: Dataset, graphs: tuple[int, ...] | None = None) -> tuple[Gr
     return dataset.graph.subgraph(rows), rows, positions
 
 
-def gallery_scene(dataset: Dataset, fill: Scene, graphs: tuple[int, ...] | None = None) -> tuple[Scene, np.ndarray]:
+def gallery_scene(dataset: Dataset, fill: Fill, graphs: tuple[int, ...] | None = None) -> tuple[GraphScene, np.ndarray]:
     """The scene of a ``gallery``, and its rows. ``fill`` has a row for every node of the set."""
     assert dataset.membership is not None
     graph, rows, positions = gallery(dataset, graphs)
@@ -41,7 +41,9 @@ def gallery_scene(dataset: Dataset, fill: Scene, graphs: tuple[int, ...] | None 
     return scene | {"note": f"Showing {len(np.unique(member))} of {dataset.num_graphs:,} graphs"}, rows
 
 
-def overview(graph: Graph, groups: Groups | None, selection: Sequence[str], fields: Scene) -> tuple[Scene, np.ndarray]:
+def overview(
+    graph: Graph, groups: Groups | None, selection: Sequence[str], fields: NodeFields
+) -> tuple[GraphScene, np.ndarray]:
     """A large graph's groups, or the selection's neighbourhood, and the row that a click on each point selects.
 
     Without groups, it shows some neighbourhood.
@@ -50,10 +52,13 @@ def overview(graph: Graph, groups: Groups | None, selection: Sequence[str], fiel
     if groups and not nodes:
         return portions.overview_scene(graph, groups, fields), groups.hubs
     shown, rows = around(graph, nodes or [example(graph)], fields, NEAREST_NODES)
-    return shown | {"note": shown["note"] + ". Click beside them for the overview" * bool(groups), "dims": False}, rows
+    return shown | {
+        "note": f"{shown['note']}{'. Click beside them for the overview' * bool(groups)}",
+        "dims": False,
+    }, rows
 
 
-def around(graph: Graph, nodes: Sequence[int], fields: Scene, most: int) -> tuple[Scene, np.ndarray]:
+def around(graph: Graph, nodes: Sequence[int], fields: NodeFields, most: int) -> tuple[GraphScene, np.ndarray]:
     """The scene of some nodes' neighbourhood, and its rows."""
     rows = nearest(graph, tuple(dict.fromkeys(nodes)), most)
     note = f"The {len(rows)} nearest of {graph.num_nodes:,} nodes"
@@ -65,7 +70,7 @@ def nearest(graph: Graph, nodes: tuple[int, ...], most: int) -> tuple[int, ...]:
     return tuple(excerpt.neighbourhood(graph, nodes, most).tolist())
 
 
-def part(graph: Graph, rows: tuple[int, ...], fields: Scene, note: str) -> tuple[Scene, np.ndarray]:
+def part(graph: Graph, rows: tuple[int, ...], fields: NodeFields, note: str) -> tuple[GraphScene, np.ndarray]:
     """The scene of a few ascending ``rows``, and those as an array."""
     return portions.part_scene(graph, np.array(rows), *_laid_out(graph, rows), fields, note), np.array(rows)
 

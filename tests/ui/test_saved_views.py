@@ -15,7 +15,7 @@ from gnnviz.decks import Given, archive, shelf
 from gnnviz.decks.own import OwnDeck, OwnSlide
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import tables
-from gnnviz.figures.encoding import Fixed
+from gnnviz.figures.types import Fixed
 from gnnviz.runs import Store
 from gnnviz.ui import canvas, offstage, state
 from gnnviz.ui.decks import figures, redrawing

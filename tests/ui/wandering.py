@@ -12,7 +12,7 @@ from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.util import patch_config_options
 
 from gnnviz.analysis.layout import layout
-from gnnviz.figures.encoding import Fixed
+from gnnviz.figures.types import Fixed
 from gnnviz.graphs import drafts, drawing, writers
 from gnnviz.graphs.readers.source import Source
 from gnnviz.runs import Store

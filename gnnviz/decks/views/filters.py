@@ -9,7 +9,7 @@ from gnnviz import spectral
 from gnnviz.decks.picture import Given, Panel, Picture, Reading
 from gnnviz.decks.views import parts
 from gnnviz.figures import charts, frequencies, palette, signals
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 
 _CURVE_POINTS = 121
 _ROUNDING = 1e-12

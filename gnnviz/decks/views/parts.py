@@ -10,7 +10,7 @@ import numpy as np
 from gnnviz import spectral
 from gnnviz.decks.picture import Given, Lab
 from gnnviz.figures import run_scenes, scenes, signals
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset, Part
 from gnnviz.runs import Run, Snapshot
 

@@ -12,7 +12,7 @@ from gnnviz.analysis import embeddings, layout, predictions, projection
 from gnnviz.decks.picture import Given, Lab, Panel, Picture, Reading
 from gnnviz.decks.views import parts
 from gnnviz.figures import charts, frequencies, palette, run_scenes, scenes, signals
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.graphs.statistics import homophily
 from gnnviz.runs import Run, Snapshot

@@ -10,6 +10,7 @@ from typing import Any, Generic
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.errors import GnnvizError
+from gnnviz.figures.types import TimelineScene
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run
@@ -112,7 +113,7 @@ def _slider(slider: Timeline, *, waiting: bool) -> None:
         if "playing" in event:
             current.epoch, current.playing = event.get("epoch"), event["playing"]
 
-    scene = {
+    scene: TimelineScene = {
         "kind": "timeline",
         "identity": slider.run.id,
         "epochs": slider.epochs,

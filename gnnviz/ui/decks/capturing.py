@@ -10,7 +10,8 @@ from typing import Any
 from gnnviz.decks import choices
 from gnnviz.decks.own import Figure, PageView
 from gnnviz.errors import GnnvizError
-from gnnviz.figures.encoding import Scene, encode
+from gnnviz.figures.encoding import encode
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset
 from gnnviz.runs import Run, Store
 from gnnviz.ui import canvas, state

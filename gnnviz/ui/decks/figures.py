@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 
 _TITLES = {
     "graph": "The graph",

@@ -12,7 +12,7 @@ from gnnviz.analysis import embeddings, folds, projection
 from gnnviz.analysis.embeddings import INPUT
 from gnnviz.figures import colouring, palette, run_scenes, scenes, tables
 from gnnviz.figures import embeddings as figures
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.jobs.work import embeddings as embedding_jobs
 from gnnviz.runs import Run, Snapshot
 from gnnviz.ui import canvas, state, text

@@ -10,7 +10,7 @@ from gnnviz.analysis import excerpt, grouping, layout
 from gnnviz.analysis.grouping import Groups
 from gnnviz.caching import cached, while_alive
 from gnnviz.figures import portions
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import degrees
 from gnnviz.jobs.work import graphs as graph_jobs

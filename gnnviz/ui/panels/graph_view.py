@@ -8,7 +8,7 @@ import streamlit as st
 from gnnviz.analysis import layout
 from gnnviz.caching import cached
 from gnnviz.figures import colouring, scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import components, degrees
 from gnnviz.ui import canvas, state, work

@@ -8,7 +8,7 @@ import streamlit as st
 from gnnviz.analysis import embeddings, folds, projection
 from gnnviz.analysis.grouping import Groups
 from gnnviz.figures import charts, run_scenes, scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run, Snapshot

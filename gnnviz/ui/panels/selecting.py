@@ -11,7 +11,7 @@ import streamlit as st
 from gnnviz.analysis import layout
 from gnnviz.caching import while_alive
 from gnnviz.figures import scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.statistics import degrees
 from gnnviz.ui import canvas, state, work

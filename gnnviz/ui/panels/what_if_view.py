@@ -13,7 +13,7 @@ from gnnviz.analysis.what_if import Change
 from gnnviz.caching import cached
 from gnnviz.figures import inspection as figures
 from gnnviz.figures import run_scenes, scenes
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.jobs.work import inspection

@@ -9,7 +9,7 @@ import streamlit as st
 
 from gnnviz.decks import Control, Deck, Lab, Pending, Picture
 from gnnviz.errors import GnnvizError
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.runs import Run
 from gnnviz.ui import canvas, navigation, state, text
 from gnnviz.ui.present.showing import THEMES, Showing, resume, sync_address
@@ -136,7 +136,7 @@ def _control(control: Control, values: Sequence[Any], value: Any) -> Scene:
 
 
 def _bar(showing: Showing, picture: Picture, *, waiting: bool) -> None:
-    """``assets/canvas/slides/presenter.js`` draws it, and asks for whole states, so that a later request makes up for a lost one."""
+    """``slides/presenter.js`` draws it, and asks for whole states, so that a later request makes up for a lost one."""
     slide, settings = showing.slide, showing.settings
 
     def asked(event: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import streamlit as st
 
 from gnnviz.figures import scenes, signals
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.ui import canvas, work
 from gnnviz.ui.panels import exploring
 from gnnviz.ui.panels.spectrum.subject import Subject

@@ -13,7 +13,7 @@ from gnnviz import spectral
 from gnnviz.analysis import responses
 from gnnviz.caching import cached
 from gnnviz.figures import charts, frequencies, palette, signals
-from gnnviz.figures.encoding import Scene
+from gnnviz.figures.types import Scene
 from gnnviz.jobs.work import spectra
 from gnnviz.recipes import MODELS, sizes
 from gnnviz.runs import Run, Snapshot
