@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gnnviz.cli.checks import check_training, checking
-from gnnviz.cli.options import given, graph_argument
+from gnnviz.cli.options import given, graph_argument, planning_device
 from gnnviz.cli.studying import carry_out, study_options
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS
@@ -42,5 +42,8 @@ def compare(
 
     A setting applies to every model that has it. Run the same command again to resume.
     """
-    plan = plan_comparison(dataset, [name.lower() for name in listed(models)], task, seeds=seeds, **given(settings))
+    names = [name.lower() for name in listed(models)]
+    plan = plan_comparison(
+        dataset, names, task, seeds=seeds, device=planning_device(device, cluster), **given(settings)
+    )
     carry_out(dataset, plan, device, cluster, fresh=fresh, as_json=as_json)

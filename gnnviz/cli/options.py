@@ -70,5 +70,10 @@ def recipe_options(command: Command) -> Command:
     return command
 
 
+def planning_device(device: str, cluster: str | None) -> str:
+    """The device that recipes are made for. A cluster's GPUs aren't known here."""
+    return "cpu" if cluster else device
+
+
 def given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}

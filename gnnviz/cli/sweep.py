@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gnnviz.cli.checks import check_setting, check_training, checking
-from gnnviz.cli.options import given, graph_argument
+from gnnviz.cli.options import given, graph_argument, planning_device
 from gnnviz.cli.studying import carry_out, study_options
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS
@@ -70,7 +70,7 @@ def sweep(
 
     Run the same command again to resume.
     """
-    names, settings = _varied(setting), given(settings)
+    names, settings = _varied(setting), given(settings) | {"device": planning_device(device, cluster)}
     length = given({"trials": trials, "at_once": at_once})
     plan: Plan
     if search or length:

@@ -13,7 +13,7 @@ import click
 from tqdm import tqdm
 
 from gnnviz.cli.checks import check_training, checking
-from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, recipe_options
+from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, planning_device, recipe_options
 from gnnviz.cli.progress import showing
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
@@ -53,7 +53,7 @@ def train(
     """
     if not cluster:  # with torch at hand, a GPU is found without a second process
         import gnnviz.training.loop  # noqa: F401
-    settings = given(settings) | {"device": "cpu" if cluster else device}  # a cluster's GPUs aren't known here
+    settings = given(settings) | {"device": planning_device(device, cluster)}
     first = make_recipe(dataset, model, task, **settings)
     check_compatibility(dataset, first, device=settings["device"])
     recipes = [make_recipe(dataset, model, task, **settings | {"seed": first.training.seed + n}) for n in range(seeds)]

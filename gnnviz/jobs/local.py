@@ -21,7 +21,8 @@ class LocalWorker:
 
     def __init__(self, lane: str) -> None:
         # One core is left to the server and the browser; threads that fight for a core are slower than fewer threads.
-        threads = {"OMP_NUM_THREADS": str(max(1, CORES - 1))}
+        # Idle ones sleep, where they would spin. OpenMP reads both as it loads, and the user's own values win.
+        threads = {"OMP_NUM_THREADS": str(max(1, CORES - 1)), "OMP_WAIT_POLICY": "PASSIVE"}
         self._process = subprocess.Popen(
             files.module_command("gnnviz.jobs.worker", lane),
             stdin=subprocess.PIPE,

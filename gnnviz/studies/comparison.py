@@ -112,7 +112,13 @@ class Comparison(Plan):
 
 
 def plan_comparison(
-    dataset: Dataset, models: Sequence[str] = (), task: str | None = None, *, seeds: int = 5, **settings: Any
+    dataset: Dataset,
+    models: Sequence[str] = (),
+    task: str | None = None,
+    *,
+    seeds: int = 5,
+    device: str = "auto",
+    **settings: Any,
 ) -> Comparison:
     """Each model has its own default recipe, with those of ``settings`` that it has. All share the MLP's split.
 
@@ -123,15 +129,16 @@ def plan_comparison(
     own = {name: {key: value for key, value in settings.items() if key in setting_names(name, task)} for name in names}
     if unused := sorted(set(settings).difference(*own.values())):
         raise RecipeError(f"'{unused[0]}' is not a setting of the task {task} or of any model being compared.")
-    baseline = make_recipe(dataset, BASELINE, task, **own[BASELINE])
-    check_scored(dataset, baseline, Comparison.needs)
+    baseline = make_recipe(dataset, BASELINE, task, device=device, **own[BASELINE])
+    check_scored(dataset, baseline, Comparison.needs, device)
     if len(dataset.graph.pair_keys) == 0:
         raise RecipeError("No edge joins two nodes here, so there is no graph to weigh. Add some edges.")
     arms: list[Arm] = []
     left_out: dict[str, list[str]] = {}
     for name in names:
-        recipe = make_recipe(dataset, name, task, **own[name]).model_copy(update={"split": baseline.split})
-        if not (reason := incompatibility(dataset, recipe)):
+        recipe = make_recipe(dataset, name, task, device=device, **own[name])
+        recipe = recipe.model_copy(update={"split": baseline.split})
+        if not (reason := incompatibility(dataset, recipe, device=device)):
             arms.append(Arm.of(name, recipe))
         elif models:
             raise RecipeError(reason)

@@ -178,7 +178,7 @@ class _Driver:
     def _foregone(self, key: str, arm: Arm) -> Trial | None:
         # A search may draw settings that fit one by one, but not together.
         if arm.varied and arm.key not in self._fitting:
-            if reason := incompatibility(self._dataset, arm.recipe):
+            if reason := incompatibility(self._dataset, arm.recipe, device=self._device):
                 return Trial(run="", ended=True, error=reason)
             self._fitting.add(arm.key)
         return self._ledger.finished(key)

@@ -87,9 +87,9 @@ def lacking(held: Held) -> str:
     return f"This split leaves no {held} set to {purpose}. Use a split that holds more out, or label more nodes."
 
 
-def check_scored(dataset: Dataset, recipe: Recipe, held: Held) -> None:
+def check_scored(dataset: Dataset, recipe: Recipe, held: Held, device: str) -> None:
     """Refuses what is sure to give no score. The driver catches the rest, at the first run."""
-    check_compatibility(dataset, recipe)
+    check_compatibility(dataset, recipe, device=device)
     split = recipe.split
     if recipe.task.probed and (dataset.target is None or not dataset.target.known.any()):
         raise RecipeError(

@@ -144,14 +144,18 @@ def _with(recipe: Recipe, settings: dict[str, Any]) -> Recipe:
     return Recipe.checked({key: changed(group) for key, group in recipe.groups.items()})
 
 
-def searchable(dataset: Dataset, recipe: Recipe) -> dict[str, Span]:
+def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[str, Span]:
     """The span of each setting that has more than one value to try."""
     spans = {}
     for name, field in variable(recipe).items():
         # One changes the split, and the other's values each need a set-up of their own.
         if name in ("train_share", "objective"):
             continue
-        values = tuple(v for v in usual_values(recipe, name) if not incompatibility(dataset, _with(recipe, {name: v})))
+        values = tuple(
+            value
+            for value in usual_values(recipe, name)
+            if not incompatibility(dataset, _with(recipe, {name: value}), device=device)
+        )
         if name in _SPANS:
             spans[name] = _WIDTH_OF_A_HEAD if name == "width" and "heads" in recipe.flat() else _SPANS[name]
         elif len(values) > 1 and field.annotation is int:
@@ -170,12 +174,13 @@ def plan_search(
     trials: int = 30,
     seeds: int = 1,
     at_once: int = 4,
+    device: str = "auto",
     **settings: Any,
 ) -> Search:
     """By default it varies those of ``SEARCHED`` that ``settings`` don't fix."""
-    base = make_recipe(dataset, model, task, **settings)
-    check_scored(dataset, base, Search.needs)
-    spans = searchable(dataset, base)
+    base = make_recipe(dataset, model, task, device=device, **settings)
+    check_scored(dataset, base, Search.needs, device)
+    spans = searchable(dataset, base, device)
     if not (names := list(searched) or [name for name in SEARCHED if name not in settings]):
         raise RecipeError("Every setting that is usually searched has been given a value. Name the ones to search.")
     if unknown := [name for name in names if name not in spans]:

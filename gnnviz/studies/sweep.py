@@ -68,19 +68,20 @@ def plan_sweep(
     task: str | None = None,
     *,
     seeds: int = 3,
+    device: str = "auto",
     **settings: Any,
 ) -> Sweep:
     """With no ``values``, the usual ones that fit are taken. Numbers are put in order, and repeats are dropped."""
-    base = make_recipe(dataset, model, task, **settings)
-    check_scored(dataset, base, Sweep.needs)
+    base = make_recipe(dataset, model, task, device=device, **settings)
+    check_scored(dataset, base, Sweep.needs, device)
     numeric = variable_field(base, setting).annotation in (int, float)
     if setting == "train_share":  # which would otherwise change the default split
         settings |= {"split": base.split.split}
     arms = {}
     for value in values or usual_values(base, setting):
         try:
-            recipe = make_recipe(dataset, model, task, **settings | {setting: value})
-            check_scored(dataset, recipe, Sweep.needs)
+            recipe = make_recipe(dataset, model, task, device=device, **settings | {setting: value})
+            check_scored(dataset, recipe, Sweep.needs, device)
         except RecipeError:
             if values:
                 raise

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -9,6 +10,7 @@ import pytest
 import gnnviz
 from gnnviz.jobs import Pool, cache
 from gnnviz.jobs import pool as pool_module
+from gnnviz.jobs.local import LocalWorker
 from gnnviz.jobs.work.graphs import layout
 from gnnviz.runs import Control, Store
 from tests.waiting import ended, karate_run, read_only, wait_for
@@ -124,3 +126,10 @@ print(job.message or job.request.result().shape)
         command = [*unprivileged, sys.executable, "-c", code]
         printed = subprocess.check_output(command, cwd=ROOT, env=os.environ | {"TMPDIR": str(temporary)}, text=True)
     assert printed == "(40, 2)\n" and not list(temporary.iterdir())
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [(None, "PASSIVE"), ("ACTIVE", "ACTIVE")])
+def test_a_workers_idle_threads_sleep_unless_the_user_says_otherwise(chosen, expected, monkeypatch):
+    monkeypatch.setenv("OMP_WAIT_POLICY", chosen) if chosen else monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    with closing(LocalWorker("analysis")) as worker:
+        assert psutil.Process(worker._process.pid).environ()["OMP_WAIT_POLICY"] == expected

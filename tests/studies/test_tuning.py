@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import gnnviz
+from gnnviz import hardware
 from gnnviz.errors import RecipeError
-from gnnviz.studies import plan_search, plan_sweep
+from gnnviz.recipes import sizes
+from gnnviz.studies import plan_comparison, plan_search, plan_sweep
 from gnnviz.studies.search import RANDOM_TRIALS
 
 
@@ -90,3 +92,18 @@ def test_a_setting_that_was_given_is_not_searched(karate):
     assert set(plan_search(karate, depth=2, width=8).space) == {"learning_rate", "weight_decay", "dropout"}
     with pytest.raises(RecipeError, match="'seed' can't be searched"):
         plan_search(karate, ["seed"])
+
+
+@pytest.mark.parametrize("plan", [plan_comparison, plan_sweep, plan_search])
+def test_a_study_is_planned_for_its_device(plan, karate, monkeypatch):
+    monkeypatch.setattr(sizes, "is_large", lambda graph: True)
+    monkeypatch.setattr(hardware, "gpu", lambda: hardware.Gpu("A card", 80 * 2**30))
+
+    def batched(device):
+        return {
+            arm.recipe.model.batch_size > 0
+            for arm in plan(karate, device=device).arms
+            if arm.recipe.model.name == "gcn"
+        }
+
+    assert (batched("cuda"), batched("cpu")) == ({False}, {True})

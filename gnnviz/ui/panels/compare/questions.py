@@ -133,7 +133,7 @@ def _comparison(dataset: Dataset) -> Callable[[], Plan]:
             + "."
         )
     named = [] if set(models) == set(fitting) else [BASELINE, *(name for name in fitting if name in models)]
-    return lambda: studies.plan_comparison(dataset, named, task, seeds=seeds, **settings)
+    return lambda: studies.plan_comparison(dataset, named, task, seeds=seeds, device=state.session().device, **settings)
 
 
 def _recipe(dataset: Dataset) -> Recipe:
@@ -160,12 +160,14 @@ def _sweep(dataset: Dataset) -> Callable[[], Plan]:
         typed = state.kept(st.text_input, "Values, with commas between", f"sweep-values-{name}", "", placeholder=usual)
         seeds = _seeds("sweep")
     model, task, settings = recipe.model.name, recipe.task.name, _own_settings(recipe)
-    return lambda: studies.plan_sweep(dataset, name, ranges.listed(typed), model, task, seeds=seeds, **settings)
+    return lambda: studies.plan_sweep(
+        dataset, name, ranges.listed(typed), model, task, seeds=seeds, device=state.session().device, **settings
+    )
 
 
 def _search(dataset: Dataset) -> Callable[[], Plan]:
     recipe = _recipe(dataset)
-    fields, spans = ranges.variable(recipe), search.searchable(dataset, recipe)
+    fields, spans = ranges.variable(recipe), search.searchable(dataset, recipe, state.session().device)
     with (
         st.popover("", icon=":material/tune:", help="What to search, and for how long", key="search-options"),
         st.container(width=520),
@@ -186,6 +188,8 @@ def _search(dataset: Dataset) -> Callable[[], Plan]:
         if not names:
             raise RecipeError("Choose at least one setting to search.")
         model, task, settings = recipe.model.name, recipe.task.name, _own_settings(recipe)
-        return studies.plan_search(dataset, names, model, task, trials=trials, seeds=seeds, **settings)
+        return studies.plan_search(
+            dataset, names, model, task, trials=trials, seeds=seeds, device=state.session().device, **settings
+        )
 
     return plan
