@@ -33,7 +33,7 @@ def changed(graph: Graph, changes: Sequence[Change]) -> Graph:
             graph = graph.keep_edges((graph.edges[0] != ends[0]) | (graph.edges[1] != ends[1]))
         else:
             weights = None if graph.weights is None else np.r_[graph.weights, np.median(graph.weights)]
-            graph = replace(graph, edges=np.c_[graph.edges, [node, other]], weights=weights)
+            graph = graph.with_edges(np.c_[graph.edges, [node, other]], weights)
     return graph
 
 

@@ -124,7 +124,7 @@ def explanation_scene(graph: Graph, fill: Fill, node: int, found: Arrays, title:
     """The edges with the largest masks, laid out by themselves, and the ids of their nodes."""
     edges, mask = _strongest(found)
     rows = np.union1d(edges, node)
-    part = replace(graph.subgraph(rows), edges=np.searchsorted(rows, edges), weights=None, positions=None)
+    part = replace(graph.subgraph(rows).with_edges(np.searchsorted(rows, edges)), positions=None)
     scene = scenes.graph_scene(part, layout.layout(part), scenes.fill_rows(fill, rows))
     scene = scenes.with_edge_weights(scene, np.searchsorted(rows, edges), mask)
     note = f"The top {len(mask)} of {len(found['edge_mask']):,}" if len(mask) < len(found["edge_mask"]) else None

@@ -13,7 +13,7 @@ from gnnviz.analysis.grouping import Groups
 from gnnviz.figures import scenes
 from gnnviz.figures.types import Fixed, GraphScene, Links, NodeFields, NodeOptions
 from gnnviz.graphs import Graph
-from gnnviz.graphs.graph import text_array
+from gnnviz.graphs.attributes import text_array
 from gnnviz.graphs.statistics import degrees
 
 _BY_NODE = ("fill", "confidence", "level", "reached", "marks", "details", "links")

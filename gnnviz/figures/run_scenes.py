@@ -12,7 +12,7 @@ from gnnviz.figures import scenes
 from gnnviz.figures.types import Fill, GraphScene, Links, NodeFields
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Part, Target
-from gnnviz.graphs.graph import text_array
+from gnnviz.graphs.attributes import text_array
 from gnnviz.runs import Run, Snapshot
 
 DRAWN_LINKS = 15

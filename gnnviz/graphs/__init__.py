@@ -1,6 +1,9 @@
 """Graphs and datasets: what they are, and where they come from."""
 
+from gnnviz.graphs.attributes import Categories, Part
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.graph import Graph, Part, Target, TargetKind
+from gnnviz.graphs.edge_table import EdgeTable
+from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.target import Target, TargetGroup, TargetKind
 
-__all__ = ["Dataset", "Graph", "Part", "Target", "TargetKind"]
+__all__ = ["Categories", "Dataset", "EdgeTable", "Graph", "Part", "Target", "TargetGroup", "TargetKind"]

@@ -8,7 +8,8 @@ import numpy as np
 
 from gnnviz.caching import cached
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.graph import Graph, Target
+from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.target import Target
 from gnnviz.settings import Settings, setting
 
 _NODES = "How many nodes the graph has."

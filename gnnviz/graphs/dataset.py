@@ -10,7 +10,8 @@ import numpy as np
 
 from gnnviz import files
 from gnnviz.errors import GraphError
-from gnnviz.graphs.graph import Graph, Target, digest_of, stored_target
+from gnnviz.graphs.graph import Graph, digest_of
+from gnnviz.graphs.target import Target, stored_target
 
 FORMAT = 1
 
@@ -69,20 +70,20 @@ class Dataset:
         return digest_of({"graph": files.json_array(self.graph.digest), **self._own_arrays()})
 
     def _own_arrays(self) -> files.Arrays:
-        target = self.graph_target
+        target, values = self.graph_target.stored() if self.graph_target else (None, None)
         header = {
             "format": FORMAT,
             "name": self.name,
             "about": self.about,
             "origin": self.origin,
             "notes": self.notes,
-            "graph_target": None if target is None else [target.name, target.classes],
+            "graph_target": target,
         }
         arrays = {"dataset": files.json_array(header)}
         if self.membership is not None:
             arrays["membership"] = self.membership
-        if target is not None:
-            arrays["graph_target"] = target.values
+        if values is not None:
+            arrays["graph_target"] = values
         return arrays
 
 

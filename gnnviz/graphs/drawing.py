@@ -9,7 +9,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs.graph import Graph, Part, Target
+from gnnviz.graphs.attributes import Part
+from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.target import Target
 
 MOST_NODES, MOST_EDGES = 5000, 20_000
 # A graph with more features than this keeps them, but they aren't offered for editing.

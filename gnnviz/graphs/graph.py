@@ -3,91 +3,22 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
 from gnnviz.files import Arrays, array_json, json_array
+from gnnviz.graphs import attributes
+from gnnviz.graphs.attributes import Categories, text_array
+from gnnviz.graphs.edge_table import EdgeTable
+from gnnviz.graphs.target import Target, stored_target
 
-# Features with fewer non-zero entries than this share are held sparse, which makes training many times faster.
-SPARSE_BELOW = 0.15
-
-TargetKind = Literal["classes", "numbers"]
-
-
-class Part(IntEnum):
-    """The part of a split that a node, an edge or a graph belongs to."""
-
-    UNUSED = 0
-    TRAIN = 1
-    VALIDATION = 2
-    TEST = 3
-
-
-def text_array(values: Iterable[Any]) -> np.ndarray:
-    return np.array([str(value) for value in values], dtype=object)
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """What there is to predict.
-
-    With ``classes``, ``values`` are indices into them and −1 means unlabelled. Without, ``values`` are numbers and NaN
-    means unlabelled.
-    """
-
-    name: str
-    values: np.ndarray
-    classes: tuple[str, ...] | None = None
-
-    def __post_init__(self) -> None:
-        values = np.asarray(self.values, dtype=np.float64 if self.classes is None else np.int64)
-        if values.ndim != 1:
-            raise GraphError(f"The target '{self.name}' must hold one value for each node, not a table of them.")
-        if self.classes is None and np.isinf(values).any():
-            raise GraphError(f"The target '{self.name}' holds an infinite value. Remove it, or leave the cell empty.")
-        if self.classes is not None and ((values < -1) | (values >= len(self.classes))).any():
-            raise GraphError(f"The target '{self.name}' refers to a class that it doesn't name.")
-        object.__setattr__(self, "values", values)
-
-    @classmethod
-    def of_labels(cls, name: str, labels: Iterable[Any]) -> Target:
-        """Classes from one label per node. ``None`` and ``""`` mean unlabelled. Class 2 sorts before class 10."""
-        texts = ["" if label is None else str(label) for label in labels]
-        classes = sorted(set(texts) - {""}, key=lambda text: (0, len(text), text) if text.isdecimal() else (1, 0, text))
-        index = {text: position for position, text in enumerate(classes)}
-        return cls(name, np.array([index.get(text, -1) for text in texts]), tuple(classes))
-
-    @property
-    def kind(self) -> TargetKind:
-        return "numbers" if self.classes is None else "classes"
-
-    @property
-    def width(self) -> int:
-        """How many columns a prediction of it has: one for each class, or one number."""
-        return 1 if self.classes is None else len(self.classes)
-
-    def predicted(self, output: np.ndarray) -> np.ndarray:
-        """A prediction, (rows, width), in the form of ``values``: each row's likeliest class, or its number."""
-        return output[:, 0] if self.classes is None else output.argmax(axis=1)
-
-    @property
-    def known(self) -> np.ndarray:
-        return ~np.isnan(self.values) if self.classes is None else self.values >= 0
-
-    def labels(self, values: np.ndarray | None = None) -> np.ndarray:
-        """The target's own values, or predicted ones, as the user wrote them: class names or numbers."""
-        values = self.values if values is None else values
-        return values if self.classes is None else text_array([*self.classes, ""])[values]
-
-    def take(self, rows: np.ndarray) -> Target:
-        return replace(self, values=self.values[rows])
+_TABLE = "edge_table."
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +27,12 @@ class Graph:
 
     Edges are put in one canonical form on construction: sorted, without repeats (the first weight wins), and on an
     undirected graph listed once, lower index first. An edit is ``dataclasses.replace``, which validates again.
+
+    Edges with types, times, features or targets are the rows of ``edge_table``. ``edges`` and ``weights`` are then the
+    simple graph that follows from it, which spectra, layouts and layers use: see ``with_edge_table``.
     """
 
-    ids: np.ndarray  # (nodes,) of str, exactly as the user typed them
+    ids: np.ndarray  # (nodes,) of str, as the user typed them; as kind:id where kinds share ids
     edges: np.ndarray  # (2, edges): source and target indices
     weights: np.ndarray | None = None  # (edges,)
     directed: bool = False
@@ -109,6 +43,8 @@ class Graph:
     splits: np.ndarray | None = None  # (splits, nodes) of Part: the public splits that come with the data
     names: np.ndarray | None = None  # (nodes,) of str, shown in place of the ids
     columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # other node data: floats, or str with "" for empty
+    kinds: Categories | None = None  # (nodes,)
+    edge_table: EdgeTable | None = None
 
     def __post_init__(self) -> None:
         ids = text_array(self.ids)
@@ -118,38 +54,38 @@ class Graph:
             values, counts = np.unique(ids, return_counts=True)
             raise GraphError(f"Two nodes share the id '{values[counts > 1][0]}'. Give each node its own id.")
         edges, weights = _canonical_edges(self.edges, self.weights, ids, self.directed)
-        features = _canonical_features(self.features)
-        width = 0 if features is None else features.shape[1]
+        features = attributes.canonical_features(self.features)
         canonical = {
             "ids": ids,
             "edges": edges,
             "weights": weights,
             "directed": bool(self.directed),
             "features": features,
-            "feature_names": tuple(self.feature_names or (f"x{index}" for index in range(width))) if width else (),
+            "feature_names": attributes.named_features(features, self.feature_names),
             "positions": None if self.positions is None else np.asarray(self.positions, dtype=np.float64),
             "splits": None if self.splits is None else np.atleast_2d(self.splits).astype(np.int8),
             "names": None if self.names is None else text_array(self.names),
-            "columns": {name: _canonical_column(values) for name, values in self.columns.items()},
+            "columns": {name: attributes.canonical_column(values) for name, values in self.columns.items()},
         }
         for name, value in canonical.items():
             object.__setattr__(self, name, value)
-        self._check_shapes(width)
+        self._check()
 
-    def _check_shapes(self, width: int) -> None:
+    def _check(self) -> None:
         per_node = [
             ("features", self.features),
             ("target", None if self.target is None else self.target.values),
             ("positions", self.positions),
             ("split", None if self.splits is None else self.splits.T),
             ("names", self.names),
+            ("kinds", None if self.kinds is None else self.kinds.codes),
             *self.columns.items(),
         ]
-        for name, values in per_node:
-            if values is not None and values.shape[0] != self.num_nodes:
-                raise GraphError(f"The graph has {self.num_nodes} nodes, but '{name}' has {values.shape[0]} rows.")
-        if len(self.feature_names) != width:
-            raise GraphError(f"There are {width} features, but {len(self.feature_names)} names for them.")
+        attributes.check_rows(self.num_nodes, "nodes", per_node)
+        if self.edge_table is not None:
+            edges, weights = self.edge_table.simple(self.directed)
+            if not (np.array_equal(edges, self.edges) and np.array_equal(weights, self.weights)):  # type: ignore[arg-type]
+                raise GraphError("The edges or their weights are not those of the graph's table of edges.")
         if self.positions is not None and (self.positions.shape[1:] != (2,) or not np.isfinite(self.positions).all()):
             raise GraphError("Positions must be two finite numbers for each node.")
 
@@ -166,12 +102,27 @@ class Graph:
         return self.edges.shape[1]
 
     @property
+    def num_records(self) -> int:
+        """Edges as the user counts them: those that differ in type, time or anything else that they carry are apart."""
+        return self.num_edges if self.edge_table is None else len(self.edge_table)
+
+    @property
     def num_features(self) -> int:
         return len(self.feature_names)
 
     @property
     def shown_names(self) -> np.ndarray:
         return self.ids if self.names is None else self.names
+
+    @cached_property
+    def own_ids(self) -> np.ndarray:
+        """Each node's id within its kind, as typed: ``ids`` without what ``qualified_ids`` put before them."""
+        if self.kinds is None:
+            return self.ids
+        pairs = list(zip(text_array(f"{name}:" for name in self.kinds.names)[self.kinds.codes], self.ids, strict=True))
+        if not all(node.startswith(prefix) for prefix, node in pairs):
+            return self.ids
+        return text_array(node[len(prefix) :] for prefix, node in pairs)
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -205,7 +156,21 @@ class Graph:
         new_index[nodes] = np.arange(len(nodes))
         kept = self.edges_from(nodes)
         kept = kept[new_index[self.edges[1, kept]] >= 0]
-        return self._part(nodes, new_index[self.edges[:, kept]], kept)
+        table = self.edge_table and self.edge_table.renumbered(new_index)
+        return replace(
+            self,
+            ids=self.ids[nodes],
+            edges=new_index[self.edges[:, kept]],
+            weights=None if self.weights is None else self.weights[kept],
+            features=None if self.features is None else self.features[nodes],
+            target=None if self.target is None else self.target.take(nodes),
+            positions=None if self.positions is None else self.positions[nodes],
+            splits=None if self.splits is None else self.splits[:, nodes],
+            names=None if self.names is None else self.names[nodes],
+            columns={name: values[nodes] for name, values in self.columns.items()},
+            kinds=self.kinds and self.kinds.take(nodes),
+            edge_table=table or None,
+        )
 
     def edges_from(self, nodes: np.ndarray) -> np.ndarray:
         """The columns of ``edges`` whose source is among these rows, without a look at the others."""
@@ -220,22 +185,23 @@ class Graph:
         inside[nodes] = True
         return np.setdiff1d(np.r_[target[self.edges_from(nodes)], source[inside[target]]], nodes)
 
-    def _part(self, nodes: np.ndarray, edges: np.ndarray, kept: np.ndarray) -> Graph:
-        return replace(
-            self,
-            ids=self.ids[nodes],
-            edges=edges,
-            weights=None if self.weights is None else self.weights[kept],
-            features=None if self.features is None else self.features[nodes],
-            target=None if self.target is None else self.target.take(nodes),
-            positions=None if self.positions is None else self.positions[nodes],
-            splits=None if self.splits is None else self.splits[:, nodes],
-            names=None if self.names is None else self.names[nodes],
-            columns={name: values[nodes] for name, values in self.columns.items()},
-        )
-
     def keep_edges(self, kept: np.ndarray) -> Graph:
-        return replace(self, edges=self.edges[:, kept], weights=None if self.weights is None else self.weights[kept])
+        """The same nodes with some of the columns of ``edges``, and those edges' rows of the table."""
+        if self.edge_table is None:
+            return self.with_edges(self.edges[:, kept], None if self.weights is None else self.weights[kept])
+        rows = np.isin(self.edge_table.edge_of_row(self.directed), np.arange(self.num_edges)[kept])
+        return self.with_edge_table(self.edge_table.take(rows))
+
+    def with_edges(self, edges: np.ndarray, weights: np.ndarray | None = None) -> Graph:
+        """The same nodes with these plain edges, and no table."""
+        return replace(self, edges=edges, weights=weights, edge_table=None)
+
+    def with_edge_table(self, table: EdgeTable, directed: bool | None = None) -> Graph:
+        """The same nodes with these edges. The table is kept if it says more than the simple graph does."""
+        directed = self.directed if directed is None else directed
+        edges, weights = table.simple(directed)
+        kept = None if table.plain or not len(table) else table
+        return replace(self, edges=edges, weights=weights, directed=directed, edge_table=kept)
 
     @cached_property
     def digest(self) -> str:
@@ -244,61 +210,55 @@ class Graph:
 
     def to_arrays(self) -> Arrays:
         """The graph as plain arrays, with its text as JSON. ``from_arrays`` is the inverse."""
-        text = {
+        columns, stored = attributes.stored_attributes(self.features, self.columns)
+        target, values = self.target.stored() if self.target else (None, None)
+        text: dict[str, Any] = {
             "ids": self.ids.tolist(),
             "directed": self.directed,
             "feature_names": self.feature_names,
             "names": None if self.names is None else self.names.tolist(),
-            "target": None if self.target is None else [self.target.name, self.target.classes],
-            "columns": [[name, v.tolist() if v.dtype == object else None] for name, v in self.columns.items()],
+            "target": target,
+            "columns": columns,
         }
+        # What a graph lacks of these is left out, so that it has the digest that it had in format 1.
+        if self.kinds:
+            text["kinds"], stored["kinds"] = self.kinds.names, self.kinds.codes
+        if self.edge_table:
+            stored |= {_TABLE + name: array for name, array in self.edge_table.to_arrays().items()}
         arrays = {
             "text": json_array(text),
             "edges": self.edges,
             "weights": self.weights,
-            "target": None if self.target is None else self.target.values,
+            "target": values,
             "positions": self.positions,
             "splits": self.splits,
         }
-        if sp.issparse(self.features):
-            arrays["feature_values"] = self.features.data
-            arrays["feature_columns"] = self.features.indices.astype(np.int32)
-            arrays["feature_rows"] = self.features.indptr.astype(np.int64)
-        else:
-            arrays["features"] = self.features
-        arrays |= {f"column_{i}": values for i, values in enumerate(self.columns.values()) if values.dtype != object}
-        return {name: values for name, values in arrays.items() if values is not None}
+        return {name: array for name, array in arrays.items() if array is not None} | stored
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Graph:
         text = array_json(arrays["text"])
-        features = arrays.get("features")
-        if "feature_values" in arrays:
-            stored = arrays["feature_values"], arrays["feature_columns"], arrays["feature_rows"]
-            features = sp.csr_array(stored, shape=(len(text["ids"]), len(text["feature_names"])))
+        table = {name.removeprefix(_TABLE): array for name, array in arrays.items() if name.startswith(_TABLE)}
         return cls(
             ids=text["ids"],
             edges=arrays["edges"],
             weights=arrays.get("weights"),
             directed=text["directed"],
-            features=features,
-            feature_names=tuple(text["feature_names"]),
             target=stored_target(text["target"], arrays.get("target")),
             positions=arrays.get("positions"),
             splits=arrays.get("splits"),
             names=text["names"],
-            columns={
-                name: arrays[f"column_{i}"] if values is None else text_array(values)
-                for i, (name, values) in enumerate(text["columns"])
-            },
+            kinds=Categories(arrays["kinds"], text["kinds"]) if "kinds" in text else None,
+            edge_table=EdgeTable.from_arrays(table) if table else None,
+            **attributes.restored_attributes(text, arrays),
         )
 
 
-def stored_target(text: list[Any] | None, values: np.ndarray | None) -> Target | None:
-    if text is None or values is None:
-        return None
-    name, classes = text
-    return Target(name, values, None if classes is None else tuple(classes))
+def qualified_ids(kinds: Categories, own_ids: np.ndarray) -> np.ndarray:
+    """Ids for ``Graph``, from each node's id within its kind: as they are, or as ``kind:id`` if two kinds share one."""
+    ids, labels = text_array(own_ids), kinds.labels()
+    look_qualified = all(node.startswith(f"{kind}:") for kind, node in zip(labels, ids, strict=True))
+    return labels + ":" + ids if look_qualified or len(set(ids)) < len(ids) else ids
 
 
 def digest_of(arrays: Arrays) -> str:
@@ -332,31 +292,3 @@ def _canonical_edges(edges: Any, weights: Any, ids: np.ndarray, directed: bool) 
         raise GraphError(f"The weight of the edge from '{a}' to '{b}' is not a finite number.")
     keys, first = np.unique(keys, return_index=True)
     return np.stack(np.divmod(keys, len(ids))), None if (weights[first] == 1).all() else weights[first]
-
-
-def _canonical_features(features: Any) -> Any:
-    if features is None:
-        return None
-    sparse = sp.issparse(features)
-    with np.errstate(over="ignore"):
-        matrix: Any = (
-            sp.csr_array(features, dtype=np.float32, copy=True) if sparse else np.asarray(features, np.float32)
-        )
-    if matrix.ndim != 2:
-        raise GraphError(f"Features must be a table with a row for each node, not of shape {matrix.shape}.")
-    if matrix.shape[1] == 0:
-        return None
-    if sparse:
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
-    values = matrix.data if sparse else matrix
-    if np.isinf(values).any():
-        raise GraphError("A feature is infinite or beyond 3e38. Rescale it, or leave the cell empty.")
-    if np.count_nonzero(values) < SPARSE_BELOW * matrix.shape[0] * matrix.shape[1]:
-        return sp.csr_array(matrix)
-    return matrix.toarray() if sparse else matrix
-
-
-def _canonical_column(values: Any) -> np.ndarray:
-    array = np.asarray(values)
-    return array.astype(np.float64) if array.dtype.kind in "fiu" else text_array(array)

@@ -14,9 +14,10 @@ import scipy.sparse as sp
 from gnnviz.errors import GraphError
 from gnnviz.graphs import catalogue, readers
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.graph import Graph, Target
+from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.named import is_named, load_named
 from gnnviz.graphs.pyg import from_pyg
+from gnnviz.graphs.target import Target
 
 
 def load_any(
@@ -74,7 +75,9 @@ def _adjusted(dataset: Dataset, target: str | None, directed: bool | None) -> Da
         values = graph.columns[target]
         chosen = Target.of_labels(target, values) if values.dtype == object else Target(target, values)
         graph = replace(_without(graph, target), target=chosen)  # as a feature, it would give itself away
-    if directed is not None and directed != graph.directed:
+    if directed is not None and directed != graph.directed and graph.edge_table:
+        graph = graph.with_edge_table(graph.edge_table.merged(directed), directed)
+    elif directed is not None and directed != graph.directed:
         entries = graph.adjacency(symmetric=True).tocoo()
         graph = replace(graph, edges=np.stack([entries.col, entries.row]), weights=entries.data, directed=directed)
     return dataset if graph is dataset.graph else replace(dataset, graph=graph)

@@ -9,8 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.graph import Graph, Part, Target
+from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.target import Target
 
 MASKS = {"train_mask": Part.TRAIN, "val_mask": Part.VALIDATION, "test_mask": Part.TEST}
 

@@ -20,8 +20,9 @@ Report = Callable[[float], None]
 def shuffled_edges(dataset: Dataset, seed: int, progress: Report = lambda fraction: None) -> np.ndarray:
     """Double edge swaps, a–b and c–d to a–d and c–b, which never make a loop or join a pair twice.
 
-    Loops stay where they are, an edge keeps its weight, and in a set of graphs it stays in its own graph. On a directed
-    graph, mutual pairs swap only with each other, so that the degrees in, out and without direction are all kept.
+    Loops stay where they are, an edge keeps its weight, joins the same kinds of node as before, and in a set of graphs
+    stays in its own graph. On a directed graph, mutual pairs swap only with each other, so that the degrees in, out and
+    without direction are all kept.
     """
     graph, count = dataset.graph, dataset.graph.num_nodes
     edges = graph.edges.copy()
@@ -29,8 +30,13 @@ def shuffled_edges(dataset: Dataset, seed: int, progress: Report = lambda fracti
     keys, opposite = source * count + target, target * count + source
     mutual = np.isin(opposite, keys) if graph.directed else np.ones(graph.num_edges, dtype=bool)
     rows = np.flatnonzero(np.where(mutual, source < target, True))
+    kind = np.zeros(count, dtype=np.int64) if graph.kinds is None else graph.kinds.codes
+    ends = edges[:, rows]
+    ends = np.where(mutual[rows] & (kind[ends[0]] > kind[ends[1]]), ends[::-1], ends)
+    (first, second), kinds = kind[ends], int(kind.max()) + 1
     member = 0 if dataset.membership is None else dataset.membership[source[rows]]
-    edges[:, rows] = _swapped(edges[:, rows], 2 * member + mutual[rows], mutual[rows], count, seed, progress)
+    groups = 2 * ((member * kinds + first) * kinds + second) + mutual[rows]
+    edges[:, rows] = _swapped(ends, groups, mutual[rows] & (first == second), count, seed, progress)
     if graph.directed:
         forth = rows[mutual[rows]]
         edges[:, np.searchsorted(keys, opposite[forth])] = edges[::-1, forth]
@@ -39,9 +45,9 @@ def shuffled_edges(dataset: Dataset, seed: int, progress: Report = lambda fracti
 
 def rewired(dataset: Dataset, edges: np.ndarray) -> Dataset:
     """The dataset with ``shuffled_edges`` in place of its own."""
-    graph = dataset.graph
+    graph = dataset.graph.with_edges(edges, dataset.graph.weights)
     about = f"{dataset.name} with its edges shuffled. Every node keeps its degree, its features and its label."
-    return replace(dataset, name=f"{dataset.name}, shuffled", graph=replace(graph, edges=edges), about=about, origin="")
+    return replace(dataset, name=f"{dataset.name}, shuffled", graph=graph, about=about, origin="")
 
 
 def _swapped(

@@ -19,11 +19,12 @@ import pyarrow.csv
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs.attributes import Part, text_array
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.graph import Part, Target, text_array
 from gnnviz.graphs.readers import manifest
 from gnnviz.graphs.readers.cells import FORMULA, NUMBER, as_text, texts
 from gnnviz.graphs.readers.tables import free_name
+from gnnviz.graphs.target import Target
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
 
 from gnnviz.errors import GnnvizError
-from gnnviz.graphs.graph import Target
+from gnnviz.graphs.target import Target
 from gnnviz.spectral.operators import LaplacianKind, checked, node_mass, symmetric_laplacian
 
 

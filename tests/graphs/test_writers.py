@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import Dataset, Graph, Target
-from gnnviz.graphs.graph import text_array
+from gnnviz.graphs.attributes import text_array
 from gnnviz.graphs.readers import Roles, Source, parse, read_sources
 from gnnviz.graphs.writers import csv_bytes, to_csv, to_graphml, to_json
 

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.graph import Graph, Part, Target
+from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.readers import edges, encoding
 from gnnviz.graphs.readers.columns import column_of, decimal_guess
 from gnnviz.graphs.readers.guessing import guess_roles, reserved, why_no_feature
@@ -19,6 +20,7 @@ from gnnviz.graphs.readers.nodes import Nodes, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Tables, counted, listed
+from gnnviz.graphs.target import Target
 
 MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colouring by
 

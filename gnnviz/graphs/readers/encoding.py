@@ -8,13 +8,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs.graph import Target
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import empty, is_number, look_alike, texts
 from gnnviz.graphs.readers.columns import Column, column_of
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Tables, counted, listed
+from gnnviz.graphs.target import Target
 
 
 def own_name(tables: Tables, heading: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gnnviz.graphs.graph import Target
+from gnnviz.graphs.target import Target
 
 FEWEST_NODES = 6  # with fewer, chance alone makes columns agree
 AGREEMENT = 0.99

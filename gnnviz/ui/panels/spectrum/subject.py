@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -55,7 +55,7 @@ class Subject:
             return self.source
         graph = self.source.member(self.member) if self.around is None else self.source.graph.subgraph(self.rows)
         if self.weights and graph.weights is not None:
-            graph = replace(graph, weights=abs(graph.weights) if self.weights == "absolute" else None)
+            graph = graph.with_edges(graph.edges, abs(graph.weights) if self.weights == "absolute" else None)
         return Dataset(self.source.name, graph)
 
     @property
