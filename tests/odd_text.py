@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gnnviz.graphs import Dataset, Target
+from gnnviz.graphs import Dataset, Target, notes
 from tests.samples import sample
 
 TAG = "<b>"
@@ -26,4 +26,5 @@ def oddly_named(task="node"):
         target=None if dataset.many else target,
     )
     members = {"membership": dataset.membership, "graph_target": target} if dataset.many else {}
-    return Dataset(odd("graph"), graph, about=odd("about"), notes=(odd("note"), f"Warning: {odd('leak')}"), **members)
+    report = notes.no_node_data(odd("note")), notes.leak(odd("leak"), odd("target"))
+    return Dataset(odd("graph"), graph, about=odd("about"), notes=report, **members)

@@ -8,10 +8,17 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/cli-and-api.md"])
-def test_the_python_examples_run(page):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+def examples_run(page):
     names = {}
-    for example in examples:
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         exec(example, names)
-    assert 0.5 < names["run"].test <= 1
+    return names
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/cli-and-api.md"])
+def test_the_examples_that_train_run(page):
+    assert 0.5 < examples_run(page)["run"].test <= 1
+
+
+def test_the_examples_that_read_run():
+    assert examples_run("docs/file-formats.md")["guessed"]["weight_column"] == {"column": "calls"}

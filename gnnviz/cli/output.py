@@ -11,8 +11,11 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+import click
+
 from gnnviz import files
 from gnnviz.errors import GnnvizError
+from gnnviz.graphs import Dataset
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
@@ -55,3 +58,10 @@ def escape_what_cannot_be_encoded() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def print_notes(dataset: Dataset, *, only_warnings: bool) -> None:
+    """Write the import report to standard error."""
+    for note in dataset.notes:
+        if note.level == "warning" or not only_warnings:
+            click.echo(note, err=True)

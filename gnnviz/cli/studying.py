@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from gnnviz import studies
 from gnnviz.cli.options import Command, cluster_option, json_option, recipe_options
+from gnnviz.cli.output import print_notes
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES
@@ -41,9 +42,7 @@ def study_options(command: Command) -> Command:
 
 
 def carry_out(dataset: Dataset, plan: Plan, device: str, cluster: str | None, *, fresh: bool, as_json: bool) -> None:
-    for note in dataset.notes:
-        if not as_json or note.startswith("Warning"):
-            click.echo(note, err=True)
+    print_notes(dataset, only_warnings=as_json)
     with closing(Pool(cluster)) as pool:
         if fresh and (earlier := studies.find(Store(), dataset, plan)).exists:
             earlier.delete()

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from gnnviz.cli.checks import check_training, checking
 from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, planning_device, recipe_options
+from gnnviz.cli.output import print_notes
 from gnnviz.cli.progress import showing
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
@@ -53,13 +54,13 @@ def train(
     """
     if not cluster:  # with torch at hand, a GPU is found without a second process
         import gnnviz.training.loop  # noqa: F401
-    settings = given(settings) | {"device": planning_device(device, cluster)}
-    first = make_recipe(dataset, model, task, **settings)
-    check_compatibility(dataset, first, device=settings["device"])
-    recipes = [make_recipe(dataset, model, task, **settings | {"seed": first.training.seed + n}) for n in range(seeds)]
-    for note in (*dataset.notes, *remarks(dataset, first)):
-        if not as_json or note.startswith("Warning"):
-            click.echo(note, err=True)
+    planned = planning_device(device, cluster)
+    recipe = partial(make_recipe, dataset, model, task, device=planned, **given(settings))
+    check_compatibility(dataset, first := recipe(), device=planned)
+    recipes = [recipe(seed=first.training.seed + n) for n in range(seeds)]
+    print_notes(dataset, only_warnings=as_json)
+    for remark in () if as_json else remarks(dataset, first):
+        click.echo(remark, err=True)
     runs, bar = [], partial(_bar, quiet=as_json)
     with closing(Pool(cluster)) if cluster else nullcontext() as pool:
         for run in _on_cluster(pool, dataset, recipes, device, bar) if pool else _here(dataset, recipes, device, bar):

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gnnviz import files
 from gnnviz.errors import GraphError
 from gnnviz.graphs.graph import Graph, digest_of
+from gnnviz.graphs.note import Note
+from gnnviz.graphs.notes import from_format_1
 from gnnviz.graphs.target import Target, stored_target
 
-FORMAT = 1
+# In format 1, notes were plain sentences, and a part of the hash.
+FORMAT = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Many graphs are held as their disjoint union, with ``membership`` giving the graph of each node."""
+    """A named graph, or a set of graphs as their disjoint union, with ``membership`` giving the graph of each node."""
 
     name: str
     graph: Graph
     about: str = ""  # a line on what it is good for
     origin: str = ""  # the built-in or catalogue name, which selects published settings; empty for a user's data
-    notes: tuple[str, ...] = ()  # what was merged, dropped or made up on import
+    notes: tuple[Note, ...] = ()  # what was merged, dropped or made up on import; no part of the digest
     membership: np.ndarray | None = None  # (nodes,): 0, 0, ..., 1, 1, ..., with no graph left empty
     graph_target: Target | None = None  # (graphs,)
+    hashed_notes: tuple[
+        str, ...
+    ] = ()  # only of a dataset from format 1: its notes as they stood, which its digest needs
 
     def __post_init__(self) -> None:
         if self.membership is None:
@@ -67,16 +75,18 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        return digest_of({"graph": files.json_array(self.graph.digest), **self._own_arrays()})
+        """A hash of the name and the content, which is the dataset's id in the store. It is the same in every format."""
+        hashed = self._own_arrays(1, notes=self.hashed_notes)
+        return digest_of({"graph": files.json_array(self.graph.digest), **hashed})
 
-    def _own_arrays(self) -> files.Arrays:
+    def _own_arrays(self, format: int, **notes: object) -> files.Arrays:
         target, values = self.graph_target.stored() if self.graph_target else (None, None)
         header = {
-            "format": FORMAT,
+            "format": format,
             "name": self.name,
             "about": self.about,
             "origin": self.origin,
-            "notes": self.notes,
+            **notes,
             "graph_target": target,
         }
         arrays = {"dataset": files.json_array(header)}
@@ -87,25 +97,44 @@ class Dataset:
         return arrays
 
 
-def write_dataset(path: Path, dataset: Dataset) -> None:
-    files.write_arrays(path, dataset.graph.to_arrays() | dataset._own_arrays())
+def write_dataset(path: Path, dataset: Dataset, if_open: files.IfOpen = "raise") -> None:
+    """Store a dataset as an ``.npz`` file of plain arrays, in the newest format."""
+    notes = [note.to_json() for note in dataset.notes]
+    own = dataset._own_arrays(FORMAT, notes=notes, hashed_notes=dataset.hashed_notes)
+    files.write_arrays(path, dataset.graph.to_arrays() | own, if_open)
 
 
 def read_dataset(path: Path) -> Dataset:
+    """Load what ``write_dataset`` stored, in this release or an earlier one."""
     return dataset_of(files.read_arrays(path), path)
 
 
+def read_header(path: Path) -> dict[str, Any]:
+    """A stored dataset's ``name``, ``about``, ``origin`` and ``notes``, without reading its graph."""
+    with files.opening(path) as file, np.load(file, allow_pickle=False) as archive:
+        return header_of(archive, path)
+
+
+def header_of(arrays: Mapping[str, np.ndarray], path: Path) -> dict[str, Any]:
+    """The header among a stored dataset's arrays, migrated to the newest format."""
+    header = files.array_json(arrays["dataset"])
+    files.check_version(path, header["format"], FORMAT)
+    if header["format"] == 1:
+        return header | {"notes": tuple(map(from_format_1, header["notes"])), "hashed_notes": header["notes"]}
+    return header | {"notes": tuple(Note(**note) for note in header["notes"])}
+
+
 def dataset_of(arrays: files.Arrays, path: Path) -> Dataset:
-    """``path`` is what a message calls the file."""
+    """The dataset in a file's arrays. ``path`` is what a message calls the file."""
     with files.reading(path):
-        header = files.array_json(arrays["dataset"])
-        files.check_version(path, header["format"], FORMAT)
+        header = header_of(arrays, path)
         return Dataset(
             name=header["name"],
             graph=Graph.from_arrays(arrays),
             about=header["about"],
             origin=header["origin"],
-            notes=tuple(header["notes"]),
+            notes=header["notes"],
             membership=arrays.get("membership"),
             graph_target=stored_target(header["graph_target"], arrays.get("graph_target")),
+            hashed_notes=tuple(header["hashed_notes"]),
         )

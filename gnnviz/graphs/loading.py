@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs import catalogue, readers
+from gnnviz.graphs import catalogue, notes, readers
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.named import is_named, load_named
@@ -97,6 +97,6 @@ def without_columns(dataset: Dataset, columns: str | Sequence[str]) -> Dataset:
         if graph.num_features == dataset.graph.num_features:
             known = list(dict.fromkeys(name.partition("=")[0] for name in graph.feature_names))
             raise GraphError(f"'{column}' is not among the features, which are: {', '.join(known[:20]) or 'none'}.")
-        notes = [note for note in dataset.notes if not note.startswith(f"Warning: the column '{column}'")]
-        dataset = replace(dataset, graph=graph, notes=(*notes, f"Left '{column}' out of the features, as asked."))
+        kept = [note for note in dataset.notes if (note.code, note.arguments.get("column")) != ("leak", column)]
+        dataset = replace(dataset, graph=graph, notes=(*kept, notes.dropped_column(column)))
     return dataset

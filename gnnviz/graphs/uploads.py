@@ -21,6 +21,7 @@ from gnnviz.caching import cached
 from gnnviz.errors import GraphError
 from gnnviz.graphs import readers
 from gnnviz.graphs.dataset import Dataset, write_dataset
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source
 from gnnviz.graphs.statistics import degrees, statistics
@@ -65,10 +66,14 @@ class Preview:
     feature_columns: Sequence[str] = ()
     roles: dict[str, Any] = field(default_factory=dict)  # the user's, with guesses for the rest, before any picks
     name: str = ""
-    notes: Sequence[str] = ()
+    report: Sequence[dict[str, Any]] = ()  # each note as ``Note.to_json`` gives it
     statistics: dict[str, Any] = field(default_factory=dict)
     dataset: str = ""  # files in the upload's folder: the whole dataset, and as much of it as is pictured
     pictured: str = ""
+
+    @property
+    def notes(self) -> list[Note]:
+        return [Note(**note) for note in self.report]
 
 
 def folder(key: str) -> Path:
@@ -154,7 +159,8 @@ def examine(upload: Upload, chosen: Roles, picks: Picks = ()) -> Preview:
     for name, content in {whole: dataset, shown: part}.items():
         write_dataset(upload.folder / name, content)
     facts = asdict(statistics(dataset.graph)) | {"graphs": dataset.num_graphs}
-    return replace(preview, name=dataset.name, notes=dataset.notes, statistics=facts, dataset=whole, pictured=shown)
+    report = [note.to_json() for note in dataset.notes]
+    return replace(preview, name=dataset.name, report=report, statistics=facts, dataset=whole, pictured=shown)
 
 
 def _name(upload: Upload, tables: Tables) -> str:

@@ -137,7 +137,8 @@ def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
     row = int(np.argmax(graph.weights < 0))
     source, target = graph.ids[graph.edges[:, row]]
     # Only the import report knows the file's line.
-    lines = "".join(f"{note.rpartition('. ')[0]}. " for note in dataset.notes if " negative weight" in note)
+    places = (note.arguments.get("where") for note in dataset.notes if note.code == "negative_weights")
+    lines = "".join(f"The file's first is at {place}. " for place in places)
     return (
         f"The edge from '{source}' to '{target}' has the weight {graph.weights[row]:g}, and negative weights make "
         f"degrees meaningless. {lines}Set the edge weights to 'absolute' or 'ignore'."

@@ -220,9 +220,9 @@ def _arrays(content: bytes) -> files.Arrays:
 
 
 def checked_dataset(content: bytes, digest: str, name: str) -> Dataset:
-    arrays = _arrays(content)
-    soundness.check_graph(arrays)
-    dataset = dataset_of(arrays, Path(f"The graph in {name}"))
+    arrays, path = _arrays(content), Path(f"The graph in {name}")
+    soundness.check_graph(arrays, path)
+    dataset = dataset_of(arrays, path)
     require(dataset.digest == digest, "its graph is not the one that the run was trained on")
     return dataset
 

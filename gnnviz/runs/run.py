@@ -91,8 +91,14 @@ _STATUS, _CONTROL = TypeAdapter(Status), TypeAdapter(Control)
 held_datasets: WeakValueDictionary[Path, Dataset] = WeakValueDictionary()
 
 
-@cached(4)
 def stored_dataset(path: Path) -> Dataset:
+    """The dataset in a file of the store, which is read once however many runs ask for it."""
+    inode, _, size = files.version(path)  # its time only says when it was last used
+    return _dataset(path, (inode, size))
+
+
+@cached(4)
+def _dataset(path: Path, version: tuple[int, ...]) -> Dataset:
     return held_datasets.get(path) or read_dataset(path)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import scipy.sparse as sp
 
 from gnnviz.files import Arrays, array_json
 from gnnviz.graphs import Dataset, Part
+from gnnviz.graphs.dataset import header_of
 from gnnviz.recipes import Recipe
 from gnnviz.runs.snapshot import Snapshot
 
@@ -71,10 +73,10 @@ def _check_shapes(arrays: Arrays, shapes: dict[str, Shape], dataset: Dataset, **
             _check_indices(name, arrays[name], sizes["nodes"])
 
 
-def check_graph(arrays: Arrays) -> None:
+def check_graph(arrays: Arrays, path: Path) -> None:
     """Before a graph is built from them: SciPy takes a sparse matrix's indices on trust, and pages take names for text."""
-    text, header = array_json(arrays["text"]), array_json(arrays["dataset"])
-    words = [header["name"], header["about"], header["origin"], *header["notes"], *text["feature_names"]]
+    text, header = array_json(arrays["text"]), header_of(arrays, path)
+    words = [header["name"], header["about"], header["origin"], *header["hashed_notes"], *text["feature_names"]]
     words += [name for name, _ in text["columns"]]
     for name, classes in filter(None, (text["target"], header["graph_target"])):
         words += [name, *(classes or ())]

@@ -13,7 +13,7 @@ from pathlib import Path
 from gnnviz import files, scratch
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
-from gnnviz.graphs.dataset import write_dataset
+from gnnviz.graphs.dataset import read_header, write_dataset
 from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.runs.run import FORMAT, Control, Run, Status, held_datasets, stored_dataset, this_process
 from gnnviz.runs.summary import Summary, summarise
@@ -33,11 +33,16 @@ class Store:
     def keep(self, dataset: Dataset, *, lasting: bool = False) -> str:
         """Store a dataset under its digest, by which any process can then load it.
 
-        A read-only store keeps it until the app ends, unless it must be ``lasting``, as a run's is.
+        A read-only store keeps it until the app ends, unless it must be ``lasting``, as a run's is. Two readings that
+        give the same dataset share one file, which has the notes of the later.
         """
         path = self._dataset_path(dataset.digest, lasting=lasting)
         if not path.exists():
             write_dataset(path, dataset)
+        elif held_datasets.get(path) is not dataset:
+            with suppress(StoreError):
+                if read_header(path)["notes"] != dataset.notes:
+                    write_dataset(path, dataset, "skip")
         with suppress(OSError):
             os.utime(path)  # tidying goes by when it was last used
         held_datasets[path] = dataset

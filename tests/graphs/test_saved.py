@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from gnnviz.errors import GraphError, StoreError
-from gnnviz.graphs import Dataset, Graph, saved
+from gnnviz.graphs import Dataset, Graph, notes, saved
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def lone(count):
-    return Dataset("upload", Graph(ids=np.arange(count), edges=[]), notes=("A note.",))
+    return Dataset("upload", Graph(ids=np.arange(count), edges=[]), notes=(notes.self_loops(1),))
 
 
 def test_any_text_is_a_name(home):
@@ -33,7 +33,7 @@ def test_nothing_is_overwritten_unasked(home):
         saved.save(lone(2), " cafe\u0301 ")
     assert saved.load("café").graph.num_nodes == 1
     saved.save(lone(2), "café", overwrite=True)
-    assert (saved.load("café").graph.num_nodes, saved.load("café").notes) == (2, ("A note.",))
+    assert (saved.load("café").graph.num_nodes, saved.load("café").notes) == (2, ("Kept 1 self-loop.",))
 
 
 def test_one_of_several_saves_at_once_wins(home):

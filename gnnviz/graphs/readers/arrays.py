@@ -12,13 +12,15 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
 from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.cells import array_text, texts
 from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.matrices import ENDS, matrix_tables
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source, Text, binary_format, opened_zip
-from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, listed
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables
+from gnnviz.phrases import listed
 
 Arrays = dict[str, np.ndarray]
 _EDGES = ("edge_index", "edges", "edge_list", "edgelist")
@@ -147,13 +149,13 @@ def read_arrays(source: Source, roles: Roles) -> Tables:
         raise GraphError(f"{name} holds no edges.{cause} Save them as an array 'edge_index' or a matrix 'adj'.")
     nodes = tables.node_tables[0]
     extra, splits = node_table(name, {k: v for k, v in arrays.items() if k not in ("", "arr_0")}, len(nodes))
-    notes = [f"Skipped {listed(pickled)}, which only unpickling could read."] if pickled else []
+    report = [notes.pickled_arrays(pickled)] if pickled else []
     return replace(
         tables,
         node_tables=(replace(nodes, columns=nodes.columns | extra.columns, blocks=extra.blocks),),
         declared=replace(tables.declared, target=next((key for key in _LABELS if key in extra.columns), None)),
         format="NumPy",
-        notes=(*tables.notes, *notes),
+        notes=(*tables.notes, *report),
         manifest=Manifest(splits=splits) if splits else None,
     )
 

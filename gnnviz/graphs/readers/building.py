@@ -8,9 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
 from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import edges, encoding
 from gnnviz.graphs.readers.columns import column_of, decimal_guess
 from gnnviz.graphs.readers.guessing import guess_roles, reserved, why_no_feature
@@ -19,7 +21,7 @@ from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.nodes import Nodes, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Tables, counted, listed
+from gnnviz.graphs.readers.tables import Tables
 from gnnviz.graphs.target import Target
 
 MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colouring by
@@ -28,11 +30,11 @@ MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colo
 def build(tables: Tables, roles: Roles, name: str) -> Dataset:
     """Roles that are still open are guessed. The import report is the dataset's ``notes``."""
     chosen, roles = roles, guess_roles(tables, roles)
-    notes = [*tables.notes, *_guess_notes(tables, chosen, roles)]
+    report = [*tables.notes, *_guess_notes(tables, chosen, roles)]
     edges.check_ends(tables, edges.ends_of(tables, roles))
-    nodes = join(tables, roles, notes)
-    weights = edges.weights_of(tables, roles, notes)
-    features, feature_names = encoding.features_of(tables, roles, nodes, notes)
+    nodes = join(tables, roles, report)
+    weights = edges.weights_of(tables, roles, report)
+    features, feature_names = encoding.features_of(tables, roles, nodes, report)
     ids = nodes.ids.to_numpy(zero_copy_only=False)
     graph = Graph(
         ids=ids,
@@ -41,47 +43,47 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
         directed=bool(roles.directed),
         features=features,
         feature_names=feature_names,
-        target=_target(tables, roles, nodes, notes),
-        positions=encoding.positions_of(tables, roles, nodes, notes),
+        target=_target(tables, roles, nodes, report),
+        positions=encoding.positions_of(tables, roles, nodes, report),
         splits=_splits(tables, nodes),
         names=_names(tables, roles, nodes, ids),
         columns=_columns(tables, roles, nodes),
     )
-    notes += edges.merge_notes(tables.edges, nodes.pairs, weights, graph.directed, graph.num_edges)
-    notes += edges.spelling_notes(nodes.ids)
-    notes += _left_out(tables, roles)
+    report += edges.merge_notes(tables.edges, nodes.pairs, weights, graph.directed, graph.num_edges)
+    report += edges.spelling_notes(nodes.ids)
+    report += _left_out(tables, roles)
     warnings = _warnings(tables, roles, nodes, graph.target)
-    dataset = Dataset(name, graph, notes=(*warnings, *notes))
+    dataset = Dataset(name, graph, notes=(*warnings, *report))
     manifest = tables.manifest
     return _as_set(dataset, tables, manifest, roles, nodes) if manifest and manifest.graph else dataset
 
 
-def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[str]:
-    notes, stated = [], chosen.over(tables.declared)
+def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[Note]:
+    report, stated = [], chosen.over(tables.declared)
     if tables.declared.directed is None and edges.stated_direction(tables.edges) is None and len(tables.edges):
         directed, reason = edges.guess_direction(tables, roles)
         if directed == roles.directed:
-            notes.append(f"The file doesn't state a direction. Read as {'' if directed else 'un'}directed: {reason}.")
+            report.append(reason)
     if roles.weight and stated.weight is None and roles.weight.lower() != "weight":
-        notes.append(f"Took '{roles.weight}' as the weights of the edges.")
+        report.append(notes.weight_column(roles.weight))
     if unused := [n for n in tables.edge_columns if n not in (roles.edge_source, roles.edge_target, roles.weight)]:
-        notes.append(f"Did not use the edges' {listed(unused, 5)}.")
+        report.append(notes.unused_edge_columns(unused))
     if roles.target and stated.target is None:
-        notes.append(f"Took '{roles.target}' as the target, read as {roles.target_kind}.")
+        report.append(notes.target_column(roles.target, roles.target_kind))
     if roles.decimal is None:
         tested = [*tables.node_tables, *([tables.edges] if roles.weight else [])]
-        notes += filter(None, (decimal_guess(tables, table)[1] for table in tested))
-    return notes
+        report += filter(None, (decimal_guess(tables, table)[1] for table in tested))
+    return report
 
 
-def _target(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) -> Target | None:
+def _target(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> Target | None:
     if not roles.target:
         return None
     classes = tables.manifest.classes if tables.manifest and tables.manifest.target == roles.target else None
     column, name = column_of(tables, roles.target, roles), encoding.own_name(tables, roles.target)
-    target = encoding.target_of(column, name, roles.target_kind, classes, nodes, notes)
+    target = encoding.target_of(column, name, roles.target_kind, classes, nodes, report)
     if not target.known.all():
-        notes.append(f"'{name}' is unknown for {counted((~target.known).sum(), 'node')}.")
+        report.append(notes.unlabelled(name, (~target.known).sum()))
     return target
 
 
@@ -124,21 +126,20 @@ def _splits(tables: Tables, nodes: Nodes) -> np.ndarray | None:
     return np.select([parts == part.name.lower() for part in Part], list(Part))
 
 
-def _left_out(tables: Tables, roles: Roles) -> list[str]:
+def _left_out(tables: Tables, roles: Roles) -> list[Note]:
     used = reserved(tables, roles) | {roles.name, roles.target, *(roles.features or ()), *(roles.positions or ())}
     reasons = defaultdict(list)
     for name in tables.node_columns:
         if name not in used and (reason := why_no_feature(column_of(tables, name, roles))):
             reasons[reason].append(name)
-    return [f"Left out of the features as {reason}: {listed(names, 8)}." for reason, names in reasons.items()]
+    return [notes.unused_columns(names, reason) for reason, names in reasons.items()]
 
 
-def _warnings(tables: Tables, roles: Roles, nodes: Nodes, target: Target | None) -> list[str]:
+def _warnings(tables: Tables, roles: Roles, nodes: Nodes, target: Target | None) -> list[Note]:
     if target is None:
         return []
     return [
-        f"Warning: the column '{name}' gives away the target '{target.name}', so scores will be near perfect and "
-        "mean nothing. Remove it from the features."
+        notes.leak(name, target.name)
         for name in roles.features or ()
         if name in tables.owners[name].columns and gives_away(_values(tables, name, roles, nodes), target)
     ]

@@ -11,6 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers.tables import Table
 
 MISSING = frozenset(["", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "?", "\\n"])
@@ -112,7 +114,7 @@ def is_number(text: str) -> bool:
     return bool(re.fullmatch(NUMBER, text.replace(",", ".").replace("−", "-").strip("%$€£¥")))
 
 
-def decimal_mark(table: Table) -> tuple[str, str | None]:
+def decimal_mark(table: Table) -> tuple[str, Note | None]:
     """The table's decimal mark, and a note if its numbers could be read either way."""
     if not table.columns or table.delimiter is None:
         return ".", None
@@ -126,7 +128,4 @@ def decimal_mark(table: Table) -> tuple[str, str | None]:
         return "," if comma and (comma >= point or not either.any()) else ".", None
     mark, first = "." if table.delimiter == "," else ",", int(either.argmax())
     text = cells[first].as_py()
-    return mark, (
-        f"{table.where(first % len(table))}: '{text}' could have a decimal comma or a thousands separator. "
-        f"It was read as {_spelled_number(text, mark):g}; choose the other decimal mark if that is wrong."
-    )
+    return mark, notes.decimal_mark(table.where(first % len(table)), text, _spelled_number(text, mark))

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import words
 from gnnviz.graphs.readers.cells import MISSING, decimal_mark, empty, mask, matches, numbers, texts
 from gnnviz.graphs.readers.roles import Roles
@@ -107,7 +108,7 @@ def table_decimal(tables: Tables, table: Table, roles: Roles) -> str:
     return roles.decimal or decimal_guess(tables, table)[0]
 
 
-def decimal_guess(tables: Tables, table: Table) -> tuple[str, str | None]:
+def decimal_guess(tables: Tables, table: Table) -> tuple[str, Note | None]:
     if ("decimal", table) not in tables.cache:
         tables.cache["decimal", table] = decimal_mark(table)
     return tables.cache["decimal", table]

@@ -11,10 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.cells import NO_NUMBER, empty, is_number, mask, matches, texts
 from gnnviz.graphs.readers.grid import Grid
-from gnnviz.graphs.readers.tables import Table, counted, distinct_names
+from gnnviz.graphs.readers.tables import Table, distinct_names
+from gnnviz.phrases import counted
 
 SAMPLE = 200  # rows that are looked at to tell a header from data
 _TOTAL = r"(?i)(grand )?(totals?|sum|summe|合计|总计):?"
@@ -48,7 +51,7 @@ def _without_glued_comments(grid: Grid) -> Grid:
     above = int(np.argmin(marked)) - 1
     if above >= 0 and _names_columns(grid.row(above)) and not _names_columns(data.row(0)):
         comments[: above + 1] = np.arange(above + 1) < above
-    note = f"Skipped {counted(comments.sum(), 'comment')}, the first at {grid.where(comments.argmax())}."
+    note = notes.comments(comments.sum(), grid.where(comments.argmax()))
     return grid.take(~comments, note) if comments.any() else grid
 
 
@@ -80,7 +83,7 @@ def _without_titles(grid: Grid) -> Grid:
     if not start:
         return grid
     title = " ".join(rows[0]).strip()[:60]
-    return grid.take(slice(start, None), f"Skipped {counted(start, 'title row')} at the top of {grid.name}: '{title}'.")
+    return grid.take(slice(start, None), notes.title_rows(grid.name, start, title))
 
 
 def _without_footer(grid: Grid) -> Grid:
@@ -98,7 +101,7 @@ def _without_footer(grid: Grid) -> Grid:
         end -= not _recurs(last[1:2], grid.take(slice(end - 1)))
     if end == len(grid):
         return grid
-    return grid.take(slice(end), f"Skipped the footer from {grid.where(end)}: '{grid.row(end)[0][:60]}'.")
+    return grid.take(slice(end), notes.footer(grid.where(end), grid.row(end)[0][:60]))
 
 
 def _heads_numbers(grid: Grid) -> bool:
@@ -111,7 +114,7 @@ def _heads_numbers(grid: Grid) -> bool:
     return False
 
 
-def edge_header(grid: Grid) -> tuple[bool, str | None]:
+def edge_header(grid: Grid) -> tuple[bool, Note | None]:
     """Whether the first row of an edge list names its columns, and a note if that is only likely."""
     first, body = grid.row(0), grid.take(slice(1, None))
     ends = words.end_columns(first)
@@ -132,11 +135,7 @@ def edge_header(grid: Grid) -> tuple[bool, str | None]:
     # Where nearly every edge shares a node with another, a first row that shares none is unlikely to be an edge.
     codes = pa.concat_arrays([body.column(0), body.column(1)]).dictionary_encode().indices.to_numpy().reshape(2, -1)
     header = len(body) >= 20 and (np.bincount(codes.ravel())[codes] == 1).all(axis=0).mean() < 0.02
-    doubt = (
-        f"{grid.where(0)} ('{', '.join(first[:2])}') was read as {'the header' if header else 'an edge'}. "
-        "If that is wrong, change the header setting or start the file with 'source,target'."
-    )
-    return bool(header), doubt if len(body) else None
+    return bool(header), notes.first_row(grid.where(0), first[:2], bool(header)) if len(body) else None
 
 
 def check_spacing(grid: Grid) -> None:

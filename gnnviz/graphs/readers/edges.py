@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.cells import NO_NUMBER, empty, look_alike, mask, matches, numbers, texts
 from gnnviz.graphs.readers.columns import table_decimal
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Table, Tables, counted, listed
+from gnnviz.graphs.readers.tables import Table, Tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,7 @@ def stated_direction(table: Table) -> bool | None:
     return None
 
 
-def guess_direction(tables: Tables, roles: Roles) -> tuple[bool, str]:
+def guess_direction(tables: Tables, roles: Roles) -> tuple[bool, Note]:
     """An undirected graph is written with each edge once, or with each edge both ways. Anything else is directed."""
     key = ("direction", roles.edge_source, roles.edge_target, roles.weight, roles.decimal)
     if key in tables.cache:
@@ -112,24 +114,18 @@ def guess_direction(tables: Tables, roles: Roles) -> tuple[bool, str]:
     keys = (np.minimum(source, target) * len(ends.ids) + np.maximum(source, target)) * 2 + (source > target)
     ordered = np.sort(keys[source != target])
     distinct = ordered[np.diff(ordered, prepend=-1) != 0]
-    mutual = 2 * np.count_nonzero(np.diff(distinct // 2) == 0)
-    if mutual == 0:
-        found = False, "no edge is listed in both directions"
-    elif mutual < len(distinct):
-        found = True, f"{mutual:,} of {len(distinct):,} edges are listed in both directions, and the rest in one"
-    else:
-        found = False, "every edge is listed in both directions"
-        if roles.weight:
-            values, _ = numbers(tables.edges.columns[roles.weight], table_decimal(tables, tables.edges, roles))
-            _, first = np.unique(keys[source != target], return_index=True)
-            there, back = values[source != target][first].reshape(-1, 2).T
-            if not np.array_equal(there, back, equal_nan=True):
-                found = True, "the two directions of an edge have different weights"
-    tables.cache[key] = found
-    return found
+    mutual = 2 * int(np.count_nonzero(np.diff(distinct // 2) == 0))
+    directed = 0 < mutual < len(distinct)
+    if mutual == len(distinct) > 0 and roles.weight:
+        values, _ = numbers(tables.edges.columns[roles.weight], table_decimal(tables, tables.edges, roles))
+        _, first = np.unique(keys[source != target], return_index=True)
+        there, back = values[source != target][first].reshape(-1, 2).T
+        directed = not np.array_equal(there, back, equal_nan=True)
+    tables.cache[key] = directed, notes.direction(directed, mutual, len(distinct))
+    return tables.cache[key]
 
 
-def weights_of(tables: Tables, roles: Roles, notes: list[str]) -> np.ndarray | None:
+def weights_of(tables: Tables, roles: Roles, report: list[Note]) -> np.ndarray | None:
     table = tables.edges
     if not roles.weight:
         return None
@@ -141,53 +137,38 @@ def weights_of(tables: Tables, roles: Roles, notes: list[str]) -> np.ndarray | N
             "Correct it, or choose another column or none for the weights."
         )
     if (blank := np.isnan(values)).any():
-        notes.append(
-            f"Gave weight 1 to {counted(blank.sum(), 'edge')} with none, first at {table.where(blank.argmax())}."
-        )
+        report.append(notes.blank_weights(blank.sum(), table.where(blank.argmax())))
         values[blank] = 1
     if (negative := values < 0).any():
-        row = negative.argmax()
-        found = (
-            f"Found {counted(negative.sum(), 'negative weight')}, the first ({values[row]:g}) at {table.where(row)}."
-        )
-        if roles.negative_weights == "ignore":
-            notes.append(f"{found} All weights were ignored.")
-            return None
-        if roles.negative_weights == "absolute":
-            notes.append(f"{found} Absolute values are used.")
-            return np.abs(values)
-        notes.append(f"{found} Training needs absolute weights or none.")
+        row, handling = negative.argmax(), roles.negative_weights
+        report.append(notes.negative_weights(negative.sum(), values[row], table.where(row), handling))
+        return None if handling == "ignore" else np.abs(values) if handling == "absolute" else values
     return values
 
 
-def merge_notes(table: Table, pairs: np.ndarray, weights: np.ndarray | None, directed: bool, kept: int) -> list[str]:
+def merge_notes(table: Table, pairs: np.ndarray, weights: np.ndarray | None, directed: bool, kept: int) -> list[Note]:
     """What became of the rows that repeat an edge, given that ``kept`` edges are left."""
-    notes = []
+    report = []
     source, target = pairs
     if kept < len(source):
-        both = "" if directed else " (a–b and b–a are one undirected edge)"
-        notes.append(f"Merged {counted(len(source) - kept, 'repeated edge')}{both}, which leaves {kept:,}.")
+        report.append(notes.repeated_edges(len(source) - kept, kept, directed))
     if kept < len(source) and weights is not None:
         low, high = pairs if directed else (np.minimum(source, target), np.maximum(source, target))
         _, first, group = np.unique(low * (pairs.max() + 1) + high, return_index=True, return_inverse=True)
         if (differs := weights != weights[first][group]).any():
-            notes.append(
-                f"{counted(differs.sum(), 'repeat')} had another weight, first at {table.where(differs.argmax())}. "
-                "Each edge keeps its first weight; weights are not added up."
-            )
+            report.append(notes.repeated_weights(differs.sum(), table.where(differs.argmax())))
     if loops := len(np.unique(source[source == target])):
-        notes.append(f"Kept {counted(loops, 'self-loop')}.")
-    return notes
+        report.append(notes.self_loops(loops))
+    return report
 
 
-def spelling_notes(ids: pa.Array) -> list[str]:
-    """Ids are taken as typed, so point out those that may not be meant as they stand."""
-    notes = []
-    lower = pc.utf8_lower(ids)
+def spelling_notes(ids: pa.Array) -> list[Note]:
+    """Point out the ids that may not be meant as they stand, since all are taken as typed."""
+    report = []
     if pair := look_alike(ids):
-        notes.append(f"Some ids look alike but are typed differently, such as {listed(pair)}. They are separate nodes.")
-    if len(blank := ids.filter(pc.is_in(lower, texts(list(NO_NUMBER))))):
-        notes.append(f"'{blank[0]}' was read as the id of a node, not as a missing value.")
+        report.append(notes.similar_ids(pair))
+    if len(blank := ids.filter(pc.is_in(pc.utf8_lower(ids), texts(list(NO_NUMBER))))):
+        report.append(notes.blank_like_id(blank[0].as_py()))
     if len(rounded := ids.filter(matches(ids, r"^[0-9][.,][0-9]+E\+[0-9]+$"))):
-        notes.append(f"Ids such as '{rounded[0]}' look rounded by a spreadsheet, which may have merged nodes.")
-    return notes
+        report.append(notes.rounded_ids(rounded[0].as_py()))
+    return report

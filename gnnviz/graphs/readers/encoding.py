@@ -8,12 +8,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import empty, is_number, look_alike, texts
 from gnnviz.graphs.readers.columns import Column, column_of
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Tables, counted, listed
+from gnnviz.graphs.readers.tables import Tables
 from gnnviz.graphs.target import Target
 
 
@@ -21,7 +23,7 @@ def own_name(tables: Tables, heading: str) -> str:
     return tables.manifest.renamed.get(heading, heading) if tables.manifest else heading
 
 
-def features_of(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) -> tuple[Any, tuple[str, ...]]:
+def features_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> tuple[Any, tuple[str, ...]]:
     """Numbers as they are, NaN where empty, and categories one-hot."""
     parts: list[Any] = []
     names: list[str] = []
@@ -40,9 +42,7 @@ def features_of(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) ->
             if np.isnan(parts[-1]).any():
                 gaps.append(name)
             if column.bad.any():
-                notes.append(
-                    f"{_first_bad(column)}. {counted(column.bad.sum(), 'such cell')} in that column counted as empty."
-                )
+                report.append(notes.bad_numbers(column.name, column.bad.sum(), *_first_bad(column)))
         else:
             labels = Target.of_labels(name, nodes.texts(table, column.labels))
             rows, classes = np.flatnonzero(labels.known), labels.classes or ()
@@ -51,9 +51,9 @@ def features_of(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) ->
             names += [f"{name}={value}" for value in classes]
             categories.append(name)
     if categories:
-        notes.append(f"Made a feature for each category of {listed(categories, 8)}.")
+        report.append(notes.one_hot(categories))
     if gaps:
-        notes.append(f"Some nodes have no value for {listed(gaps, 8)}. Training fills those in.")
+        report.append(notes.blank_features(gaps))
     if not names:
         return None, ()
     limits.check(tables.edges.name, len(names), "features")
@@ -73,22 +73,27 @@ def _rows(matrix: Any, rows: np.ndarray) -> Any:
     return taken
 
 
-def _first_bad(column: Column) -> str:
+def _first_bad(column: Column) -> tuple[str, str]:
+    """The place and the text of the first cell that is not a number."""
     row = column.bad.argmax()
-    return f"{column.table.where(row)}: '{str(column.cells[row])[:60]}' in '{column.name}' is not a number"
+    return column.table.where(row), str(column.cells[row])[:60]
 
 
 def target_of(
-    column: Column, name: str, kind: str | None, classes: list[str] | None, nodes: Nodes, notes: list[str]
+    column: Column, name: str, kind: str | None, classes: list[str] | None, nodes: Nodes, report: list[Note]
 ) -> Target:
     """``classes`` are those that the file declares, in their order."""
     if kind == "numbers":
         if column.bad.any():
-            raise GraphError(f"{_first_bad(column)}. Correct it, leave it empty, or read the target as classes.")
+            where, text = _first_bad(column)
+            raise GraphError(
+                f"{where}: '{text}' in '{column.name}' is not a number. "
+                "Correct it, leave it empty, or read the target as classes."
+            )
         return Target(name, nodes.numbers(column.table, column.values))
     labels = nodes.texts(column.table, column.labels)
     if len(dropped := column.cells.filter(empty(column.labels) & ~empty(column.cells))):
-        notes.append(f"'{dropped[0]}' in '{name}' was read as no label, on {counted(len(dropped), 'node')}.")
+        report.append(notes.no_label(name, dropped[0].as_py(), len(dropped)))
     found = set(labels) - {""}
     if classes is not None and found <= set(classes):
         index = {label: place for place, label in enumerate(classes)}
@@ -96,19 +101,17 @@ def target_of(
     if column.whole and not column.bad.any() and all(map(is_number, found)):
         values = nodes.numbers(column.table, column.values)
         if set(values[values < 0]) == {-1} and {0, 2} <= set(values):
-            notes.append(f"-1 in '{name}' was read as no label, on {counted((values == -1).sum(), 'node')}.")
+            report.append(notes.no_label(name, "-1", (values == -1).sum()))
             labels[values == -1] = ""
         spelled = {label: label.removesuffix(".0") for label in set(labels)}  # pandas adds it to a column with gaps
         labels = np.array([spelled[label] for label in labels], dtype=object)
     target = Target.of_labels(name, labels)
     if pair := look_alike(texts(target.classes or ())):
-        notes.append(
-            f"The classes {listed(pair)} of '{name}' look alike but are typed differently, so they stay apart."
-        )
+        report.append(notes.similar_classes(name, pair))
     return target
 
 
-def positions_of(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) -> np.ndarray | None:
+def positions_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> np.ndarray | None:
     if not roles.positions:
         return None
     columns = [column_of(tables, name, roles) for name in roles.positions]
@@ -117,7 +120,7 @@ def positions_of(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) -
     if known.mean() < 0.5 or (
         not columns[0].exact and len(positions) > 1 and not np.ptp(positions[known], axis=0).any()
     ):
-        notes.append(f"Did not use {listed(roles.positions)} as positions, since they don't place most of the nodes.")
+        report.append(notes.unused_positions(roles.positions))
         return None
     if not known.all():
         links = sp.csr_array((np.ones(nodes.pairs.shape[1]), tuple(nodes.pairs)), shape=(len(known), len(known)))
@@ -125,5 +128,5 @@ def positions_of(tables: Tables, roles: Roles, nodes: Nodes, notes: list[str]) -
         # A little of the centre keeps a node off its only neighbour, and places one that has none.
         centre = 0.1 * positions[known].mean(axis=0)
         positions[~known] = (links @ positions[known] + centre) / (links.sum(axis=1)[:, None] + 0.1)
-        notes.append(f"Made up positions for {counted((~known).sum(), 'node')} that had none, near their neighbours.")
+        report.append(notes.filled_positions((~known).sum()))
     return positions

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import is_number
 from gnnviz.graphs.readers.records import Records, layout
@@ -77,5 +78,5 @@ def read_gml(source: Text) -> Tables:
     for edge in graphs[0].lists("edge"):
         values = edge.values()
         records.edge(values.pop("source", None), values.pop("target", None), values, edge.line)
-    notes = [f"{source.name} holds {len(graphs)} graphs; only the first was read."] if len(graphs) > 1 else []
-    return records.tables("GML", str(graphs[0].values().get("directed")).lower() in ("1", "true"), notes)
+    report = [notes.several_graphs(source.name, len(graphs))] if len(graphs) > 1 else []
+    return records.tables("GML", str(graphs[0].values().get("directed")).lower() in ("1", "true"), report)

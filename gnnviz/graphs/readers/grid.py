@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import FORMULA, as_text, empty, mask, matches
 from gnnviz.graphs.readers.source import Source, Text
@@ -36,7 +37,7 @@ class Grid:
     lines: np.ndarray  # (rows,)
     delimiter: str  # " " for any run of white space, "" for a sheet
     comment: str = ""  # the last comment above the data, which often names the columns
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -61,7 +62,7 @@ class Grid:
         places = pa.array((self.starts[:, None] + columns).ravel(), mask=(self.widths[:, None] <= columns).ravel())
         return self.cells.take(places).fill_null("")
 
-    def take(self, rows: slice | np.ndarray, *notes: str) -> Grid:
+    def take(self, rows: slice | np.ndarray, *notes: Note) -> Grid:
         kept = {"starts": self.starts[rows], "widths": self.widths[rows], "lines": self.lines[rows]}
         return replace(self, notes=(*self.notes, *notes), **kept)  # type: ignore[arg-type]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
 from gnnviz.graphs.readers.cells import texts
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Tables
@@ -48,7 +49,7 @@ def with_manifest(tables: Tables, content: Any) -> Tables:
     from pydantic import TypeAdapter
 
     name, nodes = tables.edges.name, tables.nodes
-    stale = replace(tables, notes=(*tables.notes, f"{name} was changed after gnnviz wrote it, so roles were guessed."))
+    stale = replace(tables, notes=(*tables.notes, notes.stale_manifest(name)))
     try:
         manifest = TypeAdapter(Manifest).validate_python(json.loads(content) if isinstance(content, str) else content)
     except (ValueError, RecursionError):

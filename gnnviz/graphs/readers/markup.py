@@ -10,10 +10,12 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, manifest
 from gnnviz.graphs.readers.records import Records, layout
 from gnnviz.graphs.readers.source import Text
-from gnnviz.graphs.readers.tables import Tables, counted
+from gnnviz.graphs.readers.tables import Tables
 
 _LINE = "@line"  # no XML attribute can have this name
 _ARROWS = {"directed": True, "true": True, "1": True, "undirected": False, "mutual": False, "false": False, "0": False}
@@ -56,8 +58,8 @@ def read_xml(source: Text) -> Tables:
     graphs = root.findall("graph")
     if root.tag not in ("graphml", "gexf") or not graphs:
         raise GraphError(f"{source.name} is XML (<{root.tag}>) with no GraphML or GEXF graph. Export it as either.")
-    notes = [f"{source.name} holds {len(graphs)} graphs; only the first was read."] if len(graphs) > 1 else []
-    return (_graphml if root.tag == "graphml" else _gexf)(source.name, root, graphs[0], notes)
+    report = [notes.several_graphs(source.name, len(graphs))] if len(graphs) > 1 else []
+    return (_graphml if root.tag == "graphml" else _gexf)(source.name, root, graphs[0], report)
 
 
 def _line(element: Element) -> int:
@@ -81,7 +83,7 @@ class _Attributes:
         return self.headings.get(key or "", key or "data")
 
 
-def _graphml(name: str, root: Element, graph: Element, notes: list[str]) -> Tables:
+def _graphml(name: str, root: Element, graph: Element, report: list[Note]) -> Tables:
     keys = root.findall("key")
     of_nodes, of_edges = (
         _Attributes([key for key in keys if key.get("for", "all") in (kind, "all")], "attr.name")
@@ -107,10 +109,10 @@ def _graphml(name: str, root: Element, graph: Element, notes: list[str]) -> Tabl
         arrow = _ARROWS.get(edge.get("directed", "").lower())
         records.edge(edge.get("source"), edge.get("target"), values(edge, of_edges), _line(edge), arrow)
     if groups := len(graph.findall(".//node/graph")):
-        notes.append(f"Flattened {counted(groups, 'nested group')}; each counts as a node beside its members.")
+        report.append(notes.nested_groups(groups))
     if hyperedges := len(graph.findall(".//hyperedge")):
-        notes.append(f"Dropped {counted(hyperedges, 'hyperedge')}, as an edge here joins two nodes.")
-    tables = records.tables("GraphML", _ARROWS.get(graph.get("edgedefault", "").lower()), notes)
+        report.append(notes.hyperedges(hyperedges))
+    tables = records.tables("GraphML", _ARROWS.get(graph.get("edgedefault", "").lower()), report)
     return manifest.with_manifest(tables, own) if own else tables
 
 
@@ -125,7 +127,7 @@ def _yed_drawing(data: Element) -> dict[str, Any]:
     return found
 
 
-def _gexf(name: str, root: Element, graph: Element, notes: list[str]) -> Tables:
+def _gexf(name: str, root: Element, graph: Element, report: list[Note]) -> Tables:
     of_nodes, of_edges = (
         _Attributes(graph.findall(f"attributes[@class='{kind}']/attribute"), "title") for kind in ("node", "edge")
     )
@@ -148,8 +150,8 @@ def _gexf(name: str, root: Element, graph: Element, notes: list[str]) -> Tables:
         found, arrow = default | values(edge, of_edges, "weight"), _ARROWS.get(edge.get("type", "").lower())
         records.edge(edge.get("source"), edge.get("target"), found, _line(edge), arrow)
     if graph.get("mode") == "dynamic":
-        notes.append("The graph changes over time. Every node and edge was kept, each with its last values.")
-    return records.tables("GEXF", _ARROWS.get(graph.get("defaultedgetype", "").lower(), False), notes)
+        report.append(notes.dynamic_graph())
+    return records.tables("GEXF", _ARROWS.get(graph.get("defaultedgetype", "").lower(), False), report)
 
 
 def _attvalues(element: Element, declared: _Attributes) -> dict[str, str]:

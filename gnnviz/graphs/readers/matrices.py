@@ -11,11 +11,14 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.cells import array_text, decimal_mark, empty, is_number, numbers, texts
 from gnnviz.graphs.readers.grid import Grid
 from gnnviz.graphs.readers.roles import Layout, Roles
-from gnnviz.graphs.readers.tables import Table, Tables, listed
+from gnnviz.graphs.readers.tables import Table, Tables
+from gnnviz.phrases import listed
 
 ENDS = Roles(edge_source="source", edge_target="target")
 
@@ -40,14 +43,14 @@ def matrix_tables(
     places = np.flatnonzero(entries.data)
     source, target, weights = entries.row[places], entries.col[places], entries.data[places].astype(np.float64)
     ids = array_text(np.arange(height) + first_id) if rows is None else rows
-    nodes, notes, directed = {}, [], False
+    nodes, report, directed = {}, [], False
 
     if layout == "adjacency":
         if height != width:
             raise GraphError(f"{name} has {height} rows and {width} columns, but an adjacency matrix is square.")
         directed = (entries.tocsr() != entries.T.tocsr()).nnz > 0
         if directed:
-            notes.append("The matrix is not symmetric, so the graph is directed, from each row to its columns.")
+            report.append(notes.unsymmetric_matrix())
     elif layout == "incidence":
         others = array_text(np.arange(width) + first_id) if columns is None else columns
         left, right = ids.to_pylist(), others.to_pylist()
@@ -55,11 +58,11 @@ def matrix_tables(
             left, right = [f"row {node}" for node in left], [f"column {node}" for node in right]
         ids, target = texts(left + right), target + height
         nodes["side"] = texts(["row"] * height + ["column"] * width)
-        notes.append(f"{name} was read as a two-mode table: its {height:,} rows and {width:,} columns are all nodes.")
+        report.append(notes.two_mode_matrix(name, height, width))
     else:
         source, target, weights, directed = _edges_of_columns(name, source, target, weights, width)
         places = np.arange(len(source))
-        notes.append(f"{name} was read with a row for each node and a column for each edge.")
+        report.append(notes.node_edge_matrix(name))
 
     cells = {"source": ids.take(source), "target": ids.take(target), "weight": array_text(weights)}
     return Tables(
@@ -67,7 +70,7 @@ def matrix_tables(
         (Table(name, {"id": ids, **nodes}, np.arange(1, len(ids) + 1), "node", id="id"),),
         replace(ENDS, weight="weight", directed=directed, layout=layout),
         "matrix",
-        tuple(notes),
+        tuple(report),
     )
 
 
@@ -94,7 +97,7 @@ class _Sheet:
     cells: pa.Array
     values: np.ndarray  # (rows, columns), NaN where empty
     bad: np.ndarray  # (rows, columns)
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def _sheet(grid: Grid, roles: Roles) -> _Sheet:
@@ -120,8 +123,8 @@ def _sheet(grid: Grid, roles: Roles) -> _Sheet:
         spelled = {label.casefold(): label for label in labels}
         if sorted(spelled) == sorted(name.casefold() for name in columns):
             columns = [spelled[name.casefold()] for name in columns]
-    notes = (doubt,) if doubt and not roles.decimal else ()
-    return _Sheet(body, labels if labelled else None, columns, cells, values, bad, notes)
+    report = (doubt,) if doubt and not roles.decimal else ()
+    return _Sheet(body, labels if labelled else None, columns, cells, values, bad, report)
 
 
 def _by_size(text: str) -> tuple[int, str]:
@@ -195,14 +198,14 @@ def grid_tables(grid: Grid, layout: Layout, roles: Roles) -> Tables:
         rows=texts(rows) if rows else None,
         columns=texts(sheet.columns) if sheet.columns else None,
     )
-    declared, notes = replace(tables.declared, header=sheet.columns is not None), tables.notes
+    declared, report = replace(tables.declared, header=sheet.columns is not None), tables.notes
     if layout == "adjacency":
         upper = np.triu_indices(len(values), 1)
         if blank[upper].all() != blank.T[upper].all() and (not blank[upper].any() or not blank.T[upper].any()):
             declared = replace(declared, directed=False)
-            notes = ("Only one triangle of the matrix is filled in, so the graph is undirected.",)
-        notes = (f"{grid.name} was read as an adjacency matrix.", *notes)
+            report = (notes.triangular_matrix(),)
+        report = (notes.adjacency_matrix(grid.name), *report)
     edges = tables.edges
     if layout != "node-edge incidence":
         edges = replace(edges, lines=sheet.body.lines[np.nonzero(values)[0]], unit=grid.unit)
-    return replace(tables, edges=edges, declared=declared, notes=(*grid.notes, *sheet.notes, *notes))
+    return replace(tables, edges=edges, declared=declared, notes=(*grid.notes, *sheet.notes, *report))

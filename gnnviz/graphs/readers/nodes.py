@@ -9,11 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.cells import array_text, empty, mask, matches
 from gnnviz.graphs.readers.edges import ends_of
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Table, Tables, counted, listed
+from gnnviz.graphs.readers.tables import Table, Tables
+from gnnviz.phrases import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +76,12 @@ def _guess_id(table: Table, ids: pa.Array) -> str:
     return best if best and shares[best] else next(iter(candidates), "")
 
 
-def _table_ids(tables: Tables, table: Table, roles: Roles, notes: list[str]) -> pa.Array:
+def _table_ids(tables: Tables, table: Table, roles: Roles, report: list[Note]) -> pa.Array:
     name = id_column(tables, table, roles)
     if not name:
         ids = _row_numbers(table, ends_of(tables, roles).ids)
         if len(ids):
-            notes.append(f"{table.name} has no id column, so its rows were taken as nodes {ids[0]} to {ids[-1]}.")
+            report.append(notes.row_numbers(table.name, ids[0].as_py(), ids[-1].as_py()))
         return ids
     ids = table.columns[name]
     if (blank := empty(ids)).any():
@@ -92,12 +95,12 @@ def _table_ids(tables: Tables, table: Table, roles: Roles, notes: list[str]) -> 
                     f"{table.where(row)}: the id '{ids[row]}' is already at {table.unit} {table.lines[first[row]]}, "
                     f"with another '{heading}'. Keep one of the two, or choose another id column."
                 )
-        notes.append(f"Merged {counted(repeated.sum(), 'repeated node')}, first at {table.where(repeated.argmax())}.")
+        report.append(notes.repeated_nodes(repeated.sum(), table.where(repeated.argmax())))
     return ids
 
 
-def _hint(unmatched: pa.Array, others: pa.Array) -> str:
-    """Why ids may fail to match, if loosening them makes some match."""
+def _near_match(unmatched: pa.Array, others: pa.Array) -> tuple[str, str, str] | None:
+    """An id of each kind that would match if they were loosened, and what they differ in."""
     looser = {
         "letter case": pc.utf8_lower,
         "leading zeros, which spreadsheets drop": lambda ids: pc.utf8_ltrim(ids, "0"),
@@ -105,15 +108,15 @@ def _hint(unmatched: pa.Array, others: pa.Array) -> str:
     }
     for cause, loosen in looser.items():
         if (found := places(loosen(unmatched), loosen(others))).max(initial=-1) >= 0:
-            return f" '{unmatched[found.argmax()]}' and '{others[found.max()]}' differ only in {cause}."
-    return ""
+            return unmatched[found.argmax()].as_py(), others[found.max()].as_py(), cause
+    return None
 
 
-def join(tables: Tables, roles: Roles, notes: list[str]) -> Nodes:
+def join(tables: Tables, roles: Roles, report: list[Note]) -> Nodes:
     """Nodes come in the order of the node tables, then of the edges; ids that are all numbers, in their own order."""
     ends = ends_of(tables, roles)
     linked = ends.ids
-    listed_ids = {table: _table_ids(tables, table, roles, notes) for table in tables.node_tables}
+    listed_ids = {table: _table_ids(tables, table, roles, report) for table in tables.node_tables}
     ids, place = linked, np.arange(len(linked))
     if listed_ids:
         ids = pc.unique(pa.concat_arrays([*listed_ids.values(), linked]))
@@ -130,13 +133,11 @@ def join(tables: Tables, roles: Roles, notes: list[str]) -> Nodes:
         if len(linked) and len(own) and (places(linked, own) < 0).all():
             raise GraphError(
                 f"No id in {table.name} ({listed(own[:3].to_pylist())}) is in the edges "
-                f"({listed(linked[:3].to_pylist())}).{_hint(linked, own)} Correct them, or choose another id column."
+                f"({listed(linked[:3].to_pylist())}).{notes.near_match(_near_match(linked, own))} "
+                "Correct them, or choose another id column."
             )
         if len(absent):
-            notes.append(
-                f"{table.name} has no row for {counted(len(absent), 'node')} ({listed(absent.to_pylist())}), "
-                f"which were kept with empty values.{_hint(absent, own)}"
-            )
+            report.append(notes.missing_rows(table.name, len(absent), absent[:3].to_pylist(), _near_match(absent, own)))
     if listed_ids and len(lone := ids.filter(places(ids, linked) < 0)):
-        notes.append(f"Kept {counted(len(lone), 'node')} without edges: {listed(lone.to_pylist())}.")
+        report.append(notes.isolated_nodes(len(lone), lone[:3].to_pylist()))
     return Nodes(ids, place[ends.pairs], rows)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import is_number
 from gnnviz.graphs.readers.records import Records, layout
@@ -86,7 +87,7 @@ class _Network:
 
 
 def read_pajek(source: Text) -> Tables:
-    network, column, notes = None, None, []
+    network, column, report = None, None, []
     for section in _sections(source.text):
         if section.kind in ("partition", "vector", "permutation", "cluster"):
             kind = "class" if section.kind == "partition" else section.kind
@@ -98,7 +99,7 @@ def read_pajek(source: Text) -> Tables:
         elif section.kind == "vertices" and column:
             network.add_column(column, section)
         elif section.kind in ("network", "vertices"):
-            notes.append(f"{source.name} holds several networks; only the first was read.")
+            report.append(notes.several_graphs(source.name, None))
             break
         elif section.kind in ("edges", "arcs", "edgeslist", "arcslist"):
             network.add_edges(section)
@@ -111,4 +112,4 @@ def read_pajek(source: Text) -> Tables:
     for vertex in range(1, network.count + 1):
         mode = {"side": "row" if vertex <= network.first_mode else "column"} if network.first_mode else {}
         network.records.node(vertex, network.values.get(vertex, {}) | mode)
-    return network.records.tables("Pajek", False, notes)
+    return network.records.tables("Pajek", False, report)

@@ -8,6 +8,8 @@ from dataclasses import replace
 import pyarrow as pa
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import arrays, delimited, jsons, limits, manifest, matrices, tu
 from gnnviz.graphs.readers.cells import texts
 from gnnviz.graphs.readers.gml import read_gml
@@ -17,7 +19,7 @@ from gnnviz.graphs.readers.pajek import read_pajek
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.sorting import edge_score, sort_files
 from gnnviz.graphs.readers.source import Source, binary_format, decode, unpack
-from gnnviz.graphs.readers.tables import Table, Tables, listed
+from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.vectors import with_blocks
 
 
@@ -33,8 +35,8 @@ def parse(edges: Source, nodes: Sequence[Source] = (), roles: Roles = GUESS) -> 
     if tables is None:
         tables = _graph_tables(edges, roles)
         for source in others:
-            found, notes = _node_tables(source, tables, roles)
-            tables = replace(tables, node_tables=(*tables.node_tables, *found), notes=(*tables.notes, *notes))
+            found, report = _node_tables(source, tables, roles)
+            tables = replace(tables, node_tables=(*tables.node_tables, *found), notes=(*tables.notes, *report))
     return finished(tables, roles)
 
 
@@ -123,23 +125,22 @@ def _workbook_tables(source: Source, roles: Roles) -> Tables:
         if edge_score(sheet) < edge_score(best) and any(
             len(k) == len(set(k)) >= min(len(ids), len(sheet)) / 2 for k in keys
         ):
-            table, notes = _node_table(sheet, tables, roles)
-            tables = replace(tables, node_tables=(*tables.node_tables, table), notes=(*tables.notes, *notes))
+            table, report = _node_table(sheet, tables, roles)
+            tables = replace(tables, node_tables=(*tables.node_tables, table), notes=(*tables.notes, *report))
         else:
             skipped.append(sheet.name.rpartition("sheet ")[2][1:-1])
-    note = f"Read the edges from {best.name}, and did not use {listed(skipped)}."
-    return replace(tables, notes=(*tables.notes, note)) if skipped else tables
+    return replace(tables, notes=(*tables.notes, notes.unused_sheets(best.name, skipped))) if skipped else tables
 
 
 def _edge_cells(tables: Tables) -> pa.Array:
     return pa.concat_arrays([texts([]), *list(tables.edges.columns.values())[:3]])
 
 
-def _node_tables(source: Source, tables: Tables, roles: Roles) -> tuple[list[Table], tuple[str, ...]]:
+def _node_tables(source: Source, tables: Tables, roles: Roles) -> tuple[list[Table], tuple[Note, ...]]:
     kind = binary_format(source)
     if kind in ("npz", "npy"):
         table, _ = arrays.node_table(source.name, arrays.load(source)[0])
-        return ([table], ()) if table.names else ([], (f"Did not use {source.name}: it has no features or labels.",))
+        return ([table], ()) if table.names else ([], (notes.no_node_data(source.name),))
     if kind == "xlsx":
         sheets = split_workbook(source)
         if not sheets:
@@ -152,11 +153,11 @@ def _node_tables(source: Source, tables: Tables, roles: Roles) -> tuple[list[Tab
         if text.format != "table":
             raise GraphError(f"{source.name} is a whole graph, not a table of nodes. Load it on its own.")
         grid = split_text(text, one_column=True)
-    table, notes = _node_table(grid, tables, roles)
-    return [table], notes
+    table, report = _node_table(grid, tables, roles)
+    return [table], report
 
 
-def _node_table(grid: Grid, tables: Tables, roles: Roles) -> tuple[Table, tuple[str, ...]]:
+def _node_table(grid: Grid, tables: Tables, roles: Roles) -> tuple[Table, tuple[Note, ...]]:
     grid = delimited.trimmed(grid)
     header = delimited.node_header(grid, _edge_cells(tables)) if roles.node_header is None else roles.node_header
     return delimited.table_of(grid, header), grid.notes

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import array_text, as_text, texts
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, counted, distinct_names
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, distinct_names
 from gnnviz.graphs.readers.vectors import block_of_lists
 
 LAYOUT = ("layout x", "layout y")  # the columns that hold a file's own drawing, y upwards
@@ -81,15 +83,14 @@ class Records:
         self.arrows.append(directed)
         limits.check(self.name, len(self.edges), "edges")
 
-    def tables(self, format: str, directed: bool | None, notes: Sequence[str] = ()) -> Tables:
+    def tables(self, format: str, directed: bool | None, report: Sequence[Note] = ()) -> Tables:
         """``directed`` is the file's default, which single edges may override."""
         arrows = [directed if arrow is None else arrow for arrow in self.arrows]
         if any(arrows) and not all(arrows):
             both_ways = [row for row, arrow in enumerate(arrows) if not arrow]
             for row in both_ways:
                 self.edge(self.targets[row], self.sources[row], self.edges[row], self.edge_lines[row])
-            mixed = counted(len(both_ways), "undirected edge")
-            notes = [*notes, f"The file mixes directed edges with {mixed}; those were added in both directions."]
+            report = [*report, notes.mixed_directions(len(both_ways))]
         if arrows and set(arrows) != {None}:
             directed = any(arrows)
         try:
@@ -104,7 +105,7 @@ class Records:
             directed=directed,
             positions=LAYOUT if set(LAYOUT) <= set(nodes.columns) else None,
         )
-        return Tables(edges, (replace(nodes, id="id"),) if self.ids else (), declared, format, tuple(notes))
+        return Tables(edges, (replace(nodes, id="id"),) if self.ids else (), declared, format, tuple(report))
 
     def _table(self, fixed: dict[str, Any], records: list[Mapping[Any, Any]], lines: list[int], unit: str) -> Table:
         keys = list(dict.fromkeys(key for record in records for key in record))

@@ -13,7 +13,7 @@ from gnnviz.graphs.readers import arrays, jsons, manifest, tu, words
 from gnnviz.graphs.readers.delimited import trimmed
 from gnnviz.graphs.readers.grid import Grid, split_text, split_workbook
 from gnnviz.graphs.readers.source import Source, binary_format, decode, unpack
-from gnnviz.graphs.readers.tables import listed
+from gnnviz.phrases import listed
 
 SURE = 8  # the score of a file that can only be edges
 _HEAD = 500_000  # characters that are looked at

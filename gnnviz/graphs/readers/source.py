@@ -15,6 +15,8 @@ from pathlib import Path, PurePosixPath
 from charset_normalizer import from_bytes
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
 
 # What spreadsheets and editors save in. A longer list makes short files ambiguous; the user can name any other.
@@ -61,7 +63,7 @@ class Source:
 class Text:
     name: str
     text: str = field(repr=False)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def format(self) -> str:
@@ -81,7 +83,7 @@ def decode(source: Source, encoding: str | None = None) -> Text:
     match = min(found, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise GraphError(f"{source.name} is not text in a known encoding. Save it as UTF-8, or name its encoding.")
-    note = f"{source.name} was read as {match.encoding}. If names look wrong, choose its encoding or save it as UTF-8."
+    note = notes.encoding(source.name, match.encoding)
     return Text(
         source.name, _unfenced(str(match)), () if match.bom or match.encoding in ("ascii", "utf_8") else (note,)
     )

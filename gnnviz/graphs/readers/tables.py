@@ -12,7 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers.roles import GUESS, Roles
+from gnnviz.phrases import listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,7 +77,7 @@ class Tables:
     node_tables: tuple[Table, ...] = ()  # joined by id when the graph is built; column names differ across them
     declared: Roles = GUESS  # what the file says of itself, and how it was parsed
     format: str = "table"
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     manifest: Manifest | None = None  # what a graph needs beyond its roles
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # work shared by guessing and building
 
@@ -131,12 +133,3 @@ def find_column(wanted: str, names: Sequence[str], role: str) -> str:
             return name
     remedy = f"Choose from {listed(names, 20)}" if names else "Add a node table that has it"
     raise GraphError(f"There is no column '{wanted}' for the {role}. {remedy}.")
-
-
-def listed(values: Sequence[Any], most: int = 3) -> str:
-    shown = ", ".join(f"'{str(value)[:60]}'" for value in values[:most])
-    return shown + (f" and {len(values) - most:,} more" if len(values) > most else "")
-
-
-def counted(count: int | np.integer, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

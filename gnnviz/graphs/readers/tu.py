@@ -8,13 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import array_text, numbers
 from gnnviz.graphs.readers.grid import Grid, split_text
 from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source, decode
-from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, listed
+from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables
+from gnnviz.phrases import listed
 
 
 def edge_file(sources: Sequence[Source]) -> Source | None:
@@ -79,6 +81,6 @@ def read_tu(edges: Source, sources: Sequence[Source]) -> Tables:
         (Table(indicator.name, columns, indicator.lines, blocks=blocks, id="id"),),
         Roles(edge_source="source", edge_target="target", name="", target="", features=(*blocks, *categories)),
         "TU",
-        (f"Did not use {listed([source.name for source in files.values()])}.",) if files else (),
+        (notes.unused_files([source.name for source in files.values()]),) if files else (),
         Manifest(graph="graph", graph_target=heading, graph_classes=classes, text=categories),
     )

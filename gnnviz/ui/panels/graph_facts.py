@@ -9,7 +9,7 @@ import streamlit as st
 
 from gnnviz.analysis.grouping import is_grouped
 from gnnviz.figures.distributions import degree_distribution, target_distribution
-from gnnviz.graphs import Dataset, Graph
+from gnnviz.graphs import Dataset, Graph, Note
 from gnnviz.graphs.statistics import Statistics, degrees, statistics
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.recipes import sizes
@@ -17,7 +17,6 @@ from gnnviz.runs import Store
 from gnnviz.ui import canvas, text, work
 from gnnviz.ui.panels import exploring
 
-_WARNING = "Warning: "
 _MOST_WARNINGS = 2
 
 
@@ -80,16 +79,16 @@ def _listed(names: np.ndarray) -> str:
     return ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if len(names) > 10 else "")
 
 
-def leak_warnings(notes: Sequence[str]) -> None:
+def leak_warnings(notes: Sequence[Note]) -> None:
     """The part of an import report that is never folded away."""
-    warnings = [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
+    warnings = [note.message for note in notes if note.level == "warning"]
     for warning in warnings[:_MOST_WARNINGS]:
-        text.warning(warning[0].upper() + warning[1:])
+        text.warning(warning)
     if len(warnings) > _MOST_WARNINGS:
         text.caption(f"The import report has {len(warnings) - _MOST_WARNINGS:,} more such warnings.")
 
 
-def import_report(notes: Sequence[str], *, expanded: bool = False) -> None:
+def import_report(notes: Sequence[Note], *, expanded: bool = False) -> None:
     with st.expander(f"Import report ({len(notes)})", expanded=expanded, icon=":material/fact_check:"):
         st.markdown("\n".join(f"- {text.plain(note)}" for note in notes) or "Nothing was merged, dropped or made up.")
 
