@@ -1,9 +1,20 @@
 """What each layer makes of the nodes."""
 
-from gnnviz.ui.panels import embedding_view, run_controls, run_needed
+import streamlit as st
+
+from gnnviz.analysis.embeddings import INPUT
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import exporting, run_controls, run_needed
+from gnnviz.views.embeddings import EMBEDDINGS
 
 run = run_controls.current_run()
 if run and (run.status.active or run.snapshot_epochs):
-    embedding_view.embedding_view(run)
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    with toolbar:
+        run_controls.picker(width=200)
+    shown = host.show(EMBEDDINGS, run, toolbar)
+    if run.snapshot_epochs:
+        with toolbar:
+            exporting.download(run, "embeddings", None if shown.layer == INPUT else shown.layer)
 else:
     run_needed.offer("Train a model to see where each of its layers places the nodes.")

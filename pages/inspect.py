@@ -1,9 +1,26 @@
 """One node: how it is computed, why it is predicted as it is, and what would change that."""
 
-from gnnviz.ui.panels import inspect_view, run_controls, run_needed
+import streamlit as st
+
+from gnnviz.ui import work
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import exporting, run_controls, run_needed
+from gnnviz.views.inspection import INSPECTION
 
 run = run_controls.current_run()
-if run and (run.status.active or run.snapshot_epochs):
-    inspect_view.inspect_view(run)
-else:
+if not run or not (run.status.active or run.snapshot_epochs):
     run_needed.offer("Train a model to follow one node's computation through it, and to ask why and what if.")
+elif run.recipe.own:
+    run_needed.offer(
+        "This page runs the model again, so it needs one of gnnviz's, and this run was recorded from your own. "
+        "The Embeddings and Attention pages show it."
+    )
+else:
+    work.warm_inspection()
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    with toolbar:
+        run_controls.picker(width=210)
+    host.show(INSPECTION, run, toolbar)
+    if run.snapshot_epochs and (run.recipe.task.level != "pair" or run.result):
+        with toolbar:
+            exporting.download(run, "predictions")

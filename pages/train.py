@@ -4,7 +4,10 @@ import streamlit as st
 
 from gnnviz.recipes import incompatibility, remarks
 from gnnviz.ui import text
-from gnnviz.ui.panels import exporting, graph_picker, live_view, recipe_form, results, run_controls, transfer
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import exporting, graph_picker, recipe_form, run_controls, transfer
+from gnnviz.views.results import RESULTS
+from gnnviz.views.training import TRAINING
 
 toolbar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar")
 with toolbar:
@@ -30,10 +33,10 @@ if dataset := graph_picker.current():
     if status and status.error:
         text.error(status.error)
     with st.container(key="live"):
-        live_view.live_view(dataset, recipe, run)
+        host.show(TRAINING, run or dataset, recipe=recipe)
 
     if run and status and status.best_epoch is not None:
-        results.results(run)
+        host.show(RESULTS, run)
         transfer.predictions(run)
     elif said := remarks(dataset, recipe):
         text.caption(*said)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ from gnnviz.caching import cached
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, Request
 from gnnviz.jobs.work import graphs as graph_jobs
+from gnnviz.jobs.work import inspection as inspection_jobs
 from gnnviz.runs import Store
 from gnnviz.ui import actions, offstage, polling, state, text
 from gnnviz.ui.pacing import POLL_SECONDS
@@ -54,6 +57,12 @@ def result(
 
     waiting()
     return None
+
+
+@cache
+def warm_inspection() -> None:
+    """Importing torch takes seconds. Inspect's first job has one worker do it, and this one the other."""
+    pool().compute(inspection_jobs.warm(server=secrets.token_hex(8)))
 
 
 def progress_line(job: Job, label: str, key: str) -> None:

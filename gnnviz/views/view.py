@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Generic, Protocol, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
@@ -70,8 +70,13 @@ class Memory:
 
     # By a run's id and a name. They depend on the boards before, so a slide stores them beside its options.
     projections: dict[tuple[str, str], Projection] = field(default_factory=dict)
-    results: dict[str, tuple[Hashable, object]] = field(default_factory=dict)  # see ``Context.latest``
+    results: dict[str, tuple[Hashable, object]] = field(default_factory=dict)  # by name: its subject, and itself
     job_keys: dict[Hashable, str | None] = field(default_factory=dict)  # of results that later jobs start from
+
+    def recall(self, name: str, subject: Hashable) -> Any:
+        """The last result of this name, if it was about this subject."""
+        about, last = self.results.get(name, (None, None))
+        return last if about == subject else None
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,7 @@ class Context:
     compared: tuple[Run, ...] = ()
     study: Study | None = None
     recipe: Recipe | None = None  # what would be trained, while there is no run
+    set_aside: bool = False  # that recipe is a changed copy of a run's
     memory: Memory = field(default_factory=Memory)
     missing: list[Answer] = field(default_factory=list)
 
@@ -110,8 +116,7 @@ class Context:
         function = answer.job.request.function
         if answer.result is not None:
             self.memory.results[function] = subject, answer.result
-        about, last = self.memory.results.get(function, (None, None))
-        return cast(R, last) if about == subject and (answer.result is not None or answer.waiting) else None
+        return self.memory.recall(function, subject) if answer.result is not None or answer.waiting else None
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,10 @@ def test_an_embedding_lies_as_it_did_though_that_depended_on_the_epochs_before(r
 
 
 def test_a_what_if_keeps_its_changes(run, wanderer):
-    wanderer.session.remembered |= {"inspect-part": "What if", f"changes-{run.id}": (Change("remove", 3, 0),)}
+    wanderer.session.remembered |= {
+        "InspectionOptions.question.": "what_if",
+        f"InspectionOptions.changes.{run.id}": (Change("remove", 3, 0),),
+    }
     scenes = wanderer.look(("inspect",)).scenes
     assert_shows(saved(wanderer, "inspect", "graph", "shifts"), scenes)
 

@@ -21,7 +21,7 @@ from gnnviz.ui.panels import upload_source
 
 PAGES = ("graph", "upload", "draw", "train", "spectrum", "attention", "embeddings", "inspect", "compare")
 # Every option of these is taken. They choose a page's section.
-SECTIONS = ("spectrum-section", "inspect-part", "compare-section")
+SECTIONS = ("spectrum-section", "inspection-question", "compare-section")
 # These lead away from the graph or the run that is being looked at.
 _LEFT_ALONE = ("graph-picker", "run-picker", "study-picker", "pair-A", "pair-B", "predict-on", "setting-", "earlier-")
 _MOST_OPTIONS = 7

@@ -56,7 +56,7 @@ def renumbering(given: Given) -> Picture:
                 0.85,
             ),
         ],
-        Lab("inspect", run, selection=(graph.ids[node],), choices={"inspect-part": "Computation"}),
+        Lab("inspect", run, selection=(graph.ids[node],), choices={"InspectionOptions.question.": "computation"}),
         {"numbering": range(1, count + 1)},
     )
 
@@ -81,7 +81,11 @@ def sampling(given: Given) -> Picture:
         "bold": True,
     }
     within = int(np.sum(spectral.hops_from(graph.adjacency(), node) <= run.recipe.model.depth))
-    choices = {"inspect-part": "Computation", "sampled": "Sampled", "sample": seed}
+    choices = {
+        "InspectionOptions.question.": "computation",
+        "InspectionOptions.sampled.": True,
+        "InspectionOptions.sample.": seed,
+    }
     return Picture(
         [
             Panel("One draw around one node", scene, [Reading(within, "{}", "nodes lie within two hops")], 1.2),

@@ -52,7 +52,8 @@ def show(
     """
     dataset, run = (subject.dataset, subject) if isinstance(subject, Run) else (subject, None)
     state.remember(f"memory-{view.name}", memory := state.remembered(f"memory-{view.name}", Memory()))
-    shown = Shown(view, Context(pool(), dataset, run, compared, study, recipe, memory))
+    set_aside = state.session().set_aside is not None
+    shown = Shown(view, Context(pool(), dataset, run, compared, study, recipe, set_aside, memory))
     drawing = partial(Drawing, view.name, partial(options.change, view.options, dataset=dataset, run=run), events or {})
     first = view.board(shown.context, shown.options)
     if toolbar:

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import io
 import re
+import time
 from functools import partial
 
 import streamlit as st
 
 from gnnviz.analysis import exports
+from gnnviz.errors import GnnvizError
+from gnnviz.files import Arrays
 from gnnviz.jobs.work import training as training_jobs
 from gnnviz.runs import Run
 from gnnviz.ui import actions, downloads, state, text, work
-from gnnviz.ui.panels import links, replaying
+from gnnviz.ui.panels import replaying
+from gnnviz.ui.server import pool
+from gnnviz.views import links
 
 
 def menu(run: Run | None) -> None:
@@ -69,7 +74,18 @@ def download(run: Run, kind: str, layer: int | None = None) -> None:
 
     def content() -> bytes:
         epoch = current.epoch
-        missing = links.awaited(run, epoch) if kind == "predictions" else None
+        missing = _missing_links(run, epoch) if kind == "predictions" else None
         return exports.export(run, kind, epoch, layer, links=missing)
 
     downloads.button("CSV", content, f"{kind}.csv", f"download-{kind}", help=about)
+
+
+def _missing_links(run: Run, epoch: int | None) -> Arrays | None:
+    """Waits for them, as a download may. ``None`` where the run's own result is the answer."""
+    if (snapshot := run.snapshot(epoch)) is None or (request := links.request(run, snapshot)) is None:
+        return None
+    while (job := pool().compute(request)).active:
+        time.sleep(0.1)
+    if (found := request.result()) is None:
+        raise GnnvizError(job.message or f"The search for epoch {snapshot.epoch}'s links was stopped.")
+    return found

@@ -1,0 +1,179 @@
+"""How a finished run did, in the way that suits its task."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from pydantic import PositiveInt
+
+from gnnviz.analysis import folds, predictions
+from gnnviz.figures import mistakes, run_scenes, scenes
+from gnnviz.graphs import Part, Target
+from gnnviz.recipes import remarks
+from gnnviz.runs import Run, Snapshot
+from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.views import subgraphs
+from gnnviz.views.board import Board, Canvas, Columns, Element, Metric, Plot, Row, Table, Text, caption
+from gnnviz.views.controls import Pagination, choice
+from gnnviz.views.layout import graph_picture, target_fill
+from gnnviz.views.view import Context, Options, View
+
+_MOST_POINTS = 3000
+
+Gallery = Literal["all", "mistakes", "unlabelled"]
+_GALLERIES: dict[Gallery, str] = {"all": "All graphs", "mistakes": "Mistakes", "unlabelled": "Unlabelled"}
+
+
+class TrainingOptions(Options):
+    per_run = ("gallery_page",)
+
+    gallery: Gallery = "all"  # which graphs of a set the results show
+    gallery_page: PositiveInt = 1
+
+
+def _board(context: Context, options: TrainingOptions) -> Board:
+    run = context.run
+    if run is None or run.status.best_epoch is None or run.parts is None or (snapshot := run.snapshot()) is None:
+        return Board()
+    method = caption(_method(run, run.parts), *remarks(run.dataset, run.recipe))
+    body = [Text("Results", "heading"), Row(_scores(run), gap="large", align="top"), method]
+    target = run.dataset.target
+    predicted = run.result.get("probe") if snapshot.output is None else run_scenes.decided(snapshot.output, target)
+    if run.recipe.task.level == "pair":
+        body.append(_links(run))
+    elif target is not None and predicted is not None:
+        part = predictions.scored_part(run.parts)
+        rows = np.flatnonzero(run.parts == part)
+        if target.classes is None:
+            body.append(_regression(context, options, target, predicted, rows, part))
+        else:
+            body.append(_classes(target, predicted, rows, part))
+    return Board([*body, *(_gallery(run, snapshot, options) if run.dataset.many else [])], stage=options.selection)
+
+
+RESULTS = View("results", TrainingOptions, _board, page="train")
+
+
+def _scores(run: Run) -> list[Metric]:
+    status, by_folds = run.status, folds.has_folds(run)
+    shown = [
+        Metric(f"Test {METRIC_NAMES[name]}", format_score(name, score))
+        for name, score in status.scores.items()
+        if score is not None
+    ]
+    if status.validation is not None:
+        label = f"Validation {METRIC_NAMES[status.metric]}" + ", folds' best" * by_folds
+        shown.append(Metric(label, format_score(status.metric, status.validation)))
+    shown.append(Metric("Median best epoch" if by_folds else "Best epoch", f"{status.best_epoch} of {status.epochs}"))
+    shown.append(Metric("Device", status.device.upper(), status.device_name))
+    return [replace(metric, width="content") for metric in shown]
+
+
+def _method(run: Run, parts: np.ndarray) -> str:
+    task, split = run.recipe.task, run.recipe.split.split
+    counts = ", ".join(f"{np.sum(parts == part):,} {predictions.PART_NAMES[part]}" for part in tuple(Part)[1:])
+    if run.recipe.own:
+        scored = f"Its output was scored by your masks: {counts} {'graphs' if run.dataset.many else 'nodes'}."
+        return f"Recorded from your own model. {'Its output is not scored.' if task.probed else scored}"
+    if task.level == "graph":
+        return _fold_method(run)
+    if task.level == "pair":
+        return f"Held-out edges, which carried no messages, against as many non-edges ({split} split)."
+    if not task.probed:
+        return f"The {split} split has {counts} nodes."
+    if "probe" not in run.result:
+        return "There are no labels to score the embeddings by. The Embeddings page shows them."
+    return f"Trained without labels, and scored by a linear model on the embeddings ({split} split: {counts} nodes)."
+
+
+def _fold_method(run: Run) -> str:
+    def listed(name: str, form: str = ".0%") -> str:
+        return ", ".join(format(value, form) for value in run.result[name])
+
+    said = "Each graph was tested by the network of the fold that never saw it, at that fold's best epoch"
+    said += f" ({listed('fold_epochs', 'd')})" if "fold_epochs" in run.result else ""
+    said += f": {listed('fold_accuracies')}."
+    if curve := [row["validation_score"] for row in run.history if "validation_score" in row]:
+        said += " The validation figure is the mean of the folds' best scores"
+        said += f" ({listed('fold_validations')})" if "fold_validations" in run.result else ""
+        said += f". The curve is their mean at each epoch, and peaks at {max(curve):.1%}."
+    return said
+
+
+def _classes(target: Target, predicted: np.ndarray, rows: np.ndarray, part: Part) -> Columns:
+    assert target.classes is not None
+    counts = predictions.confusion(target.values[rows], predicted[rows], len(target.classes))
+    height = f"{min(90 + 34 * len(counts), 480)}px"
+    left = [
+        Canvas("confusion", mistakes.confusion_matrix(counts, target.classes), height),
+        Text(f"Confusion matrix of the {predictions.PART_NAMES[part]} set. Whatever is off the diagonal is a mistake."),
+    ]
+    right = [
+        Canvas("class-scores", mistakes.class_table(counts, target.classes), height),
+        Text("Precision: how often this prediction is right. Recall: how much of this class is found."),
+    ]
+    return Columns([1, 1], [left, right], "medium")
+
+
+def _regression(
+    context: Context, options: Options, target: Target, predicted: np.ndarray, rows: np.ndarray, part: Part
+) -> Columns:
+    from gnnviz.figures import plots
+
+    shown = np.random.default_rng(0).permutation(rows)[:_MOST_POINTS]
+    names = context.dataset.graph.shown_names[shown]
+    which = f"{len(shown):,} of the {len(rows):,}" if len(shown) < len(rows) else "The"
+    left = [
+        Plot("predicted", plots.predicted_against_true(target.values[shown], predicted[shown], names, target.name)),
+        Text(f"{which} {predictions.PART_NAMES[part]} nodes. A perfect model puts them all on the diagonal."),
+    ]
+    right = [
+        *graph_picture(context, "residuals", run_scenes.residual_fill(predicted, target), options.selection, "360px"),
+        Text("Red is predicted too high, blue too low. Patches of one colour are something that the model missed."),
+    ]
+    return Columns([1, 1], [left, right], "medium")
+
+
+def _links(run: Run) -> Columns:
+    import pandas as pd
+
+    from gnnviz.figures import plots
+
+    found, left = run.result, list[Element]()
+    if "test_scores" in found:
+        left = [
+            Plot("roc", plots.roc_curve(*predictions.roc(found["test_joined"], found["test_scores"]))),
+            Text("ROC curve of the test pairs. Guessing follows the diagonal; AUC is the area under the curve."),
+        ]
+    names, dashed = run.dataset.graph.shown_names[found["missing_pairs"]], run_scenes.DRAWN_LINKS
+    right = [
+        Table(
+            pd.DataFrame({"from": names[0], "to": names[1], "score": found["missing_scores"]}), 360, {"score": "%.2f"}
+        ),
+        Text(f"The likeliest missing edges at the best epoch, by z_u · z_v. The first {dashed} are dashed there."),
+    ]
+    return Columns([1, 1], [left, right], "medium")
+
+
+def _gallery(run: Run, snapshot: Snapshot, options: TrainingOptions) -> list[Element]:
+    dataset, target, size = run.dataset, run.dataset.target, subgraphs.GALLERY_GRAPHS
+    assert target is not None and snapshot.output is not None
+    groups = {
+        "all": np.arange(dataset.num_graphs),
+        "mistakes": np.flatnonzero(target.known & (snapshot.output.argmax(axis=1) != target.values)),
+        "unlabelled": np.flatnonzero(~target.known),
+    }
+    offered = {name: label for name, label in _GALLERIES.items() if len(groups[name])}
+    group = choice("gallery", "Gallery", offered, options.gallery, style="buttons")
+    group = replace(group, on_change=lambda name: {"gallery": name, "gallery_page": 1})
+    count = -(-len(groups[group.value]) // size)
+    page = Pagination("gallery_page", "Page", min(options.gallery_page, count), count)
+    shown = tuple(groups[group.value][(page.value - 1) * size :][:size].tolist())
+    scene, rows = subgraphs.gallery_scene(dataset, target_fill(dataset), shown)
+    return [
+        Row([group, page] if count > 1 else [group]),
+        Canvas("gallery", scenes.with_fields(scene, run_scenes.gallery_predictions(dataset, snapshot, rows)), "520px"),
+        Text("Each graph has the colour of its predicted class. Hover over one for its true class."),
+    ]
