@@ -10,14 +10,25 @@ from pydantic.fields import FieldInfo
 
 from gnnviz.errors import RecipeError
 
+# Settings' values by their names, as a user or a preset gives them. They are checked when a group is made of them.
+Values = dict[str, Any]
+
 
 def setting(
-    default: Any, title: str, description: str, *, labels: Mapping[str, str] | None = None, **bounds: Any
+    default: Any,
+    title: str,
+    description: str,
+    *,
+    labels: Mapping[str, str] | None = None,
+    usual: tuple[float, ...] = (),
+    **bounds: Any,
 ) -> Any:
-    """A field with a title for forms, a sentence of help, and for a choice the ``labels`` shown for its values."""
-    return Field(
-        default, title=title, description=description, json_schema_extra={"labels": dict(labels or {})}, **bounds
-    )
+    """A field with a title for forms and a sentence of help.
+
+    A choice may have ``labels`` to show for its values, and a number the ``usual`` values that a sweep tries.
+    """
+    extra: dict[str, Any] = {"labels": dict(labels or {}), "usual": usual}
+    return Field(default, title=title, description=description, json_schema_extra=extra, **bounds)
 
 
 class Settings(BaseModel):
@@ -49,6 +60,12 @@ def choices(field: FieldInfo) -> dict[str, str]:
         return {}
     labels: Any = field.json_schema_extra
     return {value: labels["labels"].get(value, value) for value in get_args(field.annotation)}
+
+
+def usual(field: FieldInfo) -> tuple[float, ...]:
+    """The values of a number that a sweep tries, if the setting names any."""
+    extra: Any = field.json_schema_extra
+    return extra["usual"]
 
 
 def bounds(field: FieldInfo) -> tuple[Any, Any]:

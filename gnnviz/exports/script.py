@@ -1,4 +1,4 @@
-"""A run's recipe as a stand-alone PyTorch Geometric script, written from the files in ``templates``.
+"""A run's recipe as a stand-alone PyTorch Geometric script, written from ``templates`` and the model's own.
 
 The script holds only what its recipe uses. A user's words reach it as ``repr`` writes them, and in no other way.
 """
@@ -10,6 +10,8 @@ import io
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +20,7 @@ import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
-from gnnviz.recipes.compatibility import LSTM_NEIGHBOURS
-from gnnviz.recipes.models import Gcn, Sampled
+from gnnviz.recipes import ModelSettings
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES
 
@@ -33,10 +34,8 @@ _MEMBERS = {
     "sklearn.linear_model": "LogisticRegression Ridge",
     "sklearn.metrics": "roc_auc_score",
     "torch": "nn",
-    "torch.nn.utils.rnn": "PackedSequence pack_padded_sequence",
     "torch_geometric.data": "Data",
-    "torch_geometric.nn": "ChebConv GATConv GATv2Conv GCNConv GINConv GraphConv SAGEConv SimpleConv "
-    "global_add_pool global_max_pool global_mean_pool",
+    "torch_geometric.nn": "global_add_pool global_max_pool global_mean_pool",
     "torch_geometric.utils": "add_remaining_self_loops add_self_loops degree scatter softmax sort_edge_index "
     "to_dense_batch",
 }
@@ -50,10 +49,29 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters["repr"] = repr
 
 
+@dataclass(frozen=True)
+class LayerScript:
+    """What a model's template may set, each as Python's text. It sees ``model`` and the other ``_facts``."""
+
+    weighted: bool  # whether the layer takes ``data.edge_weight``; by default, where the graph has weights
+    arguments: list[str]  # of a call of the layer, after x; by default the edges, and their weights if it is weighted
+    # A macro: the expression that makes a layer from ``in_width`` to ``width``, which may be the ``last``.
+    build: Callable[[str, bool], str] = lambda width, last: f"Layer(in_width, {width})"
+    definitions: str = ""  # classes and functions
+    imports: Mapping[str, str] = field(default_factory=dict)  # by module, the names that it may use, between spaces
+    constants: Mapping[str, object] = field(default_factory=dict)
+    prepare: str = ""  # the body of a function that changes ``data`` once it is read
+    hidden_width: str = "WIDTH"  # of a hidden layer's output
+    finish: str = "%s"  # around the activation
+    article: str = "a"  # before the model's label
+
+
 def obstacle(run: Run) -> str | None:
     """Why this run has no script, or ``None`` if it has one."""
     if run.recipe.own:
         return "This run was recorded from a model of your own, so your training loop is its script."
+    if run.recipe.model.template() is None:
+        return f"{run.recipe.model.label} has no template for a script. Export a bundle instead."
     graph, features = run.dataset.graph, run.recipe.inputs.features
     width = {"given": graph.num_features, "one-hot": graph.num_nodes}.get(features, 0)
     if graph.num_nodes * width > _MOST_FEATURE_CELLS:
@@ -65,6 +83,7 @@ def obstacle(run: Run) -> str | None:
 
 
 def data_name(stem: str) -> str:
+    """The name of the data file that goes with a script."""
     return f"{stem}_data.npz"
 
 
@@ -72,10 +91,11 @@ def script_files(run: Run, data: Arrays, stem: str = "train") -> dict[str, bytes
     """The script and then its data, by file name. ``data`` is what the job ``training.script_data`` gives."""
     if reason := obstacle(run):
         raise GnnvizError(reason)
-    data_file = data_name(stem)
-    text = _TEMPLATES.get_template("script.jinja").render(data_file=data_file, **_facts(run, data))
+    data_file, facts = data_name(stem), _facts(run, data)
+    layer = _layer_script(run.recipe.model, facts)
+    text = _TEMPLATES.get_template("script.jinja").render(data_file=data_file, layer=layer, **facts)
     np.savez_compressed(packed := io.BytesIO(), allow_pickle=False, **data)
-    return {f"{stem}.py": text.replace("# imports", _imports(text), 1).encode(), data_file: packed.getvalue()}
+    return {f"{stem}.py": text.replace("# imports", _imports(text, layer), 1).encode(), data_file: packed.getvalue()}
 
 
 def zipped(contents: dict[str, bytes]) -> bytes:
@@ -85,16 +105,20 @@ def zipped(contents: dict[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
+def _layer_script(model: ModelSettings, facts: dict[str, Any]) -> LayerScript:
+    path = model.template()
+    assert path is not None
+    given = vars(_TEMPLATES.from_string(path.read_text("utf-8")).make_module(facts))
+    weighted = bool(given.get("weighted", facts["given_weights"]))
+    usual = LayerScript(weighted, ["data.edge_index", *["data.edge_weight"] * weighted])
+    return replace(usual, **{each.name: given[each.name] for each in fields(usual) if each.name in given})
+
+
 def _facts(run: Run, data: Arrays) -> dict[str, Any]:
     """What the templates ask about."""
     recipe, dataset = run.recipe, run.dataset
     model, target = recipe.model, dataset.target
     groups, names = ({key.split("/")[side] for key in data if "/" in key} for side in (0, 1))
-    fanouts = model.fanouts if isinstance(model, Sampled) and (model.batch_size or any(model.fanouts)) else ()
-    loops = any(np.equal(*edges).any() for key, edges in data.items() if key.endswith("/edge_index"))
-    # GCNConv normalises in one way only, by the degrees of what it is shown, and adds no loop where there is one.
-    own_matrix = isinstance(model, Gcn) and bool(model.propagation != "symmetric" or fanouts or loops)
-    summed = model.name == "gin" or getattr(model, "aggregator", "") == "sum"
     validation = [len(rows) for key, rows in data.items() if re.search("/val_(graphs|nodes)$", key)]
     return {
         "model": model,
@@ -106,14 +130,12 @@ def _facts(run: Run, data: Arrays) -> dict[str, Any]:
         "dataset": dataset,
         "classes": list(target.classes) if target is not None and target.classes else None,
         "named_classes": _NAMED_CLASSES,
-        "lstm_neighbours": LSTM_NEIGHBOURS,
-        "gains": next((v.shape[1] for key, v in data.items() if key.endswith("/splines")), getattr(model, "basis", 0)),
+        "shapes": {key.partition("/")[2]: values.shape for key, values in data.items()},
         "score": run.test,
         "metric": METRIC_NAMES.get(run.metric, "score").replace("²", "2"),
-        "fanouts": list(fanouts),
-        "own_matrix": own_matrix,
+        "fanouts": list(model.fanouts) if model.reach == "neighbours" and model.trains_on_blocks else [],
+        "loops": any(np.equal(*edges).any() for key, edges in data.items() if key.endswith("/edge_index")),
         "given_weights": "edge_weight" in names,
-        "weighted": model.name != "mlp" and ("edge_weight" in names or own_matrix or (summed and any(fanouts))),
         "sparse": "x_values" in names,
         "validated": "val" in groups or (dataset.many and min(validation) > 0),
         "tested": "test" in groups,
@@ -121,13 +143,13 @@ def _facts(run: Run, data: Arrays) -> dict[str, Any]:
     }
 
 
-def _imports(text: str) -> str:
+def _imports(text: str, layer: LayerScript) -> str:
     """The lines that import whatever the script names."""
     used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)}
-    members = defaultdict(list)
-    for module, names in _MEMBERS.items():
+    members = defaultdict(set)
+    for module, names in (*_MEMBERS.items(), *layer.imports.items()):
         for name in used.intersection(names.split()):
-            members[module].append(name)
+            members[module].add(name)
     standard, others = ([line for name, line in known.items() if name in used] for known in (_STANDARD, _MODULES))
-    others += [f"from {module} import {', '.join(sorted(names))}" for module, names in members.items()]
+    others += [f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(members.items())]
     return "\n".join([*standard, "", *others])

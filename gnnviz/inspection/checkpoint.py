@@ -16,7 +16,6 @@ from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes.footprint import peak_bytes
-from gnnviz.recipes.models import Mlp, Sampled
 from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
 from gnnviz.tasks.graph import GraphClassification
@@ -90,7 +89,7 @@ class Checkpoint:
     @property
     def local(self) -> bool:
         """Whether to work on a node's surroundings alone. That is exact where a layer reaches no further than one hop."""
-        dataset, near = self.run.dataset, isinstance(self.network.settings, Sampled | Mlp)
+        dataset, near = self.run.dataset, self.network.settings.reach != "graph"
         return near and not dataset.many and dataset.graph.num_nodes > WHOLE_UP_TO
 
     def visible_graph(self, graph: Graph) -> VisibleGraph:

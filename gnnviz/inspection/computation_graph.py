@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gnnviz.errors import GnnvizError
 from gnnviz.inspection.checkpoint import Checkpoint
-from gnnviz.models.messages import AtNode, NodeMessages, written_messages
+from gnnviz.models.messages import AtNode, NodeMessages
+from gnnviz.models.ops.block import sample_blocks
 from gnnviz.models.ops.sparse import take_rows
-from gnnviz.recipes.models import Sampled
 from gnnviz.tasks.graph import Readout
 from gnnviz.tasks.regression import Units
-from gnnviz.tasks.sampling import sample_blocks
 
 # By hop from the root: the most places in the tree. Deeper layers are computed, and not drawn.
 PLACES = (10, 36, 48)
@@ -34,21 +34,22 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str,
     """
     network, visible = model.network, model.visible
     rows, blocks, root = np.arange(visible.graph.num_nodes), [visible.structure] * len(network.layers), node
-    h: Any = visible.x if network.ids is None else visible.x @ network.ids
+    x = visible.x
     if sample is not None:
-        assert isinstance(network.settings, Sampled)
         rng = torch.Generator().manual_seed(sample * len(rows) + node)
         sources, sampled = sample_blocks(visible.structure, torch.tensor([node]), network.settings.fanouts, rng)
-        rows, h, blocks, root = sources.numpy(), take_rows(h, sources), list(sampled), 0
+        rows, x, blocks, root = sources.numpy(), take_rows(x, sources), list(sampled), 0
     elif model.local:
-        rows, h, near = visible.reaching(node, len(blocks))
-        h, blocks, root = h if network.ids is None else h @ network.ids, [near] * len(blocks), 0
+        rows, x, near = visible.reaching(node, len(blocks))
+        blocks, root = [near] * len(blocks), 0
     work: list[AtNode] = []
-    for index, (layer, block) in enumerate(zip(network.layers, blocks, strict=True)):
-        work.append(written_messages(layer, h, block))
-        h = layer(h, block)
-        if index < len(network.activations):
-            h = layer.finish(network.activations[index](h))
+    for (module, before, _), block in zip(network.steps(x, blocks), blocks, strict=True):
+        if (at_node := module.messages(before, block)) is None:
+            raise GnnvizError(
+                f"{network.settings.label} doesn't write out its messages, so its computation can't be shown. "
+                "Give its layer the method 'messages'."
+            )
+        work.append(at_node)
 
     places: list[dict[str, Any]] = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
     level = [(0, root)]
@@ -60,9 +61,7 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str,
             order = sizes.argsort(descending=True, stable=True)
             senders = sorted((int(received.sources[i]), float(sizes[i])) for i in order[:each])
             # A node's own term is an input of the step too, though not a message.
-            if any(label.startswith(("+ own", "+ residual")) for label, _ in received.steps) and local not in dict(
-                senders
-            ):
+            if any(step.kind == "own" for step in received.steps) and local not in dict(senders):
                 senders.insert(0, (local, -1.0))
             places[place] |= _written(model, layer, received, order, rows) | {"omitted": max(0, len(order) - each)}
             for source, size in senders:
@@ -97,16 +96,16 @@ def _written(model: Checkpoint, index: int, received: NodeMessages, order: Tenso
     listed, rest = order[:LISTED_MESSAGES], received.messages[order[LISTED_MESSAGES:]]
     total = received.messages.sum(0) if received.aggregate is None else received.aggregate
     steps = [(f"aggregate: {received.combined}", total)]
-    for label, vector in received.steps:
-        total = total + vector if label.startswith("+") else vector
-        steps.append((label, vector))
+    for step in received.steps:
+        total = step.vector if step.kind == "result" else total + step.vector
+        steps.append((step.label if step.kind == "result" else f"+ {step.label}", step.vector))
     steps.append(("= total", total))
     if index < len(model.network.activations):
         activation = model.network.activations[index]
         if not isinstance(activation, torch.nn.Identity):
             steps.append((type(activation).__name__, total := activation(total[None])[0]))
         if (finished := model.network.layers[index].finish(row := total[None])) is not row:
-            steps.append(("÷ its length", finished[0]))
+            steps.append((model.network.layers[index].finish_label, finished[0]))
     combine = _COMBINE.get(received.combined)
     return {
         "formula": received.formula,

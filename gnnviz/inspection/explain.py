@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -14,10 +12,8 @@ from torch_geometric.nn import MessagePassing
 
 from gnnviz.files import Arrays
 from gnnviz.inspection.checkpoint import CPU, Checkpoint
-from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
-from gnnviz.spectral import PropagationKind
 from gnnviz.training.device import computing
 
 STEPS = 100
@@ -25,71 +21,9 @@ STEPS = 100
 _GATE_ROWS = 64
 
 
-class _GatedEdges:
-    """Edges whose messages are scaled after any softmax, which is where PyG's own layers apply an edge mask."""
-
-    def __init__(self, edges: Edges, gates: Tensor) -> None:
-        self._edges, self._gates = edges, gates[:, None]
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._edges, name)
-
-    def mix(self, weights: Tensor, x: Tensor) -> Tensor:
-        return self._edges.mix(weights * self._gates, x)
-
-    def maximum(self, values: Tensor) -> Tensor:
-        return self._edges.maximum(values * self._gates)
-
-
-class Gated(Structure):
-    """A structure with a factor on each message between two nodes. Degrees, and a node's own term, stay as they are."""
-
-    piecewise = False
-
-    def __init__(self, whole: Structure, gates: Tensor) -> None:
-        super().__init__(whole.adjacency, whole.device, whole.positions)
-        self._whole, self._gates = whole, torch.cat([gates, gates.new_ones(1)])
-
-    @property
-    def whole(self) -> Structure:
-        return self._whole.whole
-
-    def in_whole(self, rows: np.ndarray) -> np.ndarray:
-        return self._whole.in_whole(rows)
-
-    def propagation(self, kind: PropagationKind, self_loops: bool) -> SparseMatrix:
-        return self._whole.propagation(kind, self_loops)
-
-    def _gates_of(self, key: Hashable, entries: Callable[[], np.ndarray]) -> Tensor:
-        def places() -> Tensor:
-            (source, target), known = entries().astype(np.int64), messages(self._whole)
-            keys, wanted = known[1] * self.num_targets + known[0], target * self.num_targets + source
-            return self.tensor(np.where(source == target, len(keys), np.searchsorted(keys, wanted)))
-
-        return self._gates[self._whole.cached(("gate places", key), places)]
-
-    def cached(self, key: Hashable, build: Callable[[], Any]) -> Any:
-        found = self._whole.cached(key, build)
-        if isinstance(found, Edges):
-            return _GatedEdges(found, self._gates_of(key, lambda: found.index))
-        if isinstance(found, SparseMatrix):
-            return SparseMatrix(found.pattern, found.values * self._gates_of(key, lambda: Edges(found.pattern).index))
-        return found
-
-    @cached_property
-    def looped(self) -> Any:
-        return self.cached("looped", lambda: self._whole.looped)
-
-
-def messages(structure: Structure) -> np.ndarray:
-    """(2, messages): the source and target of each message between two different nodes, by target and then source."""
-
-    def listed() -> np.ndarray:
-        target, source = structure.adjacency.nonzero()
-        return np.stack([source, target]).astype(np.int64)[:, np.lexsort((source, target))]
-
-    ends = structure.cached("messages", listed)
-    return ends[:, ends[0] != ends[1]]
+def between_nodes(graph: Structure) -> Tensor:
+    """The entries of its matrix that are messages from one node to another, and no loops."""
+    return (graph.edges.source != graph.edges.target).nonzero()[:, 0]
 
 
 class _Masked(MessagePassing):
@@ -103,6 +37,7 @@ class _Masked(MessagePassing):
     ) -> None:
         super().__init__()
         self._models, self._graph, self._row, self._on_call = models, graph, row, on_call
+        self.entries = between_nodes(graph)
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
         self._on_call()
@@ -110,7 +45,8 @@ class _Masked(MessagePassing):
         return self.gated(x[0], (self.explain_message(gates, None) if self.explain else gates)[:, 0])
 
     def gated(self, factors: Tensor, gates: Tensor) -> Tensor:
-        graph = Gated(self._graph, gates)
+        """The outcome with a factor on each feature, and on the message of each of the ``entries``."""
+        graph = self._graph.masked(torch.ones_like(self._graph.matrix.values).index_put([self.entries], gates))
         outcomes = [model.outcome(model.network(_scaled(x, factors), graph))[[self._row]] for model, x in self._models]
         return torch.stack(outcomes).mean(0).float()
 
@@ -144,7 +80,7 @@ def explain(
         row,
         lambda: progress(min(next(calls) / STEPS, 1)),
     )
-    ends = messages(graph)
+    ends = graph.edges.index[:, masked.entries.numpy()].astype(np.int64)
     x, gates = torch.ones(_GATE_ROWS, model.visible.x.shape[1]), torch.ones(ends.shape[1], requires_grad=True)
     whole = masked.gated(x[0], gates)
     uses_edges = whole.requires_grad and ends.size > 0

@@ -11,7 +11,6 @@ from gnnviz.files import Arrays
 from gnnviz.graphs import Part
 from gnnviz.inspection.checkpoint import task_of
 from gnnviz.models.network import to_numpy
-from gnnviz.recipes.models import Cheb, Monet, Spectral
 from gnnviz.runs import Run
 from gnnviz.tasks import Task
 from gnnviz.tasks.embed import Embedding
@@ -63,15 +62,8 @@ def _graph(task: Task, visible: VisibleGraph) -> Arrays:
         arrays["x"] = visible.features
     if visible.graph.num_nodes < whole.num_nodes:
         arrays["n_id"] = np.array([whole.index[node] for node in visible.graph.ids])
-    layer = task.networks[0].layers[0]
-    if isinstance(model, Cheb) and model.lambda_max == "computed":
-        arrays["lambda_max"] = np.array(layer.lambda_max(visible.structure), dtype=np.float32)
-    if isinstance(model, Spectral):
-        _, arrays["eigenvectors"], splines = map(to_numpy, layer.basis(visible.structure))
-        arrays |= {"splines": splines} if model.gains == "smooth" else {}
-    if isinstance(model, Monet) and model.coordinates == "positions":
-        arrays["pos"] = np.asarray(visible.graph.positions, dtype=np.float32)
-    return arrays
+    own = task.networks[0].layers[0].script_data(visible.structure)
+    return arrays | {name: to_numpy(values) for name, values in own.items()}
 
 
 def _groups(task: Task) -> Groups:

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.layer import Layer, Readings, glorot, zeros
+from gnnviz.models.messages import AtNode, NodeMessages, Step
 from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.models.polynomial import polynomial_readings
-from gnnviz.recipes.models import Cheb
+from gnnviz.recipes.models.cheb import ChebSettings
 from gnnviz.spectral import laplacian, largest_eigenvalue
 
 
-class ChebLayer(Layer):
-    def __init__(self, settings: Cheb, in_width: int, width: int, last: bool) -> None:
-        super().__init__()
-        self.settings, self.out_width = settings, width
+class ChebLayer(Layer[ChebSettings]):
+    def __init__(self, settings: ChebSettings, in_width: int, width: int, index: int) -> None:
+        super().__init__(settings, in_width, width, index)
         self.weight = glorot(settings.order + 1, in_width, width)
         self.bias = zeros(width)
 
     def lambda_max(self, graph: Structure) -> float:
+        """The largest eigenvalue of the whole graph's L, or its bound."""
         if self.settings.lambda_max == "2":
             return 2.0
         whole = graph.whole
@@ -31,6 +31,7 @@ class ChebLayer(Layer):
         return whole.cached("lambda max", lambda: largest_eigenvalue(laplacian(whole.adjacency)) or 2.0)
 
     def operator(self, graph: Structure) -> SparseMatrix:
+        """L̃, whose eigenvalues lie between −1 and 1."""
         top = self.lambda_max(graph)
         return graph.filter_operator(
             ("chebyshev", top), lambda a: sp.csr_array(2 / top * laplacian(a) - sp.eye_array(a.shape[0]))
@@ -52,6 +53,25 @@ class ChebLayer(Layer):
             b1, b2 = b0 if b2 is None else b0 - b2, b1
         return b1 + self.bias
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         half = self.lambda_max(graph) / 2
         return polynomial_readings(graph, self.operator(graph.whole), "eigenvalue λ of L", half, half)
+
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        z, scaled = torch.stack([x @ weight for weight in self.weight], dim=1), self.operator(graph)
+
+        def at(v: int) -> NodeMessages:
+            # L̃ is symmetric, so row v of T_k(L̃) is T_k(L̃) applied to an impulse at v.
+            terms = [(torch.arange(len(z)) == v).float()[:, None]]
+            for k in range(self.settings.order):
+                terms.append(2 * (scaled @ terms[-1]) - terms[-2] if k else scaled @ terms[0])
+            rows = torch.cat(terms, dim=1)
+            sources = rows.any(1).nonzero()[:, 0]
+            messages = (rows[sources, :, None] * z[sources]).sum(1)
+            return NodeMessages("Σₖ Tₖ[v, u] · h Wₖ", sources, None, messages, [Step("bias", self.bias)])
+
+        return at
+
+    def script_data(self, graph: Structure) -> Readings:
+        computed = self.settings.lambda_max == "computed"
+        return {"lambda_max": np.array(self.lambda_max(graph), dtype=np.float32)} if computed else {}

@@ -7,28 +7,28 @@ their heads side by side, and the last averages them.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.layer import Layer, Readings, glorot, zeros
+from gnnviz.models.messages import AtNode, NodeMessages, Step, into
 from gnnviz.models.ops.edges import AdditiveScores, Edges, attention
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
-from gnnviz.recipes.models import Gat
+from gnnviz.recipes.models.gat import GatSettings
 
 SLOPE = 0.2
 _SLOPE_READING = np.array(SLOPE)
 
 
-class GatLayer(Layer):
-    def __init__(self, settings: Gat, in_width: int, width: int, last: bool) -> None:
-        super().__init__()
-        self.settings, self.width, self.last = settings, width, last
-        self.heads = settings.output_heads if last else settings.heads
-        self.out_width = width if last else self.heads * width
+class GatLayer(Layer[GatSettings]):
+    def __init__(self, settings: GatSettings, in_width: int, width: int, index: int) -> None:
+        super().__init__(settings, in_width, width, index)
+        self.width = width
+        self.heads = settings.output_heads if self.last else settings.heads
+        self.out_width = width if self.last else self.heads * width
         self.weight = glorot(in_width, self.heads * width)
         self.source_vector = glorot(self.heads, width)
         if settings.scoring == "gat":
@@ -61,15 +61,28 @@ class GatLayer(Layer):
 
         return graph.over_edges(attend, looped=True) + self.bias
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         """With the attention come the numbers behind it: two terms for each node, or else the score of each edge."""
         edges, z = graph.looped, x @ self.weight
         scores = self.scores(x, z, edges)
-        found = {"fixed_edges": graph.in_whole(edges.index), "attention": edges.softmax(scores)}
+        found: Readings = {"fixed_edges": graph.in_whole(edges.index), "attention": edges.softmax(scores)}
         if self.settings.scoring == "gatv2" or graph is not graph.whole:
             return found | {"scores": scores}
         source, target = self.terms(z)
         return found | {"source_terms": source, "target_terms": target, "fixed_slope": _SLOPE_READING}
+
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        edges, z = graph.looped, x @ self.weight
+        alpha = edges.softmax(self.scores(x, z, edges))
+        heads = "" if self.heads == 1 else ", mean of heads" if self.last else ", heads side by side"
+
+        def at(v: int) -> NodeMessages:
+            sources, span = into(edges, v)
+            by_head = alpha[span, :, None] * z[sources].view(-1, self.heads, self.width)
+            messages = by_head.mean(1) if self.last else by_head.flatten(1)
+            return NodeMessages("α · h W" + heads, sources, alpha[span].mean(1), messages, [Step("bias", self.bias)])
+
+        return at
 
 
 def _dot_by_head(z: Tensor, vectors: Tensor) -> Tensor:

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from torch import Tensor
 
-from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.layer import Layer, Readings, glorot, zeros
+from gnnviz.models.messages import AtNode, NodeMessages, Step, row, weighted
 from gnnviz.models.ops.sparse import SparseMatrix, States, first_rows, propagate
 from gnnviz.models.ops.structure import Structure
 from gnnviz.models.polynomial import polynomial_readings
-from gnnviz.recipes.models import Gcn
+from gnnviz.recipes.models.gcn import GcnSettings
 
 
-class GcnLayer(Layer):
-    def __init__(self, settings: Gcn, in_width: int, width: int, last: bool) -> None:
-        super().__init__()
-        self.settings, self.out_width = settings, width
+class GcnLayer(Layer[GcnSettings]):
+    def __init__(self, settings: GcnSettings, in_width: int, width: int, index: int) -> None:
+        super().__init__(settings, in_width, width, index)
         self.weight = glorot(in_width, width)
         self.own_weight = glorot(in_width, width) if settings.self_term == "learned" else None
         self.residual = settings.self_term == "residual" and in_width == width
         self.bias = zeros(width)
 
     def operator(self, graph: Structure) -> SparseMatrix:
-        kind, loops = self.settings.propagation, self.settings.self_loops
-        return graph.cached((kind, loops), lambda: graph.propagation(kind, loops))
+        """P, the propagation matrix."""
+        return graph.propagation(self.settings.propagation, self.settings.self_loops)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         out = propagate(self.operator(graph), x, self.weight) + self.bias
@@ -33,7 +31,7 @@ class GcnLayer(Layer):
             return out + first_rows(x, self.own_weight, len(out))
         return out + x.to_dense()[: len(out)] if self.residual else out
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         # I − P is a Laplacian when P is normalised, which puts the low frequencies on the left as everywhere else.
         normalised = self.settings.propagation in ("symmetric", "mean")
         axis = ("eigenvalue λ of I − P", 1, -1) if normalised else ("eigenvalue μ of P", 0, 1)
@@ -42,3 +40,16 @@ class GcnLayer(Layer):
             | polynomial_readings(graph, self.operator(graph), *axis, listed=True)
             | {"fixed_residual": np.array(self.residual)}
         )
+
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        z, own = x @ self.weight, {}
+        if self.own_weight is not None:
+            own = {"own term h B": x @ self.own_weight}
+        elif self.residual:
+            own = {"residual h": x.to_dense()}
+
+        def at(v: int) -> NodeMessages:
+            steps = [*(Step(label, h[v], "own") for label, h in own.items()), Step("bias", self.bias)]
+            return weighted("P[v, u] · h W", *row(self.operator(graph), v), z, steps)
+
+        return at

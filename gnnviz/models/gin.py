@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
-from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.layer import Layer, Readings, glorot, zeros
+from gnnviz.models.messages import AtNode, NodeMessages, Step, row, weighted
 from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
-from gnnviz.recipes.models import Gin
+from gnnviz.recipes.models.gin import GinSettings
 
 
-class GinLayer(Layer):
-    def __init__(self, settings: Gin, in_width: int, width: int, last: bool) -> None:
-        super().__init__()
-        self.out_width = width
+class GinLayer(Layer[GinSettings]):
+    def __init__(self, settings: GinSettings, in_width: int, width: int, index: int) -> None:
+        super().__init__(settings, in_width, width, index)
         self.epsilon = zeros(1)
         self.inner_weight, self.inner_bias = glorot(in_width, settings.width), zeros(settings.width)
         self.weight, self.bias = glorot(settings.width, width), zeros(width)
 
     def operator(self, graph: Structure) -> SparseMatrix:
-        return graph.operator("adjacency", lambda adjacency: adjacency)
+        return graph.operator()
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         def summed(h: Tensor) -> Tensor:
@@ -36,5 +34,22 @@ class GinLayer(Layer):
             inner = summed(x @ self.inner_weight)
         return torch.addmm(self.bias, torch.relu(inner + self.inner_bias), self.weight)
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         return graph.coefficients(self.operator(graph))
+
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        z = x @ self.inner_weight
+
+        def at(v: int) -> NodeMessages:
+            (sources, weights), own = row(self.operator(graph), v), (1 + self.epsilon) * z[v]
+            hidden = torch.relu(weights @ z[sources] + own + self.inner_bias)
+            steps = [
+                Step("own term (1 + ε) h W₁", own, "own"),
+                Step("inner bias", self.inner_bias),
+                Step("ReLU", hidden, "result"),
+                Step("times W₂", hidden @ self.weight, "result"),
+                Step("bias", self.bias),
+            ]
+            return weighted("h W₁", sources, weights, z, steps)
+
+        return at

@@ -3,30 +3,53 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import ClassVar, Generic, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gnnviz.models.messages import AtNode
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
+from gnnviz.recipes import ModelSettings
+
+S = TypeVar("S", bound=ModelSettings)
+
+# Named arrays that a layer hands over, on any device.
+Readings = dict[str, Tensor | np.ndarray]
 
 
-class Layer(nn.Module):
-    """Built as ``Layer(settings, in_width, width, last)``. ``out_width`` is what it really returns, which heads widen."""
+class Layer(nn.Module, Generic[S]):
+    """One layer of a model: the ``index``-th of ``settings.depth``, from 0. Only ``forward`` is required.
 
-    out_width: int
+    The names of its parameters are stored format. ``out_width`` is what it really returns, which heads widen.
+    """
+
+    finish_label: ClassVar[str] = "then"  # what Inspect calls the step that ``finish`` takes
+
+    def __init__(self, settings: S, in_width: int, width: int, index: int) -> None:
+        super().__init__()
+        self.settings, self.out_width, self.last = settings, width, index == settings.depth - 1
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        """(sources, in_width) → (targets, out_width), before the activation."""
+        """The new states, before the activation: (sources, in_width) → (targets, out_width)."""
         raise NotImplementedError
 
     def finish(self, h: Tensor) -> Tensor:
         """Any step that follows the activation."""
         return h
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         """What the layer can show of its work on this input: see ``Snapshot``."""
+        return {}
+
+    def messages(self, x: States, graph: Structure) -> AtNode | None:
+        """The same work as ``forward``, written out for Inspect, or ``None`` if the layer doesn't write it out."""
+        return None
+
+    def script_data(self, graph: Structure) -> Readings:
+        """What its template reads of ``data``, besides the features and the edges."""
         return {}
 
 
@@ -37,4 +60,5 @@ def glorot(*shape: int, fans: int | None = None) -> nn.Parameter:
 
 
 def zeros(*shape: int) -> nn.Parameter:
+    """A parameter that starts at 0, such as a bias."""
     return nn.Parameter(torch.zeros(shape))

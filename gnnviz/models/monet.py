@@ -5,23 +5,21 @@ w_j is a Gaussian with a learned mean and diagonal covariance, over pseudo-coord
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.layer import Layer, Readings, glorot, zeros
+from gnnviz.models.messages import AtNode, NodeMessages, Step, into
 from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
-from gnnviz.recipes.models import Monet
+from gnnviz.recipes.models.monet import MonetSettings
 
 
-class MonetLayer(Layer):
-    def __init__(self, settings: Monet, in_width: int, width: int, last: bool) -> None:
-        super().__init__()
-        self.settings, self.out_width = settings, width
+class MonetLayer(Layer[MonetSettings]):
+    def __init__(self, settings: MonetSettings, in_width: int, width: int, index: int) -> None:
+        super().__init__(settings, in_width, width, index)
         self.weight = glorot(in_width, settings.kernels * width)
         self.bias = zeros(width)
         self.warp, self.warp_bias = nn.Parameter(torch.eye(2)), zeros(2)
@@ -66,7 +64,7 @@ class MonetLayer(Layer):
             + self.bias
         )
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         return {
             "fixed_edges": graph.in_whole(graph.looped.index),
             "kernels": self.kernel_weights(graph, graph.looped),
@@ -74,6 +72,20 @@ class MonetLayer(Layer):
             "warp": torch.cat([self.warp, self.warp_bias[None]]),  # (3, 2): A above c
             "gaussians": torch.stack([self.means, self.inverse_widths]),  # (2, kernels, 2)
         }
+
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        z = (x @ self.weight).view(-1, self.settings.kernels, self.out_width)
+        weights = self.kernel_weights(graph, graph.looped)
+
+        def at(v: int) -> NodeMessages:
+            sources, span = into(graph.looped, v)
+            messages = (weights[span, :, None] * z[sources]).sum(1)
+            return NodeMessages("Σⱼ wⱼ · h Gⱼ", sources, weights[span].mean(1), messages, [Step("bias", self.bias)])
+
+        return at
+
+    def script_data(self, graph: Structure) -> Readings:
+        return {"pos": np.asarray(graph.positions, np.float32)} if self.settings.coordinates == "positions" else {}
 
 
 def _degree_roots(graph: Structure) -> np.ndarray:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
+import pkgutil
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Layer
 from gnnviz.models.ops.sparse import States, dropout
 from gnnviz.models.ops.structure import Structure
-from gnnviz.recipes import Model
+from gnnviz.recipes import ModelSettings
 
 _ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
     "relu": nn.ReLU,
@@ -29,16 +29,20 @@ _ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
 LEARNED_ID_WIDTH = 32
 
 
-def make_layer(settings: Model, in_width: int, width: int, last: bool) -> Layer:
-    """The model ``gcn`` is the class ``GcnLayer`` in ``gnnviz/models/gcn.py``, and so on."""
-    module = importlib.import_module(f"gnnviz.models.{settings.name}")
-    return getattr(module, f"{settings.name.capitalize()}Layer")(settings, in_width, width, last)
+def make_layer(settings: ModelSettings, in_width: int, width: int, index: int) -> Layer:
+    """An untrained layer of the class that the settings name."""
+    return pkgutil.resolve_name(settings.layer)(settings, in_width, width, index)
 
 
 class Network(nn.Module):
-    """With ``out_width``, the last layer gives that many raw scores. Without, it is a hidden layer like the others."""
+    """A model's layers, stacked.
 
-    def __init__(self, settings: Model, in_width: int, out_width: int | None, *, learned_ids: bool = False) -> None:
+    With ``out_width``, the last layer gives that many raw scores. Without, it is a hidden layer like the others.
+    """
+
+    def __init__(
+        self, settings: ModelSettings, in_width: int, out_width: int | None, *, learned_ids: bool = False
+    ) -> None:
         super().__init__()
         self.settings = settings
         # The input is then one-hot, so multiplying by this table looks up each node's own vector.
@@ -47,9 +51,9 @@ class Network(nn.Module):
         layers = []
         for index in range(settings.depth):
             last = index == settings.depth - 1
-            layers.append(make_layer(settings, width, out_width if last and out_width else settings.width, last))
+            layers.append(make_layer(settings, width, out_width if last and out_width else settings.width, index))
             width = layers[-1].out_width
-        self.layers: Any = nn.ModuleList(layers)
+        self.layers = cast("Sequence[Layer]", nn.ModuleList(layers))
         self.activations = nn.ModuleList(
             _ACTIVATIONS[settings.activation]() for _ in layers[: -1 if out_width else None]
         )
@@ -73,4 +77,5 @@ class Network(nn.Module):
 
 
 def to_numpy(values: Tensor | np.ndarray) -> np.ndarray:
+    """The values on the host. From the CPU, they share the tensor's memory."""
     return values.detach().cpu().numpy() if isinstance(values, Tensor) else values

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from gnnviz.files import json_array
+from gnnviz.models.layer import Readings
 from gnnviz.models.ops.sparse import SparseMatrix
 from gnnviz.models.ops.structure import Structure
 
 
 def polynomial_readings(
     graph: Structure, operator: SparseMatrix, axis: str, offset: float, scale: float, *, listed: bool = False
-) -> dict[str, Any]:
+) -> Readings:
     """The operator, and the ``axis`` on which its eigenvalue s is drawn at ``offset + scale · s``.
 
     ``listed`` says that the layer's edge weights are this operator already. Nothing here changes with the epoch.
     """
 
-    def read() -> dict[str, Any]:
+    def read() -> Readings:
         described = {"axis": axis, "offset": offset, "scale": scale, "undirected": graph.whole.symmetric}
         entries = {} if listed or graph is not graph.whole else graph.coefficients(operator)
         renamed = {name.replace("fixed_", "fixed_operator_"): values for name, values in entries.items()}

@@ -5,24 +5,23 @@ After the activation, the state is divided by its length. W is kept as its two h
 
 from __future__ import annotations
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
 from gnnviz.heartbeat import heartbeat
-from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.layer import Layer, Readings, glorot, zeros
+from gnnviz.models.messages import AtNode, NodeMessages, Step, row, weighted
 from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import SparseMatrix, States, first_rows, propagate
 from gnnviz.models.ops.structure import Structure
-from gnnviz.recipes.compatibility import LSTM_NEIGHBOURS
-from gnnviz.recipes.models import Sage
+from gnnviz.recipes.models.sage import SageSettings
 
 
-class SageLayer(Layer):
-    def __init__(self, settings: Sage, in_width: int, width: int, last: bool) -> None:
-        super().__init__()
-        self.settings, self.out_width = settings, width
+class SageLayer(Layer[SageSettings]):
+    finish_label = "÷ its length"
+
+    def __init__(self, settings: SageSettings, in_width: int, width: int, index: int) -> None:
+        super().__init__(settings, in_width, width, index)
         self.aggregate: MaxPool | Lstm | None = None
         if settings.aggregator in ("max-pool", "lstm"):
             self.aggregate = (Lstm if settings.aggregator == "lstm" else MaxPool)(in_width, settings.width)
@@ -32,8 +31,8 @@ class SageLayer(Layer):
 
     def operator(self, graph: Structure) -> SparseMatrix:
         if self.settings.aggregator == "sum":
-            return graph.operator("adjacency", lambda adjacency: adjacency)
-        return graph.operator("neighbour mean", _row_means)
+            return graph.operator()
+        return graph.operator(_row_means)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         if self.aggregate:
@@ -45,8 +44,30 @@ class SageLayer(Layer):
     def finish(self, h: Tensor) -> Tensor:
         return h * (h.square().sum(1, keepdim=True) + 1e-12).rsqrt() if self.settings.l2_normalize else h
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         return {} if self.aggregate else graph.coefficients(self.operator(graph))
+
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        own, aggregator = x @ self.own_weight, self.aggregate
+
+        def update(v: int) -> list[Step]:
+            return [Step("own term h W′", own[v], "own"), Step("bias", self.bias)]
+
+        if aggregator is None:
+            z = x @ self.neighbour_weight
+            return lambda v: weighted("weight · h W", *row(self.operator(graph), v), z, update(v))
+        aggregates = aggregator(x, graph)
+        if isinstance(aggregator, MaxPool):
+            formula, combined, z = "ReLU(h Q + c)", "max", torch.relu(x @ aggregator.weight + aggregator.bias)
+        else:
+            formula, combined, z = "the LSTM's input gates", "LSTM", x @ aggregator.input_weight + aggregator.bias
+
+        def at(v: int) -> NodeMessages:
+            sources = row(self.operator(graph), v)[0]
+            steps = [Step("times W", aggregates[v] @ self.neighbour_weight, "result"), *update(v)]
+            return NodeMessages(formula, sources, None, z[sources], steps, combined, aggregates[v])
+
+        return at
 
 
 def _row_means(matrix: SparseMatrix) -> SparseMatrix:
@@ -103,8 +124,8 @@ class Lstm(nn.Module):
 
 def _steps(edges: Edges) -> tuple[Tensor, list[int], Tensor]:
     """With targets in falling order of degree: the edges read at each step, how many they are, and each target's place."""
-    degrees, order = edges.degrees.clamp(max=LSTM_NEIGHBOURS).sort(descending=True, stable=True)
-    steps = torch.arange(LSTM_NEIGHBOURS, device=order.device)
+    degrees, order = edges.degrees.clamp(max=SageSettings.lstm_neighbours).sort(descending=True, stable=True)
+    steps = torch.arange(SageSettings.lstm_neighbours, device=order.device)
     counts = [count for count in (len(order) - torch.searchsorted(degrees.flip(0), steps + 1)).tolist() if count]
     starts = edges.pattern.offsets[order]
     reading = torch.cat([starts[:0], *(starts[:count] + step for step, count in enumerate(counts))])

@@ -5,37 +5,24 @@ The diagonal g has a free gain for each eigenvector, or is a cubic spline in λ.
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-import scipy.sparse as sp
 import torch
 from scipy.interpolate import BSpline
 from torch import Tensor, nn
 
-from gnnviz.heartbeat import heartbeat
-from gnnviz.models.layer import Layer, glorot, zeros
+from gnnviz.models.layer import Layer, Readings, glorot, zeros
+from gnnviz.models.messages import AtNode, Step, weighted
+from gnnviz.models.ops.eigenbasis import lowest_eigenpairs
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
-from gnnviz.recipes import sizes
-from gnnviz.recipes.models import Spectral
-from gnnviz.spectral import Spectrum, eigenpairs
+from gnnviz.recipes.models.spectral import SpectralSettings
 
 SPLINE_POINTS = 8
 
-# A large graph's eigenvectors are solved to this residual, which takes a fraction of the time, and spans much the same.
-ROUGH = 1e-2
 
-
-def lowest_eigenpairs(adjacency: sp.csr_array, count: int) -> Spectrum:
-    large = adjacency.shape[0] + adjacency.nnz > sizes.LARGE
-    return eigenpairs(adjacency, lowest=count, tolerance=ROUGH if large else 1e-8, progress=heartbeat)
-
-
-class SpectralLayer(Layer):
-    def __init__(self, settings: Spectral, in_width: int, width: int, last: bool) -> None:
-        super().__init__()
-        self.settings, self.out_width = settings, width
+class SpectralLayer(Layer[SpectralSettings]):
+    def __init__(self, settings: SpectralSettings, in_width: int, width: int, index: int) -> None:
+        super().__init__(settings, in_width, width, index)
         self.weight, self.bias = glorot(in_width, width), zeros(width)
         self.gains = nn.Parameter(torch.ones(SPLINE_POINTS if settings.gains == "smooth" else settings.basis))
 
@@ -64,8 +51,17 @@ class SpectralLayer(Layer):
             coefficients = u.T @ (x @ self.weight)
         return u @ (self.filter(graph)[:, None] * coefficients) + self.bias
 
-    def readings(self, x: States, graph: Structure) -> dict[str, Any]:
+    def readings(self, x: States, graph: Structure) -> Readings:
         graph = graph.whole
         values = graph.cached(("eigenvalues", self.settings.basis), lambda: self.basis(graph)[0].cpu().numpy())
         # Free gains are the parameter itself, which the next step would overwrite.
         return {"fixed_eigenvalues": values, "gains": self.filter(graph).clone()}
+
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        z, u, gains = x @ self.weight, self.basis(graph)[1], self.filter(graph)
+        everyone, steps = torch.arange(len(z)), [Step("bias", self.bias)]
+        return lambda v: weighted("(U g Uᵀ)[v, u] · h W", everyone, u @ (gains * u[v]), z, steps)
+
+    def script_data(self, graph: Structure) -> Readings:
+        _, eigenvectors, splines = self.basis(graph)
+        return {"eigenvectors": eigenvectors, **({"splines": splines} if self.settings.gains == "smooth" else {})}

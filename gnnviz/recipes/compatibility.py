@@ -8,17 +8,10 @@ import numpy as np
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
-from gnnviz.graphs.statistics import components
 from gnnviz.recipes import sizes
 from gnnviz.recipes.footprint import oversize
-from gnnviz.recipes.models import Gcn, Mlp, Monet, Sage, Sampled, Spectral
 from gnnviz.recipes.recipe import Recipe
-from gnnviz.recipes.tasks import EmbedTask, GraphTask
 from gnnviz.settings import choices
-
-# The most neighbours that GraphSAGE's LSTM reads for one node, since it takes one step for each.
-LSTM_NEIGHBOURS = 64
-_FEWEST_LINKS = 6
 
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), Part.TRAIN),
@@ -52,53 +45,21 @@ def incompatibility(dataset: Dataset, recipe: Recipe, *, here: bool = True, devi
 
 
 def check_compatibility(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> None:
+    """Raise the ``incompatibility``, if there is one."""
     if reason := incompatibility(dataset, recipe, here=here, device=device):
         raise RecipeError(reason)
 
 
 def _task_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
-    task, target, graph = recipe.task, dataset.target, dataset.graph
-    if dataset.many != isinstance(task, GraphTask):
-        yield (
-            f"This is a set of {dataset.num_graphs} graphs, so its task is to classify graphs."
-            if dataset.many
-            else "Classifying graphs needs a set of many graphs, such as shapes or mutag. This is a single graph."
-        )
-    if task.name in ("node", "regression", "graph"):
-        if target is None or not target.known.any():
-            yield "Nothing here has a label to learn from. Choose a target column, or predict links or embed instead."
-        elif task.name == "regression":
-            if target.classes is not None:
-                yield f"Regression needs a numeric target, and '{target.name}' holds classes. Classify nodes instead."
-            elif np.ptp(target.values[target.known]) == 0:
-                yield f"'{target.name}' has the same value everywhere, so there is nothing to predict."
-        elif target.classes is None:
-            yield f"Classification needs classes, and '{target.name}' holds numbers. Use regression instead."
-        elif np.ptp(target.values[target.known]) == 0:
-            yield "All labels are of one class, so there is nothing to tell apart. Label a second class."
-        elif isinstance(task, GraphTask) and target.known.sum() < 2 * task.folds:
-            yield f"{task.folds} folds need at least {2 * task.folds} labelled graphs. Use fewer folds."
-    if task.name == "link":
-        links = len(graph.pair_keys)
-        if links < _FEWEST_LINKS:
-            yield f"Predicting links needs at least {_FEWEST_LINKS} edges, so that some can be held out."
-        elif graph.num_nodes * (graph.num_nodes - 1) // 2 - links < _FEWEST_LINKS:
-            yield "Nearly every pair of nodes is already joined, so there are no missing links to predict."
-    if isinstance(task, EmbedTask):
-        if task.objective == "walk" and graph.num_edges == 0:
-            yield "Random walks need edges, and this graph has none."
-        elif graph.num_nodes < 2:
-            yield "An embedding compares nodes, so it needs at least two."
+    return recipe.task.refusals(dataset)
 
 
 def _split_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
-    split, graph, task = recipe.split, dataset.graph, recipe.task.name
+    split, graph, task = recipe.split, dataset.graph, recipe.task
     if split.train_share + split.validation_share > 1 + 1e-9:
         yield "The training and validation shares add up to more than 1. Lower one of them."
-    if task == "graph" and split.split != "random":
-        yield "A set of graphs is scored by random folds, whose test graphs are already unseen. Use the random split."
-    if task == "link" and split.split in ("public", "column"):
-        yield f"The {split.split} split holds out nodes' labels, not edges. Predict links on a random or inductive split."
+    if reason := task.split_refusal(split.split):
+        yield reason
     if split.split == "public" and graph.splits is None:
         yield "This graph comes with no public split. Use a random one."
     if split.split == "column":
@@ -113,7 +74,7 @@ def _split_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
                 f"Node '{graph.ids[row]}' has '{values[row]}' in the column '{split.split_column}'. "
                 "A split column may hold only train, val, test or nothing."
             )
-    if split.split in ("public", "column") and graph.target is not None and task != "embed":
+    if split.split in ("public", "column") and graph.target is not None and task.supervised:
         given = column_parts(graph.columns[split.split_column]) if split.split == "column" else graph.splits
         if not ((given == Part.TRAIN) & graph.target.known).any(axis=-1).all():
             yield "The split marks no labelled node for training. Mark some, or use a random split."
@@ -131,7 +92,7 @@ def _input_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
 
 def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
     graph, model, inputs = dataset.graph, recipe.model, recipe.inputs
-    used = inputs.features == "eigenvectors" or (model.uses_weights and not isinstance(model, Mlp))
+    used = inputs.features == "eigenvectors" or (model.uses_weights and model.reach != "node")
     if not used or inputs.edge_weights != "use" or graph.weights is None or graph.weights.min() >= 0:
         return None
     row = int(np.argmax(graph.weights < 0))
@@ -146,14 +107,8 @@ def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
 
 
 def _model_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
-    model = recipe.model
-    if isinstance(model, Spectral) and (dataset.many or recipe.split.split == "inductive"):
-        yield (
-            "Spectral CNN learns a filter on one graph's eigenvectors, so it can't carry over to other graphs or new "
-            "nodes. ChebNet can."
-        )
-    if isinstance(model, Monet) and model.coordinates == "positions" and dataset.graph.positions is None:
-        yield "This graph has no node positions. Take MoNet's pseudo-coordinates from the degrees."
+    if reason := recipe.model.refusal(dataset.graph, inductive=dataset.many or recipe.split.split == "inductive"):
+        yield reason
 
 
 def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -> str | None:
@@ -163,12 +118,9 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
     old, new = trained.graph, other.graph
     if other.many and not trained.many:
         return "This run was trained on a single graph, so it can't predict on a set of graphs."
-    same_nodes = np.array_equal(old.ids, new.ids)
-    if isinstance(recipe.model, Spectral) and not (same_nodes and np.array_equal(old.edges, new.edges)):
-        return (
-            "Spectral CNN's filter is tied to the eigenvectors of the graph it was trained on. ChebNet's carries over."
-        )
-    if recipe.inputs.features in ("one-hot", "learned") and not same_nodes:
+    if reason := recipe.model.transfer_refusal(old, new):
+        return reason
+    if recipe.inputs.features in ("one-hot", "learned") and not np.array_equal(old.ids, new.ids):
         return (
             "This run knows nodes by their ids, which say nothing about another graph. Train it on features, or on "
             "degree and structure."
@@ -184,8 +136,6 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
             return f"The graph lacks features that the run was trained on: {listed}."
         if old.feature_names[0] == "x0" and new.num_features != old.num_features:
             return f"The run was trained on {old.num_features} features, and this graph has {new.num_features}."
-    if isinstance(recipe.model, Monet) and recipe.model.coordinates == "positions" and new.positions is None:
-        return "This run uses node positions, and the graph has none."
     return _negative_weight(other, recipe)
 
 
@@ -195,24 +145,17 @@ def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
     said: list[str] = []
     if recipe.own:
         return said
-    if isinstance(model, Mlp):
-        said.append("The MLP ignores the edges.")
+    if model.reach == "node":
+        said.append(f"The {model.label} ignores the edges.")
     else:
         if graph.weights is not None and (inputs.edge_weights == "ignore" or not model.uses_weights):
             said.append(f"Edge weights are ignored{'' if model.uses_weights else ' by ' + model.label}.")
         if graph.directed and (inputs.direction == "ignore" or not model.uses_direction):
             said.append(f"Edge direction is ignored{'' if model.uses_direction else ' by ' + model.label}.")
-    if graph.directed and recipe.task.name == "link":
-        said.append("Links are predicted without their direction.")
+    said += recipe.task.remarks(graph)
     if inputs.features != "given":
         made_up = choices(inputs.settings()["features"])[inputs.features]
         said.append(f"Features: {made_up}.")
-    if isinstance(model, Sampled) and any(model.fanouts) and sizes.is_large(graph):
+    if any(model.fanouts) and sizes.is_large(graph):
         said.append("This graph is large, so training samples neighbours. Scores use them all.")
-    if isinstance(model, Gcn) and model.self_term == "residual" and model.depth < 3:
-        said.append("The residual applies only to layers that keep their width, so it needs more layers.")
-    if isinstance(model, Spectral) and model.basis <= (zeros := int(components(graph).max()) + 1):
-        said.append(f"The graph has {zeros} components, so a basis this small holds only eigenvectors of frequency 0.")
-    if isinstance(model, Sage) and model.aggregator == "lstm":
-        said.append(f"The LSTM reads at most {LSTM_NEIGHBOURS} neighbours of a node.")
-    return said
+    return said + model.remarks(graph)

@@ -9,17 +9,18 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import scipy.sparse as sp
 
 from gnnviz import hardware, memory
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import sizes
-from gnnviz.recipes.models import Cheb, Gat, Gcn, Gin, Mlp, Model, Monet, Sage, Sampled, Spectral
+from gnnviz.recipes.models import (
+    LayerSize,
+    OneHopSettings,
+)
 from gnnviz.recipes.recipe import Recipe
-from gnnviz.recipes.tasks import EmbedTask, GraphTask
-from gnnviz.spectral.spectrum import most_eigenpairs, solver_bytes
+from gnnviz.spectral.spectrum import solver_bytes
 
 # What gnnviz chooses or advises leaves room to spare, since this is only an estimate and other programs need some.
 SAFE_SHARE = 0.75
@@ -31,15 +32,8 @@ _MADE_UP_WIDTH = 16  # structure and eigenvectors
 _LEARNED_WIDTH = 32
 
 
-@dataclass(frozen=True)
-class _Layer:
-    """Counts of floats."""
-
-    weights: int
-    inputs: int  # for a node, if they are dense
-    inner: int  # for a node, in passing
-    outputs: int  # for a node
-    edge: int  # for a message, in training
+# Each layer's size, after the floats of its input for a node, which are none if that is sparse.
+_Layers = list[tuple[int, LayerSize]]
 
 
 @dataclass(frozen=True)
@@ -79,23 +73,20 @@ def _needs(dataset: Dataset, recipe: Recipe, *, in_pieces: bool) -> _Needs:
     nodes, messages, large = graph.num_nodes, sizes.messages(graph), sizes.is_large(graph)
     width, stored, dense = _inputs(dataset, recipe)
     layers = list(_layers(dataset, recipe, width, dense))
-    folds = task.folds if isinstance(task, GraphTask) else 1
-    views = 3 if task.name == "link" or recipe.split.split == "inductive" else 1
+    folds, pairs, operators = task.networks, task.level == "pair", model.graph_size(nodes)
+    views = 3 if pairs or recipe.split.split == "inductive" else 1
     copies = 2 * folds if dataset.many and not large else views  # a small set keeps its mini-batches too
 
-    weights = sum(layer.weights for layer in layers) + nodes * _LEARNED_WIDTH * (recipe.inputs.features == "learned")
+    weights = sum(layer.weights for _, layer in layers) + nodes * _LEARNED_WIDTH * (recipe.inputs.features == "learned")
     host, held = _PROCESS + 150 * nodes + 16 * graph.num_edges + stored, stored * max(copies, folds)
-    held += copies * messages * _message_bytes(model) + 80 * graph.num_edges * (task.name == "link")
+    held += copies * messages * operators.message + views * nodes * operators.node + 80 * graph.num_edges * pairs
     # Each fold has its weights, the best ones and Adam's two moments. One at a time has gradients, or is written out.
     held += _FLOAT * weights * (4 * folds + 2)
-    solving = 0.0
-    if isinstance(model, Spectral):
-        held += _FLOAT * views * nodes * min(model.basis, nodes)
-        solving = solver_bytes(nodes, model.basis)
-    elif recipe.inputs.features == "eigenvectors":
+    solving = operators.preparing
+    if recipe.inputs.features == "eigenvectors" and not solving:
         solving = solver_bytes(nodes // dataset.num_graphs, _MADE_UP_WIDTH + 1)
     # Missing links are sought in blocks of 1,024 rows, and ranking a score takes 20 bytes.
-    preparing = max(solving + 40 * messages + stored, 20 * 1024 * min(nodes, 25_000) * (task.name == "link"))
+    preparing = max(solving + 40 * messages + stored, 20 * 1024 * min(nodes, 25_000) * pairs)
     step, evaluation = _step(dataset, recipe, layers), _evaluation(dataset, layers, in_pieces)
     return _Needs(host, held, preparing, _FLOAT * step, _FLOAT * evaluation)
 
@@ -111,85 +102,51 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> tuple[int, float, bool]:
     return width, _FLOAT * graph.num_nodes * width, True
 
 
-def _layers(dataset: Dataset, recipe: Recipe, inputs: int, dense: bool) -> Iterator[_Layer]:
-    model, classes = recipe.model, dataset.target.classes if dataset.target else None
+def _layers(dataset: Dataset, recipe: Recipe, in_width: int, dense: bool) -> Iterator[tuple[int, LayerSize]]:
+    model = recipe.model
+    predicted = dataset.target.width if dataset.target else 1
     for index in range(model.depth):
         last = index == model.depth - 1
-        width = len(classes or [0]) if last and recipe.task.name in ("node", "regression") else model.width
-        weights, inner, outputs, edge = inputs * width, width, width, 0
-        if isinstance(model, Gat):
-            heads, pairwise = model.output_heads if last else model.heads, model.scoring == "gatv2"
-            inner, outputs = heads * width, width if last else heads * width
-            weights, edge = inputs * inner * (1 + pairwise), 10 * heads + 2 * inner * pairwise
-        elif isinstance(model, Monet):
-            weights, inner, edge = weights * model.kernels, width * model.kernels, 10 * model.kernels + 10
-        elif isinstance(model, Cheb):
-            weights, inner = weights * (model.order + 1), width * (model.order + 3)
-        elif isinstance(model, Gin):
-            weights, inner = (inputs + width) * model.width, model.width
-        elif isinstance(model, Sage) and model.aggregator in ("max-pool", "lstm"):
-            gates, edge = (4, 13 * model.width) if model.aggregator == "lstm" else (1, 2 * model.width)
-            inner = gates * model.width
-            weights += inputs * inner + model.width * (width + inner * (gates > 1))
-        elif isinstance(model, Sage) or (isinstance(model, Gcn) and model.self_term == "learned"):
-            weights *= 2
-        yield _Layer(weights, inputs * dense, inner, outputs, edge)
-        inputs, dense = outputs, True
+        size = model.layer_size(in_width, predicted if last and recipe.task.last_layer_predicts else model.width, last)
+        yield in_width * dense, size
+        in_width, dense = size.outputs, True
 
 
-def _message_bytes(model: Model) -> int:
-    """What a view keeps for a message: its matrix, and the operator or the lists of edges that the layers make of it."""
-    if isinstance(model, Gat):
-        return 28 + 4 * (model.heads + model.output_heads)
-    if isinstance(model, Monet):
-        return 36 + 4 * model.kernels
-    return 12 if isinstance(model, Mlp | Spectral) else 28
-
-
-def _step(dataset: Dataset, recipe: Recipe, layers: list[_Layer]) -> float:
+def _step(dataset: Dataset, recipe: Recipe, layers: _Layers) -> float:
     """The floats of one step of training: what every layer keeps for its gradient, and what the widest passes through."""
-    graph, model, task = dataset.graph, recipe.model, recipe.task
-    nodes, degree = graph.num_nodes, sizes.messages(graph) / graph.num_nodes
-    walking = isinstance(task, EmbedTask) and task.objective == "walk"
-    examples = graph.num_edges if task.name == "link" else nodes
-    asked = float(min(model.batch_size or examples, examples))
-    if isinstance(task, GraphTask):
-        asked = nodes = math.ceil(nodes * min(1, task.graphs_per_step / dataset.num_graphs))
-    elif task.name == "link":
-        asked *= 4
-    elif isinstance(task, EmbedTask) and walking:
-        asked *= 2 * task.walk_length + 1
+    graph, model = dataset.graph, recipe.model
+    degree = 0 if model.reach == "node" else sizes.messages(graph) / graph.num_nodes
+    examples = recipe.task.examples(graph)
+    step = recipe.task.step_size(dataset, min(model.batch_size or examples, examples))
 
     def distinct(drawn: float) -> float:
-        return -nodes * math.expm1(-drawn / nodes)
+        return -step.nodes * math.expm1(-drawn / step.nodes)
 
-    sampled = isinstance(model, Sampled | Mlp) and model.batch_size > 0 and not dataset.many
-    targets, kept, passing = distinct(asked) if sampled else nodes, 0.0, 0.0
-    fanouts = model.fanouts if isinstance(model, Sampled) else (0,) * model.depth
-    # Besides its output, a layer keeps an inner state if it has one, and the input of an activation that needs it.
-    states = 1 + isinstance(model, Sage | Gin) + (model.activation in ("elu", "prelu", "leaky-relu"))
-    for layer, fanout in zip(reversed(layers), fanouts, strict=True):
-        messages = 0 if isinstance(model, Mlp) else targets * min(fanout or degree, degree)
+    sampled = model.reach != "graph" and model.batch_size > 0 and not dataset.many
+    targets, kept, passing = distinct(step.asked) if sampled else step.nodes, 0.0, 0.0
+    keeps_input = model.activation in ("elu", "prelu", "leaky-relu")
+    for index, fanout in zip(reversed(range(model.depth)), model.fanouts, strict=True):
+        inputs, layer = layers[index]
+        messages = targets * min(fanout or degree, degree)
         sources = max(targets, distinct(targets + messages))
-        dropped = model.dropout > 0 and (model.input_dropout or layer is not layers[0])
-        kept += sources * (2 * layer.inputs * dropped + layer.inner * (layer.edge > 0))
-        kept += targets * layer.outputs * states
-        kept += (messages + targets) * (layer.edge + 12 * (sampled or any(fanouts)))
+        dropped = model.dropout > 0 and (model.input_dropout or index > 0)
+        kept += sources * (2 * inputs * dropped + layer.inner * (layer.edge > 0))
+        kept += targets * layer.outputs * (layer.states + keeps_input)
+        kept += (messages + targets) * (layer.edge + 12 * (sampled or any(model.fanouts)))
         passing, targets = max(passing, sources * (layer.inner + layer.outputs)), sources
-    passes = 2 if isinstance(task, EmbedTask) and not walking else 1  # Infomax also runs on shuffled features
-    pairs = (walking or task.name == "link") * asked * (8 if sizes.is_large(graph) else (3 + walking) * model.width)
-    return passes * kept + passing + pairs
+    pairs = step.asked * (8 * (step.paired > 0) if sizes.is_large(graph) else step.paired * model.width)
+    return step.passes * kept + passing + pairs
 
 
-def _evaluation(dataset: Dataset, layers: list[_Layer], in_pieces: bool) -> float:
+def _evaluation(dataset: Dataset, layers: _Layers, in_pieces: bool) -> float:
     """The floats of a pass over the whole graph, a layer at a time, and of the snapshot that it may be for."""
     graph, messages = dataset.graph, sizes.messages(dataset.graph)
     at_once = sizes.PIECE if in_pieces and messages > sizes.LARGE else messages + graph.num_nodes
     widest = max(
-        graph.num_nodes * (layer.inputs * (index > 0) + layer.inner + 2 * layer.outputs) + at_once * layer.edge / 2
-        for index, layer in enumerate(layers)
+        graph.num_nodes * (inputs * (index > 0) + layer.inner + 2 * layer.outputs) + at_once * layer.edge / 2
+        for index, (inputs, layer) in enumerate(layers)
     )
-    return widest + (not sizes.is_large(graph)) * 2 * graph.num_nodes * sum(layer.outputs for layer in layers)
+    return widest + (not sizes.is_large(graph)) * 2 * graph.num_nodes * sum(layer.outputs for _, layer in layers)
 
 
 def oversize(dataset: Dataset, recipe: Recipe, device: str = "auto") -> str | None:
@@ -197,15 +154,9 @@ def oversize(dataset: Dataset, recipe: Recipe, device: str = "auto") -> str | No
 
     For ``auto``, room on either the GPU or the CPU will do.
     """
-    model, nodes = recipe.model, dataset.graph.num_nodes
     needed, room = peak_bytes(dataset, recipe), memory.available()
-    if isinstance(model, Spectral) and min(model.basis, nodes) > (most := most_eigenpairs(nodes)):
-        fewer = f"Use a basis of {most:,} or fewer, or" if most else "Use"
-        return (
-            f"A basis of {min(model.basis, nodes):,} eigenvectors of {nodes:,} nodes would take about "
-            f"{memory.in_words(needed)} of memory{'' if needed > room else ', and too long to solve for'}. "
-            f"{fewer} ChebNet, which filters without eigenvectors."
-        )
+    if reason := recipe.model.size_refusal(dataset.graph.num_nodes, needed, room):
+        return reason
     on_gpu = gpu_bytes(dataset, recipe)
     # Looking for a GPU takes seconds, so it is left until the answer depends on it.
     if (needed <= room and (device != "cuda" or on_gpu <= _SMALLEST_CARD)) or fits_gpu(dataset, recipe, device):
@@ -237,19 +188,18 @@ def _alternatives(dataset: Dataset, recipe: Recipe) -> Iterator[list[tuple[str, 
     """Each way to save memory, in steps from the mildest."""
     model = recipe.model
 
-    def changed(group: str = "model", **settings: Any) -> Recipe:
+    def changed(group: str, **settings: object) -> Recipe:
         return recipe.model_copy(update={group: recipe.groups[group].model_copy(update=settings)})
 
     def below(value: int) -> list[int]:
         return [2**power for power in reversed(range((value - 1).bit_length()))]
 
-    if isinstance(model, Sampled) and not dataset.many:
+    if isinstance(model, OneHopSettings) and not dataset.many:
         yield [
-            (f"a batch size of {size} and 5 neighbours sampled", changed(batch_size=size, samples=(5,)))
+            (f"a batch size of {size} and 5 neighbours sampled", changed("model", batch_size=size, samples=(5,)))
             for size in (512, 64)
         ]
-    yield [(f"a width of {width}", changed(width=width)) for width in below(model.width)]
-    if isinstance(model, Spectral):
-        yield [(f"a basis of {basis}", changed(basis=basis)) for basis in below(model.basis)]
-    yield [(f"{depth} layer{'s' * (depth > 1)}", changed(depth=depth)) for depth in below(model.depth)]
+    for name in model.shrinkable:
+        yield [(f"a {name} of {value}", changed("model", **{name: value})) for value in below(getattr(model, name))]
+    yield [(f"{depth} layer{'s' * (depth > 1)}", changed("model", depth=depth)) for depth in below(model.depth)]
     yield [("degree and structure as the features", changed("inputs", features="structure"))]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny, field_validator
 
-from gnnviz.recipes.models import AnyModel, OwnModel
+from gnnviz.errors import StoreError
+from gnnviz.recipes.models import VARIABLE, ModelSettings, RecordedSettings, stored_settings
 from gnnviz.recipes.tasks import AnyTask
-from gnnviz.settings import Settings, setting
+from gnnviz.settings import Settings, Values, setting
 
 
 class Split(Settings):
@@ -19,7 +20,14 @@ class Split(Settings):
         "the graph in training.",
     )
     split_column: str = setting("", "Split column", "The node column that holds train, val and test.")
-    train_share: float = setting(0.6, "Training share", "The share trained on in a random split.", ge=0.01, le=1)
+    train_share: float = setting(
+        0.6,
+        "Training share",
+        "The share trained on in a random split.",
+        usual=(0.05, 0.1, 0.2, 0.4, 0.6),
+        ge=0.01,
+        le=1,
+    )
     validation_share: float = setting(
         0.2, "Validation share", "The share that chooses the best epoch. The rest is the test set.", ge=0, le=0.9
     )
@@ -56,16 +64,33 @@ class Training(Settings):
     optimizer: Literal["adam", "adamw", "sgd"] = setting(
         "adam", "Optimiser", "The update rule.", labels={"adam": "Adam", "adamw": "AdamW", "sgd": "SGD with momentum"}
     )
-    learning_rate: float = setting(0.01, "Learning rate", "The size of each update.", ge=1e-6, le=1000)
-    weight_decay: float = setting(5e-4, "Weight decay", "The L2 penalty that keeps weights small.", ge=0, le=1)
+    learning_rate: float = setting(
+        0.01,
+        "Learning rate",
+        "The size of each update.",
+        usual=(0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
+        ge=1e-6,
+        le=1000,
+    )
+    weight_decay: float = setting(
+        5e-4,
+        "Weight decay",
+        "The L2 penalty that keeps weights small.",
+        usual=(0, 1e-5, 1e-4, 5e-4, 1e-3, 1e-2),
+        ge=0,
+        le=1,
+    )
     decayed: Literal["first-layer", "all"] = setting(
         "all", "Decay applies to", "Which layers the penalty applies to.", labels={"first-layer": "first layer"}
     )
-    epochs: int = setting(200, "Epochs", "The most passes over the training data.", ge=1, le=100_000)
+    epochs: int = setting(
+        200, "Epochs", "The most passes over the training data.", usual=(10, 25, 50, 100, 200, 400), ge=1, le=100_000
+    )
     patience: int = setting(
         0,
         "Patience",
         "Stop after this many epochs without progress in validation. 0 never stops early.",
+        usual=(5, 10, 25, 50, 100),
         ge=0,
         le=100_000,
     )
@@ -73,16 +98,28 @@ class Training(Settings):
 
 
 class Recipe(Settings):
-    model: AnyModel | OwnModel = Field(discriminator="name")
+    model: SerializeAsAny[ModelSettings]
     task: AnyTask = Field(discriminator="name")
     split: Split = Split()
     inputs: Inputs = Inputs()
     training: Training = Training()
 
+    @field_validator("model", mode="before")
+    @classmethod
+    def _registered(cls, value: object) -> object:
+        if not (isinstance(value, dict) and isinstance(name := value.get("name"), str)):
+            return value
+        if (settings := stored_settings(name)) is None:
+            raise StoreError(
+                f"This was made with the model {name!r:.60}, which is not known here. Upgrade gnnviz, or name the "
+                f"model's file in {VARIABLE}."
+            )
+        return settings.model_validate(value)
+
     @property
     def own(self) -> bool:
         """Whether this describes a user's own model. gnnviz then knows its depth and task, and can't train it."""
-        return isinstance(self.model, OwnModel)
+        return isinstance(self.model, RecordedSettings)
 
     @property
     def groups(self) -> dict[str, Settings]:
@@ -90,7 +127,7 @@ class Recipe(Settings):
             return {"model": self.model}
         return {name: getattr(self, name) for name in type(self).model_fields}
 
-    def flat(self) -> dict[str, Any]:
+    def flat(self) -> Values:
         """Every setting by its own name, as ``make_recipe`` takes them."""
         values = {name: getattr(group, name) for group in self.groups.values() for name in group.settings()}
         return {"model": self.model.name, "task": self.task.name, **values}

@@ -19,7 +19,7 @@ from gnnviz import files
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Part
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.models import OwnModel
+from gnnviz.recipes.models import RecordedSettings
 from gnnviz.recorder import labels
 from gnnviz.recorder.hooks import FORWARD_REMEDY, Observation, device_of, observe, usual_forward
 from gnnviz.runs import Run, Snapshot, Store
@@ -114,7 +114,7 @@ class Recorder:
         scorer = labels.Scorer(self._dataset, self._parts, first.outputs, self._task)
         if _snapshot(epoch, first, scorer, self._dataset.membership) is None:
             raise TrainingError("The model gives NaN or infinite values. Check the features for missing values.")
-        model = OwnModel(depth=len(first.layers), layers=first.kinds)
+        model = RecordedSettings(depth=len(first.layers), layers=first.kinds)
         run = Store().create(self._dataset, Recipe.model_validate({"model": model, "task": {"name": scorer.task}}))
         if self._name:
             run.rename(self._name)

@@ -9,10 +9,8 @@ from typing import Any
 
 from gnnviz import files
 from gnnviz.errors import StoreError
-from gnnviz.recipes.models import MODELS, OwnModel
+from gnnviz.recipes.models import stored_settings
 from gnnviz.runs.run import Run, Status
-
-_MODEL_LABELS = {name: kind.label for name, kind in (MODELS | {"own": OwnModel}).items()}
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Summary:
 
     @property
     def model_label(self) -> str:
-        return _MODEL_LABELS.get(self.model, self.model)
+        return settings.label if (settings := stored_settings(self.model)) else self.model
 
     @property
     def facts(self) -> dict[str, Any]:

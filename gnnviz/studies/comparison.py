@@ -9,7 +9,8 @@ from typing import Any, Literal
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
-from gnnviz.recipes.presets import default_task, setting_names
+from gnnviz.recipes.presets import setting_names
+from gnnviz.recipes.tasks import default_task
 from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
 from gnnviz.studies.results import Arm, Results, Standing, best
 from gnnviz.studies.verdict import CONFIDENCE, Gap, gap

@@ -8,31 +8,10 @@ from pydantic.fields import FieldInfo
 
 from gnnviz.errors import RecipeError
 from gnnviz.recipes import Recipe
-from gnnviz.settings import choices
+from gnnviz.settings import choices, usual
 
 # These decide who is held out, so scores under two of their values aren't of the same thing.
 _HELD_STILL = ("seed", "split", "split_column", "validation_share", "folds")
-
-_LADDERS: dict[str, tuple[Any, ...]] = {
-    "depth": (1, 2, 3, 4, 6, 8, 12, 16),
-    "width": (4, 8, 16, 32, 64, 128),
-    "dropout": (0, 0.2, 0.4, 0.6, 0.8),
-    "attention_dropout": (0, 0.2, 0.4, 0.6, 0.8),
-    "learning_rate": (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
-    "weight_decay": (0, 1e-5, 1e-4, 5e-4, 1e-3, 1e-2),
-    "epochs": (10, 25, 50, 100, 200, 400),
-    "patience": (5, 10, 25, 50, 100),
-    "heads": (1, 2, 4, 8),
-    "output_heads": (1, 2, 4, 8),
-    "order": (0, 1, 2, 3, 5, 8),
-    "kernels": (1, 2, 3, 5, 8),
-    "basis": (8, 16, 32, 64, 128, 256),
-    "samples": (1, 2, 5, 10, 25),
-    "batch_size": (64, 256, 1024, 4096),
-    "graphs_per_step": (8, 16, 32, 64, 128),
-    "walk_length": (1, 2, 4, 8, 16),
-    "train_share": (0.05, 0.1, 0.2, 0.4, 0.6),
-}
 
 
 def variable(recipe: Recipe) -> dict[str, FieldInfo]:
@@ -55,7 +34,7 @@ def usual_values(recipe: Recipe, name: str) -> tuple[Any, ...]:
     field = variable_field(recipe, name)
     if field.annotation is bool:
         return False, True
-    return tuple(choices(field)) or _LADDERS.get(name, (recipe.flat()[name],))
+    return tuple(choices(field)) or usual(field) or (recipe.flat()[name],)
 
 
 def listed(text: str | None) -> list[str]:

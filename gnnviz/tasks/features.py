@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from gnnviz.graphs import Graph
 from gnnviz.heartbeat import heartbeat
-from gnnviz.models.spectral import lowest_eigenpairs
+from gnnviz.models.ops.eigenbasis import lowest_eigenpairs
 from gnnviz.recipes.recipe import Inputs
 
 EIGENVECTORS = 16

@@ -13,19 +13,21 @@ from torch import Tensor
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.heartbeat import heartbeat
+from gnnviz.models.layer import Readings
 from gnnviz.models.network import Network, to_numpy
-from gnnviz.models.ops.block import Block
-from gnnviz.models.ops.sparse import Pattern, SparseMatrix, States, shuffle_rows, spans, take_rows
+from gnnviz.models.ops.block import Block, sample_blocks
+from gnnviz.models.ops.sparse import SparseMatrix, States, shuffle_rows, spans, take_rows
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import Recipe, sizes
-from gnnviz.recipes.models import Mlp, Sampled
 from gnnviz.recipes.recipe import Inputs
 from gnnviz.tasks.features import Scaler, adjacency, raw_features
-from gnnviz.tasks.sampling import sample_blocks
 
 
 class VisibleGraph:
-    """Without a ``scaler``, this is the training graph, and one is fitted to it."""
+    """A graph's features and structure as a network takes them.
+
+    Without a ``scaler``, this is the training graph, and one is fitted to it.
+    """
 
     def __init__(
         self,
@@ -49,10 +51,7 @@ class VisibleGraph:
         self.structure = Structure(matrix, device, graph.positions, in_pieces=in_pieces)
         self.membership = None if membership is None else torch.as_tensor(membership, device=device)
         self.num_graphs = 1 if membership is None else int(membership[-1]) + 1
-        self._fanouts = (
-            model.fanouts if isinstance(model, Sampled) and (model.batch_size or any(model.fanouts)) else None
-        )
-        self._alone = isinstance(model, Mlp) and model.batch_size > 0
+        self.samples = model.trains_on_blocks
         self._snapshot_block: tuple[np.ndarray, Tensor, Block] | None = None
 
     def rescaled(self, raw: Any, inputs: Inputs, scaler: Scaler) -> VisibleGraph:
@@ -74,15 +73,7 @@ class VisibleGraph:
     def reaching(self, node: int, hops: int) -> tuple[np.ndarray, States, Block]:
         """The rows within so many hops of a node, itself first, their features, and the messages among them."""
         nodes = sample_blocks(self.structure, torch.tensor([node], device=self.device), [0] * hops)[0]
-        rows = to_numpy(nodes)
-        among = self.structure.adjacency[rows][:, rows]
-        among.sort_indices()
-        return rows, take_rows(self.x, nodes), Block(SparseMatrix.of(among, self.device), self.structure, nodes)
-
-    @property
-    def samples(self) -> bool:
-        """Whether training works on parts of the graph that it draws anew for each step."""
-        return bool(self._fanouts or self._alone)
+        return to_numpy(nodes), take_rows(self.x, nodes), Block.among(self.structure, nodes)
 
     def _on_device(self, features: Any) -> States:
         if sp.issparse(features):
@@ -105,10 +96,10 @@ class VisibleGraph:
         targets, repeat = (
             (torch.arange(count, device=self.device), None) if nodes is None else nodes.unique(return_inverse=True)
         )
-        if self._fanouts:
-            sources, blocks = sample_blocks(graph, targets, self._fanouts)
+        if network.settings.reach == "neighbours":
+            sources, blocks = sample_blocks(graph, targets, network.settings.fanouts)
         else:
-            sources, blocks = targets, [_without_edges(graph, targets)] * len(network.layers)
+            sources, blocks = targets, [Block.without_edges(graph, targets)] * len(network.layers)
         if shuffled and sizes.is_large(self.graph):  # where shuffling every node would take longer than the step
             sources = torch.randint_like(sources, count)
         elif shuffled:
@@ -137,7 +128,7 @@ class VisibleGraph:
 
     def local_readings(self, network: Network, rows: np.ndarray) -> tuple[Arrays, ...]:
         """The same layers, worked out from no more of the graph than reaches these ``rows``, if the model allows."""
-        if not isinstance(network.settings, Sampled):
+        if network.settings.reach != "neighbours":
             return self.readings(network, rows)[1]
         sources, blocks = sample_blocks(self.structure, self.structure.tensor(rows).long(), [0] * len(network.layers))
         # The last block's targets and sources are the first rows of every layer's output and input.
@@ -147,10 +138,5 @@ class VisibleGraph:
         return _on_host([{"embedding": out[: len(rows)], **layer.readings(x[near], last)} for layer, x, out in steps])
 
 
-def _without_edges(graph: Structure, nodes: Tensor) -> Block:
-    offsets = nodes.new_zeros(len(nodes) + 1, dtype=torch.int32)
-    return Block(SparseMatrix(Pattern(offsets, offsets[:0], (len(nodes),) * 2), offsets[:0].float()), graph, nodes)
-
-
-def _on_host(layers: list[dict[str, Any]]) -> tuple[Arrays, ...]:
+def _on_host(layers: list[Readings]) -> tuple[Arrays, ...]:
     return tuple({name: to_numpy(values) for name, values in readings.items()} for readings in layers)

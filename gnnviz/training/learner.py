@@ -10,7 +10,6 @@ from torch import Tensor
 from gnnviz.errors import TrainingError
 from gnnviz.heartbeat import heartbeat
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.models import Gcn
 from gnnviz.tasks import Task
 from gnnviz.training.capture import NotCaptured, Step, captured, copy_into
 from gnnviz.training.optimizer import Optimizer
@@ -97,8 +96,7 @@ def _divergence(epoch: int, recipe: Recipe) -> str:
     advice = [f"lower the learning rate from {recipe.training.learning_rate:g}"]
     if recipe.inputs.scaling == "none":
         advice.append("standardise the features")
-    if isinstance(recipe.model, Gcn) and recipe.model.propagation == "sum":
-        advice.append("use a normalised propagation matrix")
+    advice += recipe.model.divergence_advice()
     if recipe.model.depth > 4:
         advice.append("use fewer layers")
     return f"Training diverged at epoch {epoch}: the loss grew without bound. To steady it, {', or '.join(advice)}."

@@ -142,7 +142,7 @@ def test_a_sample_of_everyone_is_the_whole_computation(name):
 def test_an_edge_mask_acts_as_on_pygs_own_layer(name):
     model = Checkpoint(train(model=name, depth=1))
     layer, x, structure = model.network.layers[0], model.visible.x, model.visible.structure
-    ends = torch.from_numpy(explain.messages(structure))
+    ends = torch.from_numpy(structure.edges.index).long()
     gates = torch.rand(ends.shape[1], generator=torch.Generator().manual_seed(0))
     theirs = (GCNConv if name == "gcn" else GATConv)(*layer.weight.shape).requires_grad_(False)
     theirs.lin.weight.copy_(layer.weight.T)
@@ -151,7 +151,7 @@ def test_an_edge_mask_acts_as_on_pygs_own_layer(name):
         theirs.att_src.copy_(layer.source_vector)
         theirs.att_dst.copy_(layer.target_vector)
     set_masks(theirs, gates, ends, apply_sigmoid=False)
-    torch.testing.assert_close(layer(x, explain.Gated(structure, gates)), theirs(x, ends), atol=1e-5, rtol=1e-4)
+    torch.testing.assert_close(layer(x, structure.masked(gates)), theirs(x, ends), atol=1e-5, rtol=1e-4)
 
 
 def test_the_explanation_finds_the_reliable_informant():

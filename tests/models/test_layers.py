@@ -35,7 +35,7 @@ def structure(a, positions=None):
 
 def build(name, widths, last=False, **settings):
     torch.manual_seed(0)
-    layer = make_layer(MODELS[name](**settings), *widths, last).eval()
+    layer = make_layer(MODELS[name](**settings), *widths, int(last)).eval()
     with torch.no_grad():
         for parameter in layer.parameters():
             parameter += 0.3 * torch.randn_like(parameter)

@@ -9,12 +9,13 @@ import torch
 import gnnviz
 from gnnviz.graphs import Graph, Part
 from gnnviz.models.network import Network
+from gnnviz.models.ops.block import sample_blocks
+from gnnviz.models.ops.sampling import sample_rows
 from gnnviz.models.ops.sparse import SparseMatrix
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.recipe import Inputs, Split
 from gnnviz.tasks.features import Scaler, structure_features
-from gnnviz.tasks.sampling import sample_blocks, sample_rows
 from gnnviz.tasks.splits import fold_parts, link_phases, random_parts
 from gnnviz.tasks.visible_graph import VisibleGraph
 from tests.samples import sample
@@ -54,7 +55,7 @@ def test_link_split_is_disjoint_as_unordered_pairs(seed, split):
 
 def test_sampling_is_uniform_and_without_replacement():
     star = SparseMatrix.of(sp.csr_array(nx.to_scipy_sparse_array(nx.star_graph(10), dtype=float)), torch.device("cpu"))
-    rows = sample_rows(star, torch.tensor([0] * 4000 + [3]), 4, torch.Generator().manual_seed(0)).to_scipy()
+    rows = sample_rows(star, torch.tensor([0] * 4000 + [3]), 4, torch.Generator().manual_seed(0))[0].to_scipy()
     drawn = rows.indices[:-1].reshape(4000, 4)
     assert (np.diff(np.sort(drawn), axis=1) > 0).all()
     assert np.bincount(drawn.ravel())[1:] == pytest.approx([1600] * 10, rel=0.07)

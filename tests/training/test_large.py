@@ -10,7 +10,7 @@ import gnnviz
 from gnnviz.errors import GnnvizError
 from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.recipes import MODELS, make_recipe, remarks, sizes
-from gnnviz.recipes.models import Sampled
+from gnnviz.recipes.models import OneHopSettings
 from gnnviz.runs import Store
 from gnnviz.runs.soundness import check_snapshot
 from gnnviz.tasks import make_task, pairs
@@ -18,7 +18,7 @@ from gnnviz.training import loop, steering
 from tests.samples import TASK_VARIANTS, sample
 
 CPU = torch.device("cpu")
-ONE_HOP = [(name, {}) for name, kind in MODELS.items() if issubclass(kind, Sampled)] + [
+ONE_HOP = [(name, {}) for name, kind in MODELS.items() if issubclass(kind, OneHopSettings)] + [
     ("gcn", {"propagation": "mean", "self_term": "learned"}),
     ("gat", {"scoring": "gatv2"}),
     ("sage", {"aggregator": "max-pool"}),

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from gnnviz.recipes import MODELS, make_recipe, sizes
-from gnnviz.recipes.models import Sampled
+from gnnviz.recipes.models import OneHopSettings
 from gnnviz.tasks import make_task
 from gnnviz.training.learner import Learner
 from tests.samples import TASK_VARIANTS, sample
@@ -56,6 +56,6 @@ def test_a_full_batch_epoch_reads_only_its_figures(model, task, monkeypatch):
 def test_mini_batches_are_made_on_the_device(model, task, monkeypatch):
     monkeypatch.setattr(sizes, "LARGE", 50)
     batches = {"graphs_per_step": 4} if task == "graph" else {"batch_size": 16}
-    sampled = {"samples": 3} if issubclass(MODELS[model], Sampled) else {}
+    sampled = {"samples": 3} if issubclass(MODELS[model], OneHopSettings) else {}
     made, counted = second_epoch(model, task, monkeypatch, **batches, **sampled)
     assert (counted.copies, made.fixed_shapes) == ({"tolist": 1}, False)

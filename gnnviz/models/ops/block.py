@@ -2,35 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Any
 
 import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from gnnviz.models.ops.edges import Edges
+from gnnviz.models.ops.sampling import sample_rows
 from gnnviz.models.ops.sparse import Pattern, SparseMatrix
-from gnnviz.models.ops.structure import Structure
+from gnnviz.models.ops.structure import Rows, Structure
 from gnnviz.spectral import PropagationKind, degrees
 from gnnviz.spectral.operators import DEGREE_POWERS, inverse_power
 
 
 class Block(Structure):
-    """Source ``i`` is the node ``nodes[i]`` of the graph that it is cut from, and the targets are the first of the sources.
+    """A part of a graph, like a block of DGL or a sampled subgraph of PyG.
 
-    Degrees and positions are the whole graph's, so a block that has all of a node's messages computes it exactly.
+    Source ``i`` is the node ``nodes[i]`` of the graph that it is cut from, and the targets are the first of the sources.
+    Its messages are those ``entries`` of that graph's matrix, so each keeps its id. Degrees and positions are the whole
+    graph's, so a block that has all of a node's messages computes it exactly.
     """
 
-    def __init__(self, matrix: SparseMatrix, graph: Structure, nodes: Tensor) -> None:
-        self.matrix, self._whole, self._nodes = matrix, graph.whole, graph.in_whole(nodes).int()
-        self.device, self.num_targets, self.in_pieces, self._cache = graph.device, matrix.shape[0], False, {}
+    def __init__(self, matrix: SparseMatrix, graph: Structure, nodes: Tensor, entries: Tensor) -> None:
+        self._whole, self._nodes, self._edge_ids = graph.whole, graph.in_whole(nodes).int(), graph.edge_ids(entries)
+        self.device, self.num_targets, self.in_pieces = graph.device, matrix.shape[0], False
+        self._cache = {"matrix": matrix}
 
     @classmethod
     def of_components(cls, whole: Structure, nodes: Tensor) -> Block:
         """Some graphs of a set, by all of their nodes."""
-        return cls(whole.matrix[nodes].renumbered(nodes), whole, nodes)
+        rows, entries = sample_rows(whole.matrix, nodes, 0)
+        return cls(rows.renumbered(nodes), whole, nodes, entries)
+
+    @classmethod
+    def among(cls, graph: Structure, nodes: Tensor) -> Block:
+        """All the messages from one of these nodes to another. It is cut on the host, so it is not for training."""
+        rows, entries = sample_rows(graph.matrix, nodes, 0)
+        kept = SparseMatrix(rows.pattern, entries).to_scipy()[:, nodes.cpu().numpy()]
+        kept.sort_indices()
+        entries = graph.tensor(kept.data)
+        return cls(SparseMatrix(Pattern.of(kept, graph.device), graph.matrix.values[entries]), graph, nodes, entries)
+
+    @classmethod
+    def without_edges(cls, graph: Structure, nodes: Tensor) -> Block:
+        """These nodes alone."""
+        offsets = nodes.new_zeros(len(nodes) + 1, dtype=torch.int32)
+        none = offsets[:0]
+        return cls(SparseMatrix(Pattern(offsets, none, (len(nodes),) * 2), none.float()), graph, nodes, none)
 
     @cached_property
     def adjacency(self) -> sp.csr_array:
@@ -40,15 +59,18 @@ class Block(Structure):
     def whole(self) -> Structure:
         return self._whole
 
-    def in_whole(self, rows: Any) -> Any:
+    def in_whole(self, rows: Rows) -> Rows:
         return self._nodes[rows] if isinstance(rows, Tensor) else self._nodes.cpu().numpy()[rows]
 
-    def filter_operator(self, key: Hashable, build: Callable[[sp.csr_array], sp.csr_array]) -> SparseMatrix:
+    def edge_ids(self, entries: Tensor) -> Tensor:
+        return self._edge_ids.index_select(0, entries)
+
+    def _filter_operator(self, key: Hashable, build: Callable[[sp.csr_array], sp.csr_array]) -> SparseMatrix:
         """A filter reaches many hops, so the block must be ``of_components``."""
         nodes = self._nodes
-        return self.cached(key, lambda: self.whole.filter_operator(key, build)[nodes].renumbered(nodes))
+        return self.whole.filter_operator(key, build)[nodes].renumbered(nodes)
 
-    def propagation(self, kind: PropagationKind, self_loops: bool) -> SparseMatrix:
+    def _propagation(self, kind: PropagationKind, self_loops: bool) -> SparseMatrix:
         def factors(power: float) -> Tensor:
             whole, key = self.whole, ("degree power", power, self_loops)
             found = whole.cached(key, lambda: whole.tensor(inverse_power(degrees(whole.adjacency) + self_loops, power)))
@@ -58,9 +80,8 @@ class Block(Structure):
         values = matrix.values * factors(left).index_select(0, matrix.pattern.rows())
         return SparseMatrix(matrix.pattern, values.mul_(factors(right).index_select(0, matrix.pattern.columns)))
 
-    @cached_property
-    def looped(self) -> Edges:
-        return Edges(self._plus_identity.pattern)
+    def _looped(self) -> Pattern:
+        return self._plus_identity.pattern
 
     @cached_property
     def _plus_identity(self) -> SparseMatrix:
@@ -79,3 +100,20 @@ class Block(Structure):
         every.index_copy_(0, places, columns)[offsets[1:] - 1] = own[:-1]
         weights[offsets[1:] - 1] = loops
         return SparseMatrix(Pattern(offsets, every, pattern.shape), weights.index_copy_(0, places, values))
+
+
+def sample_blocks(
+    graph: Structure, targets: Tensor, fanouts: Sequence[int], rng: torch.Generator | None = None
+) -> tuple[Tensor, list[Block]]:
+    """The nodes whose features are needed for distinct ``targets``, and a block of messages for each layer.
+
+    ``fanouts`` start at the targets and blocks at the input. In each block the targets are the first sources.
+    """
+    nodes, blocks = targets, []
+    for fanout in fanouts:
+        rows, entries = sample_rows(graph.matrix, nodes, fanout, rng)
+        new = torch.zeros(graph.num_targets, dtype=torch.bool, device=graph.device)
+        new.index_fill_(0, rows.pattern.columns.long(), True).index_fill_(0, nodes, False)
+        nodes = torch.cat([nodes, new.nonzero()[:, 0]])
+        blocks.append(Block(rows.renumbered(nodes), graph, nodes, entries))
+    return nodes, blocks[::-1]

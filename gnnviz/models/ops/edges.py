@@ -20,11 +20,12 @@ from gnnviz.models.ops.sparse import Pattern, SparseMatrix, dropout, spans
 class Edges:
     """Edges in target order. Every step is a sparse product.
 
-    The targets are a run of the sources that begins at ``first``, and ``target`` counts them from there.
+    The targets are a run of the sources that begins at ``first``, and ``target`` counts them from there. A ``mask``
+    has a factor for each edge, which ``mix`` and ``maximum`` put on its message.
     """
 
-    def __init__(self, pattern: Pattern, first: int = 0) -> None:
-        self.pattern, self.first, self.num_targets = pattern, first, pattern.shape[0]
+    def __init__(self, pattern: Pattern, first: int = 0, mask: Tensor | None = None) -> None:
+        self.pattern, self.first, self.mask, self.num_targets = pattern, first, mask, pattern.shape[0]
         self.source, self.degrees = pattern.columns, pattern.offsets.diff()
         self._by_heads: dict[int, Pattern] = {}
 
@@ -58,19 +59,23 @@ class Edges:
     def at_target(self, x: Tensor) -> Tensor:
         return _Gather.apply(self.of_targets(x), self.target, lambda: self.into_target)
 
+    def _masked(self, values: Tensor) -> Tensor:
+        return values if self.mask is None else values * self.mask[:, None]
+
     def softmax(self, scores: Tensor) -> Tensor:
         """(edges, heads) → weights that sum to 1 over each target's edges."""
         return _Softmax.apply(scores, self.target, self.into_target)
 
     def maximum(self, values: Tensor) -> Tensor:
         """(edges, channels) → (targets, channels), for values of 0 or more. A target with no edges gets 0."""
-        return torch.segment_reduce(values, "max", offsets=self.pattern.offsets, unsafe=True, initial=0)
+        return torch.segment_reduce(self._masked(values), "max", offsets=self.pattern.offsets, unsafe=True, initial=0)
 
     def mix(self, weights: Tensor, x: Tensor) -> Tensor:
         """``out[j, v] = Σ_u weights[u → v, j] · x[u, j]``, for all j in one product.
 
         (edges, heads), (nodes, heads, channels) → (heads, targets, channels). GAT and MoNet differ only in ``weights``.
         """
+        weights = self._masked(weights)
         if kernels := _kernels_for(x):
             return _FusedMix.apply(weights, x, self.pattern, kernels).transpose(0, 1)
         _, heads, channels = x.shape
@@ -103,7 +108,7 @@ class AdditiveScores:
 
 def attention(edges: Edges, scores: Callable[[Edges], Tensor], x: Tensor, share: float) -> Tensor:
     """``Edges.mix`` of ``x`` by the softmax of the edges' ``scores``, of which a ``share`` is dropped out."""
-    if not (isinstance(scores, AdditiveScores) and _kernels_for(x)):
+    if not (isinstance(scores, AdditiveScores) and edges.mask is None and _kernels_for(x)):
         return edges.mix(dropout(edges.softmax(scores(edges)), share), x)
     shape = (len(edges.source), x.shape[1])
     kept = torch.empty(shape, dtype=torch.uint8, device=x.device).bernoulli_(1 - share) if share else None

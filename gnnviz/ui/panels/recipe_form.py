@@ -11,7 +11,8 @@ from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks
 from gnnviz.recipes.compatibility import split_columns
-from gnnviz.recipes.presets import default_task, setting_names
+from gnnviz.recipes.presets import setting_names
+from gnnviz.recipes.tasks import default_task
 from gnnviz.ui import actions, forms, state, text
 
 

@@ -5,19 +5,18 @@ Nothing leaves the device but the sizes of what was drawn, which the host needs 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 
-from gnnviz.models.ops.block import Block
 from gnnviz.models.ops.sparse import Pattern, SparseMatrix, spans
-from gnnviz.models.ops.structure import Structure
 
 
-def sample_rows(matrix: SparseMatrix, targets: Tensor, fanout: int, rng: torch.Generator | None = None) -> SparseMatrix:
-    """Row ``i`` holds at most ``fanout`` neighbours of ``targets[i]``, drawn without replacement; 0 takes them all.
+def sample_rows(
+    matrix: SparseMatrix, targets: Tensor, fanout: int, rng: torch.Generator | None = None
+) -> tuple[SparseMatrix, Tensor]:
+    """A sample of each target's row, and which entries of the matrix it holds.
 
+    Row ``i`` holds at most ``fanout`` neighbours of ``targets[i]``, drawn without replacement; 0 takes them all.
     Weights are scaled up by the share left out, so that a sum over the sample estimates the sum over all.
     """
     whole = matrix.pattern
@@ -30,7 +29,9 @@ def sample_rows(matrix: SparseMatrix, targets: Tensor, fanout: int, rng: torch.G
         picked[slots] = starts[crowded] + _distinct_below(degrees[crowded], fanout, rng)
     pattern = Pattern(offsets, whole.columns.index_select(0, picked), (len(targets), whole.shape[1]))
     weights = matrix.values.index_select(0, picked)
-    return SparseMatrix(pattern, weights * (degrees / counts).index_select(0, pattern.rows()) if fanout else weights)
+    return SparseMatrix(
+        pattern, weights * (degrees / counts).index_select(0, pattern.rows()) if fanout else weights
+    ), picked
 
 
 def _distinct_below(limits: Tensor, count: int, rng: torch.Generator | None) -> Tensor:
@@ -40,20 +41,3 @@ def _distinct_below(limits: Tensor, count: int, rng: torch.Generator | None) -> 
     for step, (row, top) in enumerate(zip(drawn[1:], tops[1:], strict=True), 1):
         torch.where((drawn[:step] == row).any(0), top, row, out=row)
     return drawn
-
-
-def sample_blocks(
-    graph: Structure, targets: Tensor, fanouts: Sequence[int], rng: torch.Generator | None = None
-) -> tuple[Tensor, list[Block]]:
-    """The nodes whose features are needed for distinct ``targets``, and a block of messages for each layer.
-
-    ``fanouts`` start at the targets and blocks at the input. In each block the targets are the first sources.
-    """
-    nodes, blocks = targets, []
-    for fanout in fanouts:
-        rows = sample_rows(graph.matrix, nodes, fanout, rng)
-        new = torch.zeros(graph.num_targets, dtype=torch.bool, device=graph.device)
-        new.index_fill_(0, rows.pattern.columns.long(), True).index_fill_(0, nodes, False)
-        nodes = torch.cat([nodes, new.nonzero()[:, 0]])
-        blocks.append(Block(rows.renumbered(nodes), graph, nodes))
-    return nodes, blocks[::-1]

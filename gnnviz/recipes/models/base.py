@@ -1,0 +1,183 @@
+"""What every model says of itself without torch: settings, equation, defaults, memory and refusals."""
+
+from __future__ import annotations
+
+import inspect
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, field_validator
+from pydantic.fields import FieldInfo
+
+from gnnviz.graphs import Dataset, Graph
+from gnnviz.recipes.tasks import TaskSettings
+from gnnviz.settings import Settings, Values, setting
+
+_ACTIVATIONS = {
+    "relu": "ReLU",
+    "elu": "ELU",
+    "prelu": "PReLU",
+    "leaky-relu": "LeakyReLU",
+    "tanh": "tanh",
+    "none": "none",
+}
+BATCH_SIZE_HELP = "Computation graphs in one step. 0 takes all in one step."
+SAMPLES_HELP = (
+    "Neighbours drawn for a node in training, nearest hop first, such as 10,25. The last repeats; 0 takes all."
+)
+USUAL_BATCH_SIZES = (64, 256, 1024, 4096)
+USUAL_SAMPLES = (1, 2, 5, 10, 25)
+
+Samples = tuple[Annotated[int, Field(ge=0, le=1000)], ...]
+
+
+@dataclass(frozen=True)
+class LayerSize:
+    """How many floats a layer takes."""
+
+    weights: int
+    inner: int  # for a node, in passing
+    outputs: int  # for a node
+    edge: int = 0  # for a message, in training
+    states: int = 1  # how many arrays as large as its output it keeps for the gradient
+
+
+@dataclass(frozen=True)
+class GraphSize:
+    """How many bytes a model's layers keep of a graph: its matrix, and the operators that they make of it."""
+
+    message: int = 28
+    node: int = 0
+    preparing: float = 0  # in all, while those are made
+
+
+class ModelSettings(Settings):
+    """A model, apart from its layer. A subclass gives the first three facts below, a ``name`` and an ``equation``.
+
+    The rest has defaults that suit a layer of one weight matrix and one operator.
+    """
+
+    label: ClassVar[str]
+    about: ClassVar[str]
+    layer: ClassVar[str]  # its ``Layer`` as "module:Class", imported only where a network is built
+    # What a layer reads to compute one node: that node alone, its neighbours too, or any part of the graph.
+    reach: ClassVar[Literal["node", "neighbours", "graph"]] = "graph"
+    uses_direction: ClassVar[bool] = True
+    shrinkable: ClassVar[tuple[str, ...]] = ("width",)  # the settings to suggest lowering when memory is short
+
+    name: str
+    depth: int = setting(
+        2, "Layers", "How many layers; each passes messages once more.", usual=(1, 2, 3, 4, 6, 8, 12, 16), ge=1, le=64
+    )
+    width: int = setting(
+        16, "Width", "Channels in a hidden layer, for each head in GAT.", usual=(4, 8, 16, 32, 64, 128), ge=1, le=4096
+    )
+    activation: Literal["relu", "elu", "prelu", "leaky-relu", "tanh", "none"] = setting(
+        "relu", "Activation", "The function σ applied between layers.", labels=_ACTIVATIONS
+    )
+    dropout: float = setting(
+        0.5,
+        "Dropout",
+        "The share of a layer's inputs zeroed at each step.",
+        usual=(0, 0.2, 0.4, 0.6, 0.8),
+        ge=0,
+        le=0.95,
+    )
+    input_dropout: bool = setting(
+        True, "Drop features too", "Apply dropout to the input features. Suits many redundant ones, such as words."
+    )
+    batch_size: int = setting(0, "Batch size", BATCH_SIZE_HELP, usual=USUAL_BATCH_SIZES, ge=0, le=1_000_000)
+
+    @classmethod
+    def settings(cls) -> dict[str, FieldInfo]:
+        """The fields that a user may set, with those of mini-batches after the layer's own."""
+        return dict(
+            sorted(super().settings().items(), key=lambda item: {"samples": 1, "batch_size": 2}.get(item[0], 0))
+        )
+
+    @classmethod
+    def template(cls) -> Path | None:
+        """Its part of an exported script, if it has one: the ``.jinja`` file that is named like its settings' file."""
+        path = Path(inspect.getfile(cls)).with_suffix(".jinja")
+        return path if path.is_file() else None
+
+    @classmethod
+    def defaults(cls, dataset: Dataset) -> Values:
+        """The values of any settings that suit it on this dataset. Published set-ups and the task override them."""
+        return {}
+
+    @classmethod
+    def task_defaults(cls, task: TaskSettings) -> Values:
+        """The values that it needs in place of this task's own defaults."""
+        return {}
+
+    @property
+    def uses_weights(self) -> bool:
+        """Whether the layer reads edge weights. If not, it is given a graph whose weights are all 1."""
+        return True
+
+    @property
+    def fanouts(self) -> tuple[int, ...]:
+        """How many neighbours training draws at each hop from the node being computed. 0 takes them all."""
+        return (0,) * self.depth
+
+    @property
+    def trains_on_blocks(self) -> bool:
+        """Whether a step of training reads only a part of the graph, which it draws anew."""
+        return self.reach != "graph" and (self.batch_size > 0 or any(self.fanouts))
+
+    def equation(self) -> str:
+        """The layer in LaTeX, as these settings make it."""
+        raise NotImplementedError
+
+    def activated(self, inner: str) -> str:
+        """Some LaTeX inside the chosen activation."""
+        if self.activation == "none":
+            return inner
+        return rf"\mathrm{{{_ACTIVATIONS[self.activation]}}}\big({inner}\big)"
+
+    def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
+        """The memory of one layer, for ``recipes.footprint``."""
+        return LayerSize(in_width * width, width, width)
+
+    def graph_size(self, nodes: int) -> GraphSize:
+        """The memory of its operators on a graph of so many nodes."""
+        return GraphSize()
+
+    def refusal(self, graph: Graph, *, inductive: bool) -> str | None:
+        """Why it can't be trained on this graph, if it can't. An ``inductive`` run is tested on unseen nodes."""
+        return None
+
+    def transfer_refusal(self, trained: Graph, other: Graph) -> str | None:
+        """Why it can't predict on ``other`` after training on ``trained``, if it can't."""
+        return None
+
+    def size_refusal(self, nodes: int, needed: float, room: float) -> str | None:
+        """Why a graph is too large for it on any device, if it is. The run needs so many bytes, of this much room."""
+        return None
+
+    def remarks(self, graph: Graph) -> list[str]:
+        """Sentences on what these settings leave out, or fail to do, on this graph."""
+        return []
+
+    def divergence_advice(self) -> list[str]:
+        """Clauses that complete "To steady it, …", for a run whose loss has exploded."""
+        return []
+
+
+class OneHopSettings(ModelSettings):
+    """A model whose layer hears from one hop away, so that a mini-batch needs only its own neighbourhoods."""
+
+    reach = "neighbours"
+
+    samples: Samples = setting((0,), "Neighbours sampled", SAMPLES_HELP, usual=USUAL_SAMPLES, min_length=1)
+
+    @field_validator("samples", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
+
+    @property
+    def fanouts(self) -> tuple[int, ...]:
+        return (*self.samples, *self.samples[-1:] * self.depth)[: self.depth]

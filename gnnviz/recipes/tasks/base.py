@@ -1,0 +1,122 @@
+"""What every task says of itself without torch. A task is a level, which one prediction is about, and a kind of target.
+
+Code asks for those two, or for a property that follows from them, and never for a task's name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from gnnviz.graphs import Dataset, Graph, TargetKind
+from gnnviz.settings import Settings, Values
+
+Level = Literal["node", "edge", "pair", "graph"]
+
+METRICS: dict[TargetKind, str] = {"classes": "accuracy", "numbers": "r2"}
+UNREGULARISED: Values = {"dropout": 0, "weight_decay": 0}
+
+# By the kind of target that a task learns: why another kind won't do, and why a single value won't.
+_WRONG_KIND: dict[TargetKind, str] = {
+    "classes": "Classification needs classes, and '{name}' holds {kind}. Use regression instead.",
+    "numbers": "Regression needs a numeric target, and '{name}' holds {kind}. Classify nodes instead.",
+}
+_CONSTANT: dict[TargetKind, str] = {
+    "classes": "All labels are of one class, so there is nothing to tell apart. Label a second class.",
+    "numbers": "'{name}' has the same value everywhere, so there is nothing to predict.",
+}
+
+
+@dataclass(frozen=True)
+class StepSize:
+    """What one step of training works on, for ``recipes.footprint``."""
+
+    nodes: int  # of the graph that it sees
+    asked: float  # how many nodes' outputs it asks for, with repeats
+    passes: int = 1  # through the network
+    paired: int = 0  # how many copies of each output it keeps to score pairs
+
+
+class TaskSettings(Settings):
+    """``target`` is the kind of the dataset's target that is learned, or ``None`` where no labels are."""
+
+    label: ClassVar[str]
+    level: ClassVar[Level]
+    target: ClassVar[TargetKind | None] = None
+
+    name: str
+
+    @property
+    def variant(self) -> str:
+        """Its name, or that of its objective where it has several. Published set-ups and templates go by this."""
+        return self.name
+
+    @property
+    def supervised(self) -> bool:
+        """Whether it learns the dataset's target, so that every snapshot has predictions as its ``output``."""
+        return self.target is not None
+
+    @property
+    def probed(self) -> bool:
+        """Whether it predicts nothing: training has a loss and no score, and a linear probe scores the result."""
+        return self.level == "node" and not self.supervised
+
+    @property
+    def last_layer_predicts(self) -> bool:
+        """Whether the last layer's output is the prediction itself, and so no embedding."""
+        return self.level == "node" and self.supervised
+
+    @property
+    def learns_from_edges(self) -> bool:
+        """Whether the loss is made of the edges, so that even a model without messages learns of them."""
+        return self.level == "pair"
+
+    @property
+    def networks(self) -> int:
+        """How many networks it trains side by side."""
+        return 1
+
+    def metric(self, dataset: Dataset) -> str:
+        """The score that chooses the best epoch and stands for the run."""
+        return METRICS[self.target or (dataset.target.kind if dataset.target else "classes")]
+
+    def defaults(self) -> Values:
+        """The values of any settings that suit this task."""
+        return {}
+
+    def mini_batch_defaults(self) -> Values:
+        """Those that suit it on a large graph that is trained in mini-batches."""
+        return {}
+
+    def examples(self, graph: Graph) -> int:
+        """How many things an epoch goes through, which a batch size divides up."""
+        return graph.num_nodes
+
+    def step_size(self, dataset: Dataset, batch: int) -> StepSize:
+        """The size of a step on so many examples."""
+        return StepSize(dataset.graph.num_nodes, batch)
+
+    def refusals(self, dataset: Dataset) -> Iterator[str]:
+        """Each reason why it can't be trained on this dataset."""
+        target = dataset.target
+        if dataset.many and self.level != "graph":
+            yield f"This is a set of {dataset.num_graphs} graphs, so its task is to classify graphs."
+        if self.target is None:
+            return
+        if target is None or not target.known.any():
+            yield "Nothing here has a label to learn from. Choose a target column, or predict links or embed instead."
+        elif target.kind != self.target:
+            yield _WRONG_KIND[self.target].format(name=target.name, kind=target.kind)
+        elif np.ptp(target.values[target.known]) == 0:
+            yield _CONSTANT[self.target].format(name=target.name)
+
+    def split_refusal(self, split: str) -> str | None:
+        """Why it can't use this kind of split, if it can't."""
+        return None
+
+    def remarks(self, graph: Graph) -> list[str]:
+        """Sentences on what it ignores of this graph."""
+        return []
