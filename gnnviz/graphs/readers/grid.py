@@ -1,4 +1,8 @@
-"""Delimited text and workbooks as rows of cells, each row with its line in the file."""
+"""Delimited text and workbooks as rows of cells, each row with its line in the file.
+
+Arrow's and pandas' CSV readers want rows of one width and tell no line, and ``csv`` takes 3 to 12 times as long as
+splitting in Arrow does. So ``csv`` reads only the files whose cells hold a quote or a line break.
+"""
 
 from __future__ import annotations
 

@@ -12,15 +12,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from charset_normalizer import from_bytes
+import chardet
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
-
-# What spreadsheets and editors save in. A longer list makes short files ambiguous; the user can name any other.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 
 _REFUSED = {
     rb"\x80[\x02-\x05]": "a Python pickle, which gnnviz never opens because it can run code. Save it as GraphML or CSV",
@@ -73,20 +70,26 @@ class Text:
 
 
 def decode(source: Source, encoding: str | None = None) -> Text:
-    if encoding:
-        try:
-            return Text(source.name, source.content.decode(encoding).removeprefix("\ufeff"))
-        except (LookupError, UnicodeError) as error:
-            raise GraphError(f"{source.name} can't be read as {encoding} ({error}). Choose another.") from error
-    # Tables are unlike prose, so the threshold of tidiness is lifted, and bytes that are valid UTF-8 are UTF-8.
-    found = from_bytes(source.content, cp_isolation=ENCODINGS, threshold=10)
-    match = min(found, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match):
-        raise GraphError(f"{source.name} is not text in a known encoding. Save it as UTF-8, or name its encoding.")
-    note = notes.encoding(source.name, match.encoding)
-    return Text(
-        source.name, _unfenced(str(match)), () if match.bom or match.encoding in ("ascii", "utf_8") else (note,)
+    """The file's text, in the given encoding or else the detected one."""
+    name = (
+        encoding
+        or chardet.detect(
+            source.content,
+            max_bytes=len(source.content) + 1,  # the only accent may be in the last row
+            exclude_encodings=["utf-7", "hz"],  # which would take an id such as +ZeVn- for an escape
+            prefer_superset=False,
+            compat_names=False,
+            no_match_encoding=None,
+        )["encoding"]
     )
+    try:
+        text = source.content.decode(name).removeprefix("\ufeff") if name else ""
+    except (LookupError, UnicodeError) as error:
+        raise GraphError(f"{source.name} can't be read as {name} ({error}). Choose another encoding.") from error
+    if not name or (not encoding and "\0" in text):
+        raise GraphError(f"{source.name} is not text in a known encoding. Save it as UTF-8, or name its encoding.")
+    sure = encoding or name.startswith(("ascii", "utf"))
+    return Text(source.name, _unfenced(text), () if sure else (notes.encoding(source.name, name),))
 
 
 def _unfenced(text: str) -> str:

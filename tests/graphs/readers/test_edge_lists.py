@@ -144,6 +144,28 @@ def test_a_number_that_reads_both_ways_is_reported(read, edges_of):
     assert edges_of(read("a;b;1,234\n", decimal=".")) == {("a", "b"): 1234}
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "Müller Jürgen Björn Weiß Schäfer"),
+        ("cp1250", "Łukasz Dvořák Żaneta Jiří Paweł"),
+        ("cp1251", "Иван Пётр Мария Ольга Сергей"),
+        ("big5", "張偉 王芳 李娜 劉洋 陳靜"),
+        ("cp932", "佐藤 鈴木 高橋 田中 さくら"),
+        ("cp949", "김민준 이서연 박지훈 최수빈 정우진"),
+    ],
+)
+def test_a_code_page_is_detected_and_reported(read, encoding, names):
+    dataset = read(("source,target\n" + "".join(f"{name},hub\n" for name in names.split())).encode(encoding))
+    assert set(dataset.graph.ids) == {"hub", *names.split()} and dataset.notes[0].code == "encoding"
+
+
+def test_unicode_is_taken_without_a_note_wherever_its_first_accent_is(read):
+    assert read("a,+ZeVnLIqe-\n").graph.ids.tolist() == ["a", "+ZeVnLIqe-"]
+    dataset = read("ann,ben\n" * 30_000 + "ben,Zoë\n")
+    assert dataset.graph.ids[-1] == "Zoë" and "encoding" not in [note.code for note in dataset.notes]
+
+
 def test_a_named_encoding(read):
     assert read("Иван,Пётр\n".encode("cp1251"), encoding="cp1251").graph.ids.tolist() == ["Иван", "Пётр"]
     with pytest.raises(GraphError, match="can't be read as utf-8"):
