@@ -1,4 +1,4 @@
-"""The canvas's modules, its style and a scene, packed into one HTML file that needs nothing else."""
+"""The canvas's modules, its style and what they show, packed into one HTML file that needs nothing else."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ import html
 import json
 import posixpath
 import re
+from collections.abc import Mapping
 from string import Template
 
 from gnnviz.figures.encoding import encode
-from gnnviz.figures.types import Scene
 from gnnviz.files import app_folder
 
 _ASSETS = app_folder() / "assets"
@@ -19,7 +19,7 @@ _ASSETS = app_folder() / "assets"
 _IMPORT = re.compile(r'(from |import |await import\()"(\.[\w./-]+\.js)"')
 
 
-def single_page(title: str, scene: Scene) -> bytes:
+def single_page(title: str, content: Mapping[str, object]) -> bytes:
     """``assets/replay.html``, filled in. Apart from the title, users' text is only ever in the compressed part."""
     styles = (_ASSETS / "canvas" / name for name in ("canvas.css", "replay/replay.css"))
     filled = Template((_ASSETS / "replay.html").read_text(encoding="utf-8")).substitute(
@@ -27,7 +27,7 @@ def single_page(title: str, scene: Scene) -> bytes:
         icon=_address("image/svg+xml", (_ASSETS / "icon.svg").read_bytes()),
         style="".join(path.read_text(encoding="utf-8") for path in styles),
         modules=json.dumps({"imports": _modules("replay/replay.js")}),
-        packed=base64.b64encode(gzip.compress(_packed(scene), 6, mtime=0)).decode(),
+        packed=base64.b64encode(gzip.compress(_packed(content), 6, mtime=0)).decode(),
     )
     return filled.encode(errors="replace")
 
@@ -49,14 +49,14 @@ def _modules(first: str) -> dict[str, str]:
     return found
 
 
-def _packed(scene: Scene) -> bytes:
+def _packed(content: Mapping[str, object]) -> bytes:
     """A line of JSON, and after it the bytes of each ``Fixed`` array, once. Its address is where it starts and ends."""
     arrays, addresses = bytearray(), dict[bytes, str]()
 
-    def publish(content: bytes) -> str:
-        if content not in addresses:
-            addresses[content] = f"{len(arrays)}-{len(arrays) + len(content)}"
-            arrays.extend(content)
-        return addresses[content]
+    def publish(array: bytes) -> str:
+        if array not in addresses:
+            addresses[array] = f"{len(arrays)}-{len(arrays) + len(array)}"
+            arrays.extend(array)
+        return addresses[array]
 
-    return json.dumps(encode(scene, publish), separators=(",", ":")).encode() + b"\n" + arrays
+    return json.dumps(encode(content, publish), separators=(",", ":")).encode() + b"\n" + arrays

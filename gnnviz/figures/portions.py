@@ -27,13 +27,19 @@ def links_among(links: Links, rows: np.ndarray) -> Links | None:
 
 
 def part_scene(
-    graph: Graph, rows: np.ndarray, part: Graph, positions: np.ndarray, fields: NodeFields, note: str
+    graph: Graph,
+    rows: np.ndarray,
+    part: Graph,
+    positions: np.ndarray,
+    fields: NodeFields,
+    note: str,
+    most_edges: int = scenes.LIVE_EDGES,
 ) -> GraphScene:
     """``part`` is the subgraph of the ascending ``rows``."""
     own = scenes.fill_rows(fields, rows)
     marks, links = fields.get("marks"), fields.get("links")
     details = [line | {"values": Fixed(line["values"].array[rows])} for line in fields.get("details", ())]
-    scene = scenes.graph_scene(part, positions, scenes.fill_rows(fields["fill"], rows), most_edges=scenes.LIVE_EDGES)
+    scene = scenes.graph_scene(part, positions, scenes.fill_rows(fields["fill"], rows), most_edges=most_edges)
     return scenes.with_fields(scene, own) | {
         "fill": scene["fill"],
         "marks": marks and scenes.fill_rows(marks, rows),

@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, Literal, TypedDict, TypeVar
 
+import numpy as np
+
 from gnnviz.figures.types import Scene
 from gnnviz.files import Arrays
 from gnnviz.jobs import Job
@@ -57,6 +59,7 @@ class Canvas(Element):
     scene: Scene
     height: str  # in CSS
     on_event: Callable[[Event], Changes] | None = None
+    ids: np.ndarray | None = None  # of the nodes that its points are
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from gnnviz.analysis import layout
 from gnnviz.analysis.grouping import Groups
 from gnnviz.caching import cached
-from gnnviz.figures import scenes
+from gnnviz.figures import portions, scenes
 from gnnviz.figures.types import Fill, GraphScene, NodeFields
 from gnnviz.graphs import Dataset
 from gnnviz.jobs.work import graphs as graph_jobs
@@ -24,6 +24,7 @@ _NEAREST_NODES = 70
 _OPENED_GRAPHS = 12
 
 instant_positions = cached(16)(lambda dataset: layout.layout(dataset.graph))
+_subgraph = cached(1)(lambda graph, rows: graph.subgraph(np.array(rows)))
 
 
 def is_instant(dataset: Dataset) -> bool:
@@ -47,6 +48,15 @@ class Layout:
     groups: Groups | None = None
     progress: Sequence[Progress] = ()  # of the job that makes either
     ready: bool = True  # a graph that is too large can be shown without its groups
+    rows: np.ndarray | None = None  # if the ``positions`` are those of an excerpt
+
+    def excerpt(self, fields: NodeFields) -> tuple[GraphScene, np.ndarray]:
+        """The scene of the excerpt, and its rows. ``fields`` have a row for every node."""
+        assert self.rows is not None and self.positions is not None
+        graph, rows = self.dataset.graph, self.rows
+        note = f"Showing {len(rows):,} of {graph.num_nodes:,} nodes" * (len(rows) < graph.num_nodes)
+        part = _subgraph(graph, tuple(rows.tolist()))
+        return portions.part_scene(graph, rows, part, self.positions, fields, note, scenes.STILL_EDGES), rows
 
     def unfolding(self, name: str, fill: Fill, height: str) -> list[Element]:
         """What stands in for the picture until it is ``ready``."""
@@ -62,6 +72,8 @@ class Layout:
         ``opened``. Of a graph that is too large, a point of the overview has the row of a node.
         """
         dataset = self.dataset
+        if self.rows is not None:
+            return self.excerpt({"fill": fill})
         if subgraphs.too_large(dataset):
             return subgraphs.overview(dataset.graph, self.groups, selection, {"fill": fill})
         if dataset.membership is None:
@@ -80,6 +92,8 @@ class Layout:
 def lay_out(context: Context, dataset: Dataset) -> Layout:
     if dataset.many:
         return Layout(dataset)
+    if context.excerpt:
+        return Layout(dataset, context.excerpt.positions, rows=context.excerpt.rows)
     if subgraphs.too_large(dataset):
         grouped = context.ask(graph_jobs.groups(Store().keep(dataset)))
         if grouped.result:

@@ -47,7 +47,7 @@ def node_canvas(
             return {}
         return {"selection": tuple(ids[row] for row in event["selection"] if 0 <= row < len(ids))}
 
-    return Canvas(name, cast(Scene, {**scene, "selection": rows}), height, select)
+    return Canvas(name, cast(Scene, {**scene, "selection": rows}), height, select, ids)
 
 
 def node_table(name: str, scene: TableScene, height: str) -> Canvas:

@@ -63,9 +63,11 @@ def _predictions(
         scene, rows = subgraphs.gallery_scene(dataset, fill)
         predicted = run_scenes.gallery_predictions(dataset, snapshot, rows) if snapshot else {}
         return scenes.with_fields(scene, predicted), rows
-    if subgraphs.too_large(dataset):
+    if placed.rows is not None or subgraphs.too_large(dataset):
         fields: NodeFields = {"fill": fill}
         fields |= run_scenes.result_fields(run, snapshot, links) if run and snapshot else {}
+        if placed.rows is not None:
+            return placed.excerpt(fields)
         return subgraphs.overview(dataset.graph, placed.groups, selection, fields)
     scene, rows = placed.scene(fill, selection)
     return run_scenes.with_results(scene, run, snapshot, links) if run and snapshot else scene, rows
@@ -81,14 +83,18 @@ def _embedding(context: Context, snapshot: Snapshot | None, options: TrainingOpt
     shown = projection.sample_rows(len(vectors))
     # Each frame is turned to lie like the one before, so that the points drift and never flip.
     before = context.memory.projections.get((run.id, "2d"))
-    points = projection.pca(vectors[shown], like=before.points if before else None)
+    points = projection.pca(np.nan_to_num(vectors[shown]), like=before.points if before else None)
     context.memory.projections[run.id, "2d"] = Projection(points)
-    what = f"Embedding after layer {layer + 1}" if pooled is None else "Graph embeddings"
     scene = run_scenes.embedding_scene(dataset, held[shown], points, run.id, of_nodes=pooled is None)
-    scene |= {"title": f"{what} (PCA, true colours)", "legend": False}
+    scene |= {"title": embedding_title(run, snapshot, "PCA"), "legend": False}
     if pooled is None:
         return node_canvas("embedding", scene, dataset.graph.ids[held[shown]], options.selection, height)
     return Canvas("embedding", scene, height)
+
+
+def embedding_title(run: Run, snapshot: Snapshot, method: str) -> str:
+    what = f"Embedding after layer {embeddings.usual_layer(run) + 1}" if snapshot.pooled is None else "Graph embeddings"
+    return f"{what} ({method}{', true colours' * (run.dataset.target is not None)})"
 
 
 def _curves(context: Context, recipe: Recipe, snapshot: Snapshot | None, options: TrainingOptions) -> list[Element]:

@@ -79,6 +79,14 @@ class Memory:
         return last if about == subject else None
 
 
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Some of a graph's nodes, or all, and where they are drawn."""
+
+    rows: np.ndarray  # ascending
+    positions: np.ndarray
+
+
 @dataclass(frozen=True)
 class Context:
     """What a board is about, and what its host lends it."""
@@ -91,6 +99,7 @@ class Context:
     recipe: Recipe | None = None  # what would be trained, while there is no run
     set_aside: bool = False  # that recipe is a changed copy of a run's
     memory: Memory = field(default_factory=Memory)
+    excerpt: Excerpt | None = None  # all that a host without workers draws of the graph
     missing: list[Answer] = field(default_factory=list)
 
     @property

@@ -11,11 +11,13 @@ import pytest
 import gnnviz
 from gnnviz.analysis import excerpt, layout
 from gnnviz.errors import GnnvizError
-from gnnviz.exports import replay, replay_weights
+from gnnviz.exports import replay, weight_deltas
 from gnnviz.jobs import cache
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.recipes import make_recipe
 from gnnviz.runs import Store, budget
+from gnnviz.views.training import TRAINING
+from tests.boards import build, context_of, scenes_of
 
 
 def unpacked(page):
@@ -51,6 +53,24 @@ def test_every_kept_epoch_has_its_predictions_and_each_heads_attention(run):
             assert (roots / 255) ** 2 == pytest.approx(true, abs=0.004)
 
 
+def test_a_replay_shows_what_the_train_page_shows(run):
+    scene, read = unpacked(replay.page(run))
+    context = context_of(run)
+    for frame in scene["frames"]:
+        shown = scenes_of(build(TRAINING, context, epoch=frame["epoch"]))
+        assert (read(frame["predicted"]["marks"]["index"]) == shown["graph"]["marks"]["index"]).all()
+        points = (read(frame["embedding"]["positions"]).reshape(-1, 2) - 2.0**15) / 1000
+        assert points == pytest.approx(shown["embedding"]["positions"], abs=0.001)
+    assert (read(scene["graph"]["fill"]["index"]) == run.dataset.target.values).all()
+
+
+def test_every_epoch_of_a_link_run_has_the_links_of_the_best():
+    run = gnnviz.train("karate", task="link", epochs=4)
+    scene, read = unpacked(replay.page(run))
+    assert (read(scene["graph"]["links"]["ends"]) == run.result["missing_pairs"][:, :15].ravel()).all()
+    assert not any("predicted" in frame for frame in scene["frames"])
+
+
 def test_it_is_made_without_torch_and_shares_the_apps_cache(run):
     code = "import sys; from gnnviz.exports import replay; from gnnviz.runs import Store; "
     replay.page(run)
@@ -60,7 +80,7 @@ def test_it_is_made_without_torch_and_shares_the_apps_cache(run):
 
 
 def test_heads_give_way_to_the_size_limit_and_the_page_says_so(run, monkeypatch):
-    monkeypatch.setattr(replay_weights, "_ROOM_BYTES", 100)
+    monkeypatch.setattr(weight_deltas, "_ROOM_BYTES", 100)
     scene, _ = unpacked(replay.page(run))
     assert [film["name"] for film in scene["weights"][0]["films"]] == ["Mean of heads"]
     assert "layer 1 has only its mean" in scene["notes"]
@@ -74,7 +94,7 @@ def test_a_large_graph_is_shown_in_part_and_the_page_says_so(monkeypatch, trimme
     run = gnnviz.train("karate", "gat", epochs=3)
     scene, read = unpacked(replay.page(run))
     rows, snapshot = read(scene["graph"]["keys"]), run.snapshot(scene["frames"][-1]["epoch"])
-    assert scene["graph"]["part"] == f"Showing {len(rows)} of 34 nodes" and len(rows) <= 20
+    assert scene["graph"]["note"] == f"Showing {len(rows)} of 34 nodes" and len(rows) <= 20
     assert ("with their senders" if trimmed else "too large to draw") in scene["notes"]
     assert (read(scene["frames"][-1]["predicted"]["fill"]["index"]) == snapshot.output[rows].argmax(axis=1)).all()
     sent = set(map(tuple, rows[read(scene["weights"][0]["ends"]).reshape(2, -1)].T))

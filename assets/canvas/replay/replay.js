@@ -16,20 +16,19 @@ import Timeline from "../scenes/timeline.js";
  *
  * @typedef {object} Frame
  * @property {number} epoch
- * @property {Partial<import("../scenes/graph.js").Scene>} [predicted] the fill, marks and confidence of the graph
- * @property {Uint16Array} points the embedding, by PCA
- * @property {boolean} alike all embeddings are identical
+ * @property {Partial<import("../scenes/graph.js").Scene>} [predicted] the fill, marks, confidence and details of the graph
+ * @property {{positions: Uint16Array, note?: string}} embedding by PCA
  *
  * @typedef {object} Run
  * @property {string} title
  * @property {string} about
  * @property {string[]} outcome a headline, and the words after it
  * @property {number} [best] the best epoch
- * @property {Linked & {truth: object[], part?: string}} graph in its true colours; `part` says how much of it there is
+ * @property {Linked} graph in its true colours, with a `note` if it is a part
  * @property {Linked} embedding without its positions
  * @property {import("../scenes/chart.js").Scene[]} curves
  * @property {Frame[]} frames
- * @property {Uint16Array} [tsne] the embedding of the best epoch
+ * @property {{title: string, positions: Uint16Array}} [tsne] the embedding of the best epoch
  * @property {import("./weights.js").Layer[]} weights
  * @property {number} mostMessages that are drawn at once
  * @property {string} notes what was left out
@@ -144,17 +143,11 @@ class Replay {
 
   show() {
     const { run, place, epochs, selection } = this;
-    const { epoch, points, alike } = run.frames[place];
+    const { epoch } = run.frames[place];
+    const embedding = { ...run.embedding, ...run.frames[place].embedding, ...(this.tsne && run.tsne) };
     const graph = this.graphScene();
     hostOf("graph").view.update(graph);
-    hostOf("embedding").view.update({
-      ...run.embedding,
-      title: `${run.embedding.title} (${this.tsne ? "t-SNE" : "PCA"}${run.embedding.fill.title ? ", true colours" : ""})`,
-      positions: Float32Array.from(this.tsne ? run.tsne : points),
-      selection: selection.embedding,
-      note: alike ? "The embeddings are all identical" : run.embedding.note,
-      legend: false,
-    });
+    hostOf("embedding").view.update({ ...embedding, positions: Float32Array.from(embedding.positions), selection: selection.embedding });
     const marker = { x: epoch, name: epoch === run.best ? "best" : "shown" };
     run.curves.forEach((curves, index) => hostOf(index ? "score" : "loss").view.update({ ...curves, marker }));
     this.timeline.update({ identity: "replay", epochs, place, best: run.best, live: false, playing: false, waiting: false, answered: this.answered });
@@ -168,15 +161,14 @@ class Replay {
   graphScene() {
     const { run, place, selection: { graph: selection } } = this;
     const layer = run.weights[this.layer];
-    const predicted = this.truth ? {} : { ...run.frames[place].predicted, details: [...run.graph.truth, ...run.graph.details] };
-    const scene = { ...run.graph, ...predicted, selection };
+    const scene = { ...run.graph, ...(!this.truth && run.frames[place].predicted), note: undefined, selection };
     hostOf("messages").hidden = !layer || selection.length !== 1;
     if (layer) {
       const shares = sharesAt(layer, this.head, place);
       Object.assign(scene, arrows(layer, shares, selection, run.mostMessages));
-      if (selection.length === 1) hostOf("messages").view.update(received(layer, shares, selection[0], scene));
+      if (selection.length === 1) hostOf("messages").view.update(received(layer, shares, selection[0], scene, Boolean(run.graph.note)));
     }
-    return { ...scene, note: [scene.part, scene.note].filter(Boolean).join(". ") };
+    return { ...scene, note: [run.graph.note, scene.note].filter(Boolean).join(". ") };
   }
 
   /** @param {import("../scenes/graph.js").Scene} graph */

@@ -1,5 +1,5 @@
 // @ts-nocheck
-// A replay's edge weights at one epoch, as arrows and as a table. gnnviz/exports/replay_weights.py packs them.
+// A replay's edge weights at one epoch, as arrows and as a table. gnnviz/exports/weight_deltas.py packs them.
 
 /**
  * @typedef {object} Layer
@@ -40,10 +40,11 @@ export function arrows({ ends }, shares, selected, most) {
 
 /**
  * What one node receives, strongest first.
- * @param {Layer} layer @param {Float32Array} shares @param {number} node @param {import("../scenes/graph.js").Scene & {part?: string}} graph
+ * @param {Layer} layer @param {Float32Array} shares @param {number} node @param {import("../scenes/graph.js").Scene} graph
+ * @param {boolean} part the graph has more nodes than are drawn
  * @returns {import("../scenes/table.js").Scene}
  */
-export function received({ ends, full, unit }, shares, node, { names, fill, part }) {
+export function received({ ends, full, unit }, shares, node, { names, fill }, part) {
   const all = [...shares.keys()].filter((edge) => ends[shares.length + edge] === node).sort((a, b) => shares[b] - shares[a]);
   const listed = all.slice(0, MOST_LISTED);
   const [sources, values] = [listed.map((edge) => ends[edge]), listed.map((edge) => Number((full * shares[edge]).toPrecision(2)))];

@@ -13,7 +13,6 @@ from gnnviz.jobs.work.embeddings import tsne
 from gnnviz.jobs.work.graphs import layout as graph_layout
 from gnnviz.runs import Snapshot, Store
 
-_GALLERY_GRAPHS = 40
 _PERPLEXITY = 30
 
 
@@ -45,9 +44,8 @@ def places(progress: Progress, run: str, epoch: int | None) -> Arrays:
 
 def _nodes(progress: Progress, dataset: Dataset, snapshot: Snapshot) -> Arrays:
     graph = dataset.graph
-    if dataset.many:
-        graphs = np.sort(np.random.default_rng(0).permutation(dataset.num_graphs)[:_GALLERY_GRAPHS])
-        return dict(zip(("rows", "positions"), layout.gallery(dataset, graphs), strict=True))
+    if dataset.many:  # its gallery takes no time
+        return {}
     if not excerpt.fits(graph):
         weights = map(snapshot.edge_weights, range(len(snapshot.layers)))
         learned = [found[1] for found in weights if found and found[0] != "coefficients"]
