@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gnnviz.recipes import incompatibility, remarks
+from gnnviz.recipes import remarks
 from gnnviz.ui import text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import exporting, graph_picker, recipe_form, run_controls, transfer
@@ -28,10 +28,12 @@ if dataset := graph_picker.current():
             exporting.menu(run)
             run_controls.train_button(dataset, recipe)
 
-    if reason := incompatibility(dataset, recipe):
+    if reason := recipe_form.refusal(dataset, recipe):
         text.warning(reason)
     if status and status.error:
         text.error(status.error)
+    if status and status.device_note:
+        text.caption(status.device_note)
     with st.container(key="live"):
         host.show(TRAINING, run or dataset, recipe=recipe)
 

@@ -21,6 +21,7 @@ from starlette.staticfiles import StaticFiles
 from streamlit.file_util import get_static_dir
 from threadpoolctl import threadpool_limits
 
+from gnnviz import hardware
 from gnnviz.errors import GnnvizError
 from gnnviz.files import app_folder
 from gnnviz.graphs.named import load_named
@@ -155,5 +156,6 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 def _housekeeping(closing: threading.Event) -> None:
     if not closing.wait(WARM_AFTER_SECONDS):
         pool().warm()
+        hardware.gpu_if_known()  # begins the search, so that the form has its answer
     while not closing.wait(_TIDY_SECONDS):
         tidy(Store())

@@ -7,12 +7,13 @@ address, on every page.
 from __future__ import annotations
 
 import inspect
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -67,6 +68,11 @@ class Session:
     pressed: set[str] = field(default_factory=set)  # the keys of the buttons that are yet to act
     last_action: Action | None = None  # unless something has been edited since
     widgets: dict[str, tuple[int, Any]] = field(default_factory=dict)  # how often each was replaced, and its value
+
+    @property
+    def sizing_device(self) -> str:
+        """The device whose memory a recipe has to fit. With a cluster, this machine's GPU does no training."""
+        return "cpu" if os.environ.get("GNNVIZ_CLUSTER") else self.device
 
 
 # A script's thread serves one visitor.
@@ -171,10 +177,11 @@ def open_recipe(dataset: Dataset, recipe: Recipe) -> None:
     if recipe.own:
         return
     current.model, current.task = settings.pop("model"), settings.pop("task")
-    defaults = make_recipe(dataset, current.model, current.task).flat()
+    make = partial(make_recipe, dataset, current.model, current.task, device=current.sizing_device)
+    defaults = make().flat()
     changed = {name: value for name, value in settings.items() if value != defaults[name]}
     # Some defaults follow other settings, so a value that the changes would move has to be kept as a change too.
-    moved = make_recipe(dataset, current.model, current.task, **changed).flat()
+    moved = make(**changed).flat()
     current.settings = changed | {name: value for name, value in settings.items() if value != moved[name]}
 
 

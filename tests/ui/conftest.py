@@ -2,9 +2,10 @@ import json
 
 import pytest
 from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.testing.v1 import AppTest
 
 from gnnviz.jobs import Pool
-from gnnviz.ui import canvas
+from gnnviz.ui import actions, canvas
 from tests.inline import InlinePool
 from tests.ui.wandering import Wanderer
 
@@ -34,3 +35,26 @@ def scenes(monkeypatch):
 @pytest.fixture
 def wanderer(scenes, monkeypatch):
     return Wanderer(scenes, monkeypatch)
+
+
+def script(page):
+    import runpy
+
+    from gnnviz.files import app_folder
+    from gnnviz.ui import shell
+
+    shell.draw(lambda: runpy.run_path(str(app_folder() / "pages" / f"{page}.py")))
+
+
+@pytest.fixture
+def visit(home, scenes, monkeypatch):
+    """Opens a page. A run that is started there ends at once, untrained."""
+
+    def opened(page, **address):
+        app = AppTest.from_function(script, args=(page,), default_timeout=60)
+        app.query_params.update(address)
+        return app.run()
+
+    monkeypatch.setattr(Pool, "train", lambda self, run, device: run.update(state="stopped"))
+    monkeypatch.setattr(actions, "DOUBLE_CLICK_SECONDS", 60)  # however slow the machine
+    return opened

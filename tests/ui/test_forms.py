@@ -5,7 +5,6 @@ import tomllib
 
 import pytest
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
-from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.util import patch_config_options
 
 import gnnviz
@@ -14,7 +13,7 @@ from gnnviz.graphs import drafts, saved, uploads
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.jobs import Job, Pool
 from gnnviz.runs import Store
-from gnnviz.ui import access, actions, state
+from gnnviz.ui import access, state
 from gnnviz.ui.panels import graph_picker, recipe_form
 
 EDGES = ("calls.csv", b"from,to,minutes\nann,ben,2\nben,cy,5\ncy,di,1\n", "text/csv")
@@ -23,29 +22,6 @@ NODES = (
     b"id,age,income,height,label\nann,31,7,1.5,x\nben,45,3,1.7,y\ncy,28,9,1.9,x\ndi,50,4,2,y\n",
     "text/csv",
 )
-
-
-def script(page):
-    import runpy
-
-    from gnnviz.files import app_folder
-    from gnnviz.ui import shell
-
-    shell.draw(lambda: runpy.run_path(str(app_folder() / "pages" / f"{page}.py")))
-
-
-@pytest.fixture
-def visit(home, scenes, monkeypatch):
-    """Opens a page. A run that is started there ends at once, untrained."""
-
-    def opened(page, **address):
-        app = AppTest.from_function(script, args=(page,), default_timeout=60)
-        app.query_params.update(address)
-        return app.run()
-
-    monkeypatch.setattr(Pool, "train", lambda self, run, device: run.update(state="stopped"))
-    monkeypatch.setattr(actions, "DOUBLE_CLICK_SECONDS", 60)  # however slow the machine
-    return opened
 
 
 def message(app):

@@ -15,10 +15,10 @@ from gnnviz.figures import drawings
 from gnnviz.graphs import Dataset, Graph, drafts, drawing, saved
 from gnnviz.graphs.drafts import UNNAMED, Draft
 from gnnviz.graphs.named import is_reserved
-from gnnviz.recipes import incompatibility, make_recipe
+from gnnviz.recipes import make_recipe
 from gnnviz.recipes.compatibility import split_columns
 from gnnviz.ui import access, actions, canvas, state, text, work
-from gnnviz.ui.panels import graph_picker, saving
+from gnnviz.ui.panels import graph_picker, recipe_form, saving
 
 # With fewer labels than this, none can be spared for validation or testing.
 _FEW_LABELS = 20
@@ -151,7 +151,7 @@ def _train(draft: Draft) -> None:
     settings = training_settings(draft.dataset)
     if draft.dataset.target is None:
         state.tell("Paint at least two nodes, in two different classes. Training then classifies the rest.")
-    elif reason := incompatibility(draft.dataset, make_recipe(draft.dataset, state.session().model, **settings)):
+    elif reason := recipe_form.refusal(draft.dataset, make_recipe(draft.dataset, state.session().model, **settings)):
         state.tell(reason)
     else:
         saving.train(draft.dataset, draft.name, **settings)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import platform
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from gnnviz import hardware
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks
@@ -23,7 +25,12 @@ def draft(dataset: Dataset, **changes: Any) -> Recipe:
     task = changes.pop("task", current.task or default_task(dataset))
     names = setting_names(model, task)
     settings = {name: value for name, value in (current.settings | changes).items() if name in names}
-    return make_recipe(dataset, model, task, **settings)
+    return make_recipe(dataset, model, task, device=current.sizing_device, **settings)
+
+
+def refusal(dataset: Dataset, recipe: Recipe) -> str | None:
+    """Why the recipe can't be trained on this dataset with the visitor's device, or ``None`` if it can."""
+    return incompatibility(dataset, recipe, device=state.session().sizing_device)
 
 
 def _objection(dataset: Dataset, name: str, value: Any) -> str | None:
@@ -56,6 +63,17 @@ def model_and_task(dataset: Dataset, recipe: Recipe) -> None:
         forms.select(name.capitalize(), name, value, labels, choose, reasons, label_visibility="collapsed", width=width)
 
 
+def _device(dataset: Dataset) -> None:
+    """The list of devices, and why a card that this machine has can't be used."""
+    labels = {"auto": "GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"}
+    if platform.system() == "Darwin":
+        labels |= {"auto": "Automatic", "mps": "Apple GPU"}  # which "auto" passes over
+    current = state.session()
+    forms.select("Device", "device", current.device, labels, lambda name: _change(dataset, device=name), {}, width=200)
+    if current.sizing_device != "cpu" and (gpu := hardware.gpu_if_known()) and gpu.problem:
+        text.warning(gpu.problem)
+
+
 def settings(dataset: Dataset, recipe: Recipe) -> None:
     current = state.session()
 
@@ -81,10 +99,7 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
         with training:
             forms.fields(recipe.task, changed, objection, columns=3)
             forms.fields(recipe.training, changed, objection, columns=3)
-            devices = {"auto": "GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"}
-            forms.select(
-                "Device", "device", current.device, devices, lambda d: setattr(current, "device", d), {}, width=200
-            )
+            _device(dataset)
         with data:
             by_shares = recipe.split.split in ("random", "inductive")
             skip = ("split_column", *(() if by_shares else ("train_share", "validation_share")))

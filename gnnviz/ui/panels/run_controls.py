@@ -9,11 +9,12 @@ import streamlit as st
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import Recipe, incompatibility
+from gnnviz.recipes import Recipe
 from gnnviz.runs import Control, Run, Store
 from gnnviz.runs.scores import format_score
 from gnnviz.runs.summary import Summary, summarise
 from gnnviz.ui import access, actions, forms, state, text
+from gnnviz.ui.panels import recipe_form
 from gnnviz.ui.server import pool
 
 SPEEDS = {"crawl": 2.0, "watch": 20.0, "full": None}
@@ -57,7 +58,7 @@ def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train", then: s
         if then:
             state.go(then)
 
-    reason = incompatibility(dataset, recipe)
+    reason = recipe_form.refusal(dataset, recipe)
     look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:", "help": reason and text.plain(reason)}
     actions.button(label, train, "train", disabled=reason is not None, **look)
 

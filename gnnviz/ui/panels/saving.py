@@ -12,10 +12,9 @@ import streamlit as st
 
 from gnnviz.graphs import Dataset, saved
 from gnnviz.graphs.named import is_reserved
-from gnnviz.recipes import incompatibility, make_recipe
 from gnnviz.runs import Store
 from gnnviz.ui import access, actions, downloads, state, text
-from gnnviz.ui.panels import run_controls
+from gnnviz.ui.panels import recipe_form, run_controls
 
 # The label of each download, with its function in ``writers`` and its extension.
 _FORMATS = {"GraphML": ("to_graphml", "graphml"), "CSV": ("to_csv", "zip"), "JSON": ("to_json", "json")}
@@ -108,10 +107,9 @@ def train(dataset: Dataset, name: str, **settings: Any) -> None:
     """Start the visitor's model on this graph, saved or not, and go and watch. The Train page says why it can't start."""
     dataset = replace(dataset, name=name.strip() or dataset.name)
     _use(dataset.name if _is_saved(dataset) else state.STORED + Store().keep(dataset))
-    current = state.session()
-    current.settings = settings
-    recipe = make_recipe(dataset, current.model, **settings)
-    if incompatibility(dataset, recipe) is None:
+    state.session().settings = settings
+    recipe = recipe_form.draft(dataset)
+    if recipe_form.refusal(dataset, recipe) is None:
         run_controls.start(dataset, recipe)
     state.go("train")
 
