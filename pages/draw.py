@@ -2,8 +2,11 @@
 
 import streamlit as st
 
-from gnnviz.ui import canvas, state
-from gnnviz.ui.panels import drawing_facts, editor, saving
+from gnnviz.ui import state
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import editor, saving
+from gnnviz.views.board import tall
+from gnnviz.views.own_graphs import DRAWING
 
 draft = editor.current()
 state.sync_address()
@@ -16,7 +19,12 @@ with st.container(horizontal=True, vertical_alignment="center", key="draw-toolba
 
 picture, facts = st.container(key="draw-body").columns([3, 1], gap="medium")
 with picture:
-    editor.drawing_canvas(draft, canvas.tall(140))
+    editor.drawing_canvas(draft, tall(140))
 with facts:
-    drawing_facts.facts(draft)
+    if not draft.drawing.nodes:
+        st.caption("Once there is a node, the graph's numbers and its spectrum appear here, and follow every edit.")
+    else:
+        host.show(DRAWING, draft.dataset)
+        if kept := len(draft.drawing.kept_features):
+            st.caption(f"The graph's own {kept:,} features are kept, but are too many to edit. A new node has zeros.")
 saving.question()

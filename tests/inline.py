@@ -21,3 +21,10 @@ class InlinePool:
         except GnnvizError as error:
             return Job(None, run, state="failed", message=str(error))
         return Job(None, run, state="done")
+
+
+class WaitingPool:
+    """Its jobs never begin."""
+
+    def compute(self, request):
+        return Job(request)

@@ -15,13 +15,13 @@ from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies.ranges import written
 
-Curve = Literal["validation score", "validation loss", "training score", "training loss"]
+Curve = Literal["validation_score", "validation_loss", "training_score", "training_loss"]
 # For each, what ``charts.curves`` calls it and its line.
 CURVES: dict[Curve, tuple[Literal["loss", "score"], str]] = {
-    "validation score": ("score", "validation"),
-    "validation loss": ("loss", "validation"),
-    "training score": ("score", "training"),
-    "training loss": ("loss", "training"),
+    "validation_score": ("score", "validation"),
+    "validation_loss": ("loss", "validation"),
+    "training_score": ("score", "training"),
+    "training_loss": ("loss", "training"),
 }
 LISTED_ROWS = 100
 
@@ -35,7 +35,11 @@ def overlay(runs: Mapping[str, Run], curve: Curve) -> ChartScene:
                 lines.append(line | {"name": name, "color": color})
                 metrics.add(run.metric)
     scored = " or ".join(sorted(METRIC_NAMES.get(metric, metric) for metric in metrics)) or "score"
-    y = charts.axis(f"{part} {scored}", percent=metrics == {"accuracy"}) if what == "score" else charts.axis(curve, 0)
+    y = (
+        charts.axis(f"{part} {scored}", percent=metrics == {"accuracy"})
+        if what == "score"
+        else charts.axis(f"{part} loss", 0)
+    )
     if what == "score" and any((line["y"] < 0).any() for line in lines):
         y["low"] = charts.score_floor(lines, 0)
     # The longest line comes first, as the tooltip follows it.

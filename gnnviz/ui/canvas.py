@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import numpy as np
 import streamlit as st
 from streamlit.runtime import Runtime
 
@@ -96,11 +95,6 @@ def cameras(request: str | int) -> dict[str, Camera] | None:
     return dict(answer["cameras"]) if answer.get("request") == asked["request"] else None
 
 
-def tall(reserved: int, share: float = 1) -> str:
-    """A height that fills a ``share`` of the window, less the pixels ``reserved`` for the rest of the page."""
-    return f"max({round(340 * share)}px, calc((100vh - {reserved}px) * {share}))"
-
-
 def show(
     scene: Scene,
     name: str,
@@ -137,26 +131,6 @@ def _subject() -> str:
     if not current.graph.startswith(state.STORED):
         return current.graph
     return current.run.dataset.name if current.run and current.run.exists else ""
-
-
-def show_nodes(scene: Scene, ids: np.ndarray, name: str, height: str, otherwise: str | None = None) -> None:
-    """A scene whose points are the nodes with these ids. It shows and changes the selection that all pages share.
-
-    While nothing is selected, the node ``otherwise`` is shown as if it were.
-    """
-    chosen = set(state.session().selection or ([] if otherwise is None else [otherwise]))
-    rows = [row for row, node in enumerate(ids) if node in chosen] if chosen else []
-
-    def select(event: dict[str, Any]) -> None:
-        if event.get("identity") == scene["identity"]:
-            state.session().selection = tuple(ids[row] for row in event["selection"] if 0 <= row < len(ids))
-
-    show(scene | {"selection": rows}, name, height, select)
-
-
-def show_table(scene: Scene, name: str, height: str) -> None:
-    """A table whose ``keys`` are node ids. A click on a row selects that node."""
-    show(scene, name, height, lambda event: setattr(state.session(), "selection", (str(event["key"]),)))
 
 
 def plot(figure: Any, name: str) -> None:

@@ -140,8 +140,8 @@ def routes() -> list[BaseRoute]:
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
     # What the first page needs is loaded before the first visitor can ask for it.
-    for panel in ("graph_picker", "graph_view", "graph_facts", "recipe_form", "run_controls"):
-        importlib.import_module(f"gnnviz.ui.panels.{panel}")
+    for module in ("ui.panels.graph_picker", "ui.panels.run_controls", "ui.boards.host", "views.graph"):
+        importlib.import_module(f"gnnviz.{module}")
     load_named(FIRST_GRAPH)
     # Its matrices are small, and BLAS threads that spin after each product would take a core from training.
     threadpool_limits(1)

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
 import numpy as np
 import streamlit as st
 
-from gnnviz import files
-from gnnviz.analysis import layout
-from gnnviz.caching import cached
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, Request
 from gnnviz.jobs.work import graphs as graph_jobs
@@ -21,22 +17,13 @@ from gnnviz.runs import Store
 from gnnviz.ui import actions, offstage, polling, state, text
 from gnnviz.ui.pacing import POLL_SECONDS
 from gnnviz.ui.server import pool
+from gnnviz.views import layout
 
 R = TypeVar("R")
 
 
-def result(
-    request: Request[R],
-    label: str,
-    preview: Callable[[files.Arrays | None], None] | None = None,
-    *,
-    place: str = "",
-) -> R | None:
-    """The result of a job, or ``None`` while its progress is shown here. The page is drawn again when it is done.
-
-    ``preview`` draws the result so far, or something in its place. ``place`` tells apart two panels of one page that
-    wait for the same job.
-    """
+def result(request: Request[R], label: str) -> R | None:
+    """The result of a job, or ``None`` while its progress is shown here. The page is drawn again when it is done."""
     job = pool().compute(request)
     stage = job.state  # read once: a worker's thread moves the job on
     active = stage in ("queued", "running")
@@ -51,9 +38,7 @@ def result(
         now = pool().compute(request)
         if now.active != active or now.state == "done":
             state.redraw()
-        if preview:
-            preview(request.partial())
-        progress_bar(now, label, place + request.key)
+        progress_bar(now, label, request.key)
 
     waiting()
     return None
@@ -90,20 +75,8 @@ def progress_bar(job: Job, label: str, key: str) -> None:
             actions.button(f"{label} again", lambda: pool().forget(job), f"again-{key}", icon=":material/refresh:")
 
 
-@cached(16)
-def _instant_layout(dataset: Dataset) -> np.ndarray:
-    return layout.layout(dataset.graph)
-
-
-def positions(
-    dataset: Dataset, preview: Callable[[np.ndarray], None] | None = None, place: str = ""
-) -> np.ndarray | None:
+def positions(dataset: Dataset) -> np.ndarray | None:
     """Where the nodes are drawn, or ``None`` while a large graph is being laid out."""
-    if dataset.graph.positions is not None or dataset.graph.num_nodes <= layout.INSTANT_NODES:
-        return _instant_layout(dataset)
-
-    def show(partial: files.Arrays | None) -> None:
-        if preview and partial:
-            preview(partial["positions"])
-
-    return result(graph_jobs.layout(Store().keep(dataset)), "Lay out the graph", show, place=place)
+    if layout.is_instant(dataset):
+        return layout.instant_positions(dataset)
+    return result(graph_jobs.layout(Store().keep(dataset)), "Lay out the graph")

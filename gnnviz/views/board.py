@@ -136,6 +136,14 @@ class Progress(Element):
 
 
 @dataclass(frozen=True)
+class Bar(Element):
+    """How far some work is that isn't one job."""
+
+    fraction: float
+    words: str
+
+
+@dataclass(frozen=True)
 class Space(Element):
     """Pushes the rest of a row to the right."""
 
@@ -147,6 +155,7 @@ class Box(Element):
     items: Sequence[Element]
     key: str | None = None
     gap: Literal["small", "large"] | None = "small"
+    border: bool = field(default=False, kw_only=True)
 
     @property
     def children(self) -> Iterable[Element]:
@@ -159,6 +168,20 @@ class Row(Box):
 
     align: Literal["top", "center", "bottom"] = "center"
     spread: bool = False
+
+
+@dataclass(frozen=True)
+class Expander(Element):
+    """Elements that are folded away under a heading."""
+
+    label: str
+    icon: str  # the name of a Material symbol
+    items: Sequence[Element]
+    expanded: bool = False
+
+    @property
+    def children(self) -> Iterable[Element]:
+        return self.items
 
 
 @dataclass(frozen=True)

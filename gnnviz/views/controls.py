@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 Width = int | Literal["stretch"]
 # A "menu" has entries that speak for themselves, so its label is only for screen readers. A "list" shows its label.
-Style = Literal["menu", "list", "buttons", "slider"]
+Style = Literal["menu", "list", "radio", "buttons", "slider"]
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 from gnnviz.views.attention import ATTENTION
+from gnnviz.views.compare.curves import CURVES
+from gnnviz.views.compare.pair import PAIR
+from gnnviz.views.compare.study import STUDIES
 from gnnviz.views.embeddings import EMBEDDINGS
+from gnnviz.views.graph import GRAPH, preview
 from gnnviz.views.inspection import INSPECTION
+from gnnviz.views.spectrum.eigen import EIGEN
+from gnnviz.views.spectrum.filters import FILTER
+from gnnviz.views.spectrum.fourier import FOURIER
+from gnnviz.views.spectrum.learned import LEARNED
+from gnnviz.views.spectrum.propagation import PROPAGATION
 from gnnviz.views.training import TRAINING
 from gnnviz.views.view import View
 
-_ALL: list[View] = [TRAINING, ATTENTION, EMBEDDINGS, INSPECTION]
+_ALL: list[View] = [GRAPH, preview(), TRAINING, ATTENTION, EMBEDDINGS, INSPECTION]
+_ALL += [EIGEN, FOURIER, FILTER, PROPAGATION, LEARNED, CURVES, PAIR, *STUDIES.values()]
 VIEWS = {view.name: view for view in _ALL}

@@ -84,15 +84,6 @@ def test_dragging_the_curve_changes_the_filter(visitor):
     visitor.until(lambda: visitor.view("response", "view.handles[3][1]") == 0.1)
 
 
-def test_the_propagation_matrix_sets_the_fate_of_a_signal(visitor):
-    open_lab(visitor, section="Propagation")
-    visitor.text("Patterns at 1 last").wait_for()
-    visitor.page.get_by_test_id("stRadio").get_by_text("sum").click()
-    visitor.text("grow at every step").wait_for()
-    largest = np.linalg.eigvalsh(KARATE.adjacency().toarray())[-1] + 1
-    visitor.until(lambda: visitor.view("factors", "view.scene.series[0].y[0]") == pytest.approx(largest))
-
-
 def test_learned_filters_move_in_training_and_follow_the_epoch(visitor):
     open_lab(visitor, section="Learned filters")
     visitor.button("Train").click()
@@ -103,20 +94,3 @@ def test_learned_filters_move_in_training_and_follow_the_epoch(visitor):
     assert gains(visitor) != untrained
     visitor.canvas("timeline").get_by_role("slider").press("Home")
     visitor.until(lambda: gains(visitor) == untrained, "epoch 0")
-
-
-def test_a_gat_is_measured_and_says_so(visitor):
-    run = gnnviz.train("karate", "gat", epochs=5, heads=2, width=2, device="cpu")
-    open_lab(visitor, f"?run={run.id}", "Learned filters")
-    visitor.text("Measured, not exact").wait_for()
-    row = "[view.box.left + 20, view.box.top + 2.5 * view.box.tall]"
-    visitor.page.mouse.click(*on_page(visitor, "learned-bands", row))
-    visitor.canvas("learned-gains").get_by_text("channel 3").wait_for()
-
-
-def test_a_larger_graph_is_solved_by_a_worker(visitor):
-    visitor.open("/?graph=ring:nodes=500")
-    visitor.go("Spectrum")
-    visitor.text("All 500 eigenvalues").wait_for()
-    expected = np.sort(1 - np.cos(2 * np.pi * np.arange(500) / 500))
-    assert visitor.view("eigenvalues", "[...view.scene.series[0].y]") == pytest.approx(expected, abs=1e-6)

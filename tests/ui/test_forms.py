@@ -203,6 +203,17 @@ def test_a_former_target_is_a_feature_again_whatever_is_changed_while_the_files_
     assert saved_graph(app.run()).graph.feature_names == ("age", "income")
 
 
+def test_a_generated_graph_comes_from_a_job_and_again_once_it_has_been_tidied(scenes, home, monkeypatch):
+    name = "communities:nodes=400"
+    monkeypatch.setattr("gnnviz.analysis.grouping.DRAWN_NODES", 300)
+    monkeypatch.setattr(state, "session", state.Session)
+    monkeypatch.setattr(graph_picker, "load_named", None)
+    assert graph_picker.named(name).digest == gnnviz.load(name).digest
+    (stored,) = (home / "datasets").iterdir()
+    stored.unlink()
+    assert graph_picker.named(name).name == name and stored.exists()
+
+
 def test_a_question_stays_until_it_is_answered(visit):
     saved.save(gnnviz.load("ring"), "example edges")
     app = visit("upload")

@@ -2,7 +2,7 @@ from streamlit.testing.v1 import AppTest
 
 from gnnviz.runs import Activity
 from gnnviz.ui import text
-from gnnviz.ui.panels.watching import status_line
+from gnnviz.ui.boards.status import status_line
 from tests.waiting import karate_run
 
 

@@ -113,13 +113,18 @@ def _progress(element: board.Progress, drawing: Drawing) -> None:
 
 
 @draw.register
+def _bar(element: board.Bar, drawing: Drawing) -> None:
+    st.progress(element.fraction, text.plain(element.words))
+
+
+@draw.register
 def _space(element: board.Space, drawing: Drawing) -> None:
     st.space("stretch")
 
 
 @draw.register
 def _box(element: board.Box, drawing: Drawing) -> None:
-    with st.container(key=element.key, gap=element.gap):
+    with st.container(key=element.key, gap=element.gap, border=element.border):
         drawing.all(element.items)
 
 
@@ -132,6 +137,12 @@ def _row(element: board.Row, drawing: Drawing) -> None:
         vertical_alignment=element.align,
         horizontal_alignment="distribute" if element.spread else "left",
     ):
+        drawing.all(element.items)
+
+
+@draw.register
+def _expander(element: board.Expander, drawing: Drawing) -> None:
+    with st.expander(element.label, expanded=element.expanded, icon=f":material/{element.icon}:"):
         drawing.all(element.items)
 
 
@@ -155,6 +166,8 @@ def _choice(element: controls.Choice, drawing: Drawing) -> None:
     show = partial(drawing.control, control=element, options=list(element.labels), format_func=element.labels.get)
     if element.style == "buttons":
         show(st.segmented_control, required=True, label_visibility="collapsed")
+    elif element.style == "radio":
+        show(st.radio)
     elif element.style == "slider":
         show(st.select_slider)
     else:

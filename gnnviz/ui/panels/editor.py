@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain, count
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from gnnviz.errors import GnnvizError
@@ -19,6 +18,7 @@ from gnnviz.recipes import make_recipe
 from gnnviz.recipes.compatibility import split_columns
 from gnnviz.ui import access, actions, canvas, state, text, work
 from gnnviz.ui.panels import graph_picker, recipe_form, saving
+from gnnviz.views.own_graphs import edges_only
 
 # With fewer labels than this, none can be spared for validation or testing.
 _FEW_LABELS = 20
@@ -59,12 +59,6 @@ def current() -> Draft:
     if draft.id != draft_id:
         _open(draft)
     return draft
-
-
-@lru_cache(maxsize=4)
-def bare(graph: Graph) -> Dataset:
-    """Nothing but the edges, so that what is worked out from them is found again after a node is moved or painted."""
-    return Dataset("drawing", Graph(np.arange(graph.num_nodes), graph.edges, graph.weights, graph.directed))
 
 
 def start_menu(draft: Draft) -> None:
@@ -130,7 +124,7 @@ def tidy_button(draft: Draft) -> Draft:
     if state.remembered("draft-waits-for", None) != draft.revision or not draft.drawing.nodes:
         return draft
     with st.container(width=260 if len(draft.drawing.nodes) > 100 else "content"):
-        positions = work.positions(bare(draft.dataset.graph))
+        positions = work.positions(edges_only(draft.dataset.graph))
     if positions is None:
         return draft
     drafts.arrange(draft.id, list(draft.drawing.nodes), positions)

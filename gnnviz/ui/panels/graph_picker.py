@@ -97,7 +97,8 @@ def _generated(settings: builtin.Builtin) -> Dataset | None:
     if run and run.exists and run.dataset.origin and run.dataset.name == reference:
         return run.dataset
     request = graph_jobs.build(reference)
-    if (digest := work.result(request, "Generate the graph", lambda _: text.caption(settings.about))) is None:
+    if (digest := work.result(request, "Generate the graph")) is None:
+        text.caption(settings.about)
         return None
     if not Store().has_dataset(digest):  # tidied away, since no run used it
         request.forget()

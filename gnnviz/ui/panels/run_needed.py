@@ -5,8 +5,10 @@ from __future__ import annotations
 import streamlit as st
 
 from gnnviz.recipes import MODELS
-from gnnviz.ui import canvas, state, text
-from gnnviz.ui.panels import graph_picker, graph_view, recipe_form, run_controls
+from gnnviz.ui import state, text
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
+from gnnviz.views import graph
 
 
 def offer(reason: str, model: str | None = None) -> None:
@@ -22,4 +24,4 @@ def offer(reason: str, model: str | None = None) -> None:
         run_controls.picker()
     if dataset:
         text.info(reason)
-        graph_view.draw(dataset, graph_view.target_fill(dataset), "graph", canvas.tall(205))
+        host.show(graph.preview(), dataset)

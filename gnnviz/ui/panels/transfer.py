@@ -6,13 +6,14 @@ import streamlit as st
 
 from gnnviz.analysis import folds
 from gnnviz.analysis.predictions import prediction_table, run_predictions
-from gnnviz.figures import run_scenes
 from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
 from gnnviz.jobs.work import training as training_jobs
 from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run, Store
 from gnnviz.ui import downloads, state, text, work
-from gnnviz.ui.panels import graph_picker, graph_view
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import graph_picker
+from gnnviz.views.transfer import TRANSFER
 
 _LISTED = 5000
 _OWN = "its own graph"
@@ -36,13 +37,7 @@ def predictions(run: Run) -> None:
             if found is None:
                 return
             table = prediction_table(run, other, found)
-            if "output" in found and not run.dataset.many:
-                graph_view.draw(
-                    other, run_scenes.prediction_fill(found["output"], run.dataset.target), "other-graph", "420px"
-                )
-            elif "missing_pairs" in found:
-                links = run_scenes.missing_links(found)
-                graph_view.draw(other, graph_view.target_fill(other), "other-graph", "420px", links=links)
+            host.show(TRANSFER, other, compared=(run,))
         st.dataframe(table.iloc[:_LISTED, :40], hide_index=True, height=320)
         text.caption(
             f"At {folds.best_moment(run)}.",

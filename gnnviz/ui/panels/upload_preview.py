@@ -14,8 +14,10 @@ from gnnviz.graphs import Dataset, uploads
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.uploads import Preview, Upload
 from gnnviz.jobs.work import own_graphs
-from gnnviz.ui import canvas, state, text, work
-from gnnviz.ui.panels import graph_facts, graph_view, saving, upload_source
+from gnnviz.ui import state, text, work
+from gnnviz.ui.boards import host
+from gnnviz.ui.panels import saving, upload_source
+from gnnviz.views.own_graphs import upload_view
 
 _EDGE_ROLES = {"edge_source": "from", "edge_target": "to", "weight": "weight"}
 _NODE_ROLES = {"features": "feature", "positions": "position", "name": "name", "id": "id", "target": "to predict"}
@@ -66,22 +68,10 @@ def _summary(facts: dict[str, Any]) -> str:
 
 
 def picture(upload: Upload, preview: Preview) -> None:
-    graph_facts.leak_warnings(preview.notes)
-    shown = _dataset(upload.folder / preview.pictured)
-    part = f"Showing {shown.graph.num_nodes:,} neighbouring nodes of {preview.statistics['nodes']:,}"
-    if shown.many:
-        part = f"Showing some of the first {shown.num_graphs:,} of {preview.statistics['graphs']:,} graphs"
-    more = {} if preview.pictured == preview.dataset else {"note": part}
-    graph_view.draw(shown, graph_view.target_fill(shown), "upload", canvas.tall(310), **more)
-    text.caption(
-        "This is a made-up example, until you drop or paste your own."
-        if upload_source.form().upload is None
-        else f"Read from {', '.join(upload.names[:4])}{' and more' * (len(upload.names) > 4)}.",
-        "Colour is the column to predict."
-        if shown.target
-        else "There is no column to predict, so Train predicts links.",
-    )
-    graph_facts.import_report(preview.notes, expanded=True)
+    origin = f"Read from {', '.join(upload.names[:4])}{' and more' * (len(upload.names) > 4)}."
+    if upload_source.form().upload is None:
+        origin = "This is a made-up example, until you drop or paste your own."
+    host.show(upload_view(preview, origin), _dataset(upload.folder / preview.pictured))
 
 
 def tables(preview: Preview) -> None:

@@ -14,8 +14,8 @@ from gnnviz.studies import Study, listed
 from gnnviz.studies.plan import listing
 from gnnviz.studies.references import referrers
 from gnnviz.ui import access, actions, state, text
-from gnnviz.ui.panels.compare import common
 from gnnviz.ui.server import pool
+from gnnviz.views.compare.curves import run_names
 
 
 def used_by_others() -> set[str]:
@@ -46,7 +46,7 @@ def confirm_runs(summaries: Sequence[Summary]) -> None:
     allowed = [summary for summary in managed if summary.id not in used]
     names = [
         (summary.id if summary.damaged else name) + _whose(summary.maker)
-        for name, summary in zip(common.names(allowed), allowed, strict=True)
+        for name, summary in zip(run_names(allowed), allowed, strict=True)
     ]
     count = f"{len(allowed):,} run{'s' * (len(allowed) != 1)}"
     if allowed:

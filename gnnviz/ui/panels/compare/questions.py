@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gnnviz import studies
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility
+from gnnviz.recipes import MODELS, TASKS, Recipe
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, ranges, search
 from gnnviz.studies.comparison import BASELINE
@@ -102,7 +102,7 @@ def _comparison(dataset: Dataset) -> Callable[[], Plan]:
     unfit = {
         name: why
         for name in TASKS
-        if name != task and (why := incompatibility(dataset, recipe_form.draft(dataset, model=BASELINE, task=name)))
+        if name != task and (why := recipe_form.refusal(dataset, recipe_form.draft(dataset, model=BASELINE, task=name)))
     }
     labels = {name: kind.label for name, kind in TASKS.items()}
     forms.select(
@@ -121,7 +121,7 @@ def _comparison(dataset: Dataset) -> Callable[[], Plan]:
     fitting = {
         name: kind.label
         for name, kind in MODELS.items()
-        if name != BASELINE and not incompatibility(dataset, recipe_form.draft(dataset, model=name))
+        if name != BASELINE and not recipe_form.refusal(dataset, recipe_form.draft(dataset, model=name))
     }
     with st.popover("Models and seeds", icon=":material/tune:"), st.container(width=430):
         models = _several("Against the MLP", "comparison-models", fitting, list(MODELS))
@@ -133,7 +133,9 @@ def _comparison(dataset: Dataset) -> Callable[[], Plan]:
             + "."
         )
     named = [] if set(models) == set(fitting) else [BASELINE, *(name for name in fitting if name in models)]
-    return lambda: studies.plan_comparison(dataset, named, task, seeds=seeds, device=state.session().device, **settings)
+    return lambda: studies.plan_comparison(
+        dataset, named, task, seeds=seeds, device=state.session().sizing_device, **settings
+    )
 
 
 def _recipe(dataset: Dataset) -> Recipe:
@@ -161,13 +163,13 @@ def _sweep(dataset: Dataset) -> Callable[[], Plan]:
         seeds = _seeds("sweep")
     model, task, settings = recipe.model.name, recipe.task.name, _own_settings(recipe)
     return lambda: studies.plan_sweep(
-        dataset, name, ranges.listed(typed), model, task, seeds=seeds, device=state.session().device, **settings
+        dataset, name, ranges.listed(typed), model, task, seeds=seeds, device=state.session().sizing_device, **settings
     )
 
 
 def _search(dataset: Dataset) -> Callable[[], Plan]:
     recipe = _recipe(dataset)
-    fields, spans = ranges.variable(recipe), search.searchable(dataset, recipe, state.session().device)
+    fields, spans = ranges.variable(recipe), search.searchable(dataset, recipe, state.session().sizing_device)
     with (
         st.popover("", icon=":material/tune:", help="What to search, and for how long", key="search-options"),
         st.container(width=520),
@@ -189,7 +191,7 @@ def _search(dataset: Dataset) -> Callable[[], Plan]:
             raise RecipeError("Choose at least one setting to search.")
         model, task, settings = recipe.model.name, recipe.task.name, _own_settings(recipe)
         return studies.plan_search(
-            dataset, names, model, task, trials=trials, seeds=seeds, device=state.session().device, **settings
+            dataset, names, model, task, trials=trials, seeds=seeds, device=state.session().sizing_device, **settings
         )
 
     return plan

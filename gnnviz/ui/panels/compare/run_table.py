@@ -14,14 +14,15 @@ from streamlit.delta_generator import DeltaGenerator
 from tqdm import tqdm
 
 from gnnviz.errors import GnnvizError
-from gnnviz.figures import run_pairs
 from gnnviz.runs import Store, Summary
 from gnnviz.runs.run import LONGEST_NAME
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies.ranges import written
-from gnnviz.ui import access, actions, canvas, state, text
+from gnnviz.ui import access, actions, state, text
+from gnnviz.ui.boards import host
 from gnnviz.ui.panels import bundles
 from gnnviz.ui.panels.compare import SECTIONS, common, deleting, pair, questions
+from gnnviz.views.compare.curves import CURVES, NO_GRAPH
 
 MOST_CURVES = 10
 _UNASKED_CURVES = 5
@@ -42,12 +43,10 @@ def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
         return
     wanted = set(state.remembered(_TICKED, list[str]()))
     ticked = [summary for summary in shown if summary.id in wanted]
-    with st.container(horizontal=True, vertical_alignment="center", key="actions"):
+    with (buttons := st.container(horizontal=True, vertical_alignment="center", key="actions")):
         _actions(ticked)
         common.download("runs", lambda: _exported(ticked or shown), "The ticked runs, or else all that are listed")
         st.space("stretch")
-        curves: dict[str, Any] = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 170}
-        curve = state.choice(st.selectbox, "Curve", "compare-curve", list(run_pairs.CURVES), **curves)
     left, right = st.columns([7, 5], gap="small")
     with left:
         _table(shown, ticked)
@@ -56,7 +55,7 @@ def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
             f"{len(shown):,} of {len(summaries):,} runs are listed. The store takes {tqdm.format_sizeof(size, 'B')}."
         )
     with right:
-        _curves(ticked, shown, curve)
+        _curves(ticked, shown, buttons)
 
 
 @lru_cache(maxsize=1)
@@ -191,24 +190,16 @@ def _rename(summary: Summary) -> None:
             st.rerun()
 
 
-def _curves(ticked: Sequence[Summary], shown: Sequence[Summary], curve: run_pairs.Curve) -> None:
-    """With none ticked, the newest runs that are like the newest of all."""
+def _curves(ticked: Sequence[Summary], shown: Sequence[Summary], toolbar: DeltaGenerator) -> None:
+    """The curves of the ticked runs, or with none ticked of the newest runs that are like the newest of all."""
     readable = [summary for summary in ticked or shown if not summary.damaged]
     alike = [one for one in readable if (one.dataset, one.task) == (readable[0].dataset, readable[0].task)]
     drawn = readable[:MOST_CURVES] if ticked else alike[:_UNASKED_CURVES]
-    runs = dict(zip(common.names(drawn), (summary.run for summary in drawn), strict=True))
-    state.remember("compare-overlaid", [summary.id for summary in drawn])
     if not ticked:
         said = f"The newest runs on {drawn[0].graph}. Tick runs to choose others." if drawn else "No run is listed."
     else:
         said = f"The newest {len(drawn)} of the ticked runs." if len(drawn) < len(readable) else "The ticked runs."
-
-    def draw() -> None:
-        scene = run_pairs.overlay({name: run for name, run in runs.items() if run.exists}, curve)
-        canvas.show(scene, "overlay", "460px")
-        lacking = len(runs) - len(scene["series"])
-        text.caption(said, f"{lacking} of them {'has' if lacking == 1 else 'have'} no {curve}." * bool(lacking))
-
     if len(ticked) == 1 and ticked[0].status.error:
         text.warning(ticked[0].status.error)
-    common.follow_runs(drawn, draw)
+    host.show(CURVES, NO_GRAPH, toolbar, compared=tuple(summary.run for summary in drawn))
+    text.caption(said)

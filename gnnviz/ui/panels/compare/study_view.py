@@ -1,4 +1,4 @@
-"""A study as it fills in: its chart, its table and at last its verdict, with the buttons that stop and resume it."""
+"""Choosing a study, and showing it with the buttons that stop, resume, download and delete it."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz import studies
 from gnnviz.errors import GnnvizError, StoreError
-from gnnviz.figures import studies as figures
 from gnnviz.graphs import Dataset
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, Progress, Results, Study
 from gnnviz.studies.plan import listing
-from gnnviz.ui import access, actions, canvas, state, text
-from gnnviz.ui.panels import graph_view
+from gnnviz.ui import access, actions, state, text
+from gnnviz.ui.boards import host
 from gnnviz.ui.panels.compare import common, deleting
 from gnnviz.ui.server import pool
+from gnnviz.views import graph
+from gnnviz.views.board import Event
+from gnnviz.views.compare.study import STUDIES
 
-_RESERVED = 330
 _LISTED_STUDIES = 50
-_ENDINGS = {"stopped": "Stopped", "interrupted": "Cut short by a restart", "new": "Not begun", "failed": "Failed"}
 
 
 def _kind(study: Study) -> str:
@@ -120,12 +120,12 @@ def preview(dataset: Dataset, plan: Plan) -> None:
     else:
         said = "Optuna proposes settings, learns from their validation scores, and proposes better ones."
     text.info(f"{said} {runs}")
-    graph_view.draw(dataset, graph_view.target_fill(dataset), "graph", canvas.tall(260))
+    host.show(graph.preview(260), dataset)
 
 
 def show(study: Study, controls: DeltaGenerator) -> None:
     try:
-        plan, progress, _ = study.plan, study.progress, study.dataset
+        _, progress, dataset = study.plan, study.progress, study.dataset
     except StoreError as error:
         text.error(error)
         with controls:
@@ -133,50 +133,17 @@ def show(study: Study, controls: DeltaGenerator) -> None:
         return
     with controls:
         _controls(study, progress)
-
-    def stage() -> object:
-        with suppress(StoreError):
-            return study.progress.state
-        return None
-
-    def draw() -> None:
-        now = study.progress
-        if now.state != progress.state:  # it moved on while the buttons were being drawn
-            st.rerun()
-        results = study.results(now)
-        with st.container(key="study-head"):
-            _headline(study, now, results)
-        left, right = st.columns([7, 5], gap="medium")
-        with left:
-            canvas.show(figures.chart(plan, results), "study", canvas.tall(_RESERVED))
-        with right:
-            canvas.show(figures.table(plan, results), "standings", canvas.tall(_RESERVED), _open_row)
-        text.caption(figures.how_to_read(plan), *plan.cautions(results))
-
-    common.follow(stage, draw, moving=progress.state == "running")
+    host.show(STUDIES[_kind(study)], dataset, study=study, events={"standings": _open_row})
+    if study.progress.state != progress.state:  # it moved on while the buttons were being drawn
+        state.redraw()
 
 
-def _open_row(event: dict[str, Any]) -> None:
+def _open_row(event: Event) -> None:
     try:
         state.open_run(Store().open(str(event["key"])))
         state.go("train")
     except GnnvizError as error:
         state.tell(str(error))
-
-
-def _headline(study: Study, progress: Progress, results: Results) -> None:
-    done = len(results.trials)
-    count = f"{done:,} of {study.most_runs:,} runs"
-    if progress.state == "finished":
-        answer, *grounds = study.plan.verdict(results)
-        st.markdown(f"#### {text.plain(answer)}", anchors=False)
-        st.markdown(text.plain(" ".join(grounds)))
-    elif progress.state == "running":
-        doing = "Stopping" if study.stopping else progress.message or "Training"
-        st.progress(min(done / study.most_runs, 1.0), text.plain(f"{doing} · {count}"))
-    else:
-        said = f"{_ENDINGS[progress.state]} after {count}. {progress.message or 'Resume trains only the rest.'}"
-        (text.error if progress.state == "failed" else text.info)(said)
 
 
 def _controls(study: Study, progress: Progress) -> None:

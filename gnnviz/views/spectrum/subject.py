@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
-import streamlit as st
 
 from gnnviz import spectral
 from gnnviz.analysis.responses import INSTANT_NODES
 from gnnviz.caching import cached
 from gnnviz.figures import frequencies
-from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
-from gnnviz.ui import canvas, work
-from gnnviz.ui.panels import exploring
-from gnnviz.ui.panels.spectrum.widgets import menu
+from gnnviz.views import subgraphs
+from gnnviz.views.board import Answer, Board, Canvas, Element, Progress, Text, tall
+from gnnviz.views.controls import choice
+from gnnviz.views.selection import selected_or_example
+from gnnviz.views.spectrum.options import NegativeWeights, SpectrumOptions
+from gnnviz.views.view import Context
 
 # The name of each Laplacian, and its equation.
 LAPLACIANS: dict[spectral.LaplacianKind, tuple[str, str]] = {
@@ -27,7 +29,7 @@ LAPLACIANS: dict[spectral.LaplacianKind, tuple[str, str]] = {
     "combinatorial": ("Combinatorial Laplacian", "L = D - A"),
     "random-walk": ("Random-walk Laplacian", "L = D^{-1} (D - A)"),
 }
-_WEIGHTS = {
+_WEIGHTS: dict[NegativeWeights, tuple[str, str]] = {
     "absolute": ("Absolute weights", "Some weights are negative, which gives no frequencies, so their sizes are used."),
     "none": ("No weights", "Some weights are negative, which gives no frequencies, so all are ignored."),
 }
@@ -39,7 +41,7 @@ class Subject:
 
     source: Dataset
     member: int = 0  # of a set of graphs
-    weights: str | None = None  # what to do about negative ones
+    weights: NegativeWeights | None = None  # what to do about negative ones
     around: int | None = None  # the node whose neighbourhood stands in for a large graph
 
     @cached_property
@@ -47,7 +49,7 @@ class Subject:
         """Of its nodes in the source."""
         if self.around is None:
             return self.source.nodes_of(np.array([self.member]))
-        return np.array(exploring.nearest(self.source.graph, (self.around,), exploring.NEAREST_NODES))
+        return np.array(subgraphs.nearest(self.source.graph, (self.around,), subgraphs.NEAREST_NODES))
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -76,7 +78,7 @@ class Subject:
 
     @property
     def choices(self) -> tuple[str, ...]:
-        """How it differs from its source."""
+        """Sentences on how it differs from its source."""
         said = _WEIGHTS[self.weights][1:] if self.weights else ()
         if self.around is None:
             return said
@@ -97,44 +99,46 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Solved:
+    """A subject with its spectrum."""
+
     subject: Subject
-    view: spectral.Overview
+    overview: spectral.Overview
 
     @property
     def top(self) -> float:
         """The end of the frequency axis."""
-        return float(self.view.density.edges[-1])
+        return float(self.overview.density.edges[-1])
 
     @cached_property
     def scaled(self) -> spectral.ScaledLaplacian:
-        return spectral.scaled_laplacian(self.subject.adjacency, self.view.spectrum.kind, lambda_max=self.top)
+        return spectral.scaled_laplacian(self.subject.adjacency, self.overview.spectrum.kind, lambda_max=self.top)
 
     @property
     def basis(self) -> spectral.Basis:
-        return self.view.spectrum if self.view.spectrum.complete else self.scaled
+        return self.overview.spectrum if self.overview.spectrum.complete else self.scaled
 
 
 _subject = cached(8)(Subject)
 
 
-def choose(dataset: Dataset, *, whole: bool) -> Subject:
-    """Offer whatever choices it takes to get one graph with frequencies out of a dataset.
+def choose_subject(dataset: Dataset, options: SpectrumOptions, *, whole: bool = False) -> tuple[Subject, list[Element]]:
+    """One graph with frequencies out of a dataset, and whatever controls it takes to choose it.
 
     Unless it is wanted ``whole``, a large graph gives the neighbourhood of the selected node.
     """
+    controls: list[Element] = []
     member, weights = 0, None
     if dataset.many:
-        member = menu("Graph of the set", "spectrum-member", {i: f"Graph {i}" for i in range(dataset.num_graphs)}, 125)
+        members = {index: f"Graph {index}" for index in range(dataset.num_graphs)}
+        which = choice("member", "Graph of the set", members, options.member, width=125)
+        member = which.value
+        controls.append(replace(which, on_change=lambda index: {"member": index, "eigenvector": None}))
     if dataset.graph.weights is not None and (dataset.graph.weights < 0).any():
-        weights = menu("Negative weights", "spectrum-weights", {key: name for key, (name, _) in _WEIGHTS.items()}, 170)
-    if whole or not exploring.needed(dataset):
-        return _subject(dataset, member, weights)
-    selected = exploring.selected(dataset.graph)
-    return _subject(dataset, member, weights, int(selected[0]) if len(selected) else exploring.example(dataset.graph))
-
-
-def choose_laplacian() -> spectral.LaplacianKind:
-    return menu("Laplacian", "spectrum-laplacian", {kind: name for kind, (name, _) in LAPLACIANS.items()}, 215)
+        weights, labels = options.negative_weights, {key: name for key, (name, _) in _WEIGHTS.items()}
+        controls.append(choice("negative_weights", "Negative weights", labels, weights, width=170))
+    part = not whole and subgraphs.too_large(dataset)
+    around = selected_or_example(dataset.graph, options.selection) if part else None
+    return _subject(dataset, member, weights, around), controls
 
 
 @cached(4)
@@ -143,23 +147,31 @@ def _slot(subject: Subject, kind: spectral.LaplacianKind) -> list[Solved]:
     return []
 
 
-def solve(subject: Subject, kind: spectral.LaplacianKind) -> Solved | None:
-    """The spectrum, or ``None`` while its progress is shown."""
-    slot = _slot(subject, kind)
-    if not slot and subject.instant:
-        slot.append(Solved(subject, spectral.overview(subject.graph, kind)))
-    if not slot:
-        found = work.result(graph_jobs.spectrum(subject.digest, kind), "Solve the spectrum", _rough_density)
-        if found is None:
-            return None
-        slot.append(Solved(subject, found))
-    return slot[0]
+def when_solved(
+    body: Callable[[Context, SpectrumOptions, Solved], list[Element]], *, whole: bool = False
+) -> Callable[[Context, SpectrumOptions], Board]:
+    """A view's function that shows ``body`` once the spectrum is solved, and until then how far that is."""
+
+    def build(context: Context, options: SpectrumOptions) -> Board:
+        (subject, controls), kind = choose_subject(context.dataset, options, whole=whole), options.laplacian
+        labels = {one: name for one, (name, _) in LAPLACIANS.items()}
+        toolbar, slot = [*controls, choice("laplacian", "Laplacian", labels, kind, width=215)], _slot(subject, kind)
+        if not slot and subject.instant:
+            slot.append(Solved(subject, spectral.overview(subject.graph, kind)))
+        if not slot:
+            answer = context.ask(graph_jobs.spectrum(subject.digest, kind))
+            if answer.result is None:
+                return Board(_unsolved(answer), toolbar)
+            slot.append(Solved(subject, answer.result))
+        return Board(body(context, options, slot[0]), toolbar)
+
+    return build
 
 
-def _rough_density(partial: Arrays | None) -> None:
-    if partial:
-        bands = spectral.Bands(partial["edges"], partial["density"], exact=False)
-        canvas.show(frequencies.density(bands, "Density"), "rough-density", canvas.tall(220))
-    st.caption(
-        "A first estimate of the eigenvalues shows here while the spectrum is solved. That is done once, and kept."
-    )
+def _unsolved(answer: Answer[spectral.Overview]) -> list[Element]:
+    said = "A first estimate of the eigenvalues shows here while the spectrum is solved. That is done once, and kept."
+    waiting = [Text(said), Progress(answer, "Solve the spectrum")]
+    if not answer.partial:
+        return waiting
+    bands = spectral.Bands(answer.partial["edges"], answer.partial["density"], exact=False)
+    return [Canvas("rough-density", frequencies.density(bands, "Density"), tall(220)), *waiting]

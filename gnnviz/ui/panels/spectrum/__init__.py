@@ -1,1 +1,0 @@
-"""The spectral lab. Each of ``eigen``, ``fourier``, ``filters``, ``propagation`` and ``learned`` has a panel ``show``."""

@@ -1,0 +1,1 @@
+"""Runs and studies set against each other."""

@@ -1,0 +1,46 @@
+"""A study as it fills in: its chart, its table and at last its verdict."""
+
+from __future__ import annotations
+
+from gnnviz.errors import StoreError
+from gnnviz.figures import studies as figures
+from gnnviz.studies import Progress, Results, Study
+from gnnviz.views.board import Bar, Board, Box, Canvas, Columns, Element, Markdown, Text, caption, tall
+from gnnviz.views.text import plain
+from gnnviz.views.view import Context, Options, View
+
+_HEIGHT = tall(330)
+_ENDINGS = {"stopped": "Stopped", "interrupted": "Cut short by a restart", "new": "Not begun", "failed": "Failed"}
+
+
+def _board(context: Context, options: Options) -> Board:
+    if (study := context.study) is None:
+        raise StoreError("This view needs a study. Start one on the Compare page.")
+    plan, progress = study.plan, study.progress
+    results = study.results(progress)
+    chart = Canvas("study", figures.chart(plan, results), _HEIGHT)
+    standings = Canvas("standings", figures.table(plan, results), _HEIGHT)
+    body = [
+        Box(_headline(study, progress, results), "study-head"),
+        Columns([7, 5], [[chart], [standings]], "medium"),
+        caption(figures.how_to_read(plan), *plan.cautions(results)),
+    ]
+    return Board(body, live=progress.state == "running", stage=progress.state)
+
+
+# By the kind of study, each of which has its own section.
+STUDIES = {kind: View(kind, Options, _board, "compare", kind) for kind in ("comparison", "sweep", "search")}
+
+
+def _headline(study: Study, progress: Progress, results: Results) -> list[Element]:
+    """The verdict, or how far the study is, or why it ended early."""
+    done = len(results.trials)
+    count = f"{done:,} of {study.most_runs:,} runs"
+    if progress.state == "finished":
+        answer, *grounds = study.plan.verdict(results)
+        return [Markdown(f"#### {plain(answer)}"), Markdown(plain(" ".join(grounds)))]
+    if progress.state == "running":
+        doing = "Stopping" if study.stopping else progress.message or "Training"
+        return [Bar(min(done / study.most_runs, 1.0), f"{doing} · {count}")]
+    said = f"{_ENDINGS[progress.state]} after {count}. {progress.message or 'Resume trains only the rest.'}"
+    return [Text(said, "error" if progress.state == "failed" else "info")]
