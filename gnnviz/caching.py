@@ -1,4 +1,8 @@
-"""Results kept in memory, within one limit in bytes for the whole process."""
+"""Results kept in memory, within one limit in bytes for the whole process.
+
+cachetools sizes each entry alone, so it would count a large graph once for every small result that has it as a key, and
+evict them all. Here whatever entries share counts once.
+"""
 
 from __future__ import annotations
 
