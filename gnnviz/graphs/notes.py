@@ -290,7 +290,7 @@ def no_label(column: str, text: str, count: int) -> str:
 
 @note("guess")
 def similar_classes(column: str, classes: Sequence[str]) -> str:
-    return f"The classes {listed(classes)} of '{column}' look alike but are typed differently, so they stay apart."
+    return f"The values {listed(classes)} of '{column}' look alike but are typed differently, so they stay apart."
 
 
 @note("warning")

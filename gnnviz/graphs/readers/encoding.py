@@ -50,6 +50,8 @@ def features_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) 
             parts.append(sp.csr_array((np.ones(len(rows)), (rows, labels.values[rows])), shape=shape))
             names += [f"{name}={value}" for value in classes]
             categories.append(name)
+            if pair := look_alike(texts(classes)):
+                report.append(notes.similar_classes(name, pair))
     if categories:
         report.append(notes.one_hot(categories))
     if gaps:

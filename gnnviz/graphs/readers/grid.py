@@ -27,7 +27,7 @@ from gnnviz.graphs.readers.source import Source, Text
 
 DELIMITERS = "\t;,|，"  # on a tie the first wins: commas also turn up inside the cells of the other kinds
 # A mark that is glued to a word may begin an id, such as a hashtag. A ruled line, as under a heading, counts too.
-COMMENT = r"^[ \t]*(#|%|//)([ \t\r\n#%=-]|$)|^[|:+ ]*[-=]{3}[-=|:+ ]*[\r\n]*$"
+COMMENT = r"^[ \t]*(#|%|//)([ \t\r\n\xa0#%=-]|$)|^[|:+ ]*[-=]{3}[-=|:+ ]*[\r\n]*$"
 _PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x1a"
 _NETWORKX_EDGE = r"(?m)^(\S+)[ \t]+(\S+)[ \t]+\{(?:.*?'weight': (?:np\.\w+\()?([^,})]+))?.*\}"
 
@@ -77,6 +77,8 @@ def split_text(source: Text, *, exact: bool = False, one_column: bool = False) -
     stated = re.match(r'"?sep=([,;|\t:])"?(?=[\r\n])', text)
     if stated:
         text = text[stated.end() :]
+    if text.startswith("#"):  # networkx begins an adjacency list with its command line, and then the time
+        text = re.sub(r"\A#.*(?=\n#\sGMT\s)", "", text)
     head = re.split(r"\r\n|\r|\n", text[:1_000_000], maxsplit=200)[:200]
     sample = [line for line in head if line.strip() and not re.match(COMMENT, line)][:60]
     if not exact and sample and all(re.match(_NETWORKX_EDGE, line) for line in sample):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -120,11 +121,15 @@ def _sheet(grid: Grid, roles: Roles) -> _Sheet:
     values, bad = (array.reshape(len(body), width - labelled) for array in numbers(cells, roles.decimal or mark))
     columns = first[max(0, len(first) - values.shape[1]) :] if header else None
     if columns and labelled and set(columns) != set(labels):
-        spelled = {label.casefold(): label for label in labels}
-        if sorted(spelled) == sorted(name.casefold() for name in columns):
-            columns = [spelled[name.casefold()] for name in columns]
+        spelled = {_folded(label): label for label in labels}
+        if sorted(spelled) == sorted(_folded(name) for name in columns):
+            columns = [spelled[_folded(name)] for name in columns]
     report = (doubt,) if doubt and not roles.decimal else ()
     return _Sheet(body, labels if labelled else None, columns, cells, values, bad, report)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _by_size(text: str) -> tuple[int, str]:
@@ -143,6 +148,8 @@ def guess_layout(grid: Grid, roles: Roles) -> Layout:
     height, width = values.shape
     if sheet.rows and sheet.columns and set(sheet.rows) == set(sheet.columns):
         return "adjacency"
+    if sheet.rows and sheet.columns and height > 2 and set(sheet.rows) < set(sheet.columns) and sheet.bad.any():
+        return "adjacency"  # with a column of remarks, which reading it will point out
     if sheet.bad.mean() > 0.1 or not values.size:
         return "edge list"
     binary = np.isin(values, (-1, 0, 1)).all() and (values == 0).any()

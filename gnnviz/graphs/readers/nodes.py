@@ -103,6 +103,7 @@ def _near_match(unmatched: pa.Array, others: pa.Array) -> tuple[str, str, str] |
     """An id of each kind that would match if they were loosened, and what they differ in."""
     looser = {
         "letter case": pc.utf8_lower,
+        "how an accent was typed": lambda ids: pc.utf8_normalize(ids, "NFD"),
         "leading zeros, which spreadsheets drop": lambda ids: pc.utf8_ltrim(ids, "0"),
         "a trailing .0": lambda ids: pc.replace_substring_regex(ids, r"\.0$", ""),
     }

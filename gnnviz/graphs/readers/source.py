@@ -87,7 +87,10 @@ def decode(source: Source, encoding: str | None = None) -> Text:
     except (LookupError, UnicodeError) as error:
         raise GraphError(f"{source.name} can't be read as {name} ({error}). Choose another encoding.") from error
     if not name or (not encoding and "\0" in text):
-        raise GraphError(f"{source.name} is not text in a known encoding. Save it as UTF-8, or name its encoding.")
+        raise GraphError(
+            f"{source.name} is not text in a known encoding, or holds control characters such as NUL. "
+            "Save it as plain UTF-8, or name its encoding."
+        )
     sure = encoding or name.startswith(("ascii", "utf"))
     return Text(source.name, _unfenced(text), () if sure else (notes.encoding(source.name, name),))
 

@@ -172,3 +172,14 @@ def test_files_dropped_together(tmp_path):
         read_path(tmp_path)
     with pytest.raises(GraphError, match="Can't read"):
         read_path(tmp_path / "absent.csv")
+
+
+def test_an_adjacency_list_as_networkx_writes_it(tmp_path):
+    nx.write_adjlist(nx.path_graph("abc"), tmp_path / "path.adjlist")
+    assert read_path(tmp_path / "path.adjlist").graph.ids.tolist() == ["a", "b", "c"]
+
+
+def test_a_matrix_with_accents_typed_two_ways_or_with_remarks(read):
+    assert read(",Zo\u00eb,b\nZoe\u0308,0,1\nb,1,0\n").graph.num_edges == 1
+    with pytest.raises(GraphError, match="line 2: 'ok' is not a number"):
+        read(",a,b,c,Remarks\na,0,1,0,ok\nb,1,0,1,ok\nc,0,1,0,ok\n")

@@ -160,3 +160,10 @@ def test_a_missing_position_is_made_up(read):
     dataset = read("a,b\nb,c\n", "id,x,y\na,0,0\nb,,\nc,2.5,4.5\n")
     np.testing.assert_allclose(dataset.graph.positions[1], [1.25, 2.25])
     assert any(note.startswith("Made up positions for 1 node") for note in dataset.notes)
+
+
+def test_ids_and_categories_that_only_look_alike_are_pointed_out(read):
+    nodes = "id,city,label\nZoe\u0308,Rome,x\nb,ROME,y\nc,Rome,x\nd,Oslo,y\ne,Oslo,y\n"
+    found = {note.code: note.arguments for note in read("source,target\nZo\u00eb,b\nc,d\nd,e\n", nodes).notes}
+    assert found["missing_rows"]["near"] == ["Zo\u00eb", "Zoe\u0308", "how an accent was typed"]
+    assert found["similar_classes"] == {"column": "city", "classes": ["ROME", "Rome"]}
