@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import exporting, run_controls, run_needed
+from gnnviz.ui.panels import run_controls, run_csv, run_prompt
 from gnnviz.views.attention import ATTENTION, has_weights
 
 run = run_controls.current_run()
@@ -14,8 +14,8 @@ if run and has_weights(run):
     host.show(ATTENTION, run, toolbar)
     if run.snapshot_epochs:
         with toolbar:
-            exporting.download(run, "attention")
+            run_csv.button(run, "attention")
 elif run and run.recipe.own:
-    run_needed.offer("Your model has no GATConv, GATv2Conv or TransformerConv, so no attention was recorded.", "gat")
+    run_prompt.offer("Your model has no GATConv, GATv2Conv or TransformerConv, so no attention was recorded.", "gat")
 else:
-    run_needed.offer("Train a GAT to see it learn whom to listen to. The graph 'informants' shows it best.", "gat")
+    run_prompt.offer("Train a GAT to see it learn whom to listen to. The graph 'informants' shows it best.", "gat")

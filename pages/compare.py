@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gnnviz.runs import Store
-from gnnviz.ui.panels.compare import SECTIONS, pair, questions, run_table
+from gnnviz.ui.panels.compare import SECTIONS, pair_panel, run_table, study_form
 
 summaries = Store().summaries()
 default = "runs" if any(not summary.group for summary in summaries) else "comparison"
@@ -15,6 +15,6 @@ with toolbar:
 if section == "runs":
     run_table.show(summaries, toolbar)
 elif section == "pair":
-    pair.show(summaries, toolbar)
+    pair_panel.show(summaries, toolbar)
 else:
-    questions.show(section, toolbar)
+    study_form.show(section, toolbar)

@@ -4,7 +4,8 @@ import streamlit as st
 
 from gnnviz.ui import state
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import editor, saving
+from gnnviz.ui.panels import saved_graphs
+from gnnviz.ui.panels.draw import editor
 from gnnviz.views.board import tall
 from gnnviz.views.own_graphs import DRAWING
 
@@ -27,4 +28,4 @@ with facts:
         host.show(DRAWING, draft.dataset)
         if kept := len(draft.drawing.kept_features):
             st.caption(f"The graph's own {kept:,} features are kept, but are too many to edit. A new node has zeros.")
-saving.question()
+saved_graphs.dialog()

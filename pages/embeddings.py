@@ -4,7 +4,7 @@ import streamlit as st
 
 from gnnviz.analysis.embeddings import INPUT
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import exporting, run_controls, run_needed
+from gnnviz.ui.panels import run_controls, run_csv, run_prompt
 from gnnviz.views.embeddings import EMBEDDINGS
 
 run = run_controls.current_run()
@@ -15,6 +15,6 @@ if run and (run.status.active or run.snapshot_epochs):
     shown = host.show(EMBEDDINGS, run, toolbar)
     if run.snapshot_epochs:
         with toolbar:
-            exporting.download(run, "embeddings", None if shown.layer == INPUT else shown.layer)
+            run_csv.button(run, "embeddings", None if shown.layer == INPUT else shown.layer)
 else:
-    run_needed.offer("Train a model to see where each of its layers places the nodes.")
+    run_prompt.offer("Train a model to see where each of its layers places the nodes.")

@@ -4,14 +4,14 @@ import streamlit as st
 
 from gnnviz.ui import work
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import exporting, run_controls, run_needed
+from gnnviz.ui.panels import run_controls, run_csv, run_prompt
 from gnnviz.views.inspection import INSPECTION
 
 run = run_controls.current_run()
 if not run or not (run.status.active or run.snapshot_epochs):
-    run_needed.offer("Train a model to follow one node's computation through it, and to ask why and what if.")
+    run_prompt.offer("Train a model to follow one node's computation through it, and to ask why and what if.")
 elif run.recipe.own:
-    run_needed.offer(
+    run_prompt.offer(
         "This page runs the model again, so it needs one of gnnviz's, and this run was recorded from your own. "
         "The Embeddings and Attention pages show it."
     )
@@ -23,4 +23,4 @@ else:
     host.show(INSPECTION, run, toolbar)
     if run.snapshot_epochs and (run.recipe.task.level != "pair" or run.result):
         with toolbar:
-            exporting.download(run, "predictions")
+            run_csv.button(run, "predictions")

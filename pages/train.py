@@ -5,7 +5,8 @@ import streamlit as st
 from gnnviz.recipes import remarks
 from gnnviz.ui import text
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import exporting, graph_picker, recipe_form, run_controls, transfer
+from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
+from gnnviz.ui.panels.train import export_menu, predictions
 from gnnviz.views.results import RESULTS
 from gnnviz.views.training import TRAINING
 
@@ -25,7 +26,7 @@ if dataset := graph_picker.current():
             run_controls.steering(run)
         else:
             run_controls.picker(width=170)
-            exporting.menu(run)
+            export_menu.menu(run)
             run_controls.train_button(dataset, recipe)
 
     if reason := recipe_form.refusal(dataset, recipe):
@@ -39,6 +40,6 @@ if dataset := graph_picker.current():
 
     if run and status and status.best_epoch is not None:
         host.show(RESULTS, run)
-        transfer.predictions(run)
+        predictions.show(run)
     elif said := remarks(dataset, recipe):
         text.caption(*said)

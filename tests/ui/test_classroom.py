@@ -119,7 +119,7 @@ def test_the_list_of_runs_says_whose_they_are_and_filters_by_that(be):
 
 def test_each_who_asks_gets_their_own_study(be, monkeypatch):
     pool = ScriptedPool(lambda run: (0.5, 0.5), slots=50)
-    monkeypatch.setattr("gnnviz.ui.panels.compare.questions.pool", lambda: pool)
+    monkeypatch.setattr("gnnviz.ui.panels.compare.study_form.pool", lambda: pool)
     for maker in (A, B):
         be(maker)
         app = compare(section="sweep")
@@ -137,9 +137,9 @@ def test_each_who_asks_gets_their_own_study(be, monkeypatch):
 def test_only_the_host_deletes_a_run_that_anothers_deck_shows(be, deleter, left):
     def script():
         from gnnviz.runs import Store
-        from gnnviz.ui.panels.compare import deleting
+        from gnnviz.ui.panels.compare import deletion
 
-        deleting.confirm_runs(Store().summaries())
+        deletion.confirm_runs(Store().summaries())
 
     for maker, name in ((B, "shown"), (A, "in an own deck")):
         shelf.create(OwnDeck(title="Notes", maker=maker, slides=[overlay_of(finished_run(A, name))]))

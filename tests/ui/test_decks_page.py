@@ -72,8 +72,8 @@ def test_a_slide_whose_epoch_was_thinned_away_is_presented_at_the_nearest(home):
 
 
 def test_the_dialog_that_deletes_runs_names_the_decks_that_show_them(home):
-    from gnnviz.ui.panels.compare import deleting
+    from gnnviz.ui.panels.compare import deletion
 
     imported("")
-    (said,) = deleting.warnings(Store().summaries())
+    (said,) = deletion.warnings(Store().summaries())
     assert said.startswith("2 slides of the deck 'Attention")

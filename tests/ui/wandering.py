@@ -17,7 +17,7 @@ from gnnviz.graphs import drafts, drawing, writers
 from gnnviz.graphs.readers.source import Source
 from gnnviz.runs import Store
 from gnnviz.ui import downloads, state
-from gnnviz.ui.panels import upload_source
+from gnnviz.ui.panels.upload import source
 
 PAGES = ("graph", "upload", "draw", "train", "spectrum", "attention", "embeddings", "inspect", "compare")
 # Every option of these is taken. They choose a page's section.
@@ -81,7 +81,7 @@ class Wanderer:
             Store().keep(dataset)
             state.open_run(run) if run else state.open_dataset(dataset)
             self.session.selection, graph = tuple(selection), dataset.graph
-            upload_source.take_files([Source(file, writers.to_json(dataset))])
+            source.take_files([Source(file, writers.to_json(dataset))])
             if not drawing.too_large(graph.num_nodes, graph.num_edges):
                 state.remember("draft", drafts.create(replace(graph, positions=layout(graph)), dataset.name).id)
 

@@ -16,8 +16,10 @@ from gnnviz.graphs import Dataset
 from gnnviz.runs import Run, Store
 from gnnviz.ui import canvas, state
 from gnnviz.ui.decks import figures, redrawing
-from gnnviz.ui.panels import editor, graph_picker, run_controls, upload_preview
+from gnnviz.ui.panels import graph_picker, run_controls
 from gnnviz.ui.panels.compare import SECTIONS
+from gnnviz.ui.panels.draw import editor
+from gnnviz.ui.panels.upload import preview
 
 # These pages show a graph of their own, in the canvas of this name. It is saved as the Graph page would show it.
 _OWN_GRAPH = {"draw": "editor", "upload": "upload"}
@@ -90,7 +92,7 @@ def _dataset(page: str) -> Dataset:
     if page == "draw":
         dataset = draft.dataset if (draft := editor.current()).drawing.nodes else None
     else:
-        dataset = upload_preview.dataset() if page == "upload" else graph_picker.current()
+        dataset = preview.dataset() if page == "upload" else graph_picker.current()
     if dataset is None:
         raise _nothing()
     return dataset

@@ -1,1 +1,1 @@
-"""The parts that pages are composed of."""
+"""What pages put around their views: pickers, forms, buttons and dialogs. Those of one page have its folder."""

@@ -73,7 +73,7 @@ def current() -> Dataset | None:
 
 
 def named(reference: str) -> Dataset | None:
-    """``None`` while it is being generated or fetched, or waits for leave to be downloaded."""
+    """The graph of this name. ``None`` while it is being generated or fetched, or waits for leave to be downloaded."""
     if reference.startswith(state.STORED):
         return Store().dataset(reference.removeprefix(state.STORED))
     if not is_named(reference):

@@ -38,7 +38,7 @@ def _speed(dataset: Dataset) -> str:
 
 
 def start(dataset: Dataset, recipe: Recipe) -> None:
-    """A paused run that is left behind would hold a worker for ever, so it is stopped, and kept."""
+    """Start a run and open it. A paused one that is left behind would hold a worker for ever, so it is stopped."""
     current = state.session()
     left = state.remembered("started", None)
     if left and left.exists and left.status.active and left.control.until is not None:
@@ -51,7 +51,7 @@ def start(dataset: Dataset, recipe: Recipe) -> None:
 
 
 def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train", then: str | None = None) -> None:
-    """``then`` is the page on which to watch, if not this one."""
+    """A button that starts the recipe. ``then`` is the page on which to watch, if not this one."""
 
     def train() -> None:
         start(dataset, recipe)
@@ -64,7 +64,7 @@ def train_button(dataset: Dataset, recipe: Recipe, label: str = "Train", then: s
 
 
 def steerable(run: Run | None) -> bool:
-    """Someone else's run can be watched, but not held up or stopped."""
+    """Whether the run trains and the visitor may pause or stop it. Someone else's can only be watched."""
     return run is not None and run.status.active and access.may_manage(run.maker)
 
 
@@ -94,7 +94,7 @@ def speed(dataset: Dataset, run: Run | None) -> None:
 
 
 def picker(width: int = 330) -> None:
-    """The visitor's own runs and then the others, newest first. Those of studies and the tour are on Compare."""
+    """The list of runs, newest first and the visitor's own before others'. Those of studies and the tour are on Compare."""
     current = current_run()
     alone = [summary for summary in Store().summaries() if not summary.group]
     mine = set(filter(access.owns, {summary.maker for summary in alone}))

@@ -23,7 +23,7 @@ class Sections:
         state.remember(self.name, section)
 
     def picker(self, default: str | None = None) -> None:
-        """A ``default`` may differ on the next visit, so the address then always names the section."""
+        """A button for each section. A ``default`` may differ on the next visit, so the address then always names one."""
         self.go(section := self.current(default))
         state.choice(
             st.segmented_control,

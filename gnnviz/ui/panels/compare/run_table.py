@@ -20,8 +20,8 @@ from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies.ranges import written
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import bundles
-from gnnviz.ui.panels.compare import SECTIONS, common, deleting, pair, questions
+from gnnviz.ui.panels import bundle_upload
+from gnnviz.ui.panels.compare import SECTIONS, buttons, deletion, pair_panel, study_form
 from gnnviz.views.compare.curves import CURVES, NO_GRAPH
 
 MOST_CURVES = 10
@@ -35,17 +35,17 @@ def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
         shown = _filtered(summaries)
         st.space("stretch")
         with st.popover("Open a bundle", icon=":material/unarchive:"), st.container(width=420):
-            bundles.opener()
+            bundle_upload.opener()
         if shown:
-            questions.shortcut()
+            study_form.shortcut()
     if not summaries:
-        pair.offer("No run is stored yet.")
+        pair_panel.offer("No run is stored yet.")
         return
     wanted = set(state.remembered(_TICKED, list[str]()))
     ticked = [summary for summary in shown if summary.id in wanted]
-    with (buttons := st.container(horizontal=True, vertical_alignment="center", key="actions")):
+    with (bar := st.container(horizontal=True, vertical_alignment="center", key="actions")):
         _actions(ticked)
-        common.download("runs", lambda: _exported(ticked or shown), "The ticked runs, or else all that are listed")
+        buttons.download("runs", lambda: _exported(ticked or shown), "The ticked runs, or else all that are listed")
         st.space("stretch")
     left, right = st.columns([7, 5], gap="small")
     with left:
@@ -55,12 +55,12 @@ def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
             f"{len(shown):,} of {len(summaries):,} runs are listed. The store takes {tqdm.format_sizeof(size, 'B')}."
         )
     with right:
-        _curves(ticked, shown, buttons)
+        _curves(ticked, shown, bar)
 
 
 @lru_cache(maxsize=1)
 def _size(root: Path, runs: int, minute: int) -> int:
-    """It takes a look at every file, so it is kept until the number of runs changes, or for a minute."""
+    """The store's bytes. That takes a look at every file, so it is kept for a minute, or until a run comes or goes."""
     return Store(root).size()
 
 
@@ -151,10 +151,10 @@ def _actions(ticked: Sequence[Summary]) -> None:
     def clone() -> None:
         state.open_recipe(ticked[0].run.dataset, ticked[0].run.recipe)
 
-    common.leaving_button(
+    buttons.leaving_button(
         "Open", lambda: state.open_run(ticked[0].run), "open-run", icon=":material/open_in_new:", disabled=not one
     )
-    common.leaving_button(
+    buttons.leaving_button(
         "Clone settings",
         clone,
         "clone-run",
@@ -166,7 +166,7 @@ def _actions(ticked: Sequence[Summary]) -> None:
         _rename(one)
 
     def side_by_side() -> None:
-        pair.choose(ticked[1].id, ticked[0].id)
+        pair_panel.choose(ticked[1].id, ticked[0].id)
         SECTIONS.go("pair")
 
     two = len(ticked) == 2 and not any(summary.damaged for summary in ticked)
@@ -175,7 +175,7 @@ def _actions(ticked: Sequence[Summary]) -> None:
     )
     deletable = any(access.may_manage(maker) for maker in {summary.maker for summary in ticked})
     if st.button("Delete", key="delete-runs", icon=":material/delete:", disabled=not deletable):
-        deleting.confirm_runs(ticked)
+        deletion.confirm_runs(ticked)
 
 
 @st.dialog("Name the run")

@@ -19,7 +19,7 @@ _LISTED = 5000
 _OWN = "its own graph"
 
 
-def predictions(run: Run) -> None:
+def show(run: Run) -> None:
     section = st.expander("Predictions, here or on another graph", key="predictions", on_change="rerun")
     if not section.open:
         return

@@ -17,7 +17,7 @@ from gnnviz.graphs.named import is_reserved
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.compatibility import split_columns
 from gnnviz.ui import access, actions, canvas, state, text, work
-from gnnviz.ui.panels import graph_picker, recipe_form, saving
+from gnnviz.ui.panels import graph_picker, recipe_form, saved_graphs
 from gnnviz.views.own_graphs import edges_only
 
 # With fewer labels than this, none can be spared for validation or testing.
@@ -31,7 +31,7 @@ def _open(draft: Draft) -> None:
 
 
 def _new(graph: Graph | None = None, name: str | None = None) -> Draft:
-    """Unless it is given a name, it has one that none of the visitor's drawings and no saved graph has."""
+    """A new draft. Unless it is given a name, it has one that no saved graph and none of the visitor's drawings has."""
     if name is None:
         taken = {*saved.names(), *(listed.name for listed in drafts.recent() if access.owns(listed.maker))}
         name = next(free for free in chain([UNNAMED], (f"{UNNAMED} {n}" for n in count(2))) if free not in taken)
@@ -39,7 +39,7 @@ def _new(graph: Graph | None = None, name: str | None = None) -> Draft:
 
 
 def _own(draft: Draft) -> Draft:
-    """A link to a drawing may be handed round a class. Each gets a copy, so that nobody's edits reach another's."""
+    """The draft if it is the visitor's, or else a copy: a link may be handed round a class, whose edits must not cross."""
     if access.owns(draft.maker):
         return draft
     state.tell("This drawing is someone else's, so you are editing a copy.")
@@ -117,7 +117,7 @@ def _offer_copy(dataset: Dataset) -> None:
 
 
 def tidy_button(draft: Draft) -> Draft:
-    """Returns the draft as it is after any tidying. A large graph's progress is shown beside the button."""
+    """A button that lays the draft out afresh, beside any progress. Returns the draft as it is after that."""
     ask, about = partial(state.remember, "draft-waits-for", draft.revision), "Lay the graph out afresh"
     actions.button("Tidy", ask, "tidy", icon=":material/auto_fix_high:", disabled=not draft.drawing.nodes, help=about)
     # An edit made while the layout is on its way calls it off.
@@ -132,13 +132,13 @@ def tidy_button(draft: Draft) -> Draft:
 
 
 def toolbar(draft: Draft) -> None:
-    """These act on the draft as this run of the page found it, which is after every edit made before the click."""
+    """Name, Save, Download and Train. They act on the draft as it is after every edit made before the click."""
     empty = not draft.drawing.nodes
-    saving.name_box("draft-name", draft.name, partial(drafts.rename, draft.id))
-    saving.save_button(lambda: saving.save(draft.dataset, draft.name), disabled=empty)
+    saved_graphs.name_box("draft-name", draft.name, partial(drafts.rename, draft.id))
+    saved_graphs.save_button(lambda: saved_graphs.save(draft.dataset, draft.name), disabled=empty)
     with st.popover("Download", icon=":material/download:", disabled=empty, key="draft-downloads"):
-        saving.download_buttons(draft.name, lambda: draft.dataset, "draft")
-    saving.train_button(partial(_train, draft), disabled=empty)
+        saved_graphs.download_buttons(draft.name, lambda: draft.dataset, "draft")
+    saved_graphs.train_button(partial(_train, draft), disabled=empty)
 
 
 def _train(draft: Draft) -> None:
@@ -148,11 +148,11 @@ def _train(draft: Draft) -> None:
     elif reason := recipe_form.refusal(draft.dataset, make_recipe(draft.dataset, state.session().model, **settings)):
         state.tell(reason)
     else:
-        saving.train(draft.dataset, draft.name, **settings)
+        saved_graphs.train(draft.dataset, draft.name, **settings)
 
 
 def training_settings(dataset: Dataset) -> dict[str, Any]:
-    """Where only a few nodes are painted, every one of them is meant to be learned from."""
+    """The settings for a drawing. Where only a few nodes are painted, every one of them is meant to be learned from."""
     graph = dataset.graph
     if (
         graph.target is None

@@ -16,7 +16,8 @@ from gnnviz.graphs.uploads import Preview, Upload
 from gnnviz.jobs.work import own_graphs
 from gnnviz.ui import state, text, work
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import saving, upload_source
+from gnnviz.ui.panels import saved_graphs
+from gnnviz.ui.panels.upload import source
 from gnnviz.views.own_graphs import upload_view
 
 _EDGE_ROLES = {"edge_source": "from", "edge_target": "to", "weight": "weight"}
@@ -31,8 +32,8 @@ def _dataset(path: Path) -> Dataset:
 
 
 def read(upload: Upload) -> Preview | None:
-    """``None`` while a worker reads the files, with its progress shown here."""
-    form = upload_source.form()
+    """What the files come to, or ``None`` while a worker reads them, with its progress shown here."""
+    form = source.form()
     if upload.small:
         preview = _examined(upload, form.roles, form.picks)
     elif found := work.result(own_graphs.examine(upload, form.roles, form.picks), "Read the files"):
@@ -45,20 +46,20 @@ def read(upload: Upload) -> Preview | None:
 
 def dataset() -> Dataset | None:
     """The graph that the present files give, once they have been read."""
-    preview = upload_source.last_preview()
-    return _dataset(upload_source.current().folder / preview.dataset) if preview and not preview.error else None
+    preview = source.last_preview()
+    return _dataset(source.current().folder / preview.dataset) if preview and not preview.error else None
 
 
 def toolbar(upload: Upload, preview: Preview) -> None:
     def rename(typed: str) -> None:
-        upload_source.enter(replace(upload_source.form(), name=typed if typed.strip() else None))
+        source.enter(replace(source.form(), name=typed if typed.strip() else None))
 
-    name = upload_source.form().name or preview.name
+    name = source.form().name or preview.name
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(_summary(preview.statistics), width="stretch")
-        saving.name_box("upload-name", name, rename)
-        saving.save_button(lambda: saving.save(_dataset(upload.folder / preview.dataset), name))
-        saving.train_button(lambda: saving.train(_dataset(upload.folder / preview.dataset), name))
+        saved_graphs.name_box("upload-name", name, rename)
+        saved_graphs.save_button(lambda: saved_graphs.save(_dataset(upload.folder / preview.dataset), name))
+        saved_graphs.train_button(lambda: saved_graphs.train(_dataset(upload.folder / preview.dataset), name))
 
 
 def _summary(facts: dict[str, Any]) -> str:
@@ -69,7 +70,7 @@ def _summary(facts: dict[str, Any]) -> str:
 
 def picture(upload: Upload, preview: Preview) -> None:
     origin = f"Read from {', '.join(upload.names[:4])}{' and more' * (len(upload.names) > 4)}."
-    if upload_source.form().upload is None:
+    if source.form().upload is None:
         origin = "This is a made-up example, until you drop or paste your own."
     host.show(upload_view(preview, origin), _dataset(upload.folder / preview.pictured))
 

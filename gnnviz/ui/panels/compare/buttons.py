@@ -1,4 +1,4 @@
-"""What the page's sections share: leaving for the Train page, and downloads."""
+"""Buttons that the page's sections share: one that leaves for the Train page, and one that downloads a table."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def leaving_button(label: str, opening: Callable[[], None], key: str, **look: An
 
 
 def download(name: str, columns: Callable[[], Any], about: str) -> None:
-    """``columns`` gives whatever makes a pandas table, on the click."""
+    """A button that downloads a table as CSV. ``columns`` gives whatever makes a pandas table, on the click."""
 
     def content() -> bytes:
         import pandas as pd

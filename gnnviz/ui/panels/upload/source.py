@@ -15,7 +15,7 @@ from gnnviz.graphs.upload_forms import Form, Way
 from gnnviz.graphs.uploads import Preview, Upload
 from gnnviz.runs import bundle
 from gnnviz.ui import access, actions, forms, state, text
-from gnnviz.ui.panels import bundles
+from gnnviz.ui.panels import bundle_upload
 
 _EXAMPLE = {
     "edges": """from,to,weight
@@ -97,7 +97,7 @@ def take_files(new: Sequence[Source], without: Sequence[str] = ()) -> None:
 
 
 def drop_zone() -> None:
-    """The box holds the files of this visit to the page. Those from before it, or from before a reload, are listed."""
+    """The uploader, which holds the files of this visit to the page, and a list of those from before or from a reload."""
     key = f"upload-files-{state.session().visit}"
     boxed = forms.file_box("Graph files", key, accept_multiple_files=True, label_visibility="collapsed")
     runs = [file for file in boxed if bundle.is_bundle(file) or file.name.endswith(bundle.SUFFIX)]
@@ -107,7 +107,7 @@ def drop_zone() -> None:
         take_files([Source(file.name, file.getvalue()) for file in dropped], list(before.values()))
         state.remember(key, names)
     for file in runs:
-        bundles.open_bundle(file, file.name)
+        bundle_upload.open_bundle(file, file.name)
     kept = form().given.get("dropped")
     for name in dict.fromkeys(name for name in (kept.names if kept else ()) if name not in names.values()):
         with st.container(horizontal=True, vertical_alignment="center"):

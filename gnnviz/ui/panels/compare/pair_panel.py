@@ -13,7 +13,7 @@ from gnnviz.runs import Run, Summary
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
-from gnnviz.ui.panels.compare import SECTIONS, common
+from gnnviz.ui.panels.compare import SECTIONS, buttons
 from gnnviz.views import graph
 from gnnviz.views.compare.curves import run_names
 from gnnviz.views.compare.pair import PAIR, disagreements
@@ -64,7 +64,7 @@ def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
     host.show(PAIR, a.run.dataset, toolbar, compared=runs)
     if disagreements(*runs):
         with toolbar:
-            common.download("disagreements", partial(_disputed, *runs), "All on which they disagree")
+            buttons.download("disagreements", partial(_disputed, *runs), "All on which they disagree")
 
 
 def _disputed(a: Run, b: Run) -> object:
@@ -73,13 +73,13 @@ def _disputed(a: Run, b: Run) -> object:
 
 
 def _ordered(usable: dict[str, Summary]) -> list[Summary]:
-    """The visitor's own before others', and those of studies last."""
+    """The runs, with the visitor's own before others', and those of studies last."""
     own = set(filter(access.owns, {one.maker for one in usable.values()}))
     return sorted(usable.values(), key=lambda one: (bool(one.group), one.maker not in own))
 
 
 def _chosen(usable: dict[str, Summary]) -> tuple[Summary, Summary]:
-    """As asked, here or in the address. Otherwise the visitor's run, against the newest other on its graph."""
+    """The two runs asked for, here or in the address, or else the visitor's and the newest other on its graph."""
     asked = state.remembered(_CHOSEN, (st.query_params.get("a", ""), st.query_params.get("b", "")))
     current, ordered = state.session().run, _ordered(usable)
     a = usable.get(asked[0]) or usable.get(current.id if current else "") or ordered[0]

@@ -34,18 +34,18 @@ def train_button(act: Callable[[], None], *, disabled: bool = False) -> None:
     actions.button("Train", act, "train-graph", type="primary", icon=":material/play_arrow:", disabled=disabled)
 
 
-def _ask(dialog: Callable[[], None] | None) -> None:
-    state.remember("graph-question", (state.session().visit, dialog))
+def _ask(question: Callable[[], None] | None) -> None:
+    state.remember("graph-question", (state.session().visit, question))
 
 
 _close = partial(_ask, None)
 
 
-def question() -> None:
+def dialog() -> None:
     """The dialog that a button has asked for. It is drawn until it is answered, whatever ends behind it meanwhile."""
-    visit, dialog = state.remembered("graph-question", (0, None))
-    if dialog and visit == state.session().visit:
-        dialog()
+    visit, question = state.remembered("graph-question", (0, None))
+    if question and visit == state.session().visit:
+        question()
 
 
 def _confirm(sentence: str, label: str, name: str, act: Callable[[], None]) -> None:
@@ -61,7 +61,7 @@ def _confirm(sentence: str, label: str, name: str, act: Callable[[], None]) -> N
 
 
 def _use(reference: str) -> None:
-    """The name may be that of the graph in use, whose run and settings then belong to what it replaced."""
+    """Choose a graph afresh, even the one in use: its run and settings belong to the graph that it has replaced."""
     state.choose_graph(state.FIRST_GRAPH)
     state.choose_graph(reference)
 
@@ -128,7 +128,8 @@ def download_buttons(name: str, dataset: Callable[[], Dataset], key: str) -> Non
             downloads.button(label, partial(content, writer), f"{stem}.{extension}", f"{key}-{extension}")
 
 
-def saved_graphs() -> None:
+def listing() -> None:
+    """Every saved graph, with buttons that open, download and delete it."""
     names = saved.names()
     if not names:
         st.caption("Graphs that you save here or on the Draw page are listed here, and in every page's list of graphs.")

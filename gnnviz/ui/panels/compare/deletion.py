@@ -41,7 +41,7 @@ def warnings(summaries: Sequence[Summary]) -> list[str]:
 
 @st.dialog("Delete for good?")
 def confirm_runs(summaries: Sequence[Summary]) -> None:
-    """The click that confirms runs this again, so what is deleted is what is free to delete at that moment."""
+    """Ask before deleting runs. The click that confirms runs this again, so it deletes what is free to delete then."""
     managed, used = [summary for summary in summaries if access.may_manage(summary.maker)], used_by_others()
     allowed = [summary for summary in managed if summary.id not in used]
     names = [

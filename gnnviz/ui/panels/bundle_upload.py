@@ -20,7 +20,7 @@ def opener() -> None:
 
 
 def open_bundle(file: IO[bytes], name: str) -> None:
-    """Leaves for the Train page, which also empties the uploader, or says why the file was refused."""
+    """Import a bundle and leave for the Train page, which also empties the uploader, or say why the file was refused."""
     try:
         with st.spinner("Opening the bundle"):
             state.open_run(bundle.read(file, name, maker=access.visitor()))

@@ -17,7 +17,7 @@ from gnnviz.studies import Plan, Progress, Results, Study
 from gnnviz.studies.plan import listing
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels.compare import common, deleting
+from gnnviz.ui.panels.compare import buttons, deletion
 from gnnviz.ui.server import pool
 from gnnviz.views import graph
 from gnnviz.views.board import Event
@@ -47,7 +47,7 @@ def _open(study_id: str | None) -> None:
 
 
 def follow_address(kind: str) -> None:
-    """A link to a study opens it, with its graph."""
+    """Open the study that the address names, with its graph."""
     if state.remembered(f"study-{kind}", None) is None:
         state.remember(f"study-{kind}", "")
         if (study_id := st.query_params.get("study", "")).startswith(kind):
@@ -56,7 +56,7 @@ def follow_address(kind: str) -> None:
 
 
 def _digest(study: Study) -> str | None:
-    """``None`` if it can't be shown."""
+    """The digest of the study's dataset, or ``None`` if that can't be shown."""
     with suppress(StoreError):
         return (
             str(study.header["dataset"])
@@ -161,14 +161,14 @@ def _controls(study: Study, progress: Progress) -> None:
         actions.button(label, resume, f"resume-{study.id}", icon=":material/resume:")
     st.space("stretch")
     if chosen := plan.chosen(results):
-        common.leaving_button(
+        buttons.leaving_button(
             "Use the best",
             lambda: state.open_recipe(study.dataset, chosen.arm.recipe),
             f"use-{study.id}",
             icon=":material/content_copy:",
             help=text.plain(f"Go to the Train page with the settings of {plan.label(chosen.arm)}"),
         )
-    common.download(plan.kind, lambda: _rows(plan, results), "These results, with the ids of their runs")
+    buttons.download(plan.kind, lambda: _rows(plan, results), "These results, with the ids of their runs")
     _delete_button(study)
 
 
@@ -181,4 +181,4 @@ def _delete_button(study: Study) -> None:
     if access.may_manage(study.maker) and st.button(
         "", key="delete-study", icon=":material/delete:", help="Delete this study"
     ):
-        deleting.confirm_study(study)
+        deletion.confirm_study(study)

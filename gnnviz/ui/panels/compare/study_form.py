@@ -19,7 +19,7 @@ from gnnviz.studies.comparison import BASELINE
 from gnnviz.studies.plan import MOST_SEEDS
 from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.panels import graph_picker, recipe_form
-from gnnviz.ui.panels.compare import SECTIONS, study_view
+from gnnviz.ui.panels.compare import SECTIONS, study_panel
 from gnnviz.ui.server import pool
 
 QUESTION = "Does the graph help?"
@@ -40,7 +40,7 @@ def shortcut() -> None:
 
 
 def show(kind: str, toolbar: DeltaGenerator) -> None:
-    study_view.follow_address(kind)
+    study_panel.follow_address(kind)
     with toolbar:
         graph_picker.picker()
         st.space("stretch")
@@ -64,18 +64,18 @@ def show(kind: str, toolbar: DeltaGenerator) -> None:
     if refusal:
         text.warning(refusal)
     with toolbar:
-        study = study_view.picker(kind, dataset)
+        study = study_panel.picker(kind, dataset)
     if study:
-        study_view.show(study, controls)
+        study_panel.show(study, controls)
     elif plan:
-        study_view.preview(dataset, plan)
+        study_panel.preview(dataset, plan)
 
 
 def _start(dataset: Dataset, plan: Plan | None) -> None:
     if not plan:
         return
     study = studies.create(Store(), dataset, plan, maker=access.visitor(), owned=access.owns)
-    study_view.choose(study)
+    study_panel.choose(study)
     studies.start(study, pool(), state.session().device)
 
 

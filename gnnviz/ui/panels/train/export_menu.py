@@ -1,23 +1,19 @@
-"""The downloads that match ``gnnviz export``."""
+"""The Export menu, whose downloads match ``gnnviz export``."""
 
 from __future__ import annotations
 
 import io
 import re
-import time
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from gnnviz.analysis import exports
-from gnnviz.errors import GnnvizError
-from gnnviz.files import Arrays
 from gnnviz.jobs.work import training as training_jobs
 from gnnviz.runs import Run
 from gnnviz.ui import actions, downloads, state, text, work
-from gnnviz.ui.panels import replaying
-from gnnviz.ui.server import pool
-from gnnviz.views import links
+
+_REPLAY = "One page that plays this run in any browser, with no Python and no network"
 
 
 def menu(run: Run | None) -> None:
@@ -31,12 +27,12 @@ def menu(run: Run | None) -> None:
         _script(run, f"{stem}.zip")
         _bundle(run, stem)
         st.caption("The whole run in one file. Drop it on the Upload page of any gnnviz.")
-        replaying.button(run, f"{stem}.html")
+        _replay(run, f"{stem}.html")
         st.caption("One page that plays the run in any browser.")
 
 
 def _script(run: Run, file: str) -> None:
-    """Its data comes first, from a worker, and only once it is asked for."""
+    """The script's button. Its data comes first, from a worker, and only once it is asked for."""
     from gnnviz.exports import script
 
     label, icon, reason = "Make a script", ":material/code:", script.obstacle(run)
@@ -64,28 +60,15 @@ def _bundle(run: Run, stem: str) -> None:
     downloads.button("Download the bundle", content, stem + bundle.SUFFIX, "bundle", width="stretch")
 
 
-def download(run: Run, kind: str, layer: int | None = None) -> None:
-    """The file is made on the click, for the epoch that the slider is at by then."""
-    current = state.session()
-    about, first = f"Download the {kind} of this epoch", run.snapshot(0)
-    if first and first.trimmed:
-        about += ", as far as this run keeps them."
-        about += "" if run.recipe.own else f" `gnnviz export {run.id} --as {kind}` works them out in full."
+def _replay(run: Run, file: str) -> None:
+    """The replay's button. The layout and the t-SNE come first, from a worker, once they are asked for."""
+    from gnnviz.exports import replay
 
-    def content() -> bytes:
-        epoch = current.epoch
-        missing = _missing_links(run, epoch) if kind == "predictions" else None
-        return exports.export(run, kind, epoch, layer, links=missing)
-
-    downloads.button("CSV", content, f"{kind}.csv", f"download-{kind}", help=about)
-
-
-def _missing_links(run: Run, epoch: int | None) -> Arrays | None:
-    """Waits for them, as a download may. ``None`` where the run's own result is the answer."""
-    if (snapshot := run.snapshot(epoch)) is None or (request := links.request(run, snapshot)) is None:
-        return None
-    while (job := pool().compute(request)).active:
-        time.sleep(0.1)
-    if (found := request.result()) is None:
-        raise GnnvizError(job.message or f"The search for epoch {snapshot.epoch}'s links was stopped.")
-    return found
+    request = replay.slow_part(run)
+    look: dict[str, Any] = {"help": _REPLAY, "width": "stretch"}
+    if state.remembered("replay-of", None) != run and not request.done:
+        actions.button(
+            "Make a replay", lambda: state.remember("replay-of", run), "make-replay", icon=":material/movie:", **look
+        )
+    elif work.result(request, "Make the replay") is not None:
+        downloads.button("Download the replay", lambda: replay.page(run), file, "replay", **look)

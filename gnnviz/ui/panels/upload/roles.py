@@ -13,7 +13,7 @@ from gnnviz.graphs import uploads
 from gnnviz.graphs.readers.roles import GUESS, LAYOUTS, Roles
 from gnnviz.graphs.uploads import PARSING, Preview
 from gnnviz.ui import actions, state
-from gnnviz.ui.panels import upload_source
+from gnnviz.ui.panels.upload import source
 
 _ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "shift_jis", "euc-kr", "cp1250", "cp1251", "cp1252", "mac-roman")
 _GUESSED = "(guess)"
@@ -21,7 +21,7 @@ _FIRST_ROW = {True: "column names", False: "data"}
 
 
 def _choose(role: str, value: Any, shown: Mapping[str, Any]) -> None:
-    form = upload_source.form()
+    form = source.form()
     roles = form.roles
     changes: dict[str, Any] = {role: None if value == _GUESSED else value}
     if role in PARSING and role != "decimal":  # the columns may now have other names
@@ -35,25 +35,25 @@ def _choose(role: str, value: Any, shown: Mapping[str, Any]) -> None:
     if role == "positions":
         state.remember("upload-first-axis", value if len(value) == 1 else None)
         changes[role] = tuple(value) if len(value) == 2 else ()
-    upload_source.enter(replace(form, roles=replace(roles, **changes)))
+    source.enter(replace(form, roles=replace(roles, **changes)))
 
 
 def _pick(features: Sequence[str], guessed: Sequence[str], offered: Sequence[str]) -> None:
-    """Only the difference is kept, since the list on screen may be that of the target before."""
-    form = upload_source.form()
+    """Note the chosen features. Only the difference is kept, since the list on screen may be that of the target before."""
+    form = source.form()
     before = uploads.picked(guessed, form.picks)
     changes = {name: name in features for name in offered if (name in features) != (name in before)}
     earlier = [pick for pick in form.picks if pick[0] not in changes]
-    upload_source.enter(replace(form, picks=(*earlier, *changes.items())))
+    source.enter(replace(form, picks=(*earlier, *changes.items())))
 
 
 def _guess_again() -> None:
-    upload_source.enter(replace(upload_source.form(), roles=GUESS, picks=()))
+    source.enter(replace(source.form(), roles=GUESS, picks=()))
 
 
 def controls(preview: Preview) -> None:
-    """``preview`` may be that of earlier choices, while the present ones are being read."""
-    form = upload_source.form()
+    """A list for each role. ``preview`` may be that of earlier choices, while the present ones are being read."""
+    form = source.form()
     shown = preview.roles | {role: value for role, value in vars(form.roles).items() if value is not None}
 
     def one(cell: Any, label: str, role: str, labels: Mapping[Any, str], **more: Any) -> None:

@@ -1,0 +1,1 @@
+"""The panels of the Train page that no other page has."""
