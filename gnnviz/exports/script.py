@@ -1,4 +1,4 @@
-"""A run's recipe as a stand-alone PyTorch Geometric script, written from ``templates`` and the model's own.
+"""A run's recipe as a stand-alone PyTorch Geometric script, written from ``templates`` and those of its model and task.
 
 The script holds only what its recipe uses. A user's words reach it as ``repr`` writes them, and in no other way.
 """
@@ -8,21 +8,22 @@ from __future__ import annotations
 import ast
 import io
 import re
+import sys
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import jinja2
 import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
-from gnnviz.recipes import ModelSettings
 from gnnviz.runs import Run
 from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.settings import Settings
 
 # PyG's layers take dense features, so the script spreads sparse ones out. This many numbers are 4 GB.
 _MOST_FEATURE_CELLS = 1_000_000_000
@@ -66,11 +67,27 @@ class LayerScript:
     article: str = "a"  # before the model's label
 
 
+@dataclass(frozen=True)
+class TaskScript:
+    """What a task's template may set, in the same way."""
+
+    aim: str = ""  # completes "Train a GCN to …"
+    out_width: str = ""  # of the last layer, unless that is a hidden layer like the others
+    head: str = ""  # a statement that adds to the network
+    definitions: str = ""  # ``losses``, and ``evaluate`` where anything is held out
+    constants: Mapping[str, object] = field(default_factory=dict)
+    test: str = "evaluate(model, load('test'))[0]"
+    main: str = ""  # the body of ``main``, unless it trains one network on one split
+
+
+Part = TypeVar("Part", LayerScript, TaskScript)
+
+
 def obstacle(run: Run) -> str | None:
     """Why this run has no script, or ``None`` if it has one."""
     if run.recipe.own:
         return "This run was recorded from a model of your own, so your training loop is its script."
-    if run.recipe.model.template() is None:
+    if not _template(run.recipe.model).is_file():
         return f"{run.recipe.model.label} has no template for a script. Export a bundle instead."
     graph, features = run.dataset.graph, run.recipe.inputs.features
     width = {"given": graph.num_features, "one-hot": graph.num_nodes}.get(features, 0)
@@ -92,10 +109,12 @@ def script_files(run: Run, data: Arrays, stem: str = "train") -> dict[str, bytes
     if reason := obstacle(run):
         raise GnnvizError(reason)
     data_file, facts = data_name(stem), _facts(run, data)
-    layer = _layer_script(run.recipe.model, facts)
-    text = _TEMPLATES.get_template("script.jinja").render(data_file=data_file, layer=layer, **facts)
+    layer, goal = _layer_script(run, facts), _filled(TaskScript(), _exported(run.recipe.task, facts))
+    text = _TEMPLATES.get_template("script.jinja").render(data_file=data_file, layer=layer, goal=goal, **facts)
+    imports = _imports(text, layer)
+    text = text.replace("# packages", " scikit-learn" * ("sklearn" in imports), 1).replace("# imports", imports, 1)
     np.savez_compressed(packed := io.BytesIO(), allow_pickle=False, **data)
-    return {f"{stem}.py": text.replace("# imports", _imports(text, layer), 1).encode(), data_file: packed.getvalue()}
+    return {f"{stem}.py": text.encode(), data_file: packed.getvalue()}
 
 
 def zipped(contents: dict[str, bytes]) -> bytes:
@@ -105,13 +124,25 @@ def zipped(contents: dict[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def _layer_script(model: ModelSettings, facts: dict[str, Any]) -> LayerScript:
-    path = model.template()
-    assert path is not None
-    given = vars(_TEMPLATES.from_string(path.read_text("utf-8")).make_module(facts))
-    weighted = bool(given.get("weighted", facts["given_weights"]))
-    usual = LayerScript(weighted, ["data.edge_index", *["data.edge_weight"] * weighted])
+def _template(settings: Settings) -> Path:
+    """A model's or a task's template: the ``.jinja`` file that is named like the file of its settings."""
+    module = sys.modules[type(settings).__module__]
+    return Path(getattr(module, "__file__", module.__name__)).with_suffix(".jinja")  # a notebook has no file
+
+
+def _exported(settings: Settings, facts: dict[str, Any]) -> dict[str, Any]:
+    """The variables and macros that a template sets."""
+    return vars(_TEMPLATES.from_string(_template(settings).read_text("utf-8")).make_module(facts))
+
+
+def _filled(usual: Part, given: dict[str, Any]) -> Part:
     return replace(usual, **{each.name: given[each.name] for each in fields(usual) if each.name in given})
+
+
+def _layer_script(run: Run, facts: dict[str, Any]) -> LayerScript:
+    given = _exported(run.recipe.model, facts)
+    weighted = given.get("weighted", facts["given_weights"])
+    return _filled(LayerScript(weighted, ["data.edge_index", *["data.edge_weight"] * bool(weighted)]), given)
 
 
 def _facts(run: Run, data: Arrays) -> dict[str, Any]:
@@ -126,20 +157,21 @@ def _facts(run: Run, data: Arrays) -> dict[str, Any]:
         "inputs": recipe.inputs,
         "training": recipe.training,
         "split": recipe.split.split,
-        "aim": getattr(recipe.task, "objective", recipe.task.name),
+        "kind": target and target.kind,
+        "in_width": "num_nodes" if recipe.inputs.features == "learned" else "num_features",
         "dataset": dataset,
         "classes": list(target.classes) if target is not None and target.classes else None,
         "named_classes": _NAMED_CLASSES,
         "shapes": {key.partition("/")[2]: values.shape for key, values in data.items()},
         "score": run.test,
-        "metric": METRIC_NAMES.get(run.metric, "score").replace("²", "2"),
+        "metric": METRIC_NAMES[recipe.task.metric(dataset)].replace("²", "2"),
         "fanouts": list(model.fanouts) if model.reach == "neighbours" and model.trains_on_blocks else [],
         "loops": any(np.equal(*edges).any() for key, edges in data.items() if key.endswith("/edge_index")),
         "given_weights": "edge_weight" in names,
         "sparse": "x_values" in names,
         "validated": "val" in groups or (dataset.many and min(validation) > 0),
         "tested": "test" in groups,
-        "probe_validated": min(validation, default=0) >= (1 if target is not None and target.classes else 2),
+        "validation_rows": min(validation, default=0),
     }
 
 

@@ -18,7 +18,6 @@ from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes.footprint import peak_bytes
 from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
-from gnnviz.tasks.graph import GraphClassification
 from gnnviz.tasks.visible_graph import VisibleGraph
 from gnnviz.training.device import computing
 from gnnviz.training.weights import load_networks
@@ -30,7 +29,10 @@ WHOLE_UP_TO = 5000
 
 @cached(2)
 def task_of(run: Run) -> Task:
-    """The seed fixes the split and the scaling, so they come out as they did in training, which may still be going on."""
+    """The run's task, made again on the CPU, with untrained networks.
+
+    The seed fixes the split and the scaling, so they come out as they did in training, which may still be going on.
+    """
     if (needed := peak_bytes(run.dataset, run.recipe)) > (room := memory.available()):
         raise GnnvizError(
             f"This needs the run's network, which takes up to {memory.in_words(needed)} of memory, and there is only "
@@ -41,7 +43,7 @@ def task_of(run: Run) -> Task:
 
 
 def _parameters(run: Run, snapshot: Snapshot, fold: int) -> Arrays:
-    """A snapshot may hold the first fold's alone. The others' are then known only at their best, from the run's weights."""
+    """A fold's parameters. Where a snapshot holds the first fold's alone, the others' are known only at their best."""
     if fold == 0:
         return snapshot.parameters
     if snapshot.other_folds:
@@ -60,9 +62,7 @@ class Checkpoint:
             raise StoreError(f"The run {run.id} has no snapshots, because it never began. Train it again.")
         self.run, self.task, self.fold = run, task_of(run), fold
         self._kept = snapshot
-        self.visible: VisibleGraph = (
-            self.task.folds[fold].whole if isinstance(self.task, GraphClassification) else self.task.shown
-        )
+        self.visible = self.task.shown_to(fold)
         self.network: Network = copy.deepcopy(self.task.networks[0]).eval().requires_grad_(False)
         self.network.load_state_dict(
             {name: torch.tensor(values) for name, values in _parameters(run, snapshot, fold).items()}
@@ -103,16 +103,8 @@ class Checkpoint:
 
 
 def every_fold(run: Run, epoch: int | None) -> list[Checkpoint]:
+    """Each fold's network at a kept epoch, or at the best."""
     return [Checkpoint(run, epoch, fold) for fold in range(len(task_of(run).networks))]
-
-
-def predicting_folds(run: Run, node: int) -> list[int]:
-    """The folds whose mean is the run's prediction at a node: the one that tested its graph, or all if none did."""
-    task, membership = task_of(run), run.dataset.membership
-    if not isinstance(task, GraphClassification) or membership is None:
-        return [0]
-    fold = int(task.tested_by[membership[node]])
-    return [fold] if fold >= 0 else list(range(len(task.networks)))
 
 
 def untrimmed(run: Run, snapshot: Snapshot) -> Snapshot:

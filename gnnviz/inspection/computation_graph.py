@@ -14,8 +14,6 @@ from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.models.messages import AtNode, NodeMessages
 from gnnviz.models.ops.block import sample_blocks
 from gnnviz.models.ops.sparse import take_rows
-from gnnviz.tasks.graph import Readout
-from gnnviz.tasks.regression import Units
 
 # By hop from the root: the most places in the tree. Deeper layers are computed, and not drawn.
 PLACES = (10, 36, 48)
@@ -70,22 +68,10 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str,
         level = following
 
     state = places[0]["steps"][-1][1]
-    read_out = [(label, vector.tolist()) for label, vector in _read_out(model, node, torch.tensor(state))]
+    steps = model.task.read_out_steps(network, visible, node, torch.tensor(state))
+    read_out = [(label, vector.tolist()) for label, vector in steps]
     places[0]["read_out"] = read_out
     return {"places": places, "outcome": read_out[-1][1] if read_out else state}
-
-
-def _read_out(model: Checkpoint, node: int, state: Tensor) -> list[tuple[str, Tensor]]:
-    """Each step from a node's last state to the prediction. There are none where the task makes no prediction."""
-    head, membership = model.network.head, model.run.dataset.membership
-    if isinstance(head, Units):
-        spread, mean = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (head.spread.item(), head.mean.item()))
-        return [(f"× {spread} (spread)", state * head.spread), (f"+ {mean} (mean)", head(state))]
-    if isinstance(head, Readout) and membership is not None:
-        pooled = head.pool(model.visible.outputs(model.network), model.visible)[membership[node]]
-        scores = head.classify(pooled)
-        return [(f"graph's {head.kind}", pooled), ("2 dense layers", scores), ("softmax", scores.softmax(0))]
-    return [("softmax", state.softmax(0))] if model.run.recipe.task.name == "node" else []
 
 
 def _written(model: Checkpoint, index: int, received: NodeMessages, order: Tensor, rows: np.ndarray) -> dict[str, Any]:

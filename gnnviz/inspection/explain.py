@@ -69,7 +69,7 @@ def explain(
     of graphs, it is the prediction for the node's graph that is explained, averaged with that of any ``peers``.
     """
     dataset, calls = model.run.dataset, iter(range(10 * STEPS))
-    classifies = model.run.recipe.task.name in ("node", "graph")
+    classifies = model.run.recipe.task.target == "classes"
     row = node if dataset.membership is None else int(dataset.membership[node])
     inputs, graph = model.visible.x, model.visible.structure
     if model.local:

@@ -11,11 +11,9 @@ import torch
 from gnnviz import files
 from gnnviz.errors import GraphError
 from gnnviz.graphs import Dataset, Graph
-from gnnviz.models.network import to_numpy
 from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run
-from gnnviz.tasks import TASKS
-from gnnviz.tasks.link import likeliest_missing
+from gnnviz.tasks import task_class
 from gnnviz.tasks.visible_graph import VisibleGraph
 from gnnviz.training.device import computing
 from gnnviz.training.weights import load_networks
@@ -32,18 +30,10 @@ def predict(run: Run, dataset: Dataset) -> files.Arrays:
     if recipe.inputs.features == "given":
         graph = _with_features_of(run.dataset.graph, graph)
     membership = dataset.membership if dataset.many or not run.dataset.many else np.zeros(graph.num_nodes, dtype=int)
-    outputs = []
     with computing(CPU, graph, recipe):
-        for network, scaler in load_networks(run):
-            visible = VisibleGraph(graph, recipe, CPU, scaler, membership)
-            if recipe.task.name == "link":
-                return likeliest_missing(network, visible)
-            last = visible.outputs(network)
-            output = TASKS[recipe.task.name].read_out(network, last, visible)
-            if output is None:
-                return {"embedding": to_numpy(last)}
-            outputs.append(to_numpy(output))
-    return {"output": np.mean(outputs, axis=0)}
+        return task_class(recipe.task).predict(
+            (network, VisibleGraph(graph, recipe, CPU, scaler, membership)) for network, scaler in load_networks(run)
+        )
 
 
 def _with_features_of(trained: Graph, graph: Graph) -> Graph:

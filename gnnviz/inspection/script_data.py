@@ -2,34 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-import scipy.sparse as sp
 
 from gnnviz.files import Arrays
-from gnnviz.graphs import Part
 from gnnviz.inspection.checkpoint import task_of
 from gnnviz.models.network import to_numpy
 from gnnviz.runs import Run
 from gnnviz.tasks import Task
-from gnnviz.tasks.embed import Embedding
-from gnnviz.tasks.graph import GraphClassification
-from gnnviz.tasks.link import LinkPrediction
-from gnnviz.tasks.supervised import SupervisedNodes
 from gnnviz.tasks.visible_graph import VisibleGraph
-
-_PHASES = {Part.TRAIN: "train", Part.VALIDATION: "val", Part.TEST: "test"}
-
-Groups = dict[str, tuple[VisibleGraph, dict[str, Any]]]
 
 
 def script_arrays(run: Run) -> Arrays:
-    """``<group>/<name>``, where a group is a phase or a fold. What they all have alike is stored once, in ``all``."""
+    """The script's data as ``<group>/<name>``. A group is a phase or a fold, and ``all`` has what they share."""
     task = task_of(run)
     groups = {
         group: _graph(task, visible) | {name: np.asarray(to_numpy(values)) for name, values in own.items()}
-        for group, (visible, own) in _groups(task).items()
+        for group, (visible, own) in task.script_groups().items()
     }
     first = next(iter(groups.values()))
 
@@ -51,7 +39,7 @@ def _graph(task: Task, visible: VisibleGraph) -> Arrays:
         arrays["edge_weight"] = matrix.data.astype(np.float32)
     if task.recipe.inputs.features == "learned":
         arrays["x"] = np.arange(visible.graph.num_nodes)
-    elif sp.issparse(visible.features):
+    elif not isinstance(visible.features, np.ndarray):
         x = visible.features.tocoo()
         arrays |= {
             "x_places": np.stack([x.row, x.col]).astype(np.int64),
@@ -64,45 +52,3 @@ def _graph(task: Task, visible: VisibleGraph) -> Arrays:
         arrays["n_id"] = np.array([whole.index[node] for node in visible.graph.ids])
     own = task.networks[0].layers[0].script_data(visible.structure)
     return arrays | {name: to_numpy(values) for name, values in own.items()}
-
-
-def _groups(task: Task) -> Groups:
-    """A phase with nothing to score is left out."""
-    if isinstance(task, SupervisedNodes):
-        return {
-            _PHASES[part]: (phase.visible, {"nodes": phase.nodes, "y": phase.truth})
-            for part, phase in task.phases.items()
-        }
-    if isinstance(task, LinkPrediction):
-        groups: Groups = {
-            _PHASES[part]: (pairs.visible, {"joined": pairs.positives, "unjoined": pairs.negatives})
-            for part, pairs in task.phases.items()
-            if part != Part.TRAIN and pairs.negatives.shape[1]
-        }
-        train = task.phases[Part.TRAIN]
-        return {"train": (train.visible, {"joined": train.positives, "taken": task._taken})} | groups
-    if isinstance(task, GraphClassification):
-        labels = {"batch": task.dataset.membership, "y": task.truth}
-        return {
-            f"fold{index}": (
-                fold.whole,
-                labels | {f"{name}_graphs": fold.graphs[part] for part, name in _PHASES.items()},
-            )
-            for index, fold in enumerate(task.folds)
-        }
-    assert isinstance(task, Embedding)
-    return _embedding_groups(task)
-
-
-def _embedding_groups(task: Embedding) -> Groups:
-    walks, target = {}, task.dataset.target
-    if task.settings.objective == "walk":
-        joined = task.training.graph.adjacency(weighted=False, symmetric=True)
-        walks = {"offsets": joined.indptr.astype(np.int64), "neighbours": joined.indices.astype(np.int64)}
-    groups: Groups = {"train": (task.training, walks)}
-    if target is None or len(np.unique(target.values[(task.parts == Part.TRAIN) & target.known])) < 2:
-        return groups
-    probed = {f"{name}_nodes": np.flatnonzero(task.parts == part) for part, name in _PHASES.items()}
-    if len(probed["test_nodes"]) < (1 if target.classes else 2):
-        return groups
-    return groups | {"test": (task.shown, {"y": target.values} | probed)}

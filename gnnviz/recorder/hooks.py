@@ -20,6 +20,7 @@ from torch_geometric.utils import coalesce, is_sparse, to_edge_index
 
 from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
+from gnnviz.recorder.internals import transformer_attention
 
 _LAYERS = (MessagePassing, nn.Linear, Linear)
 _ATTENDING = (GATConv, GATv2Conv, TransformerConv)
@@ -28,6 +29,8 @@ FORWARD_REMEDY = "Say how to call it, as in Recorder(data, model, forward=lambda
 
 @dataclass(frozen=True)
 class Observation:
+    """What one call of a user's model showed."""
+
     kinds: tuple[str, ...]  # the class of each layer, in the order of their calls
     layers: tuple[Arrays, ...]  # as a ``Snapshot`` has them
     outputs: tuple[np.ndarray, ...]  # the tensors that the model returned
@@ -41,8 +44,11 @@ def device_of(model: nn.Module) -> torch.device:
     return next((weights.device for weights in model.parameters()), torch.device("cpu"))
 
 
-def usual_forward(model: nn.Module, data: Data) -> Callable[[], Any]:
-    """Each parameter of ``forward`` gets the attribute of that name, unless it is the only one and takes the whole."""
+def usual_forward(model: nn.Module, data: Data) -> Callable[[], object]:
+    """A call of the model on all the data.
+
+    Each parameter of ``forward`` gets the attribute of that name, unless it is the only one and takes the whole.
+    """
     parameters = list(inspect.signature(model.forward).parameters.values())
     named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
     needed = [each.name for each in named if each.default is each.empty]
@@ -50,7 +56,7 @@ def usual_forward(model: nn.Module, data: Data) -> Callable[[], Any]:
     if not whole and (missing := [name for name in needed if name not in data]):
         raise TrainingError(f"The model's forward takes '{missing[0]}', which the data lacks. {FORWARD_REMEDY}")
 
-    def forward() -> Any:
+    def forward() -> object:
         moved = copy.copy(data).to(device_of(model))
         if whole:
             return model(moved)
@@ -61,21 +67,26 @@ def usual_forward(model: nn.Module, data: Data) -> Callable[[], Any]:
     return forward
 
 
-def observe(model: nn.Module, forward: Callable[[], Any], count: int, chosen: Sequence[nn.Module] = ()) -> Observation:
-    """A layer is a call of a ``chosen`` module, within no other, that gives a row for each of the ``count`` nodes."""
+def observe(
+    model: nn.Module, forward: Callable[[], object], count: int, chosen: Sequence[nn.Module] = ()
+) -> Observation:
+    """Call the model once, and collect its layers' states and attention.
+
+    A layer is a call of a ``chosen`` module, within no other, that gives a row for each of the ``count`` nodes.
+    """
     kinds: list[str] = []
     layers: list[Arrays] = []
     under_way: list[Arrays] = []
 
-    def entered(module: nn.Module, arguments: Any) -> None:
+    def entered(module: nn.Module, arguments: object) -> None:
         under_way.append(under_way[0] if under_way else {})
 
-    def attended(module: MessagePassing, inputs: tuple[Any, Any, dict[str, Any]], out: Any) -> None:
+    def attended(module: MessagePassing, inputs: tuple[Any, Any, dict[str, Any]], out: object) -> None:
         if under_way:
-            weights = module._alpha if isinstance(module, TransformerConv) else inputs[2]["alpha"]
+            weights = transformer_attention(module) if isinstance(module, TransformerConv) else inputs[2]["alpha"]
             under_way[0].update(_attention(module, inputs[0], weights, count))
 
-    def left(module: nn.Module, arguments: Any, out: Any) -> None:
+    def left(module: nn.Module, arguments: object, out: object) -> None:
         readings, states = under_way.pop(), _tensors(out)[:1]
         if not under_way and states and states[0].ndim > 1 and len(states[0]) == count:
             kinds.append(type(module).__name__)
@@ -93,7 +104,7 @@ def observe(model: nn.Module, forward: Callable[[], Any], count: int, chosen: Se
     return Observation(tuple(kinds), tuple(layers), outputs)
 
 
-def _tensors(returned: Any) -> list[Tensor]:
+def _tensors(returned: object) -> list[Tensor]:
     if isinstance(returned, Mapping):
         returned = list(returned.values())
     found = returned if isinstance(returned, tuple | list) else [returned]
@@ -105,8 +116,8 @@ def _on_host(values: Tensor) -> np.ndarray:
     return values.detach().to("cpu", torch.float32, copy=True).numpy()
 
 
-def _attention(module: MessagePassing, edges: Any, weights: Tensor, count: int) -> Arrays:
-    """In order of target, with the weights of parallel edges summed."""
+def _attention(module: MessagePassing, edges: Tensor, weights: Tensor, count: int) -> Arrays:
+    """A layer's attention as readings: in order of target, with the weights of parallel edges summed."""
     if is_sparse(edges):  # a matrix has a row for each target
         edges = to_edge_index(edges)[0].flip(0)
     elif module.flow == "target_to_source":

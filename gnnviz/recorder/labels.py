@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import torch
@@ -17,13 +17,16 @@ from torch_geometric.utils import to_edge_index
 from gnnviz.errors import GraphError, RecipeError
 from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.graphs.pyg import MASKS, from_pyg
+from gnnviz.recipes.tasks import METRICS, TASKS, EmbedTask, task_for
+from gnnviz.tasks.targets import head_for
 
-TASKS = ("node", "regression", "graph", "embed")
+# A recording can be of any task that predicts on nodes or graphs, or predicts nothing.
+RECORDABLE = [name for name, task in TASKS.items() if task.level in ("node", "graph")]
 _MOST_CLASSES = 10_000  # whole numbers beyond this are a quantity
 
 
-def as_one(data: Any) -> Data:
-    """Several graphs become a ``Batch``."""
+def as_one(data: object) -> Data:
+    """The user's data as one ``Data``. Several graphs become a ``Batch``."""
     if isinstance(data, list | tuple | PygDataset) and len(data) and all(isinstance(each, Data) for each in data):
         return Batch.from_data_list(list(data))
     if not isinstance(data, Data):
@@ -35,7 +38,7 @@ def as_one(data: Any) -> Data:
 
 
 def dataset_of(data: Data, name: str) -> Dataset:
-    """Labels that gnnviz has no view of, such as several for each node, are left out."""
+    """The data as a dataset. Labels that gnnviz has no view of, such as several for each node, are left out."""
     edges = to_edge_index(data.adj_t)[0].flip(0) if "adj_t" in data else data.edge_index
     x = data.x.float() if isinstance(data.x, Tensor) and data.x.ndim <= 2 else None
     dataset = from_pyg(Data(x, edges, pos=data.pos, edge_weight=data.edge_weight, num_nodes=data.num_nodes))
@@ -62,7 +65,7 @@ def _with_target(dataset: Dataset, target: Target) -> Dataset:
 
 
 def parts_of(data: Data, dataset: Dataset) -> np.ndarray:
-    """By the masks. With none, everything that has a label is trained on."""
+    """The part of each node or graph, by the masks. With none, everything that has a label is trained on."""
     if dataset.target is None:
         return np.full(_rows(dataset), Part.TRAIN, dtype=np.int8)
     count, what = _rows(dataset), "graph" if dataset.many else "node"
@@ -85,14 +88,18 @@ class Scorer:
     """Scores the first of a model's outputs that has the shape of the labels. Where none has, the task is ``embed``."""
 
     def __init__(self, dataset: Dataset, parts: np.ndarray, outputs: Sequence[np.ndarray], task: str | None) -> None:
-        self._target, self._parts, self._probabilities = dataset.target, parts, True
-        classes = len(dataset.target.classes or ()) if dataset.target is not None else 0
-        shapes = [(len(parts), classes)] * (classes > 0) + [(len(parts),), (len(parts), 1)] * (classes <= 2)
-        scorable = task != "embed" and dataset.target is not None and (classes or not dataset.many)
-        fitting = [index for index, output in enumerate(outputs) if scorable and output.shape in shapes]
-        self._index = fitting[0] if fitting else None
-        self.task = "embed" if not fitting else "graph" if dataset.many else "node" if classes else "regression"
-        self.metric = "r2" if self.task == "regression" else "accuracy"
+        target, rows = dataset.target, len(parts)
+        self._parts, self._probabilities, self._target = parts, True, target
+        self._index: int | None = None
+        self.task: str = EmbedTask().name
+        supervised = target is not None and task_for("graph" if dataset.many else "node", target.kind)
+        if target is not None and supervised and task != self.task:
+            # Two classes can be told apart by one column.
+            shapes = [(rows, target.width), *[(rows,), (rows, 1)] * (target.width <= 2)]
+            self._index = next((index for index, output in enumerate(outputs) if output.shape in shapes), None)
+            self.task = self.task if self._index is None else supervised
+        self._settings = TASKS[self.task].model_validate({})
+        self.metric = METRICS[self._settings.target or "classes"]
         if task not in (None, self.task):
             returned = " and ".join(str(output.shape) for output in outputs) or "no tensor"
             raise RecipeError(
@@ -101,11 +108,14 @@ class Scorer:
             )
 
     def prediction(self, outputs: Sequence[np.ndarray]) -> np.ndarray | None:
-        """As ``Snapshot.output`` has it. Scores are probabilities for as long as they have looked it, and else logits."""
+        """The scored output as ``Snapshot.output`` has it, if there is one.
+
+        Class scores are taken as probabilities for as long as they have looked it, and else as logits.
+        """
         if self._index is None:
             return None
         out = outputs[self._index].reshape(len(self._parts), -1)
-        if self.task == "regression" or not np.isfinite(out).all():
+        if self._settings.target != "classes" or not np.isfinite(out).all():
             return out
         binary = out.shape[1] == 1
         self._probabilities &= bool(
@@ -120,10 +130,8 @@ class Scorer:
         rows = np.flatnonzero(self._parts == part)
         if prediction is None or self._target is None or not len(rows):
             return {}
-        out, truth = prediction[rows], self._target.values[rows]
-        if self.task != "regression":
-            likelihoods = out[np.arange(len(rows)), truth].clip(1e-30)
-            return {"accuracy": float((out.argmax(1) == truth).mean()), "loss": float(-np.log(likelihoods).mean())}
-        errors = out[:, 0] - truth
-        found = {"mae": float(np.abs(errors).mean()), "loss": float(np.square(errors).mean())}
-        return ({"r2": 1 - found["loss"] / float(truth.var())} if truth.var() else {}) | found
+        head = head_for(self._target)
+        out = head.raw(torch.from_numpy(prediction[rows]).double())
+        truth = torch.from_numpy(head.encode(self._target.values[rows]))
+        found = head.scores(out, truth) | {"loss": head.loss(out, truth).item()}
+        return {name: value for name, value in found.items() if not math.isnan(value)}

@@ -9,11 +9,13 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import TracebackType
-from typing import Any, SupportsFloat
+from typing import SupportsFloat
 
 import numpy as np
 from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
+from torch_geometric.data import Data
+from torch_geometric.data import Dataset as PygDataset
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
@@ -22,6 +24,7 @@ from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import RecordedSettings
 from gnnviz.recorder import labels
 from gnnviz.recorder.hooks import FORWARD_REMEDY, Observation, device_of, observe, usual_forward
+from gnnviz.recorder.internals import uncompiled
 from gnnviz.runs import Run, Snapshot, Store
 from gnnviz.runs.writer import RunWriter
 from gnnviz.training.device import describe
@@ -41,20 +44,19 @@ class Recorder:
 
     def __init__(
         self,
-        data: Any,
+        data: Data | Sequence[Data] | PygDataset,
         model: nn.Module,
         *,
         name: str = "",
-        forward: Callable[[], Any] | None = None,
+        forward: Callable[[], object] | None = None,
         layers: Sequence[nn.Module] = (),
         task: str | None = None,
     ) -> None:
         if not isinstance(model, nn.Module):
             raise RecipeError(f"The recorder takes the data and then a torch.nn.Module, not {type(model).__name__}.")
-        if task not in (None, *labels.TASKS):
-            raise RecipeError(f"The task of a recording is one of {', '.join(labels.TASKS)}, and not '{task}'.")
-        # Hooks would make a compiled model compile again, so the module inside it is the one that is run.
-        self._model, self._layers, data = getattr(model, "_orig_mod", model), list(layers), labels.as_one(data)
+        if task not in (None, *labels.RECORDABLE):
+            raise RecipeError(f"The task of a recording is one of {', '.join(labels.RECORDABLE)}, and not '{task}'.")
+        self._model, self._layers, data = uncompiled(model), list(layers), labels.as_one(data)
         if not all(any(layer is module for module in self._model.modules()) for layer in self._layers):
             raise RecipeError("layers must be modules of the model, as in layers=[model.conv1, model.conv2].")
         self._name, self._task, self._forward = name, task, forward or usual_forward(self._model, data)

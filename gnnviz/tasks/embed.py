@@ -22,8 +22,9 @@ from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.tasks import EmbedTask
 from gnnviz.tasks.pairs import pair_scores
-from gnnviz.tasks.splits import node_parts
-from gnnviz.tasks.task import Outcome, Task, plain_network
+from gnnviz.tasks.splits import node_parts, strata
+from gnnviz.tasks.targets import head_for
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, plain_network
 
 # A linear probe is fitted on at most so many nodes, evenly spaced among the training nodes.
 PROBED_NODES = 50_000
@@ -46,7 +47,6 @@ class Embedding(Task):
         super().__init__(dataset, recipe, device)
         assert isinstance(recipe.task, EmbedTask)
         self.settings = recipe.task
-        self.metric = "r2" if dataset.target is not None and dataset.target.classes is None else "accuracy"
         self.parts = node_parts(dataset.graph, recipe)
         by_phase = self.phase_graphs(self.parts)
         self.training, self.shown = by_phase[Part.TRAIN][0], by_phase[Part.TEST][0]
@@ -101,35 +101,48 @@ class Embedding(Task):
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         return {}
 
-    def test(self) -> Outcome:
+    def _probed_target(self) -> Target | None:
+        """The dataset's target, if its training values vary."""
         target = self.dataset.target
-        if target is None or len(np.unique(target.values[(self.parts == Part.TRAIN) & target.known])) < 2:
+        varies = target is not None and len(np.unique(target.values[(self.parts == Part.TRAIN) & target.known])) > 1
+        return target if varies else None
+
+    def test(self) -> Outcome:
+        if (target := self._probed_target()) is None:
             return Outcome({self.metric: None})
         return linear_probe(to_numpy(self.shown.outputs(self.networks[0])), target, self.parts, self.metric)
+
+    def script_groups(self) -> ScriptGroups:
+        walking = self.settings.objective == "walk"
+        groups: ScriptGroups = {
+            "train": (self.training, {"offsets": self._offsets, "neighbours": self._neighbours} if walking else {})
+        }
+        nodes = {f"{name}_nodes": np.flatnonzero(self.parts == part) for part, name in SCRIPT_PHASES.items()}
+        if (target := self._probed_target()) is not None and len(nodes["test_nodes"]) >= head_for(target).fewest:
+            groups["test"] = self.shown, {"y": target.values, **nodes}
+        return groups
 
 
 def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) -> Outcome:
     """A linear model fitted on the training nodes, with its penalty chosen on the validation nodes."""
-    from sklearn.linear_model import LogisticRegression, Ridge
-
+    head = head_for(target)
     z = z - z.mean(axis=0)
     z /= np.sqrt(np.square(z).sum(axis=1).mean()) or 1
     train, validation, test = ((z[parts == part], target.values[parts == part]) for part in tuple(Part)[1:])
     if len(train[1]) > PROBED_NODES:
         # The first node of each class joins them, so that no class is missed.
-        firsts = np.unique(train[1], return_index=True)[1] if target.classes else np.array([0])
+        firsts = np.unique(strata(target)[parts == Part.TRAIN], return_index=True)[1]
         some = np.union1d(np.linspace(0, len(train[1]) - 1, PROBED_NODES), firsts).astype(int)
         train = train[0][some], train[1][some]
-    fewest = 1 if target.classes else 2  # R² needs two values
-    penalties = (10, 1, 0.1, 0.01) if len(validation[1]) >= fewest else (0.1,)
+    penalties = (10, 1, 0.1, 0.01) if len(validation[1]) >= head.fewest else (0.1,)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a probe that is slow to converge is still a probe
-        probes: list[LogisticRegression | Ridge] = []
-        for p in penalties:
-            heartbeat(len(probes) / len(penalties), "Fitting a linear probe")
-            probes.append((LogisticRegression(C=1 / p, max_iter=300) if target.classes else Ridge(p)).fit(*train))
-    scores = [probe.score(*validation) for probe in probes] if len(probes) > 1 else [np.nan]
-    probe = probes[int(np.argmax(scores))]
-    score = float(probe.score(*test)) if len(test[1]) >= fewest else None
-    predicted = probe.predict(z).astype(np.int32 if target.classes else np.float32)
+        fitted = []
+        for done, penalty in enumerate(penalties):
+            heartbeat(done / len(penalties), "Fitting a linear probe")
+            fitted.append(head.linear_model(penalty).fit(*train))
+    scores = [probe.score(*validation) for probe in fitted] if len(fitted) > 1 else [np.nan]
+    probe = fitted[int(np.argmax(scores))]
+    score = float(probe.score(*test)) if len(test[1]) >= head.fewest else None
+    predicted = probe.predict(z).astype(head.predicted_type)
     return Outcome({metric: score}, {"probe": predicted}, validation=float(max(scores)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import astuple, dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -14,6 +14,9 @@ from gnnviz.graphs import Graph
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.ops.eigenbasis import lowest_eigenpairs
 from gnnviz.recipes.recipe import Inputs
+
+# (nodes, features), dense or sparse
+Features: TypeAlias = np.ndarray | sp.csr_array
 
 EIGENVECTORS = 16
 # How many numbers of a large table, or paths of a large graph, are worked on at a time.
@@ -31,7 +34,8 @@ def adjacency(graph: Graph, inputs: Inputs, *, weighted: bool = True, symmetric:
     return matrix
 
 
-def raw_features(graph: Graph, inputs: Inputs, membership: np.ndarray | None = None) -> Any:
+def raw_features(graph: Graph, inputs: Inputs, membership: np.ndarray | None = None) -> Features:
+    """The features that the recipe asks for, before scaling."""
     if inputs.features == "given":
         return graph.features
     if inputs.features == "structure":
@@ -83,20 +87,23 @@ def _eigenvectors(matrix: sp.csr_array) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Scaler:
-    """Empty cells take ``fill``; then ``(x − shift) · factor``."""
+    """Scales features: empty cells take ``fill``; then ``(x − shift) · factor``."""
 
     fill: np.ndarray
     shift: np.ndarray
     factor: np.ndarray
 
     @classmethod
-    def fit(cls, features: Any, inputs: Inputs) -> Scaler:
-        """Columns that are mostly zero, or only 0 and 1, aren't centred, so that words and categories stay sparse."""
+    def fit(cls, features: Features, inputs: Inputs) -> Scaler:
+        """The scaling of these training features.
+
+        Columns that are mostly zero, or only 0 and 1, aren't centred, so that words and categories stay sparse.
+        """
         rows, width = features.shape
         if not sp.issparse(features) and width > (step := max(1, _AT_ONCE // rows)):
             parts = [astuple(cls.fit(features[:, first : first + step], inputs)) for first in range(0, width, step)]
             return cls(*map(np.concatenate, zip(*parts, strict=True)))
-        if sp.issparse(features):
+        if not isinstance(features, np.ndarray):
             column, values = features.indices, features.data.astype(np.float64)
         else:
             column, values = np.nonzero(features)[1], features[features != 0].astype(np.float64)
@@ -117,7 +124,8 @@ class Scaler:
         size = np.where(centred, spread, largest)
         return cls(mean, mean * centred, 1 / np.where(size > 0, size, 1))
 
-    def apply(self, features: Any, inputs: Inputs) -> Any:
+    def apply(self, features: Features, inputs: Inputs) -> Features:
+        """The scaled features, in single precision. Sparse ones stay sparse."""
         rows, width = features.shape
         if not sp.issparse(features) and rows > (step := max(1, _AT_ONCE // width)):
             return np.vstack([self.apply(features[first : first + step], inputs) for first in range(0, rows, step)])

@@ -1,35 +1,35 @@
-"""Classification of whole graphs, scored by k folds. The folds train side by side, each with its own validation set."""
+"""Learning a target on whole graphs, scored by k folds. The folds train side by side, each with its own validation set."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gnnviz.graphs import Dataset, Part
+from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.tasks import GraphTask
 from gnnviz.runs import Snapshot
-from gnnviz.tasks.features import Scaler, raw_features
+from gnnviz.tasks.features import Features, Scaler, raw_features
 from gnnviz.tasks.folds import held_out_layers
 from gnnviz.tasks.splits import fold_parts
-from gnnviz.tasks.task import Outcome, Task, accuracy, cross_entropy, plain_network
+from gnnviz.tasks.targets import Steps, head_for
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, plain_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 class Readout(nn.Module):
-    """Node states → one vector for each graph → class scores."""
+    """Node states → one vector for each graph → the raw output that ``target`` reads."""
 
-    def __init__(self, kind: str, width: int, classes: int) -> None:
+    def __init__(self, kind: str, width: int, target: Target) -> None:
         super().__init__()
-        self.kind = kind
-        self.classify = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, classes))
+        self.kind, self.target = kind, head_for(target)
+        self.classify = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, target.width))
 
     def pool(self, h: Tensor, visible: VisibleGraph) -> Tensor:
         from torch_geometric.utils import scatter  # slow to import, and no other task needs it
@@ -43,23 +43,19 @@ class Readout(nn.Module):
 @dataclass(frozen=True)
 class Fold:
     groups: list[Tensor]  # the graphs of each mini-batch; their order is shuffled
-    batches: list[
-        VisibleGraph
-    ]  # made once, so that their operators are too, unless the set is too large to hold so often
+    # Made once, so that their operators are too, unless the set is too large to hold so often.
+    batches: list[VisibleGraph]
     whole: VisibleGraph
     graphs: dict[Part, Tensor]
 
 
-class GraphClassification(Task):
-    metric = "accuracy"
-
+class GraphPrediction(Task):
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         assert isinstance(recipe.task, GraphTask) and dataset.target is not None
         self.split = fold_parts(dataset.target, recipe.task.folds, recipe)
         self.parts = self.split.max(axis=0)
         self.tested_by = np.where(self.parts == Part.TEST, self.split.argmax(axis=0), -1)
-        self.truth = self.tensor(dataset.target.values)
         self._rng = np.random.default_rng([recipe.training.seed, 2])
         self.folds: list[Fold] = []
         raw = raw_features(dataset.graph, recipe.inputs, dataset.membership)
@@ -67,13 +63,17 @@ class GraphClassification(Task):
             self.folds.append(self._fold(parts, raw, recipe.task.graphs_per_step))
         self.shown = self.folds[0].whole
         self.scalers = [fold.whole.scaler for fold in self.folds]
-        self.networks = [self.network(dataset, recipe, self.shown.features.shape[1]).to(device) for _ in self.folds]
+        self.networks = [self.new_network(self.shown) for _ in self.folds]
+        self.truths = []  # a fold scales numbers by its own training graphs
+        for network, parts in zip(self.networks, self.split, strict=True):
+            network.head.target.fit(dataset.target.values[parts == Part.TRAIN])
+            self.truths.append(self.tensor(network.head.target.encode(dataset.target.values)))
 
     @property
     def fixed_shapes(self) -> bool:
         return not (self.large or self.shown.samples) and all(len(fold.groups) == 1 for fold in self.folds)
 
-    def _fold(self, parts: np.ndarray, raw: Any, batch_size: int) -> Fold:
+    def _fold(self, parts: np.ndarray, raw: Features, batch_size: int) -> Fold:
         dataset, inputs, train = self.dataset, self.recipe.inputs, np.flatnonzero(parts == Part.TRAIN)
         scaler = Scaler.fit(raw[dataset.nodes_of(train)], inputs)
         drawn = np.array_split(self._rng.permutation(train), -(-len(train) // batch_size))
@@ -91,16 +91,32 @@ class GraphClassification(Task):
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
-        assert isinstance(recipe.task, GraphTask) and dataset.target is not None and dataset.target.classes is not None
+        assert isinstance(recipe.task, GraphTask) and dataset.target is not None
         network = plain_network(recipe, in_width, None)
-        network.head = Readout(recipe.task.readout, network.out_width, len(dataset.target.classes))
+        network.head = Readout(recipe.task.readout, network.out_width, dataset.target)
         return network
 
     @classmethod
     def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor:
-        return network.head(out, visible).softmax(1)
+        return network.head.target(network.head(out, visible))
 
-    def _scores(self, fold: int, visible: VisibleGraph) -> Tensor:
+    @classmethod
+    def read_out_steps(cls, network: Network, visible: VisibleGraph, node: int, state: Tensor) -> Steps:
+        assert visible.membership is not None
+        pooled = network.head.pool(visible.outputs(network), visible)[visible.membership[node]]
+        out = network.head.classify(pooled)
+        return [(f"graph's {network.head.kind}", pooled), ("2 dense layers", out), *network.head.target.steps(out)]
+
+    def shown_to(self, fold: int) -> VisibleGraph:
+        return self.folds[fold].whole
+
+    def predicting_folds(self, node: int) -> list[int]:
+        """The fold that tested the node's graph, or all if none did."""
+        assert self.dataset.membership is not None
+        fold = int(self.tested_by[self.dataset.membership[node]])
+        return [fold] if fold >= 0 else list(range(len(self.networks)))
+
+    def _raw(self, fold: int, visible: VisibleGraph) -> Tensor:
         return self.networks[fold].head(visible.outputs(self.networks[fold]), visible)
 
     def losses(self, fold: int) -> Iterator[Tensor]:
@@ -108,15 +124,16 @@ class GraphClassification(Task):
         for step, index in enumerate(self._rng.permutation(len(groups))):
             heartbeat((fold + step / len(groups)) / len(self.folds), "Training")
             visible = batches[index] if batches else self.folds[fold].whole.members(groups[index])
-            yield cross_entropy(self._scores(fold, visible), self.truth[groups[index]])
+            yield self.networks[fold].head.target.loss(self._raw(fold, visible), self.truths[fold][groups[index]])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
-        scores, graphs = self._scores(fold, self.folds[fold].whole), self.folds[fold].graphs
+        head, truth = self.networks[fold].head.target, self.truths[fold]
+        out, graphs = self._raw(fold, self.folds[fold].whole), self.folds[fold].graphs
         train, validation = graphs[Part.TRAIN], graphs[Part.VALIDATION]
-        figures = {"train_score": accuracy(scores[train], self.truth[train])}
+        figures = {"train_score": head.score(out[train], truth[train])}
         if len(validation):
-            figures["validation_loss"] = cross_entropy(scores[validation], self.truth[validation])
-            figures["validation_score"] = accuracy(scores[validation], self.truth[validation])
+            figures["validation_loss"] = head.loss(out[validation], truth[validation])
+            figures["validation_score"] = head.score(out[validation], truth[validation])
         return figures
 
     def held_out(self, by_fold: np.ndarray) -> np.ndarray:
@@ -125,10 +142,8 @@ class GraphClassification(Task):
             by_fold, axis=0, weights=np.broadcast_to((self.split == self.parts)[..., None], by_fold.shape)
         )
 
-    def _held_out_probabilities(self) -> np.ndarray:
-        return self.held_out(
-            np.stack([to_numpy(self._scores(index, fold.whole).softmax(1)) for index, fold in enumerate(self.folds)])
-        )
+    def _predicted(self, fold: int) -> np.ndarray:
+        return to_numpy(self.networks[fold].head.target(self._raw(fold, self.folds[fold].whole)))
 
     def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
         """Embeddings and pooled vectors are those of the first fold's network."""
@@ -147,11 +162,23 @@ class GraphClassification(Task):
             for fold, other in enumerate(self.networks[1:], 1)
             for name, values in other.state_dict().items()
         }
-        output = self._held_out_probabilities()
+        output = self.held_out(np.stack([self._predicted(fold) for fold in range(len(self.folds))]))
         return replace(snapshot, layers=layers, output=output, pooled=to_numpy(pooled), other_folds=others)
 
+    def _test_score(self, fold: int) -> float:
+        tested = self.folds[fold].graphs[Part.TEST]
+        out, truth = self._raw(fold, self.folds[fold].whole)[tested], self.truths[fold][tested]
+        return self.networks[fold].head.target.score(out.cpu().double(), truth.cpu()).item()
+
     def test(self) -> Outcome:
-        right = self._held_out_probabilities().argmax(1) == to_numpy(self.truth)
-        by_fold = np.array([right[parts == Part.TEST].mean() for parts in self.split])
-        scores = {"accuracy": float(by_fold.mean()), "fold_std": float(by_fold.std())}
+        by_fold = np.array([self._test_score(fold) for fold in range(len(self.folds))])
+        scores = {self.metric: float(by_fold.mean()), "fold_std": float(by_fold.std())}
         return Outcome(dict(scores), {"fold_accuracies": by_fold, "fold_parts": self.split})
+
+    def script_groups(self) -> ScriptGroups:
+        assert self.dataset.membership is not None
+        groups: ScriptGroups = {}
+        for index, (fold, truth) in enumerate(zip(self.folds, self.truths, strict=True)):
+            graphs = {f"{name}_graphs": fold.graphs[part] for part, name in SCRIPT_PHASES.items()}
+            groups[f"fold{index}"] = fold.whole, {"batch": self.dataset.membership, "y": truth, **graphs}
+        return groups

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,7 @@ from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs.budget import SCORED_PAIRS
 from gnnviz.tasks.pairs import pair_scores
 from gnnviz.tasks.splits import LinkPhase, among, link_phases
-from gnnviz.tasks.task import Outcome, Task, plain_network
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, plain_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 SUGGESTIONS = 100
@@ -42,8 +42,6 @@ def auc(positive: Tensor, negative: Tensor) -> Tensor:
 
 
 class LinkPrediction(Task):
-    metric = "auc"
-
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         graph = dataset.graph
@@ -70,6 +68,11 @@ class LinkPrediction(Task):
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
         return plain_network(recipe, in_width, recipe.model.width)
+
+    @classmethod
+    def predict(cls, trained: Iterable[tuple[Network, VisibleGraph]]) -> Arrays:
+        """The likeliest missing links."""
+        return likeliest_missing(*next(iter(trained)))
 
     def _rows(self, keys: np.ndarray, phase: LinkPhase) -> Tensor:
         heartbeat()
@@ -130,6 +133,14 @@ class LinkPrediction(Task):
         precision = float(average_precision_score(joined, found["test_scores"]))
         arrays |= {name: values[..., :: -(-len(joined) // SCORED_PAIRS)] for name, values in found.items()}
         return Outcome({"auc": auc(*scores.tensor_split([int(joined.sum())])).item(), "ap": precision}, arrays)
+
+    def script_groups(self) -> ScriptGroups:
+        train = self.phases[Part.TRAIN]
+        groups: ScriptGroups = {"train": (train.visible, {"joined": train.positives, "taken": self._taken})}
+        for part, pairs in self.phases.items():
+            if part != Part.TRAIN and pairs.negatives.shape[1]:
+                groups[SCRIPT_PHASES[part]] = pairs.visible, {"joined": pairs.positives, "unjoined": pairs.negatives}
+        return groups
 
 
 def _visible(graph: Graph, phase: LinkPhase) -> Graph:

@@ -13,6 +13,11 @@ from gnnviz.recipes.compatibility import column_parts
 from gnnviz.recipes.recipe import Split
 
 
+def strata(target: Target) -> np.ndarray:
+    """The group of each row, which every part of a split holds in proportion: its class, or one group for all."""
+    return target.values if target.kind == "classes" else np.zeros(len(target.values))
+
+
 def _interleaved(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A random order in which every stretch holds the strata in proportion, beginning with one member of each."""
     place = np.empty(len(strata))
@@ -44,9 +49,9 @@ def node_parts(graph: Graph, recipe: Recipe) -> np.ndarray:
         return graph.splits[seed % len(graph.splits)] * known
     if split.split == "column":
         return column_parts(graph.columns[split.split_column]) * known
-    strata = target.values[known] if target is not None and target.classes is not None else np.zeros(known.sum())
+    groups = np.zeros(known.sum()) if target is None else strata(target)[known]
     parts = np.zeros(graph.num_nodes, dtype=np.int8)
-    parts[known] = random_parts(strata, split, np.random.default_rng(seed))
+    parts[known] = random_parts(groups, split, np.random.default_rng(seed))
     return parts
 
 
@@ -61,7 +66,7 @@ def fold_parts(target: Target, folds: int, recipe: Recipe) -> np.ndarray:
     for fold in range(folds):
         tested = np.arange(len(known)) % folds == fold
         parts[fold, known[tested]] = Part.TEST
-        parts[fold, known[~tested]] = random_parts(target.values[known[~tested]], inner, rng)
+        parts[fold, known[~tested]] = random_parts(strata(target)[known[~tested]], inner, rng)
     return parts
 
 

@@ -1,8 +1,8 @@
-"""What the training loop needs of a task."""
+"""What training, inspection and exported scripts need of a task."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,15 +12,23 @@ from torch import Tensor
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.heartbeat import heartbeat
+from gnnviz.models.layer import Readings
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.targets import Steps, to_device
 from gnnviz.tasks.visible_graph import VisibleGraph
+
+# What a stand-alone script calls each phase, and by phase or fold, the graph that it sees and the task's own arrays.
+SCRIPT_PHASES = {Part.TRAIN: "train", Part.VALIDATION: "val", Part.TEST: "test"}
+ScriptGroups = dict[str, tuple[VisibleGraph, Readings]]
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What the test at the end of a run found."""
+
     scores: dict[str, float | None]  # on the test set; the task's metric is among them
     arrays: Arrays = field(default_factory=dict)
     validation: float | None = None  # where the task has no validation score during training
@@ -29,7 +37,6 @@ class Outcome:
 class Task:
     """A task trains one network, or one for each fold. Until it ends, it is never asked about the test set."""
 
-    metric: str
     networks: list[Network]
     scalers: list[Scaler]
     parts: np.ndarray  # of each node, or of each graph of a set
@@ -37,7 +44,7 @@ class Task:
 
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         self.dataset, self.recipe, self.device = dataset, recipe, device
-        self.large = sizes.is_large(dataset.graph)
+        self.large, self.metric = sizes.is_large(dataset.graph), recipe.task.metric(dataset)
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
@@ -48,6 +55,34 @@ class Task:
     def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor | None:
         """The prediction, as ``Snapshot.output`` has it, from the last layer's output."""
         return None
+
+    @classmethod
+    def read_out_steps(cls, network: Network, visible: VisibleGraph, node: int, state: Tensor) -> Steps:
+        """Each step from a node's last state to the prediction. There are none where the task makes no prediction."""
+        return []
+
+    @classmethod
+    def predict(cls, trained: Iterable[tuple[Network, VisibleGraph]]) -> Arrays:
+        """What the networks make of a graph, which each sees in its own scaling: an ``output``, or an ``embedding``."""
+        outputs = []
+        for network, visible in trained:
+            last = visible.outputs(network)
+            if (output := cls.read_out(network, last, visible)) is None:
+                return {"embedding": to_numpy(last)}
+            outputs.append(to_numpy(output))
+        return {"output": np.mean(outputs, axis=0)}
+
+    def shown_to(self, fold: int) -> VisibleGraph:
+        """The graph of the snapshots, as that fold's network sees it."""
+        return self.shown
+
+    def predicting_folds(self, node: int) -> list[int]:
+        """The folds whose mean is the run's prediction at a node."""
+        return [0]
+
+    def held_out(self, by_fold: np.ndarray) -> np.ndarray:
+        """The run's predictions, from those of each fold's network."""
+        return by_fold[0]
 
     @property
     def fixed_shapes(self) -> bool:
@@ -63,10 +98,18 @@ class Task:
         raise NotImplementedError
 
     def test(self) -> Outcome:
+        """Score the networks on the test set."""
+        raise NotImplementedError
+
+    def script_groups(self) -> ScriptGroups:
+        """What an exported script trains and tests on. A phase with nothing to score is left out."""
         raise NotImplementedError
 
     def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
-        """On the CPU its parameters share the network's memory, so it must be written before the next step."""
+        """The layers and predictions as they are now, for all nodes or for these ``rows``.
+
+        On the CPU its parameters share the network's memory, so it must be written before the next step.
+        """
         network = self.networks[0]
         last, layers = self.shown.readings(network, rows)
         output = self.read_out(network, last, self.shown)
@@ -77,10 +120,13 @@ class Task:
     def start(self, training: VisibleGraph) -> None:
         """Make the one network, for the features of this training graph."""
         self.scalers = [training.scaler]
-        self.networks = [self.on_device(self.network(self.dataset, self.recipe, training.features.shape[1]))]
+        self.networks = [self.new_network(training)]
 
-    def on_device(self, network: Network) -> Network:
-        return network.to(self.device)
+    def new_network(self, training: VisibleGraph) -> Network:
+        """An untrained network on the device, for the features of this training graph."""
+        network = self.network(self.dataset, self.recipe, training.features.shape[1])
+        to_device(network, self.device)
+        return network
 
     def visible_graph(self, graph: Graph, scaler: Scaler | None = None) -> VisibleGraph:
         return VisibleGraph(graph, self.recipe, self.device, scaler)
@@ -112,13 +158,5 @@ class Task:
 
 
 def plain_network(recipe: Recipe, in_width: int, out_width: int | None) -> Network:
+    """The recipe's network, with no head."""
     return Network(recipe.model, in_width, out_width, learned_ids=recipe.inputs.features == "learned")
-
-
-def cross_entropy(scores: Tensor, classes: Tensor) -> Tensor:
-    """torch's own takes the mean on a single one of a GPU's processors."""
-    return -scores.log_softmax(1).gather(1, classes[:, None]).mean()
-
-
-def accuracy(scores: Tensor, classes: Tensor) -> Tensor:
-    return (scores.argmax(1) == classes).float().mean()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -20,7 +19,7 @@ from gnnviz.models.ops.sparse import SparseMatrix, States, shuffle_rows, spans, 
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.recipes.recipe import Inputs
-from gnnviz.tasks.features import Scaler, adjacency, raw_features
+from gnnviz.tasks.features import Features, Scaler, adjacency, raw_features
 
 
 class VisibleGraph:
@@ -54,8 +53,8 @@ class VisibleGraph:
         self.samples = model.trains_on_blocks
         self._snapshot_block: tuple[np.ndarray, Tensor, Block] | None = None
 
-    def rescaled(self, raw: Any, inputs: Inputs, scaler: Scaler) -> VisibleGraph:
-        """With its ``raw`` features under another scaling. The graph and its operators are shared."""
+    def rescaled(self, raw: Features, inputs: Inputs, scaler: Scaler) -> VisibleGraph:
+        """A copy with its ``raw`` features under another scaling. The graph and its operators are shared."""
         other = copy.copy(self)
         other.scaler, other.features = scaler, scaler.apply(raw, inputs)
         other.x = self._on_device(other.features)
@@ -75,7 +74,7 @@ class VisibleGraph:
         nodes = sample_blocks(self.structure, torch.tensor([node], device=self.device), [0] * hops)[0]
         return to_numpy(nodes), take_rows(self.x, nodes), Block.among(self.structure, nodes)
 
-    def _on_device(self, features: Any) -> States:
+    def _on_device(self, features: Features) -> States:
         if sp.issparse(features):
             return SparseMatrix.of(features, self.device)
         return torch.as_tensor(features, device=self.device)
@@ -85,11 +84,16 @@ class VisibleGraph:
 
         ``shuffled`` hands each node another's features.
         """
-        out, rows = self.distinct_outputs(network, nodes, shuffled=shuffled)
+        out, rows = self._outputs(network, nodes, shuffled)
         return out if rows is None else out.index_select(0, rows)
 
-    def distinct_outputs(self, network: Network, nodes: Any, *, shuffled: bool = False) -> tuple[Tensor, Any]:
-        """The same, with each node's output only once, and in the shape of ``nodes`` the row of each."""
+    def distinct_outputs(self, network: Network, nodes: Tensor) -> tuple[Tensor, Tensor]:
+        """The output of each distinct one of ``nodes``, perhaps among others, and in their shape the row of each."""
+        out, rows = self._outputs(network, nodes, False)
+        assert rows is not None
+        return out, rows
+
+    def _outputs(self, network: Network, nodes: Tensor | None, shuffled: bool) -> tuple[Tensor, Tensor | None]:
         count, graph = self.structure.num_targets, self.structure
         if not (network.training and self.samples):
             return network(shuffle_rows(self.x) if shuffled else self.x, graph), nodes

@@ -11,7 +11,7 @@ from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.runs import Run
-from gnnviz.tasks import TASKS, Task
+from gnnviz.tasks import Task, task_class
 from gnnviz.tasks.features import Scaler
 
 
@@ -43,7 +43,7 @@ def load_networks(run: Run) -> list[tuple[Network, Scaler]]:
     loaded: list[tuple[Network, Scaler]] = []
     while stored := under(f"{len(loaded)}.scaler."):
         with torch.random.fork_rng(devices=[]):
-            network = TASKS[run.recipe.task.name].network(run.dataset, run.recipe, len(stored["fill"]))
+            network = task_class(run.recipe.task).network(run.dataset, run.recipe, len(stored["fill"]))
         network.load_state_dict({name: torch.from_numpy(v) for name, v in under(f"{len(loaded)}.network.").items()})
         loaded.append((network.eval(), Scaler(**stored)))
     return loaded

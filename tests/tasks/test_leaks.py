@@ -9,7 +9,7 @@ import torch
 from gnnviz.graphs import Part
 from gnnviz.recipes import MODELS, make_recipe
 from gnnviz.tasks import graph as graph_task
-from gnnviz.tasks import link, make_task, supervised
+from gnnviz.tasks import link, make_task, node
 from gnnviz.training.learner import Learner
 from tests.samples import TASK_VARIANTS, sample
 
@@ -53,7 +53,7 @@ def test_held_out_labels(model, task):
 def test_inductive_nodes_and_their_edges(model, features, monkeypatch):
     dataset = sample()
     graph, parts = dataset.graph, dataset.graph.splits[0] * dataset.target.known
-    monkeypatch.setattr(supervised, "node_parts", lambda *_: parts)
+    monkeypatch.setattr(node, "node_parts", lambda *_: parts)
     held = np.flatnonzero(parts > Part.TRAIN)
     changed = with_graph(
         dataset,

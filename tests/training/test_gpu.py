@@ -9,7 +9,7 @@ from gnnviz.errors import TrainingError
 from gnnviz.models.ops import fused
 from gnnviz.recipes import MODELS, make_recipe, sizes
 from gnnviz.tasks import make_task
-from gnnviz.tasks.node import NodeClassification
+from gnnviz.tasks.targets import Classes
 from gnnviz.training.learner import Learner
 from tests.samples import TASK_VARIANTS, sample
 
@@ -90,9 +90,9 @@ def test_each_task_in_mini_batches(task, monkeypatch):
 
 
 def test_a_run_goes_on_when_its_epoch_cannot_be_captured(monkeypatch):
-    expected, score = gnnviz.train(sample(), epochs=10).history, NodeClassification.score
+    expected, score = gnnviz.train(sample(), epochs=10).history, Classes.score
     with monkeypatch.context() as patch:
-        patch.setattr(NodeClassification, "score", lambda *given: score(*given) + 0 * score(*given).item())
+        patch.setattr(Classes, "score", lambda *given: score(*given) + 0 * score(*given).item())
         run = gnnviz.train(sample(), epochs=10)
     assert run.status.state == "finished" and "capturing one as a CUDA graph failed" in run.status.device_note
     assert [row["loss"] for row in run.history] == pytest.approx([row["loss"] for row in expected], rel=1e-3)

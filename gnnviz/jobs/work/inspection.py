@@ -63,10 +63,10 @@ def links(progress: Progress, run: str, epoch: int | None) -> Arrays:
 
 
 def _predictors(run: str, epoch: int | None, node: int) -> list[Checkpoint]:
-    from gnnviz.inspection.checkpoint import Checkpoint, predicting_folds
+    from gnnviz.inspection.checkpoint import Checkpoint, task_of
 
     opened = Store().open(run)
-    return [Checkpoint(opened, epoch, fold) for fold in predicting_folds(opened, node)]
+    return [Checkpoint(opened, epoch, fold) for fold in task_of(opened).predicting_folds(node)]
 
 
 @job(ARRAYS)
@@ -94,8 +94,7 @@ def what_if(progress: Progress, run: str, epoch: int | None, changes: tuple[Chan
     """The outcome for every node, or every graph of a set, ``before`` and ``after`` the changes."""
     import torch
 
-    from gnnviz.inspection.checkpoint import every_fold, predicting_folds
-    from gnnviz.tasks.graph import GraphClassification
+    from gnnviz.inspection.checkpoint import every_fold, task_of
 
     opened = Store().open(run)
     models, dataset = every_fold(opened, epoch), opened.dataset
@@ -110,12 +109,10 @@ def what_if(progress: Progress, run: str, epoch: int | None, changes: tuple[Chan
     )
     after, edited = before.copy(), changed(dataset.graph, changes)
     progress(0.5, "Predicting")
-    for fold in {fold for change in changes for fold in predicting_folds(opened, change.node)}:
+    for fold in {fold for change in changes for fold in task_of(opened).predicting_folds(change.node)}:
         after[fold] = outcome(models[fold], models[fold].visible_graph(edited))
     if not np.isfinite(after).all():
         raise TrainingError(
             "With these changes the network's numbers overflow. Undo the last, and try a smaller value."
         )
-    if isinstance(task := models[0].task, GraphClassification):
-        return {"before": task.held_out(before), "after": task.held_out(after)}
-    return {"before": before[0], "after": after[0]}
+    return {"before": task_of(opened).held_out(before), "after": task_of(opened).held_out(after)}

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, field_validator
@@ -95,12 +93,6 @@ class ModelSettings(Settings):
         return dict(
             sorted(super().settings().items(), key=lambda item: {"samples": 1, "batch_size": 2}.get(item[0], 0))
         )
-
-    @classmethod
-    def template(cls) -> Path | None:
-        """Its part of an exported script, if it has one: the ``.jinja`` file that is named like its settings' file."""
-        path = Path(inspect.getfile(cls)).with_suffix(".jinja")
-        return path if path.is_file() else None
 
     @classmethod
     def defaults(cls, dataset: Dataset) -> Values:

@@ -1,0 +1,151 @@
+"""What each kind of target asks of a network, at any level: its loss, its scores, and the read-out of a prediction."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import mse_loss
+
+from gnnviz.graphs import Target, TargetKind
+from gnnviz.recipes.tasks import METRICS
+
+if TYPE_CHECKING:
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+# The steps from a state to a prediction, each with its label and its result.
+Steps = list[tuple[str, Tensor]]
+
+
+class TargetHead(nn.Module):
+    """Stands between a network's raw output, (rows, ``Target.width``), and a target. Calling it gives the prediction.
+
+    It learns nothing by gradient, and stays on the CPU, since not every GPU has double precision. ``loss`` and
+    ``score`` run in every epoch, so they must not leave the device.
+    """
+
+    kind: ClassVar[TargetKind]
+    score_names: ClassVar[tuple[str, ...]] = ()  # besides the metric
+    fewest: ClassVar[int] = 1  # rows that a score needs
+    predicted_type: ClassVar[type[np.generic]]
+
+    def fit(self, seen: np.ndarray) -> None:
+        """Learn whatever scaling it needs from the training values."""
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """A target's values as the ``truth`` that the loss and the scores take."""
+        return values
+
+    def raw(self, prediction: Tensor) -> Tensor:
+        """A raw output that gives this prediction."""
+        raise NotImplementedError
+
+    def loss(self, out: Tensor, truth: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def score(self, out: Tensor, truth: Tensor) -> Tensor:
+        """The metric, of which more is better."""
+        raise NotImplementedError
+
+    def scores(self, out: Tensor, truth: Tensor) -> dict[str, float]:
+        """The metric and the other scores of a test, by name."""
+        return {METRICS[self.kind]: self.score(out, truth).item()}
+
+    def steps(self, out: Tensor) -> Steps:
+        """The read-out of one row, step by step."""
+        raise NotImplementedError
+
+    def linear_model(self, penalty: float) -> LogisticRegression | Ridge:
+        """An unfitted linear model of such a target, to probe an embedding with."""
+        raise NotImplementedError
+
+
+class Classes(TargetHead):
+    """One class for each row: a softmax, trained by cross-entropy and scored by accuracy."""
+
+    kind, predicted_type = "classes", np.int32
+
+    def forward(self, out: Tensor) -> Tensor:
+        return out.softmax(-1)
+
+    def raw(self, prediction: Tensor) -> Tensor:
+        return prediction.clamp(min=1e-30).log()
+
+    def loss(self, out: Tensor, truth: Tensor) -> Tensor:
+        # torch's own cross-entropy takes the mean on a single one of a GPU's processors.
+        return -out.log_softmax(1).gather(1, truth[:, None]).mean()
+
+    def score(self, out: Tensor, truth: Tensor) -> Tensor:
+        return (out.argmax(1) == truth).to(out.dtype).mean()
+
+    def steps(self, out: Tensor) -> Steps:
+        return [("softmax", self(out))]
+
+    def linear_model(self, penalty: float) -> LogisticRegression:
+        from sklearn.linear_model import LogisticRegression
+
+        return LogisticRegression(C=1 / penalty, max_iter=300)
+
+
+class Numbers(TargetHead):
+    """A number for each row: standardised, trained by squared error, and scored by R² and mean absolute error."""
+
+    kind, score_names, fewest, predicted_type = "numbers", ("mae",), 2, np.float32
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(torch.zeros(1, dtype=torch.float64))
+        self.spread = nn.Buffer(torch.ones(1, dtype=torch.float64))
+
+    def forward(self, out: Tensor) -> Tensor:
+        return out.cpu() * self.spread + self.mean
+
+    def fit(self, seen: np.ndarray) -> None:
+        self.mean.fill_(seen.mean())
+        self.spread.fill_(seen.std() or 1.0)
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        return (values[:, None] - self.mean.item()) / self.spread.item()
+
+    def raw(self, prediction: Tensor) -> Tensor:
+        return (prediction - self.mean) / self.spread
+
+    def loss(self, out: Tensor, truth: Tensor) -> Tensor:
+        return mse_loss(out, truth)
+
+    def score(self, out: Tensor, truth: Tensor) -> Tensor:
+        """R², which is undefined (NaN) where the truth doesn't vary."""
+        variance = truth.var(correction=0)
+        return torch.where(variance > 0, 1 - mse_loss(out, truth) / variance, torch.nan)
+
+    def scores(self, out: Tensor, truth: Tensor) -> dict[str, float]:
+        return super().scores(out, truth) | {"mae": ((out - truth).abs().mean().cpu() * self.spread).item()}
+
+    def steps(self, out: Tensor) -> Steps:
+        spread, mean = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (self.spread.item(), self.mean.item()))
+        return [(f"× {spread} (spread)", out * self.spread), (f"+ {mean} (mean)", self(out))]
+
+    def linear_model(self, penalty: float) -> Ridge:
+        from sklearn.linear_model import Ridge
+
+        return Ridge(penalty)
+
+
+_HEADS: dict[TargetKind, type[TargetHead]] = {head.kind: head for head in (Classes, Numbers)}
+
+
+def head_for(target: Target) -> TargetHead:
+    """A new head for this kind of target."""
+    return _HEADS[target.kind]()
+
+
+def to_device(network: nn.Module, device: torch.device) -> None:
+    """Move a network, all but its target's head."""
+    heads = {name: module for name, module in network.named_modules() if isinstance(module, TargetHead)}
+    for name in heads:
+        network.set_submodule(name, nn.Identity())
+    network.to(device)
+    for name, head in heads.items():
+        network.set_submodule(name, head)
