@@ -20,7 +20,7 @@ _MOST_PATHS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class EdgeWeights:
     kind: str  # attention, kernels or coefficients
     edges: np.ndarray  # (2, edges): source and target, in order of target
     values: np.ndarray  # (edges, heads)
@@ -32,14 +32,14 @@ class Weights:
     def heads(self) -> int:
         return self.values.shape[1]
 
-    def head(self, head: int) -> Weights:
+    def head(self, head: int) -> EdgeWeights:
         """One head alone, or their ``MEAN``."""
         return replace(self, values=self.values.mean(axis=1, keepdims=True) if head == MEAN else self.values[:, [head]])
 
-    def take(self, kept: np.ndarray) -> Weights:
+    def take(self, kept: np.ndarray) -> EdgeWeights:
         return replace(self, edges=self.edges[:, kept], values=self.values[kept], even=self.even[kept])
 
-    def into(self, rows: np.ndarray | list[int]) -> Weights:
+    def into(self, rows: np.ndarray | list[int]) -> EdgeWeights:
         """The messages that these nodes receive."""
         return self.take(np.isin(self.edges[1], rows))
 
@@ -64,7 +64,7 @@ class Weights:
 
 
 @cached(6)
-def weights_of(snapshot: Snapshot, layer: int) -> Weights | None:
+def weights_of(snapshot: Snapshot, layer: int) -> EdgeWeights | None:
     """A layer's weights, or their ``ROLLOUT``. ``None`` if it has none."""
     if layer == ROLLOUT:
         snapshot.require_whole()
@@ -74,8 +74,8 @@ def weights_of(snapshot: Snapshot, layer: int) -> Weights | None:
     return stored and replace(_weights(*stored, snapshot.num_nodes), note=snapshot.note)
 
 
-def _weights(kind: str, edges: np.ndarray, values: np.ndarray, count: int) -> Weights:
-    return Weights(kind, edges, values, count, 1 / np.bincount(edges[1])[edges[1]])
+def _weights(kind: str, edges: np.ndarray, values: np.ndarray, count: int) -> EdgeWeights:
+    return EdgeWeights(kind, edges, values, count, 1 / np.bincount(edges[1])[edges[1]])
 
 
 def ranks(targets: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -88,7 +88,7 @@ def ranks(targets: np.ndarray, values: np.ndarray) -> np.ndarray:
     return places
 
 
-def rollout(layers: list[Weights]) -> Weights:
+def rollout(layers: list[EdgeWeights]) -> EdgeWeights:
     """How much of a node's last state comes from each input: the product of the layers' mean weights (Abnar 2020).
 
     Where the product would be too large, only each node's strongest paths are followed.
@@ -106,18 +106,20 @@ def rollout(layers: list[Weights]) -> Weights:
         learned.sort_indices()
         targets = np.repeat(np.arange(total.count), np.diff(even.indptr))
         values = learned.data if learned.nnz == even.nnz else learned[targets, even.indices]
-        total = Weights(total.kind, np.stack([even.indices, targets]), values[:, None], total.count, even.data, note)
+        total = EdgeWeights(
+            total.kind, np.stack([even.indices, targets]), values[:, None], total.count, even.data, note
+        )
     return total
 
 
-def entropy(weights: Weights) -> np.ndarray | None:
+def entropy(weights: EdgeWeights) -> np.ndarray | None:
     """Each head's entropy as a share of the uniform one, averaged over the nodes that have a choice to make."""
     uniform = weights.totals(entr(weights.even)[:, None])
     choosing = uniform[:, 0] > 1e-9
     return (weights.totals(entr(weights.shares))[choosing] / uniform[choosing]).mean(axis=0) if choosing.any() else None
 
 
-def between_classes(weights: Weights, labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+def between_classes(weights: EdgeWeights, labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Of the weight that class ``i`` gives to other nodes, the share that goes to class ``j``, for the first head.
 
     The second matrix is the same under uniform weights. A class that hears from nobody has a row of NaN.
@@ -169,10 +171,10 @@ def weights_by_epoch(
 
 
 @cached(256)
-def _received(run: Run, epoch: int, final: bool, layer: int, node: int, count: int) -> Weights | None:
+def _received(run: Run, epoch: int, final: bool, layer: int, node: int, count: int) -> EdgeWeights | None:
     """One node's weights, from only the messages that reach it. A run that ends rewrites a snapshot, hence ``final``."""
     stored, reached = _stored(run, epoch, final), np.array([node])
-    needed: list[Weights] = []
+    needed: list[EdgeWeights] = []
     for found in reversed(stored) if layer == ROLLOUT else [stored[layer]]:
         if found is None:
             return None

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial import KDTree
 
+from gnnviz.analysis.projection import OnStep, descend
 from gnnviz.graphs import Dataset, Graph
-
-OnStep = Callable[[float, np.ndarray], None]
 
 # Up to this size a layout takes a few hundredths of a second, and needs no worker.
 INSTANT_NODES = 220
@@ -98,8 +95,6 @@ def _forces(joined: np.ndarray, hops: np.ndarray, start: np.ndarray) -> np.ndarr
 def _neighbour_embedding(joined: sp.csr_array, start: np.ndarray, on_step: OnStep) -> np.ndarray:
     """t-SNE with the edges as its affinities, which is a force layout that scales."""
     from openTSNE.affinity import PrecomputedAffinities
-
-    from gnnviz.analysis.projection import descend
 
     share = sp.diags_array(1 / joined.sum(axis=1)) @ joined
     affinities = PrecomputedAffinities(sp.csr_matrix(share + share.T))

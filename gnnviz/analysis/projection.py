@@ -9,7 +9,7 @@ import numpy as np
 
 from gnnviz.errors import GnnvizError
 
-OnStep = Callable[[float, np.ndarray], None]
+OnStep = Callable[[float, np.ndarray], None]  # the share done, and the points so far
 
 MOST_POINTS = 5000
 _STEPS_PER_REPORT = 20

@@ -8,8 +8,8 @@ import click
 from tqdm import tqdm
 
 from gnnviz.cli.options import json_option
-from gnnviz.cli.studying import aligned
-from gnnviz.runs import Store, Summary
+from gnnviz.cli.studies import aligned
+from gnnviz.runs import RunSummary, Store
 from gnnviz.runs.scores import METRIC_NAMES, format_score
 
 
@@ -41,7 +41,7 @@ def runs(words: tuple[str, ...], everything: bool, delete: tuple[str, ...], as_j
         click.echo(f"{folded} runs of studies and tours are left out. --all lists them.", err=True)
 
 
-def _row(summary: Summary) -> list[str]:
+def _row(summary: RunSummary) -> list[str]:
     metric = summary.status.metric
     test = "" if summary.test is None else f"{format_score(metric, summary.test)} {METRIC_NAMES.get(metric, metric)}"
     cells = summary.id, summary.graph, summary.model, summary.task, summary.state, test, summary.name

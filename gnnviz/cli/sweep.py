@@ -8,7 +8,7 @@ import click
 
 from gnnviz.cli.checks import check_setting, check_training, checking
 from gnnviz.cli.options import given, graph_argument, planning_device
-from gnnviz.cli.studying import carry_out, study_options
+from gnnviz.cli.studies import carry_out, study_options
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS
 from gnnviz.studies import Plan, plan_search, plan_sweep

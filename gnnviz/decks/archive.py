@@ -22,7 +22,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.runs import Store, bundle
-from gnnviz.runs.soundness import require
+from gnnviz.runs.validation import require
 from gnnviz.studies.study import Owned
 
 SUFFIX = ".gnnviz-deck"
@@ -35,7 +35,7 @@ class _Study(BaseModel):
 
     dataset: str
     plan: Annotated[studies.Comparison | studies.Sweep | studies.Search, Field(discriminator="kind")]
-    progress: studies.Progress
+    progress: studies.StudyProgress
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def write(deck: OwnDeck, file: IO[bytes]) -> None:
             put(f"studies/{study_id}.json", kept.model_dump_json())
 
 
-def _at_rest(progress: studies.Progress) -> studies.Progress:
+def _at_rest(progress: studies.StudyProgress) -> studies.StudyProgress:
     state = "stopped" if progress.state == "running" else progress.state
     return progress.model_copy(update={"state": state, "owner": None})
 

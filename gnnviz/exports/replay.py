@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 
 from gnnviz.analysis import folds, projection
-from gnnviz.analysis.attention import Weights, weights_of
+from gnnviz.analysis.attention import EdgeWeights, weights_of
 from gnnviz.errors import GnnvizError
 from gnnviz.exports import weight_deltas
 from gnnviz.exports.single_page import single_page
@@ -21,7 +21,7 @@ from gnnviz.figures.attention import within
 from gnnviz.figures.types import ChartScene, Fixed, GraphScene
 from gnnviz.files import Arrays
 from gnnviz.jobs import Job
-from gnnviz.jobs.request import Progress, Request, quietly
+from gnnviz.jobs.request import JobProgress, Request, quietly
 from gnnviz.jobs.work import replays
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.scores import METRIC_NAMES, format_score
@@ -51,7 +51,7 @@ def slow_part(run: Run) -> Request[Arrays]:
     return replays.places(run.id, None if status.active else status.best_epoch)
 
 
-def page(run: Run, progress: Progress = quietly) -> bytes:
+def page(run: Run, progress: JobProgress = quietly) -> bytes:
     """The HTML. A run that is still training is replayed as far as it has got."""
     title = run.name or f"{run.recipe.model.label} on {run.dataset.name}"
     words = {"title": title, "about": _about(run), "outcome": _outcome(run)}
@@ -66,7 +66,7 @@ def _pictures(run: Run, places: Arrays) -> dict[str, object]:
     context = Context(_NoWorkers(), dataset, run, excerpt=excerpt)
     labelled = TRAINING.board(replace(context, run=None, recipe=run.recipe), TrainingOptions())
     rows = _rows(run, labelled.canvases["graph"])
-    boards, weights = dict[int, Board](), {layer: list[Weights]() for layer in weight_deltas.layers_of(first)}
+    boards, weights = dict[int, Board](), {layer: list[EdgeWeights]() for layer in weight_deltas.layers_of(first)}
     for epoch in run.snapshot_epochs:
         if (snapshot := run.snapshot(epoch)) and snapshot.epoch == epoch:  # a run that is training lets some go
             boards[epoch] = TRAINING.board(context, TrainingOptions(epoch=epoch))

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gnnviz.analysis.attention import MEAN, Weights
+from gnnviz.analysis.attention import MEAN, EdgeWeights
 from gnnviz.figures import run_scenes, scenes
 from gnnviz.figures.attention import NAMES
 from gnnviz.figures.types import Fixed
@@ -25,7 +25,7 @@ def layers_of(snapshot: Snapshot) -> list[int]:
     return layers if len(layers) <= _MOST_LAYERS else [*layers[: _MOST_LAYERS - 1], layers[-1]]
 
 
-def packed(weights: Mapping[int, Sequence[Weights]], count: int) -> tuple[list[dict[str, object]], str]:
+def packed(weights: Mapping[int, Sequence[EdgeWeights]], count: int) -> tuple[list[dict[str, object]], str]:
     """Some of ``count`` layers, each with its weights at every epoch. Returns them packed, and what was left out."""
     stacks = {layer: _stacked(epochs) for layer, epochs in weights.items() if epochs and len(epochs[0].values)}
     fulls = {layer: max(1, float(stack.max())) for layer, stack in stacks.items()}
@@ -55,7 +55,7 @@ def packed(weights: Mapping[int, Sequence[Weights]], count: int) -> tuple[list[d
     return layers, " ".join(notes)
 
 
-def _stacked(epochs: Sequence[Weights]) -> np.ndarray:
+def _stacked(epochs: Sequence[EdgeWeights]) -> np.ndarray:
     """(heads, epochs, edges). Fixed coefficients never change, so one epoch stands for all."""
     kept = epochs[:1] if epochs[0].kind == "coefficients" else epochs
     return np.nan_to_num([weights.values for weights in kept]).transpose(2, 0, 1)

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from gnnviz.analysis import attention
-from gnnviz.analysis.attention import MEAN, Weights
+from gnnviz.analysis.attention import MEAN, EdgeWeights
 from gnnviz.figures import charts, palette, scenes, tables
 from gnnviz.figures.types import (
     ChartScene,
@@ -40,10 +40,10 @@ class Sieve:
     least: float = 0  # on that scale
     top: int = 0  # of each node's messages; 0 is all
 
-    def values(self, weights: Weights) -> np.ndarray:
+    def values(self, weights: EdgeWeights) -> np.ndarray:
         return weights.relative if self.relative else weights.values
 
-    def strengths(self, weights: Weights) -> np.ndarray:
+    def strengths(self, weights: EdgeWeights) -> np.ndarray:
         """(edges, heads) from 0 to 1, and NaN where hidden. Relative ones rise from half of uniform to four times it."""
         values = self.values(weights)
         if self.relative:
@@ -56,21 +56,21 @@ class Sieve:
         return np.where(hidden, np.nan, shown)
 
 
-def within(weights: Weights, rows: np.ndarray) -> Weights:
+def within(weights: EdgeWeights, rows: np.ndarray) -> EdgeWeights:
     """The weights among some ascending ``rows``, numbered as in a scene of those."""
     if len(rows) == weights.count:
         return weights
     kept = weights.take(np.isin(weights.edges[0], rows) & np.isin(weights.edges[1], rows))
-    return Weights(kept.kind, np.searchsorted(rows, kept.edges), kept.values, len(rows), kept.even, kept.note)
+    return EdgeWeights(kept.kind, np.searchsorted(rows, kept.edges), kept.values, len(rows), kept.even, kept.note)
 
 
-def on_graph(scene: GraphScene, weights: Weights, sieve: Sieve, selected: np.ndarray) -> GraphScene:
+def on_graph(scene: GraphScene, weights: EdgeWeights, sieve: Sieve, selected: np.ndarray) -> GraphScene:
     """The first head as arrows. However many are left out, those into a few ``selected`` nodes are kept."""
     first = np.isin(weights.edges[1], selected) if 0 < len(selected) <= 5 else None
     return scenes.with_edge_weights(scene, weights.edges, sieve.strengths(weights)[:, 0], first=first)
 
 
-def overview(scene: GraphScene, weights: Weights, sieve: Sieve) -> MultiplesScene:
+def overview(scene: GraphScene, weights: EdgeWeights, sieve: Sieve) -> MultiplesScene:
     """The graph once for each head. ``assets/canvas/scenes/multiples.js`` draws it."""
     most, spread = _OVERVIEW_EDGES // weights.heads, attention.entropy(weights)
     panels, note = list[Multiple](), None
@@ -82,7 +82,7 @@ def overview(scene: GraphScene, weights: Weights, sieve: Sieve) -> MultiplesScen
     return cast(MultiplesScene, {**scene, "kind": "multiples", "edges": None, "panels": panels, "note": note})
 
 
-def verdict(weights: Weights, spread: np.ndarray | None) -> str:
+def verdict(weights: EdgeWeights, spread: np.ndarray | None) -> str:
     if spread is None:
         return "No node has more than one message, so there is nothing to weigh."
     flat = spread.min() >= attention.FLAT_FROM
@@ -96,7 +96,7 @@ def verdict(weights: Weights, spread: np.ndarray | None) -> str:
     return f"{what} uneven: nodes prefer some neighbours to others."
 
 
-def entropy_table(weights: Weights, spread: np.ndarray, whose: str) -> TableScene:
+def entropy_table(weights: EdgeWeights, spread: np.ndarray, whose: str) -> TableScene:
     names = (
         [f"{PARTS[weights.kind]} {head + 1}" for head in range(weights.heads)] if weights.heads > 1 else ["this layer"]
     )
@@ -108,7 +108,7 @@ def entropy_table(weights: Weights, spread: np.ndarray, whose: str) -> TableScen
     )
 
 
-def class_table(weights: Weights, target: Target, relative: bool) -> TableScene:
+def class_table(weights: EdgeWeights, target: Target, relative: bool) -> TableScene:
     assert target.classes is not None
     sizes = np.bincount(target.values[target.known], minlength=len(target.classes))
     shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
@@ -131,7 +131,7 @@ def class_table(weights: Weights, target: Target, relative: bool) -> TableScene:
     )
 
 
-def ranked(own: Weights, head: int, sieve: Sieve) -> np.ndarray:
+def ranked(own: EdgeWeights, head: int, sieve: Sieve) -> np.ndarray:
     """The order of one node's messages, strongest first."""
     return np.argsort(-sieve.values(own.head(head))[:, 0], kind="stable")[:MOST_RANKED]
 
@@ -140,7 +140,7 @@ def ranking_table(
     graph: Graph,
     fill: Fill,
     node: int,
-    own: Weights,
+    own: EdgeWeights,
     head: int,
     sieve: Sieve,
     steps: dict[str, np.ndarray],

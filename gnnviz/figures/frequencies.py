@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 
 from gnnviz import spectral
-from gnnviz.analysis.responses import LayerFilter
+from gnnviz.analysis.frequency_response import LayerFilter
 from gnnviz.figures import palette, scenes
 from gnnviz.figures.charts import axis, chart, series
 from gnnviz.figures.types import Axis, ChartOptions, ChartScene, Fixed, Marker, Rug, Series

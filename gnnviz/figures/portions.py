@@ -9,7 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from gnnviz.analysis.grouping import Groups
+from gnnviz.analysis.coarsening import Groups
 from gnnviz.figures import scenes
 from gnnviz.figures.types import Fixed, GraphScene, Links, NodeFields, NodeOptions
 from gnnviz.graphs import Graph

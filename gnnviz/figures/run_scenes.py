@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gnnviz.analysis.grouping import is_grouped
+from gnnviz.analysis.coarsening import is_grouped
 from gnnviz.analysis.predictions import PART_NAMES
 from gnnviz.analysis.projection import identical
 from gnnviz.caching import cached

@@ -9,16 +9,16 @@ import numpy as np
 from gnnviz.figures import charts, palette, tables
 from gnnviz.figures.types import Axis, ChartScene, Marker, Series, SeriesStyle, TableScene
 from gnnviz.runs.scores import METRIC_NAMES
-from gnnviz.studies import Comparison, Plan, Results, Search, Standing, Sweep
+from gnnviz.studies import ArmResult, Comparison, Plan, Search, StudyResults, Sweep
 from gnnviz.studies.ranges import written
-from gnnviz.studies.results import Held
-from gnnviz.studies.verdict import gap
+from gnnviz.studies.results import HeldOut
+from gnnviz.studies.significance import gap
 
 _ORANGE = palette.class_colors(2)[1]
 _SHORT = {"learning_rate": "rate", "weight_decay": "decay"}
 
 
-def chart(plan: Plan, results: Results) -> ChartScene:
+def chart(plan: Plan, results: StudyResults) -> ChartScene:
     if isinstance(plan, Comparison):
         return _comparison(plan, results)
     if isinstance(plan, Sweep):
@@ -34,7 +34,7 @@ def how_to_read(plan: Plan) -> str:
     return f"{whiskers} Small dots are single seeds." if isinstance(plan, Comparison) else whiskers
 
 
-def _score_axis(results: Results, title: str) -> Axis:
+def _score_axis(results: StudyResults, title: str) -> Axis:
     name = f"{title} {METRIC_NAMES.get(results.metric, 'score')}".strip()
     return charts.axis(name, percent=results.metric == "accuracy") if results.metric else charts.axis(name, 0, 1)
 
@@ -43,14 +43,14 @@ def _places(title: str, names: Sequence[str]) -> Axis:
     return charts.axis(title, -0.5, len(names) - 0.5, names=list(names))
 
 
-def _means(standings: Sequence[Standing], held: Held, color: str, style: SeriesStyle, shift: float = 0) -> Series:
+def _means(standings: Sequence[ArmResult], held: HeldOut, color: str, style: SeriesStyle, shift: float = 0) -> Series:
     means, spreads = (
-        np.array([figure(one, held) for one in standings], dtype=float) for figure in (Standing.mean, Standing.spread)
+        np.array([figure(one, held) for one in standings], dtype=float) for figure in (ArmResult.mean, ArmResult.spread)
     )
     return charts.series(held, np.arange(len(standings)) + shift, means, color, style) | {"spread": spreads}
 
 
-def _comparison(plan: Comparison, results: Results) -> ChartScene:
+def _comparison(plan: Comparison, results: StudyResults) -> ChartScene:
     standings = results.standings
     names = [plan.label(one.arm).replace(", ", ",\n").replace(" edges", "") for one in standings]
     names += ["shuffled\nedges"] * (plan.most_arms - len(names))
@@ -64,7 +64,7 @@ def _comparison(plan: Comparison, results: Results) -> ChartScene:
     return charts.chart(_places("", names), _score_axis(results, "test"), lines, legend=False)
 
 
-def _sweep(plan: Sweep, results: Results) -> ChartScene:
+def _sweep(plan: Sweep, results: StudyResults) -> ChartScene:
     standings, chosen = results.standings, plan.chosen(results)
     lines = [
         _means(standings, "validation", palette.VALIDATION, "line"),
@@ -75,7 +75,7 @@ def _sweep(plan: Sweep, results: Results) -> ChartScene:
     return charts.chart(x, _score_axis(results, ""), lines, marker=marker)
 
 
-def _search(plan: Search, results: Results) -> ChartScene:
+def _search(plan: Search, results: StudyResults) -> ChartScene:
     scores = np.array([one.mean("validation") if one.sound else None for one in results.standings], dtype=float)
     numbers, chosen = np.arange(len(scores)), plan.chosen(results)
     known = numbers[np.isfinite(scores)]
@@ -88,7 +88,7 @@ def _search(plan: Search, results: Results) -> ChartScene:
     return charts.chart(x, _score_axis(results, "validation"), lines, marker=marker)
 
 
-def table(plan: Plan, results: Results) -> TableScene:
+def table(plan: Plan, results: StudyResults) -> TableScene:
     """A row's key is the id of one of its runs. A search is listed best first."""
     standings, chosen = list(results.standings), plan.chosen(results)
     if isinstance(plan, Search):

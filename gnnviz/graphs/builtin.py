@@ -215,7 +215,7 @@ class Ring(Builtin):
         )
 
 
-class Path(Builtin):
+class PathGraph(Builtin):
     name = "path"
     about = "Nodes in a line, like the samples of a sound. Shows how far a signal travels in each layer."
 
@@ -231,7 +231,7 @@ class Path(Builtin):
         )
 
 
-class Grid(Builtin):
+class GridGraph(Builtin):
     name = "grid"
     about = "The pixels of an image as a graph: where graph convolution meets the ordinary kind."
 
@@ -325,7 +325,7 @@ class Shapes(Builtin):
         )
 
 
-_SMALL = (Karate, LesMiserables, Informants, Digits, Communities, Ring, Path, Grid, Barbell, Tree, Shapes)
+_SMALL = (Karate, LesMiserables, Informants, Digits, Communities, Ring, PathGraph, GridGraph, Barbell, Tree, Shapes)
 BUILTINS: dict[str, type[Builtin]] = {kind.name: kind for kind in (*_SMALL, Large, Huge)}
 
 

@@ -6,15 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from gnnviz import files, scratch
 from gnnviz.errors import GraphError
 from gnnviz.graphs.dataset import Dataset, read_dataset
-
-Progress = Callable[[float, str], None]
+from gnnviz.progress import Progress
 
 PLANETOID_PICKLES = ("x", "tx", "allx", "y", "ty", "ally", "graph")
 

@@ -33,7 +33,7 @@ _ID = re.compile(r"[0-9a-f]{16}")
 _MOST_SENDERS = 100
 _UNTOUCHED_SECONDS = 30 * 24 * 3600
 
-Step = Sequence[edits.Edit]  # what one undo takes back
+EditStep = Sequence[edits.Edit]  # what one undo takes back
 
 _lock = threading.RLock()
 # The newest state of the drafts in use, so that an edit doesn't replay those before it.
@@ -47,8 +47,8 @@ class Draft:
     name: str
     start: Drawing
     drawing: Drawing  # the start, after the steps that are done
-    done: tuple[Step, ...] = ()
-    undone: tuple[Step, ...] = ()  # the next to redo is last
+    done: tuple[EditStep, ...] = ()
+    undone: tuple[EditStep, ...] = ()  # the next to redo is last
     received: Mapping[str, int] = field(default_factory=dict)  # the number of each sender's last step
     revision: int = 0
     maker: str = ""
@@ -63,7 +63,7 @@ class Draft:
         return Dataset(self.name, to_graph(self.drawing), about="Drawn in the editor.")
 
 
-def do(draft: Draft, step: Step) -> Draft:
+def do(draft: Draft, step: EditStep) -> Draft:
     drawing = edits.apply(draft.drawing, step)
     return draft if drawing == draft.drawing else replace(draft, drawing=drawing, done=(*draft.done, step), undone=())
 
@@ -179,7 +179,7 @@ def arrange(draft_id: str, keys: Sequence[str], positions: np.ndarray) -> None:
 
 
 @dataclass(frozen=True)
-class Listed:
+class DraftSummary:
     id: str
     name: str
     nodes: int
@@ -188,15 +188,15 @@ class Listed:
 
 
 @lru_cache(maxsize=4096)
-def _listed(path: Path, version: tuple[int, int, int]) -> Listed | None:
+def _listed(path: Path, version: tuple[int, int, int]) -> DraftSummary | None:
     content = files.read_json(path)
     with files.reading(path):
         edited = datetime.fromtimestamp(version[1] / 1e9)
-        listed = Listed(path.stem, content["name"], content["nodes"], edited, content.get("maker", ""))
+        listed = DraftSummary(path.stem, content["name"], content["nodes"], edited, content.get("maker", ""))
         return listed if content["revision"] else None
 
 
-def recent() -> list[Listed]:
+def recent() -> list[DraftSummary]:
     """The drafts that have been edited, newest first. A damaged one is passed over."""
     found = []
     for path in (files.home() / "drafts").glob("*.json"):

@@ -11,7 +11,7 @@ from typing import Any, Literal, ParamSpec, get_args
 P = ParamSpec("P")
 
 # What was done; a reading that was chosen for the user, and may be wrong; what makes scores meaningless.
-Level = Literal["info", "guess", "warning"]
+NoteLevel = Literal["info", "guess", "warning"]
 
 
 class Note(str):
@@ -21,19 +21,19 @@ class Note(str):
     """
 
     code: str
-    level: Level
+    level: NoteLevel
     arguments: Mapping[str, Any]  # plain JSON
     message: str  # without the word that marks a warning
 
-    def __new__(cls, code: str, level: Level, arguments: Mapping[str, Any], message: str) -> Note:
+    def __new__(cls, code: str, level: NoteLevel, arguments: Mapping[str, Any], message: str) -> Note:
         sound = isinstance(code, str) and isinstance(arguments, Mapping) and isinstance(message, str)
-        if not sound or level not in get_args(Level):
+        if not sound or level not in get_args(NoteLevel):
             raise ValueError("a note is malformed")
         self = super().__new__(cls, f"Warning: {message[:1].lower()}{message[1:]}" if level == "warning" else message)
         self.code, self.level, self.arguments, self.message = code, level, arguments, message
         return self
 
-    def __getnewargs__(self) -> tuple[str, Level, Mapping[str, Any], str]:  # type: ignore[override]
+    def __getnewargs__(self) -> tuple[str, NoteLevel, Mapping[str, Any], str]:  # type: ignore[override]
         return self.code, self.level, self.arguments, self.message
 
     def to_json(self) -> dict[str, Any]:
@@ -41,7 +41,7 @@ class Note(str):
         return dict(vars(self))
 
 
-def note(level: Level) -> Callable[[Callable[P, str]], Callable[P, Note]]:
+def note(level: NoteLevel) -> Callable[[Callable[P, str]], Callable[P, Note]]:
     """Turn a function that words a note into one that makes it. The function's name is the note's code."""
 
     def decorate(wording: Callable[P, str]) -> Callable[P, Note]:

@@ -28,7 +28,7 @@ _NODE_ROLES = ("node_header", "id", "name", "target", "target_kind", "features",
 
 
 @dataclass(frozen=True)
-class Form:
+class UploadForm:
     maker: str = ""
     given: dict[Way, Upload] = field(default_factory=dict)  # what was handed over in each way, the latest last
     roles: Roles = GUESS  # only those that were changed
@@ -40,7 +40,7 @@ class Form:
         """What is read: the files or the text, whichever came last and is not empty."""
         return next((upload for upload in reversed(self.given.values()) if upload.names), None)
 
-    def giving(self, way: Way, upload: Upload, edges: str = "") -> Form:
+    def giving(self, way: Way, upload: Upload, edges: str = "") -> UploadForm:
         """With other files or text. Roles stay while their tables do. ``edges`` names the file that held the edges."""
         form = replace(self, given={other: one for other, one in self.given.items() if other != way} | {way: upload})
         gone = {name for name, _ in _headings(self.upload) - _headings(form.upload)}
@@ -60,15 +60,15 @@ def _headings(upload: Upload | None) -> set[tuple[str, bytes]]:
 
 
 @cache
-def _json() -> TypeAdapter[Form]:
-    return TypeAdapter(Form)
+def _json() -> TypeAdapter[UploadForm]:
+    return TypeAdapter(UploadForm)
 
 
 def _path(key: str) -> Path:
     return uploads.folder(key) / "form.json"
 
 
-def store(form: Form) -> str:
+def store(form: UploadForm) -> str:
     content = _json().dump_json(form)
     key = hashlib.sha256(content).hexdigest()[:24]
     with files.replacing(_path(key), "skip") as file:
@@ -76,7 +76,7 @@ def store(form: Form) -> str:
     return key
 
 
-def load(key: str) -> Form:
+def load(key: str) -> UploadForm:
     """This counts as a use of the form and its files, which are then kept for another day."""
     if re.fullmatch(r"[0-9a-f]{24}", key) and uploads.renew(key):
         with files.reading(_path(key)):

@@ -2,6 +2,6 @@
 
 from gnnviz.jobs.job import Job
 from gnnviz.jobs.pool import Pool
-from gnnviz.jobs.request import Progress, Request
+from gnnviz.jobs.request import JobProgress, Request
 
-__all__ = ["Job", "Pool", "Progress", "Request"]
+__all__ = ["Job", "JobProgress", "Pool", "Request"]

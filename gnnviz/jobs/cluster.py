@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from gnnviz import files
 from gnnviz.errors import ClusterError, GnnvizError
 from gnnviz.jobs import mirror, remote
-from gnnviz.jobs.job import Job, State
+from gnnviz.jobs.job import Job, JobState
 from gnnviz.runs import Run, Status
 from gnnviz.runs.run import this_process
 
@@ -210,7 +210,7 @@ class ClusterWorker:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
 
-    def perform(self, job: Job) -> tuple[State, str]:
+    def perform(self, job: Job) -> tuple[JobState, str]:
         assert job.run is not None
         try:
             self._cluster.train(job)

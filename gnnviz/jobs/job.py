@@ -11,7 +11,7 @@ from gnnviz.jobs.request import Request
 from gnnviz.runs import Run
 
 R = TypeVar("R")
-State = Literal["queued", "running", "done", "failed", "stopped"]
+JobState = Literal["queued", "running", "done", "failed", "stopped"]
 
 
 @dataclass(eq=False)
@@ -22,7 +22,7 @@ class Job(Generic[R]):
     run: Run | None = None  # the run that it trains, if any
     maker: str = ""  # makers take turns
     background: bool = False  # nobody is watching it, so it waits for those that somebody is
-    state: State = "queued"
+    state: JobState = "queued"
     fraction: float = 0.0
     message: str = ""  # what it is doing, or why it failed
     lost: bool = False  # it was cut short by its worker's end, so another try may succeed
@@ -53,7 +53,7 @@ class Worker(Protocol):
     @property
     def alive(self) -> bool: ...
 
-    def perform(self, job: Job) -> tuple[State, str]:
+    def perform(self, job: Job) -> tuple[JobState, str]:
         """Do the job, and return how it ended and why."""
 
     def interrupt(self, job: Job) -> None: ...

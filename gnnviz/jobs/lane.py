@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError
-from gnnviz.jobs.job import Job, State, Worker
+from gnnviz.jobs.job import Job, JobState, Worker
 from gnnviz.runs import Run
 
 # A run that has been paused for this long is stopped, and kept, once others are waiting and no worker can be added.
@@ -141,7 +141,7 @@ class Lane:
         threading.Thread(target=self._serve, args=(job, worker), daemon=True).start()
 
     def _serve(self, job: Job, worker: Worker) -> None:
-        ending: tuple[State, str] = "failed", "gnnviz hit a fault of its own. The server's log has the details."
+        ending: tuple[JobState, str] = "failed", "gnnviz hit a fault of its own. The server's log has the details."
         try:
             ending = worker.perform(job)
         finally:
@@ -160,7 +160,7 @@ def _paused_for(run: Run) -> float:
     return 0.0
 
 
-def _end(job: Job, state: State, message: str) -> None:
+def _end(job: Job, state: JobState, message: str) -> None:
     if job.run and state == "failed":
         job.run.fail(message)  # the loop may have had no chance to say so
     if job.active:

@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 
 from gnnviz import files, scratch
-from gnnviz.jobs.job import Job, Order, State
+from gnnviz.jobs.job import Job, JobState, Order
 
 CORES = psutil.cpu_count() or 1
 _GRACE_SECONDS = 3.0
@@ -41,7 +41,7 @@ class LocalWorker:
         with suppress(OSError, ValueError):  # a dead worker is noticed by whoever reads from it
             print(json.dumps(message), file=self._process.stdin, flush=True)
 
-    def perform(self, job: Job) -> tuple[State, str]:
+    def perform(self, job: Job) -> tuple[JobState, str]:
         assert self._process.stdout is not None
         self._job = job
         request, folder = job.request, str(job.run.folder) if job.run else None

@@ -16,14 +16,14 @@ _TRAINERS = re.compile(r"(?!(run|control|name|status)\.json$)(snapshots/)?\w[\w-
 
 
 @dataclass
-class Changes:
+class FileChanges:
     versions: dict[str, Version] = field(default_factory=dict)  # of every file now there
     replaced: dict[str, bytes] = field(default_factory=dict)
     appended: dict[str, bytes] = field(default_factory=dict)
 
 
-def changes(folder: Path, seen: dict[str, Version]) -> Changes:
-    found = Changes()
+def changes(folder: Path, seen: dict[str, Version]) -> FileChanges:
+    found = FileChanges()
     for path in folder.rglob("*.*"):
         name = path.relative_to(folder).as_posix()
         if not _TRAINERS.fullmatch(name):
@@ -40,7 +40,7 @@ def changes(folder: Path, seen: dict[str, Version]) -> Changes:
     return found
 
 
-def apply(folder: Path, found: Changes, seen: dict[str, Version]) -> None:
+def apply(folder: Path, found: FileChanges, seen: dict[str, Version]) -> None:
     """What snapshots share comes before any snapshot, since a viewer may be looking."""
     for name in sorted(filter(_TRAINERS.fullmatch, found.replaced), key=lambda name: "fixed" not in name):
         with files.replacing(folder / name, "beside") as file:

@@ -87,7 +87,7 @@ def _watch(visit: _Visit) -> None:
 
 def exchange(
     key: str, control: dict[str, Any], seen: dict[str, mirror.Version]
-) -> tuple[dict[str, Any], mirror.Changes] | None:
+) -> tuple[dict[str, Any], mirror.FileChanges] | None:
     """Pass on what the viewer asks, and return the run's status and new files. ``None`` if the run isn't here."""
     if (visit := _visits.get(key)) is None:
         return None

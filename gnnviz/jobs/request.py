@@ -34,13 +34,13 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-class Progress(Protocol):
+class JobProgress(Protocol):
     def __call__(self, fraction: float, message: str, partial: Arrays | None = None) -> None:
         """Report progress, with any result so far. Raises if the job has been stopped."""
 
 
 def quietly(fraction: float, message: str, partial: Arrays | None = None) -> None:
-    """The ``Progress`` of a caller who doesn't follow it."""
+    """The ``JobProgress`` of a caller who doesn't follow it."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Request(Generic[R]):
     def forget(self) -> None:
         cache.forget(self.key)
 
-    def compute(self, progress: Progress = quietly) -> R:
+    def compute(self, progress: JobProgress = quietly) -> R:
         """The result from the cache, or else worked out in this process and left there."""
         with suppress(StoreError):
             return self.codec.decode(files.read_arrays(cache.result_path(self.key)))
@@ -90,7 +90,7 @@ def _read(request: Request[R], path: Path, version: object) -> R:
 
 @dataclass(frozen=True)
 class JobFunction(Generic[P, R]):
-    body: Callable[Concatenate[Progress, P], R]
+    body: Callable[Concatenate[JobProgress, P], R]
     codec: Codec[R]
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Request[R]:
@@ -101,12 +101,12 @@ class JobFunction(Generic[P, R]):
         return Request(cache.key_of(name, arguments), name, arguments, self.codec)
 
 
-def job(codec: Codec[R]) -> Callable[[Callable[Concatenate[Progress, P], R]], JobFunction[P, R]]:
+def job(codec: Codec[R]) -> Callable[[Callable[Concatenate[JobProgress, P], R]], JobFunction[P, R]]:
     """Make a module's top-level function a job. The web process imports that module, so import torch inside the body."""
     return lambda body: JobFunction(body, codec)
 
 
-def perform(function: str, arguments: Mapping[str, object], progress: Progress) -> Arrays:
+def perform(function: str, arguments: Mapping[str, object], progress: JobProgress) -> Arrays:
     """Run a job's body on arguments that were rebuilt from JSON by its annotations. Returns the encoded result."""
     found = pkgutil.resolve_name(function)
     typed = {name: _adapter(found, name).validate_python(value) for name, value in arguments.items()}

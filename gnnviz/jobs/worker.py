@@ -16,8 +16,8 @@ from pathlib import Path
 from gnnviz import files
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs import cache
-from gnnviz.jobs.job import Order, State
-from gnnviz.jobs.request import Progress, perform
+from gnnviz.jobs.job import JobState, Order
+from gnnviz.jobs.request import JobProgress, perform
 from gnnviz.runs import Run
 
 # Imported before the first job arrives, so that the first click doesn't wait for them.
@@ -26,7 +26,7 @@ _WARM = {"training": "gnnviz.training.loop", "analysis": "openTSNE"}
 _FINISH_SECONDS = 600
 
 
-class Stopped(BaseException):
+class JobStopped(BaseException):
     """Raised from a job's progress report. Not an ``Exception``, so that no library on the way swallows it."""
 
 
@@ -81,7 +81,7 @@ def serve(lane: str) -> None:
             fraction: float, message: str, partial: files.Arrays | None = None, key: str = request["key"]
         ) -> None:
             if stopping.is_set():
-                raise Stopped
+                raise JobStopped
             if partial is not None:
                 files.write_arrays(cache.partial_path(key), partial, "skip")
             report(fraction=float(fraction), message=message)
@@ -91,12 +91,12 @@ def serve(lane: str) -> None:
         report(state=state, message=message)
 
 
-def _perform(request: Order, progress: Progress) -> tuple[State, str]:
+def _perform(request: Order, progress: JobProgress) -> tuple[JobState, str]:
     try:
         result = perform(request["function"], request["arguments"], progress)
         if not request["run"]:
             cache.store(request["key"], result)
-    except Stopped:
+    except JobStopped:
         return "stopped", ""
     except GnnvizError as error:
         return "failed", str(error)

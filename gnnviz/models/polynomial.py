@@ -1,4 +1,4 @@
-"""What a layer that is a polynomial of one operator records, so that ``analysis.responses`` can draw its filter."""
+"""What a layer that is a polynomial of one operator records, so that ``analysis.frequency_response`` can draw its filter."""
 
 from __future__ import annotations
 

@@ -32,12 +32,12 @@ from gnnviz.graphs.dataset import dataset_of
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.runs import run as stored
-from gnnviz.runs import soundness
-from gnnviz.runs.run import Control, Run, Status
+from gnnviz.runs import validation
+from gnnviz.runs.run import Run, RunControl, Status
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.runs.snapshot import Snapshot
-from gnnviz.runs.soundness import require
 from gnnviz.runs.store import Store
+from gnnviz.runs.validation import require
 
 FORMAT = 1
 SUFFIX = ".gnnviz"
@@ -221,7 +221,7 @@ def _arrays(content: bytes) -> files.Arrays:
 
 def checked_dataset(content: bytes, digest: str, name: str) -> Dataset:
     arrays, path = _arrays(content), Path(f"The graph in {name}")
-    soundness.check_graph(arrays, path)
+    validation.check_graph(arrays, path)
     dataset = dataset_of(arrays, path)
     require(dataset.digest == digest, "its graph is not the one that the run was trained on")
     return dataset
@@ -238,18 +238,18 @@ def _check(bundle: Bundle) -> None:
     history = TypeAdapter(list[dict[str, FiniteFloat]]).validate_json(b"[" + b",".join(lines) + b"]", strict=True)
     counted = [row["epoch"] for row in history] == list(range(1, len(lines) + 1))
     require(counted and not rest, "its history skips an epoch")
-    soundness.check_parts(_arrays(members["split.npz"]), dataset)
+    validation.check_parts(_arrays(members["split.npz"]), dataset)
     fixed, epochs = _arrays(members["snapshots/fixed.npz"]), []
     weights = None
     if status.best_epoch is not None:
-        soundness.check_result(_arrays(members["result.npz"]), dataset, recipe)
+        validation.check_result(_arrays(members["result.npz"]), dataset, recipe)
         weights = None if recipe.own else safetensors.numpy.load(members["weights.safetensors"])
     for found in filter(None, map(_SNAPSHOT.fullmatch, members)):
         snapshot = Snapshot.from_arrays(_arrays(members[found[0]]) | fixed)
         require(snapshot.epoch == int(found[1]) <= len(history), f"{found[0]} is of another epoch")
-        soundness.check_snapshot(snapshot, dataset, recipe)
+        validation.check_snapshot(snapshot, dataset, recipe)
         if weights is not None:
-            soundness.check_weights(weights, snapshot)
+            validation.check_weights(weights, snapshot)
         epochs.append(snapshot.epoch)
     require(epochs and status.best_epoch in (None, *epochs), "it lacks a snapshot")
 
@@ -275,7 +275,7 @@ def _install(bundle: Bundle, store: Store, run: Run, maker: str, group: str) -> 
             with files.replacing(draft.folder / path) as file:
                 file.write(content)
         files.write_json(draft.folder / "status.json", asdict(replace(manifest.status, owner=None)))
-        files.write_json(draft.folder / "control.json", asdict(Control()))
+        files.write_json(draft.folder / "control.json", asdict(RunControl()))
         header = {
             "format": stored.FORMAT,
             "created": manifest.created.isoformat(timespec="seconds"),

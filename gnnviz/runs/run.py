@@ -31,7 +31,7 @@ _UNWRITABLE = "unwritable"
 # Marks the folder of a deleted run that has to stay for now, because a file in it is open.
 DELETED = "deleted"
 
-State = Literal["queued", "running", "paused", "finished", "stopped", "failed"]
+RunState = Literal["queued", "running", "paused", "finished", "stopped", "failed"]
 
 
 def this_process() -> tuple[int, float]:
@@ -49,7 +49,7 @@ def is_alive(pid: int, started: float) -> bool:
 
 @dataclass(frozen=True)
 class Status:
-    state: State = "queued"
+    state: RunState = "queued"
     owner: tuple[int, float] | None = None  # the process that will move an active run on
     device: str = ""  # "cpu", "cuda" or "mps"
     device_name: str = ""
@@ -68,7 +68,7 @@ class Status:
 
 
 @dataclass(frozen=True)
-class Control:
+class RunControl:
     """What a viewer asks of the training loop."""
 
     until: int | None = None  # pause once this many epochs are done
@@ -85,7 +85,7 @@ class Activity:
         return self.doing if self.share is None else f"{self.doing}: {self.share:.0%}"
 
 
-_STATUS, _CONTROL = TypeAdapter(Status), TypeAdapter(Control)
+_STATUS, _CONTROL = TypeAdapter(Status), TypeAdapter(RunControl)
 
 # Stored datasets that this process holds anyway, so that a large graph isn't read back into memory a second time.
 held_datasets: WeakValueDictionary[Path, Dataset] = WeakValueDictionary()
@@ -252,7 +252,7 @@ class Run:
             self._write(path.name, activity and asdict(activity))
 
     @property
-    def control(self) -> Control:
+    def control(self) -> RunControl:
         path = self.folder / "control.json"
         with files.reading(path):
             return _CONTROL.validate_python(files.read_json(path))

@@ -22,7 +22,7 @@ class Snapshot:
 
     ``fixed_edges`` (2, edges) lists the source and target of each message, self-loops included. One of ``attention``
     (edges, heads), ``kernels`` (edges, kernels) or ``fixed_coefficients`` (edges, 1) gives their weights.
-    ``analysis.attention`` and ``analysis.responses`` describe the readings behind those weights and behind filters.
+    ``analysis.attention`` and ``analysis.frequency_response`` describe the readings behind those weights and behind filters.
 
     A run with folds has a network for each. ``output`` and the learned weights on a graph's edges come from the one that
     tested the graph, and ``fixed_folds`` (graphs,) says which that is: -1 for an unlabelled graph, whose output is the mean

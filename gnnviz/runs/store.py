@@ -15,8 +15,8 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_header, write_dataset
 from gnnviz.recipes import Recipe, check_compatibility
-from gnnviz.runs.run import FORMAT, Control, Run, Status, held_datasets, stored_dataset, this_process
-from gnnviz.runs.summary import Summary, summarise
+from gnnviz.runs.run import FORMAT, Run, RunControl, Status, held_datasets, stored_dataset, this_process
+from gnnviz.runs.summary import RunSummary, summarise
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}")
 DIGEST = re.compile(r"[0-9a-f]{24}")
@@ -60,7 +60,7 @@ class Store:
         self,
         dataset: Dataset,
         recipe: Recipe,
-        control: Control | None = None,
+        control: RunControl | None = None,
         *,
         maker: str = "",
         group: str = "",
@@ -82,7 +82,7 @@ class Store:
             "brief": brief,
         }
         files.write_json(run.folder / "status.json", asdict(Status(owner=this_process())))
-        files.write_json(run.folder / "control.json", asdict(control or Control()))
+        files.write_json(run.folder / "control.json", asdict(control or RunControl()))
         with files.replacing(run.folder / "history.jsonl"):
             pass
         # Written last: a folder counts as a run once it has this file.
@@ -102,7 +102,7 @@ class Store:
         folders = (path.parent for path in (self.root / "runs").glob("*/run.json"))
         return [Run(folder) for folder in sorted(folders, reverse=True) if _RUN_ID.fullmatch(folder.name)]
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self) -> list[RunSummary]:
         """A line about every run, newest first. One that is damaged is listed as such, so that it can be deleted."""
         return [summarise(run) for run in self.runs()]
 

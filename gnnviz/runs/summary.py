@@ -14,7 +14,7 @@ from gnnviz.runs.run import Run, Status
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     run: Run
     created: datetime
     status: Status
@@ -62,7 +62,7 @@ class Summary:
         return all(word in " ".join(shown).casefold() for word in words.casefold().split())
 
 
-def summarise(run: Run) -> Summary:
+def summarise(run: Run) -> RunSummary:
     try:
         with files.reading(run.folder):
             version = run.folder.stat().st_mtime_ns
@@ -74,20 +74,20 @@ def summarise(run: Run) -> Summary:
                 known[version] = summary
         return summary
     except StoreError as error:
-        return Summary(run, datetime.fromtimestamp(0, UTC), Status("failed", error=str(error)), damaged=True)
+        return RunSummary(run, datetime.fromtimestamp(0, UTC), Status("failed", error=str(error)), damaged=True)
 
 
 @lru_cache(maxsize=20_000)
-def _remembered(run: Run) -> dict[int, Summary]:
+def _remembered(run: Run) -> dict[int, RunSummary]:
     """The run's last summary, by its folder's time of change. Files are written by rename, so that covers them all."""
     return {}
 
 
-def _read(run: Run) -> Summary:
+def _read(run: Run) -> RunSummary:
     header = run.header
     with files.reading(run.folder / "run.json"):
         recipe = header["recipe"]
-        return Summary(
+        return RunSummary(
             run,
             datetime.fromisoformat(header["created"]),
             run.status,

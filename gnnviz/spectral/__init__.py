@@ -1,5 +1,6 @@
 """The frequencies of a graph, and what filters and message passing do to them."""
 
+from gnnviz.progress import Progress
 from gnnviz.spectral.bands import Bands, Response, band_energy, estimate_density, histogram, measured_response
 from gnnviz.spectral.chebyshev import (
     Basis,
@@ -12,15 +13,14 @@ from gnnviz.spectral.chebyshev import (
     chebyshev_response,
     scaled_laplacian,
 )
-from gnnviz.spectral.extremes import largest_eigenvalue
 from gnnviz.spectral.factors import Factors, factors
 from gnnviz.spectral.fiedler import Fiedler, fiedler
 from gnnviz.spectral.filters import Filter, band_pass, curve, filter_exactly, heat, high_pass, low_pass
 from gnnviz.spectral.fourier import captured_energy, fourier, inverse_fourier, rebuild
+from gnnviz.spectral.lambda_max import largest_eigenvalue
 from gnnviz.spectral.operators import LaplacianKind, PropagationKind, degrees, laplacian, propagation, undirected
+from gnnviz.spectral.oversmoothing import Trajectory, propagate, propagation_spectrum
 from gnnviz.spectral.overview import Overview, overview
-from gnnviz.spectral.progress import Progress
-from gnnviz.spectral.repeated import Trajectory, propagate, propagation_spectrum
 from gnnviz.spectral.signals import hops_from, impulse, label_signal, mean_frequency, noise_frequency
 from gnnviz.spectral.spectrum import Spectrum, eigenpairs, spectrum
 

@@ -14,12 +14,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import GnnvizError
+from gnnviz.progress import Progress, stage
 from gnnviz.spectral.chebyshev import Basis, ScaledLaplacian, frequency_range, jackson, scaled_laplacian
 from gnnviz.spectral.components import component_labels, null_entries
 from gnnviz.spectral.filters import require_complete
 from gnnviz.spectral.fourier import fourier
 from gnnviz.spectral.operators import LaplacianKind, checked
-from gnnviz.spectral.progress import Progress, stage
 from gnnviz.spectral.signals import as_channels
 from gnnviz.spectral.spectrum import Spectrum
 

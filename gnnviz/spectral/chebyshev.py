@@ -14,10 +14,10 @@ from numpy.polynomial.chebyshev import chebval
 from scipy.fft import dct
 
 from gnnviz.errors import GnnvizError
-from gnnviz.spectral.extremes import largest_eigenvalue
+from gnnviz.progress import Progress, stage
 from gnnviz.spectral.filters import Filter, filter_exactly
+from gnnviz.spectral.lambda_max import largest_eigenvalue
 from gnnviz.spectral.operators import LaplacianKind, checked, node_mass, symmetric_laplacian
-from gnnviz.spectral.progress import Progress, stage
 from gnnviz.spectral.signals import as_channels
 from gnnviz.spectral.spectrum import Spectrum
 

@@ -8,11 +8,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.files import Arrays
+from gnnviz.progress import Progress, stage
 from gnnviz.spectral.bands import Bands, matrix_density
 from gnnviz.spectral.components import component_labels, dense_blocks, equal_components
-from gnnviz.spectral.extremes import largest_eigenvalue
+from gnnviz.spectral.lambda_max import largest_eigenvalue
 from gnnviz.spectral.operators import is_symmetric
-from gnnviz.spectral.progress import Progress, stage
 
 # All eigenvalues are found when the components cost no more than one of this many nodes.
 COMPLETE_UP_TO = 3000

@@ -12,9 +12,9 @@ import scipy.sparse as sp
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays, array_json, json_array
+from gnnviz.progress import Progress
 from gnnviz.spectral.components import component_labels
 from gnnviz.spectral.operators import LaplacianKind, checked, degrees
-from gnnviz.spectral.progress import Progress
 from gnnviz.spectral.spectrum import Spectrum, eigenpairs
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.graphs.graph import Graph
+from gnnviz.progress import Progress, stage
 from gnnviz.spectral.bands import Bands, estimate_density, histogram
 from gnnviz.spectral.chebyshev import Basis, scaled_laplacian
 from gnnviz.spectral.components import component_labels
 from gnnviz.spectral.fiedler import Fiedler, fiedler
 from gnnviz.spectral.operators import LaplacianKind, undirected
-from gnnviz.spectral.progress import Progress, stage
 from gnnviz.spectral.spectrum import Spectrum, eigenpairs
 
 COMPLETE_UP_TO = 3500

@@ -12,11 +12,11 @@ from gnnviz import memory
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.graphs.graph import Graph
+from gnnviz.progress import Progress, stage
 from gnnviz.spectral.components import component_labels, dense_blocks, equal_components, null_entries
-from gnnviz.spectral.extremes import largest_eigenvalue
+from gnnviz.spectral.eigensolver import lowest_pairs
+from gnnviz.spectral.lambda_max import largest_eigenvalue
 from gnnviz.spectral.operators import LaplacianKind, checked, node_mass, symmetric_laplacian, undirected
-from gnnviz.spectral.progress import Progress, stage
-from gnnviz.spectral.subspace import lowest_pairs
 
 # A component is solved densely if it is small, or if a good share of its pairs is wanted and it is not huge.
 SMALL_COMPONENT = 400

@@ -3,20 +3,20 @@
 from gnnviz.studies.comparison import Comparison, plan_comparison
 from gnnviz.studies.driver import drive, start
 from gnnviz.studies.plan import Plan
-from gnnviz.studies.results import Arm, Results, Standing
+from gnnviz.studies.results import Arm, ArmResult, StudyResults
 from gnnviz.studies.search import Search, plan_search
-from gnnviz.studies.study import Progress, Study, create, find, listed, open_study
+from gnnviz.studies.study import Study, StudyProgress, create, find, listed, open_study
 from gnnviz.studies.sweep import Sweep, plan_sweep
 
 __all__ = [
     "Arm",
+    "ArmResult",
     "Comparison",
     "Plan",
-    "Progress",
-    "Results",
     "Search",
-    "Standing",
     "Study",
+    "StudyProgress",
+    "StudyResults",
     "Sweep",
     "create",
     "drive",

@@ -12,8 +12,8 @@ from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
 from gnnviz.recipes.presets import setting_names
 from gnnviz.recipes.tasks import default_task
 from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
-from gnnviz.studies.results import Arm, Results, Standing, best
-from gnnviz.studies.verdict import CONFIDENCE, Gap, gap
+from gnnviz.studies.results import Arm, ArmResult, StudyResults, best
+from gnnviz.studies.significance import CONFIDENCE, PairedDifference, gap
 
 BASELINE = "mlp"
 # A control that kept more of the real edges than this is too like the graph to prove much.
@@ -38,27 +38,27 @@ class Comparison(Plan):
     def label(self, arm: Arm) -> str:
         return arm.recipe.model.label + ", shuffled edges" * arm.shuffled
 
-    def row(self, standing: Standing) -> dict[str, Any]:
+    def row(self, standing: ArmResult) -> dict[str, Any]:
         return {"model": standing.arm.name, "shuffled": standing.arm.shuffled} | super().row(standing)
 
-    def _graph_models(self, results: Results) -> list[Standing]:
+    def _graph_models(self, results: StudyResults) -> list[ArmResult]:
         return [one for one in results.standings if one.arm.name != BASELINE and not one.arm.shuffled]
 
-    def chosen(self, results: Results) -> Standing | None:
+    def chosen(self, results: StudyResults) -> ArmResult | None:
         """It may be the MLP, but never the control."""
         return best(one for one in results.standings if not one.arm.shuffled)
 
-    def _champion(self, results: Results) -> Standing | None:
+    def _champion(self, results: StudyResults) -> ArmResult | None:
         """The graph model that is put to the test. With no validation set to choose on, the first stands for all."""
         models = self._graph_models(results)
         return best(models) or next((model for model in models if model.sound), None)
 
-    def later_arms(self, results: Results) -> tuple[Arm, ...]:
+    def later_arms(self, results: StudyResults) -> tuple[Arm, ...]:
         if not all(model.ended for model in self._graph_models(results)) or not (chosen := self._champion(results)):
             return ()
         return (Arm.of(f"{chosen.arm.name}-shuffled", chosen.arm.recipe, shuffled=True),)
 
-    def verdict(self, results: Results) -> list[str]:
+    def verdict(self, results: StudyResults) -> list[str]:
         chosen, baseline, metric = self._champion(results), results.standings[0], results.metric
         if not chosen or not baseline.sound or not (gain := gap(chosen, baseline)):
             return [f"There is no answer, because {'the MLP' if chosen else 'every graph model'} failed to train."]
@@ -80,7 +80,7 @@ class Comparison(Plan):
                 said.append(f"{listing(worse)} {'does' if len(worse) == 1 else 'do'} worse than the MLP{ending}")
         return said
 
-    def _answer(self, gain: Gap, over_control: Gap | None) -> str:
+    def _answer(self, gain: PairedDifference, over_control: PairedDifference | None) -> str:
         subject, opening = ("the graph", "The graph") if self.blind else ("passing messages", "Passing messages")
         if len(self.seeds) == 1:
             return "One seed shows no spread, so it can't settle this. Use several."
@@ -97,7 +97,7 @@ class Comparison(Plan):
             )
         return f"{opening} helps."
 
-    def cautions(self, results: Results) -> list[str]:
+    def cautions(self, results: StudyResults) -> list[str]:
         said = [*super().cautions(results), *self.notes]
         moved = [trial.moved for trial in results.trials if trial.moved is not None]
         if moved and fmean(moved) < 1 - _MOST_KEPT:

@@ -18,10 +18,10 @@ from gnnviz.jobs.work.studies import shuffle
 from gnnviz.recipes import incompatibility
 from gnnviz.runs import Run
 from gnnviz.runs.run import this_process
-from gnnviz.studies.ledger import Ledger, shared_ledger
 from gnnviz.studies.plan import lacking
 from gnnviz.studies.results import Arm, Trial
-from gnnviz.studies.study import Progress, Study
+from gnnviz.studies.study import Study, StudyProgress
+from gnnviz.studies.trial_cache import TrialCache, shared_cache
 
 # How often a run is tried whose worker is lost. One that ends its worker each time, by its size say, is given up.
 ATTEMPTS = 3
@@ -34,7 +34,7 @@ _POLL_SECONDS = 0.02
 _IDLE_SECONDS = 0.2
 _STOP_SECONDS = 3.0
 
-Watcher = Callable[[Progress], None]
+Watcher = Callable[[StudyProgress], None]
 
 
 def drive(
@@ -79,7 +79,7 @@ class _Driver:
         self._attempts: Counter[str] = Counter()
         self._fitting: set[str] = set()
         self._given_up = 0
-        self._ledger = shared_ledger(study) if reuse else Ledger(study.store)
+        self._cache = shared_cache(study) if reuse else TrialCache(study.store)
         self._progress = study.progress
         self._trials = dict(self._progress.trials)
         self._keep_only_finished()
@@ -127,7 +127,7 @@ class _Driver:
             try:
                 self._land()
             finally:
-                self._ledger.release(self._study)
+                self._cache.release(self._study)
             self._record(state=state, owner=None, message=message)
 
     def _train(self) -> bool:
@@ -143,7 +143,7 @@ class _Driver:
             ended = [key for key, flight in self._flights.items() if not flight.job.active]
             for key in ended:
                 self._collect(key)
-            if ended or any(map(self._ledger.finished, waiting)):
+            if ended or any(map(self._cache.finished, waiting)):
                 waiting = self._waiting()
         if all(trial.error for trial in self._trials.values()):
             raise TrainingError(next(iter(self._trials.values())).error)
@@ -152,7 +152,7 @@ class _Driver:
     def _fill_slots(self, waiting: dict[str, tuple[Arm, int]]) -> str:
         """Launch waiting trials, but none that another study is training. Returns what holds that up, if anything."""
         for key in list(waiting):
-            if len(self._flights) < self._pool.slots and self._ledger.claim(key, self._study):
+            if len(self._flights) < self._pool.slots and self._cache.claim(key, self._study):
                 if not self._launch(*waiting[key]):
                     return "Shuffling the edges"
                 del waiting[key]
@@ -181,7 +181,7 @@ class _Driver:
             if reason := incompatibility(self._dataset, arm.recipe, device=self._device):
                 return Trial(run="", ended=True, error=reason)
             self._fitting.add(arm.key)
-        return self._ledger.finished(key)
+        return self._cache.finished(key)
 
     def _launch(self, arm: Arm, seed: int) -> bool:
         """False while its graph is still being shuffled."""
@@ -214,8 +214,8 @@ class _Driver:
             self._store.delete(flight.run)
             return
         self._trials[key] = trial
-        self._ledger.add(key, trial)
-        self._ledger.release(self._study, key)
+        self._cache.add(key, trial)
+        self._cache.release(self._study, key)
         self._given_up = self._given_up + 1 if lost else 0
         if self._given_up >= MOST_GIVEN_UP:
             raise TrainingError(trial.error)
@@ -229,7 +229,7 @@ class _Driver:
         for key, flight in self._flights.items():
             if flight.job.wait(deadline - time.monotonic()):
                 self._trials[key] = _ended(self._trials[key], flight.run, "")
-                self._ledger.add(key, self._trials[key])
+                self._cache.add(key, self._trials[key])
                 if self._trials[key].error:
                     del self._trials[key]
                     with suppress(StoreError):

@@ -9,14 +9,14 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.recipes.recipe import Training
 from gnnviz.settings import Settings
-from gnnviz.studies.results import Arm, Held, Results, Standing, best
+from gnnviz.studies.results import Arm, ArmResult, HeldOut, StudyResults, best
 
 MOST_SEEDS = 100
 
 
 class Plan(Settings):
     # The held-out part without which the study has no answer.
-    needs: ClassVar[Held]
+    needs: ClassVar[HeldOut]
 
     kind: str
     seeds: tuple[int, ...]
@@ -30,19 +30,19 @@ class Plan(Settings):
     def most_arms(self) -> int:
         return len(self.arms)
 
-    def later_arms(self, results: Results) -> tuple[Arm, ...]:
+    def later_arms(self, results: StudyResults) -> tuple[Arm, ...]:
         """All the arms beyond ``arms`` that the results so far call for, those already among the results included."""
         return ()
 
-    def chosen(self, results: Results) -> Standing | None:
+    def chosen(self, results: StudyResults) -> ArmResult | None:
         """The best so far, on validation."""
         return best(results.standings)
 
-    def verdict(self, results: Results) -> list[str]:
+    def verdict(self, results: StudyResults) -> list[str]:
         """For a finished study: the answer in a sentence, and then its grounds."""
         raise NotImplementedError
 
-    def cautions(self, results: Results) -> list[str]:
+    def cautions(self, results: StudyResults) -> list[str]:
         """What a reader must know so as not to take the results for more than they are."""
         failures: dict[str, list[str]] = {}
         for standing in results.standings:
@@ -53,12 +53,12 @@ class Plan(Settings):
     def label(self, arm: Arm) -> str:
         return arm.name
 
-    def shows_test(self, standing: Standing, results: Results) -> bool:
+    def shows_test(self, standing: ArmResult, results: StudyResults) -> bool:
         return True
 
-    def row(self, standing: Standing) -> dict[str, Any]:
+    def row(self, standing: ArmResult) -> dict[str, Any]:
         """An arm's results, as JSON and tables give them."""
-        parts: tuple[Held, ...] = ("validation", "test")
+        parts: tuple[HeldOut, ...] = ("validation", "test")
         figures = {
             f"{held}_{name}": figure(held)
             for held in parts
@@ -82,12 +82,12 @@ def seeds_from(recipe: Recipe, count: int) -> tuple[int, ...]:
     return tuple(range(first, first + count))
 
 
-def lacking(held: Held) -> str:
+def lacking(held: HeldOut) -> str:
     purpose = "choose on" if held == "validation" else "compare on"
     return f"This split leaves no {held} set to {purpose}. Use a split that holds more out, or label more nodes."
 
 
-def check_scored(dataset: Dataset, recipe: Recipe, held: Held, device: str) -> None:
+def check_scored(dataset: Dataset, recipe: Recipe, held: HeldOut, device: str) -> None:
     """Refuses what is sure to give no score. The driver catches the rest, at the first run."""
     check_compatibility(dataset, recipe, device=device)
     split = recipe.split

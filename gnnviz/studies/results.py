@@ -12,7 +12,7 @@ from gnnviz.recipes import Recipe
 from gnnviz.runs.scores import format_score
 from gnnviz.settings import Settings
 
-Held = Literal["validation", "test"]
+HeldOut = Literal["validation", "test"]
 
 
 class Arm(Settings):
@@ -48,24 +48,24 @@ class Trial(Settings):
 
 
 @dataclass(frozen=True)
-class Standing:
+class ArmResult:
     """An arm's trials so far, by seed."""
 
     arm: Arm
     trials: dict[int, Trial]
     ended: bool
 
-    def scores(self, held: Held) -> dict[int, float]:
+    def scores(self, held: HeldOut) -> dict[int, float]:
         return {seed: score for seed, trial in self.trials.items() if (score := getattr(trial, held)) is not None}
 
-    def mean(self, held: Held) -> float | None:
+    def mean(self, held: HeldOut) -> float | None:
         return fmean(scores.values()) if (scores := self.scores(held)) else None
 
-    def spread(self, held: Held) -> float | None:
+    def spread(self, held: HeldOut) -> float | None:
         """The standard deviation over seeds."""
         return pstdev(scores.values()) if (scores := self.scores(held)) else None
 
-    def written(self, held: Held) -> str:
+    def written(self, held: HeldOut) -> str:
         if not (scores := self.scores(held)):
             return ""
         metric = self.trials[next(iter(scores))].metric
@@ -83,14 +83,14 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Results:
-    standings: tuple[Standing, ...]
+class StudyResults:
+    standings: tuple[ArmResult, ...]
 
     @classmethod
-    def of(cls, arms: Iterable[Arm], seeds: Sequence[int], trials: Mapping[str, Trial]) -> Results:
-        def standing(arm: Arm) -> Standing:
+    def of(cls, arms: Iterable[Arm], seeds: Sequence[int], trials: Mapping[str, Trial]) -> StudyResults:
+        def standing(arm: Arm) -> ArmResult:
             found = {seed: trial for seed in seeds if (trial := trials.get(arm.trial_key(seed))) and trial.ended}
-            return Standing(arm, found, len(found) == len(seeds))
+            return ArmResult(arm, found, len(found) == len(seeds))
 
         return cls(tuple(map(standing, arms)))
 
@@ -104,7 +104,7 @@ class Results:
         return next((trial.metric for trial in self.trials if trial.metric), "")
 
 
-def best(standings: Iterable[Standing]) -> Standing | None:
+def best(standings: Iterable[ArmResult]) -> ArmResult | None:
     """The highest mean on validation, and the first of equals. Every choice that a study makes is made here."""
     scored = [standing for standing in standings if standing.sound and standing.scores("validation")]
     return max(scored, key=lambda standing: round(standing.mean("validation") or 0, 9), default=None)

@@ -15,7 +15,7 @@ from gnnviz.recipes import Recipe, incompatibility, make_recipe
 from gnnviz.settings import Settings
 from gnnviz.studies.plan import Plan, check_scored, seeds_from
 from gnnviz.studies.ranges import usual_values, variable, written
-from gnnviz.studies.results import Arm, Results, Standing
+from gnnviz.studies.results import Arm, ArmResult, StudyResults
 
 SEARCHED = ("learning_rate", "weight_decay", "dropout", "width", "depth")
 MOST_TRIALS = 500
@@ -23,7 +23,7 @@ MOST_TRIALS = 500
 RANDOM_TRIALS = 8
 
 
-class Span(Settings):
+class SearchRange(Settings):
     """The values that a setting may take: ``options``, or else any number between two ends."""
 
     options: tuple[Any, ...] = ()
@@ -38,14 +38,14 @@ class Span(Settings):
 
 
 _SPANS = {
-    "learning_rate": Span(low=1e-3, high=0.1, log=True),
-    "weight_decay": Span(low=1e-6, high=1e-2, log=True),
-    "dropout": Span(high=0.8, step=0.05),
-    "attention_dropout": Span(high=0.8, step=0.05),
-    "depth": Span(low=1, high=4, whole=True),
-    "width": Span(low=8, high=128, whole=True, log=True),
+    "learning_rate": SearchRange(low=1e-3, high=0.1, log=True),
+    "weight_decay": SearchRange(low=1e-6, high=1e-2, log=True),
+    "dropout": SearchRange(high=0.8, step=0.05),
+    "attention_dropout": SearchRange(high=0.8, step=0.05),
+    "depth": SearchRange(low=1, high=4, whole=True),
+    "width": SearchRange(low=8, high=128, whole=True, log=True),
 }
-_WIDTH_OF_A_HEAD = Span(low=4, high=32, whole=True, log=True)
+_WIDTH_OF_A_HEAD = SearchRange(low=4, high=32, whole=True, log=True)
 
 
 class Search(Plan):
@@ -54,7 +54,7 @@ class Search(Plan):
     needs = "validation"
 
     kind: Literal["search"] = "search"
-    space: dict[str, Span]
+    space: dict[str, SearchRange]
     trials: int
     at_once: int  # a trial is proposed without waiting for the ``at_once − 1`` just before it
 
@@ -69,14 +69,14 @@ class Search(Plan):
     def label(self, arm: Arm) -> str:
         return f"trial {arm.name}"
 
-    def row(self, standing: Standing) -> dict[str, Any]:
+    def row(self, standing: ArmResult) -> dict[str, Any]:
         return {"trial": int(standing.arm.name), "settings": standing.arm.varied} | super().row(standing)
 
-    def shows_test(self, standing: Standing, results: Results) -> bool:
+    def shows_test(self, standing: ArmResult, results: StudyResults) -> bool:
         """A column of test scores would invite the reader to choose by it."""
         return standing is results.standings[0] or standing is self.chosen(results)
 
-    def later_arms(self, results: Results) -> tuple[Arm, ...]:
+    def later_arms(self, results: StudyResults) -> tuple[Arm, ...]:
         standings = results.standings
         arms = [standing.arm for standing in standings]
         ended = next((number for number, standing in enumerate(standings) if not standing.ended), len(standings))
@@ -87,11 +87,11 @@ class Search(Plan):
             arms.append(self._proposed(number, standings[1:heard]))
         return tuple(arms[1:])
 
-    def _proposed(self, number: int, earlier: Sequence[Standing]) -> Arm:
+    def _proposed(self, number: int, earlier: Sequence[ArmResult]) -> Arm:
         import optuna
         from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
-        def distribution(span: Span) -> BaseDistribution:
+        def distribution(span: SearchRange) -> BaseDistribution:
             if span.options:
                 return CategoricalDistribution(span.options)
             if span.whole:
@@ -113,11 +113,11 @@ class Search(Plan):
         varied = {name: float(f"{value:.2g}") if isinstance(value, float) else value for name, value in asked.items()}
         return Arm.of(str(number), _with(self.arms[0].recipe, varied), varied)
 
-    def verdict(self, results: Results) -> list[str]:
+    def verdict(self, results: StudyResults) -> list[str]:
         if not (chosen := self.chosen(results)):
             return ["There is no answer, because every trial failed to train."]
 
-        def scores(standing: Standing) -> str:
+        def scores(standing: ArmResult) -> str:
             tested = f" and {standing.written('test')} on test" * bool(standing.scores("test"))
             return f"{standing.written('validation')} on validation{tested}"
 
@@ -128,7 +128,7 @@ class Search(Plan):
         said = [f"Best on validation: trial {chosen.arm.name}.", f"With {settings}, it scores {scores(chosen)}."]
         return said + [f"The starting settings score {scores(start)}."] * start.sound
 
-    def cautions(self, results: Results) -> list[str]:
+    def cautions(self, results: StudyResults) -> list[str]:
         luck = (
             "The best of many validation scores is partly luck. The test score, which chose nothing, is the fair one."
         )
@@ -144,7 +144,7 @@ def _with(recipe: Recipe, settings: dict[str, Any]) -> Recipe:
     return Recipe.checked({key: changed(group) for key, group in recipe.groups.items()})
 
 
-def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[str, Span]:
+def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[str, SearchRange]:
     """The span of each setting that has more than one value to try."""
     spans = {}
     for name, field in variable(recipe).items():
@@ -159,9 +159,9 @@ def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[s
         if name in _SPANS:
             spans[name] = _WIDTH_OF_A_HEAD if name == "width" and "heads" in recipe.flat() else _SPANS[name]
         elif len(values) > 1 and field.annotation is int:
-            spans[name] = Span(low=min(values), high=max(values), whole=True, log=min(values) > 1)
+            spans[name] = SearchRange(low=min(values), high=max(values), whole=True, log=min(values) > 1)
         elif len(values) > 1:
-            spans[name] = Span(options=values)
+            spans[name] = SearchRange(options=values)
     return spans
 
 

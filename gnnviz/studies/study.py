@@ -25,7 +25,7 @@ from gnnviz.settings import Settings
 from gnnviz.studies.comparison import Comparison
 from gnnviz.studies.plan import Plan
 from gnnviz.studies.references import referrers
-from gnnviz.studies.results import Arm, Results, Trial
+from gnnviz.studies.results import Arm, StudyResults, Trial
 from gnnviz.studies.search import Search
 from gnnviz.studies.sweep import Sweep
 
@@ -35,7 +35,7 @@ _STUDY_ID = re.compile(r"(comparison|sweep|search)-[0-9a-f]{12}")
 _PLANS: TypeAdapter[Plan] = TypeAdapter(Annotated[Comparison | Sweep | Search, Field(discriminator="kind")])
 
 
-class Progress(Settings):
+class StudyProgress(Settings):
     state: Literal["new", "running", "interrupted", "stopped", "failed", "finished"] = "new"
     owner: tuple[int, float] | None = None  # the process that drives it
     message: str = ""  # what it is waiting for, or why it failed
@@ -44,8 +44,8 @@ class Progress(Settings):
 
 
 @lru_cache(maxsize=64)
-def _parsed(content: bytes) -> Progress:
-    return Progress.model_validate_json(content)
+def _parsed(content: bytes) -> StudyProgress:
+    return StudyProgress.model_validate_json(content)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Study:
         return self.store.dataset(self.header["dataset"])
 
     @property
-    def progress(self) -> Progress:
+    def progress(self) -> StudyProgress:
         path = self.folder / "progress.json"
         with files.reading(path):
             progress = _parsed(files.read_bytes(path))
@@ -100,13 +100,13 @@ class Study:
                     return progress.model_copy(update={"state": "interrupted", "message": ""})
         return progress
 
-    def record(self, progress: Progress) -> None:
+    def record(self, progress: StudyProgress) -> None:
         """Only for whoever holds ``driving``."""
         files.write_json(self.folder / "progress.json", progress.model_dump(mode="json"), "beside")
 
-    def results(self, progress: Progress | None = None) -> Results:
+    def results(self, progress: StudyProgress | None = None) -> StudyResults:
         progress = progress or self.progress
-        return Results.of((*self.plan.arms, *progress.later_arms), self.plan.seeds, progress.trials)
+        return StudyResults.of((*self.plan.arms, *progress.later_arms), self.plan.seeds, progress.trials)
 
     @property
     def most_runs(self) -> int:
@@ -188,7 +188,7 @@ def create(store: Store, dataset: Dataset, plan: Plan, *, maker: str = "", owned
             "maker": maker,
             "plan": plan.model_dump(mode="json"),
         }
-        study.record(Progress())
+        study.record(StudyProgress())
         # Written last: a folder counts as a study once it has this file.
         files.write_json(study.folder / "study.json", header)
     return study

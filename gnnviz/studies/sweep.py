@@ -10,8 +10,8 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import make_recipe
 from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
 from gnnviz.studies.ranges import usual_values, variable_field, written
-from gnnviz.studies.results import Arm, Results, Standing
-from gnnviz.studies.verdict import gap
+from gnnviz.studies.results import Arm, ArmResult, StudyResults
+from gnnviz.studies.significance import gap
 
 MOST_VALUES = 50
 
@@ -33,10 +33,10 @@ class Sweep(Plan):
     def label(self, arm: Arm) -> str:
         return f"{self.setting.replace('_', ' ')} {arm.name}"
 
-    def row(self, standing: Standing) -> dict[str, Any]:
+    def row(self, standing: ArmResult) -> dict[str, Any]:
         return {"value": standing.arm.varied[self.setting]} | super().row(standing)
 
-    def verdict(self, results: Results) -> list[str]:
+    def verdict(self, results: StudyResults) -> list[str]:
         if not (chosen := self.chosen(results)):
             return ["There is no answer, because every value failed to train."]
         tested = f", and {chosen.written('test')} on test" * bool(chosen.scores("test"))

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from gnnviz import files
 from gnnviz.heartbeat import listening
-from gnnviz.runs import Activity, Control, Run
+from gnnviz.runs import Activity, Run, RunControl
 
 _POLL_SECONDS = 0.02
 # A step is left alone for this long, and then looked in on at this interval.
@@ -28,10 +28,10 @@ class Steering:
     def __init__(self, run: Run, on_activity: OnActivity | None = None) -> None:
         self._run, self._on_activity = run, on_activity
         self._path = run.folder / "control.json"
-        self._version, self._control = (0, 0, 0), Control()
+        self._version, self._control = (0, 0, 0), RunControl()
         self._last_start = 0.0
 
-    def _current(self) -> Control:
+    def _current(self) -> RunControl:
         if (version := files.version(self._path)) != self._version:
             self._version, self._control = version, self._run.control
         return self._control

@@ -27,7 +27,7 @@ from gnnviz.files import app_folder
 from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Pool
 from gnnviz.runs import Store
-from gnnviz.runs.tidying import tidy
+from gnnviz.runs.cleanup import tidy
 from gnnviz.ui import addresses, gate
 from gnnviz.ui.navigation import PAGES
 from gnnviz.ui.state import FIRST_GRAPH

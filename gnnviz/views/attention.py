@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from gnnviz.analysis import attention, folds
-from gnnviz.analysis.attention import MEAN, ROLLOUT, Weights
+from gnnviz.analysis.attention import MEAN, ROLLOUT, EdgeWeights
 from gnnviz.figures import attention as figures
 from gnnviz.figures import run_scenes
 from gnnviz.figures.attention import Sieve
@@ -103,13 +103,13 @@ def _controls(first: Snapshot, dataset: Dataset, options: AttentionOptions) -> t
     return [layer, *heads, scale, Popover("filter", "Filter", "filter_alt", [least, top])], shown
 
 
-def head_labels(weights: Weights) -> dict[int, str]:
+def head_labels(weights: EdgeWeights) -> dict[int, str]:
     part = figures.PARTS[weights.kind]
     each = {index: f"{part.capitalize()} {index + 1}" for index in range(weights.heads)}
     return {MEAN: f"Mean of {part}s", EVERY_HEAD: f"All {part}s"} | each
 
 
-def _whose(run: Run, snapshot: Snapshot, weights: Weights) -> str:
+def _whose(run: Run, snapshot: Snapshot, weights: EdgeWeights) -> str:
     if not folds.has_folds(run) or weights.kind == "coefficients":
         return ""
     if folds.first_only(run, snapshot):
@@ -135,7 +135,7 @@ class _WorkedOut(Snapshot):
         return f"Worked out for {len(self.held(0)[0]):,} of {self.num_nodes:,} nodes."
 
 
-def _senders(dataset: Dataset, weights: Weights, nodes: np.ndarray) -> tuple[GraphScene, np.ndarray, Weights]:
+def _senders(dataset: Dataset, weights: EdgeWeights, nodes: np.ndarray) -> tuple[GraphScene, np.ndarray, EdgeWeights]:
     """Of a graph too large to draw: the selected nodes or else some others, their senders, and what they receive."""
     received, most, whose = (
         np.bincount(weights.edges[1], minlength=weights.count),
@@ -151,7 +151,7 @@ def _senders(dataset: Dataset, weights: Weights, nodes: np.ndarray) -> tuple[Gra
     return *subgraphs.part(dataset.graph, rows, {"fill": target_fill(dataset)}, f"{some} messages into {whose}"), own
 
 
-def _on_graph(placed: Layout, weights: Weights, shown: _Shown, whose: str) -> list[Element]:
+def _on_graph(placed: Layout, weights: EdgeWeights, shown: _Shown, whose: str) -> list[Element]:
     dataset, sieve = placed.dataset, shown.sieve
     nodes, large = selected_rows(dataset.graph, shown.selection), subgraphs.too_large(dataset)
     if large:
@@ -178,7 +178,7 @@ def _on_graph(placed: Layout, weights: Weights, shown: _Shown, whose: str) -> li
     return [picture, said]
 
 
-def _beside(run: Run, snapshot: Snapshot, weights: Weights, shown: _Shown) -> list[Element]:
+def _beside(run: Run, snapshot: Snapshot, weights: EdgeWeights, shown: _Shown) -> list[Element]:
     """Two small panels: about the selected node, or else about the selected group or the whole graph."""
     selected = selected_rows(run.dataset.graph, shown.selection)
     own = weights.into(selected) if len(selected) else weights
@@ -197,7 +197,9 @@ def _beside(run: Run, snapshot: Snapshot, weights: Weights, shown: _Shown) -> li
     return [*gaussians, *tables, Markdown(f"**{figures.verdict(own, spread)}**")]
 
 
-def _gaussians(run: Run, snapshot: Snapshot, weights: Weights, selected: np.ndarray, shown: _Shown) -> list[Element]:
+def _gaussians(
+    run: Run, snapshot: Snapshot, weights: EdgeWeights, selected: np.ndarray, shown: _Shown
+) -> list[Element]:
     fold = folds.weighing_fold(run, snapshot, selected)
     if shown.layer == ROLLOUT or not (kernels := attention.gaussians(snapshot, shown.layer, fold)):
         return []
@@ -209,7 +211,7 @@ def _gaussians(run: Run, snapshot: Snapshot, weights: Weights, selected: np.ndar
     ]
 
 
-def _ranking(run: Run, snapshot: Snapshot, own: Weights, shown: _Shown) -> Canvas:
+def _ranking(run: Run, snapshot: Snapshot, own: EdgeWeights, shown: _Shown) -> Canvas:
     """``own`` is what one node receives."""
     node, dataset = int(own.edges[1, 0]), run.dataset
     worked = int(own.values.max(axis=0).argmax()) if shown.head == MEAN else shown.head
@@ -220,7 +222,7 @@ def _ranking(run: Run, snapshot: Snapshot, own: Weights, shown: _Shown) -> Canva
     return node_table("ranking", scene, _HALF)
 
 
-def _course(run: Run, snapshot: Snapshot, own: Weights, shown: _Shown) -> list[Element]:
+def _course(run: Run, snapshot: Snapshot, own: EdgeWeights, shown: _Shown) -> list[Element]:
     if isinstance(snapshot, _WorkedOut):
         return [Text("This node's course over the epochs was not kept. Move the slider to work out another epoch.")]
     sources = own.edges[0, figures.ranked(own, shown.head, shown.sieve)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gnnviz.analysis.grouping import is_grouped
+from gnnviz.analysis.coarsening import is_grouped
 from gnnviz.caching import cached
 from gnnviz.figures import colouring, scenes
 from gnnviz.figures.distributions import degree_distribution, target_distribution

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnnviz.analysis import layout
-from gnnviz.analysis.grouping import Groups
+from gnnviz.analysis.coarsening import Groups
 from gnnviz.caching import cached
 from gnnviz.figures import portions, scenes
 from gnnviz.figures.types import Fill, GraphScene, NodeFields

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gnnviz.analysis import excerpt, grouping, layout
-from gnnviz.analysis.grouping import Groups
+from gnnviz.analysis import coarsening, layout, subgraphs
+from gnnviz.analysis.coarsening import Groups
 from gnnviz.caching import cached
 from gnnviz.figures import portions, scenes
 from gnnviz.figures.types import Fill, GraphScene, NodeFields
@@ -20,7 +20,7 @@ NEAREST_NODES = 150
 
 def too_large(dataset: Dataset) -> bool:
     """Whether it is one graph with too many nodes to draw."""
-    return not dataset.many and grouping.is_grouped(dataset.graph)
+    return not dataset.many and coarsening.is_grouped(dataset.graph)
 
 
 @cached(8)
@@ -67,7 +67,7 @@ def around(graph: Graph, nodes: Sequence[int], fields: NodeFields, most: int) ->
 
 @cached(16)
 def nearest(graph: Graph, nodes: tuple[int, ...], most: int) -> tuple[int, ...]:
-    return tuple(excerpt.neighbourhood(graph, nodes, most).tolist())
+    return tuple(subgraphs.neighbourhood(graph, nodes, most).tolist())
 
 
 def part(graph: Graph, rows: tuple[int, ...], fields: NodeFields, note: str) -> tuple[GraphScene, np.ndarray]:

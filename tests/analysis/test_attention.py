@@ -96,7 +96,7 @@ def test_entropy_is_measured_against_uniform():
 
 def test_class_to_class_leaves_out_self_attention_and_unlabelled_nodes():
     edges = np.array([[0, 1, 2, 3, 1], [0, 0, 0, 0, 1]])
-    weights = attention.Weights("attention", edges, np.c_[[0.4, 0.1, 0.3, 0.2, 1]], 4, np.r_[[0.25] * 4, 1])
+    weights = attention.EdgeWeights("attention", edges, np.c_[[0.4, 0.1, 0.3, 0.2, 1]], 4, np.r_[[0.25] * 4, 1])
     shares, even = attention.between_classes(weights, np.array([0, 0, 1, -1]), 2)
     np.testing.assert_allclose([shares[0], even[0]], [[0.25, 0.75], [0.5, 0.5]])
     table = figures.class_table(weights, Target("kind", [0, 0, 1, -1], ("a", "b")), relative=True)

@@ -17,7 +17,7 @@ from gnnviz.decks import archive, own, shelf, tour
 from gnnviz.decks.own import OwnDeck
 from gnnviz.errors import StoreError
 from gnnviz.runs import Store
-from gnnviz.runs.tidying import tidy
+from gnnviz.runs.cleanup import tidy
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIXTURE = FIXTURES / "deck-v1.gnnviz-deck"

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.analysis import excerpt, layout
+from gnnviz.analysis import layout, subgraphs
 from gnnviz.errors import GnnvizError
 from gnnviz.exports import replay, weight_deltas
 from gnnviz.jobs import cache
@@ -88,7 +88,7 @@ def test_heads_give_way_to_the_size_limit_and_the_page_says_so(run, monkeypatch)
 
 @pytest.mark.parametrize("trimmed", [False, True])
 def test_a_large_graph_is_shown_in_part_and_the_page_says_so(monkeypatch, trimmed):
-    monkeypatch.setattr(excerpt, "MOST_NODES", 20)
+    monkeypatch.setattr(subgraphs, "MOST_NODES", 20)
     if trimmed:
         monkeypatch.setattr(budget, "SNAPSHOT_BYTES", 30_000)
     run = gnnviz.train("karate", "gat", epochs=3)

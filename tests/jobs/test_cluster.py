@@ -16,7 +16,7 @@ from gnnviz.cli import gnnviz as command
 from gnnviz.errors import ClusterError
 from gnnviz.jobs import Pool
 from gnnviz.jobs import cluster as cluster_module
-from gnnviz.runs import Control, Store
+from gnnviz.runs import RunControl, Store
 from tests.browser.driver import free_port
 from tests.waiting import karate_run, wait_for
 
@@ -89,7 +89,7 @@ def test_results_equal_local_ones_and_the_dataset_is_sent_once(lab, pool, monkey
 
 
 def test_a_run_is_live_and_can_be_stepped_and_stopped(pool):
-    run = karate_run(Control(until=3), epochs=500)
+    run = karate_run(RunControl(until=3), epochs=500)
     job = pool.train(run, "cpu")
     wait_for(lambda: run.status.state == "paused")
     assert (len(run.history), run.snapshot().epoch) == (3, 3)
@@ -100,7 +100,7 @@ def test_a_run_is_live_and_can_be_stepped_and_stopped(pool):
 
 
 def test_a_worker_takes_one_run_at_a_time_whoever_sends_it(lab, pool):
-    held = [karate_run(Control(until=1)) for _ in range(2)]
+    held = [karate_run(RunControl(until=1)) for _ in range(2)]
     for run in held:
         pool.train(run, "cpu")
     wait_for(lambda: all(run.status.state == "paused" for run in held))

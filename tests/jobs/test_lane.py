@@ -9,7 +9,7 @@ import pytest
 from gnnviz.jobs import lane as lane_module
 from gnnviz.jobs.job import Job
 from gnnviz.jobs.lane import Lane
-from gnnviz.runs import Control
+from gnnviz.runs import RunControl
 from tests.waiting import karate_run, wait_for
 
 
@@ -69,7 +69,7 @@ def test_a_watched_run_does_not_wait_for_a_study(lane):
 
 
 def test_runs_left_paused_cannot_hold_every_worker(lane):
-    runs = [karate_run(Control(until=0)) for _ in range(2)]
+    runs = [karate_run(RunControl(until=0)) for _ in range(2)]
     for run in runs:
         run.update(state="paused")
         job = put(lane, "a", run=run)

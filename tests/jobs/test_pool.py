@@ -12,7 +12,7 @@ from gnnviz.jobs import Pool, cache
 from gnnviz.jobs import pool as pool_module
 from gnnviz.jobs.local import LocalWorker
 from gnnviz.jobs.work.graphs import layout
-from gnnviz.runs import Control, Store
+from gnnviz.runs import RunControl, Store
 from tests.waiting import ended, karate_run, read_only, wait_for
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +36,7 @@ def test_a_worker_trains_exactly_as_the_api_does(pool):
 
 
 def test_queue_analysis_and_a_killed_worker(pool):
-    held, cancelled, following = karate_run(Control(until=2)), karate_run(), karate_run(epochs=2)
+    held, cancelled, following = karate_run(RunControl(until=2)), karate_run(), karate_run(epochs=2)
     for run in (held, cancelled, following):
         pool.train(run)
     wait_for(lambda: held.status.state == "paused")
@@ -83,7 +83,7 @@ def test_the_cache_is_bounded(home, monkeypatch):
 
 
 def test_a_paused_run_is_tested_when_its_server_is_killed(home):
-    run = karate_run(Control(until=3))
+    run = karate_run(RunControl(until=3))
     code = f"import gnnviz.jobs; gnnviz.jobs.Pool().train(gnnviz.open_run({run.id!r}), 'cpu'); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=-1, cwd=ROOT) as server:
         wait_for(lambda: run.status.state == "paused")
@@ -95,7 +95,7 @@ def test_a_paused_run_is_tested_when_its_server_is_killed(home):
 
 
 def test_deleting_a_paused_run_leaves_nothing_and_a_worker_told_to_end_keeps_its_run(pool):
-    deleted, kept = karate_run(Control(until=1)), karate_run(Control(pace=20), epochs=10_000, patience=0)
+    deleted, kept = karate_run(RunControl(until=1)), karate_run(RunControl(pace=20), epochs=10_000, patience=0)
     job, _ = (pool.train(run, "cpu") for run in (deleted, kept))
     wait_for(lambda: deleted.status.state == "paused")
     pool.stop_run(deleted)

@@ -13,7 +13,7 @@ import gnnviz
 from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.jobs import cache, mirror
-from gnnviz.runs import Control, Run, Store, bundle, tidying
+from gnnviz.runs import Run, RunControl, Store, bundle, cleanup
 from gnnviz.runs.writer import RunWriter
 from gnnviz.training import loop, steering
 from tests.waiting import karate_run
@@ -47,7 +47,7 @@ def held(monkeypatch, home):
 def test_a_run_is_the_same_under_a_viewer_that_never_closes_a_file(held, monkeypatch):
     monkeypatch.setattr("gnnviz.runs.writer.LIVE_SECONDS", 0)
     monkeypatch.setattr(steering, "LONG_SECONDS", 0)
-    alone, watched = karate_run(epochs=6), karate_run(Control(pace=1000), epochs=9)
+    alone, watched = karate_run(epochs=6), karate_run(RunControl(pace=1000), epochs=9)
     loop.train(alone, "cpu")
     held.append("*")
     watched.rename("first")
@@ -117,10 +117,10 @@ def test_a_deleted_run_is_cleared_once_its_files_are_closed(held):
     run, other = karate_run(), karate_run()
     held.append("status.json")
     Store().delete(run)
-    tidying.tidy(Store())
+    cleanup.tidy(Store())
     assert Store().runs() == [other] and run.folder.exists()
     held.clear()
-    tidying.tidy(Store())
+    cleanup.tidy(Store())
     assert not run.folder.exists() and other.status.state == "queued"
 
 

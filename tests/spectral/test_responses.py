@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import gnnviz
 from gnnviz import spectral
-from gnnviz.analysis import responses
+from gnnviz.analysis import frequency_response
 from gnnviz.figures import frequencies
 from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.inspection.checkpoint import task_of
@@ -63,13 +63,13 @@ def inputs(run, snapshot, layer):
 def test_a_polynomial_layers_response_reproduces_its_output(model, directed, settings):
     run = train(small(directed), model, **settings)
     for snapshot in (run.snapshot(0), run.snapshot(6)):
-        values, vectors = np.linalg.eig(responses.operator(snapshot).toarray())
+        values, vectors = np.linalg.eig(frequency_response.operator(snapshot).toarray())
         for layer in range(3):
-            response = responses.polynomial_filter(snapshot, layer, values)
+            response = frequency_response.polynomial_filter(snapshot, layer, values)
             found = filtered(response, vectors, np.linalg.inv(vectors), inputs(run, snapshot, layer))
             expected = snapshot.embedding(layer) - snapshot.parameters[f"layers.{layer}.bias"]
             assert_allclose(found, expected, atol=1e-4 * abs(expected).max())
-    marked = responses.operator_factors(snapshot).eigenvalues
+    marked = frequency_response.operator_factors(snapshot).eigenvalues
     assert np.iscomplexobj(marked) == (directed and model == "gcn")
     assert_allclose(marked.real, np.sort(values.real), atol=1e-5)
 
@@ -79,17 +79,19 @@ def test_a_spectral_layers_response_reproduces_its_output(settings):
     run = train(small(), "spectral", **settings)
     snapshot, basis = run.snapshot(6), spectral.spectrum(run.dataset.graph, lowest=settings["basis"])
     for layer in range(3):
-        response = responses.diagonal_filter(snapshot, layer)
+        response = frequency_response.diagonal_filter(snapshot, layer)
         assert_allclose(response.frequencies, basis.eigenvalues, atol=1e-6)
         found = filtered(response, basis.eigenvectors, basis.eigenvectors.T, inputs(run, snapshot, layer))
         assert_allclose(found + snapshot.parameters[f"layers.{layer}.bias"], snapshot.embedding(layer), atol=1e-4)
-    assert (responses.diagonal_filter(run.snapshot(0), 0).shapes != response.shapes).any()
+    assert (frequency_response.diagonal_filter(run.snapshot(0), 0).shapes != response.shapes).any()
 
 
 def test_the_lines_drawn_over_the_laplacians_eigenvalues_reproduce_the_output():
     run = train(small(), "cheb", order=3, lambda_max="computed")
     snapshot, basis = run.snapshot(6), spectral.spectrum(run.dataset.graph)
-    response = responses.polynomial_filter(snapshot, 1, responses.curve_points(responses.operator_factors(snapshot)))
+    response = frequency_response.polynomial_filter(
+        snapshot, 1, frequency_response.curve_points(frequency_response.operator_factors(snapshot))
+    )
     lines = frequencies.filters_into(response, 2, ())["series"]
     gains = np.column_stack([np.interp(basis.eigenvalues, line["x"], line["y"]) for line in lines])
     found = basis.eigenvectors @ (gains * spectral.fourier(basis, snapshot.embedding(0))).sum(axis=1)
@@ -100,14 +102,14 @@ def test_the_lines_drawn_over_the_laplacians_eigenvalues_reproduce_the_output():
 def test_gcn_is_drawn_over_the_laplacian_with_its_self_loops():
     run = train(small(), "gcn")
     snapshot = run.snapshot()
-    drawn = responses.frequencies(snapshot, responses.operator_factors(snapshot).eigenvalues)
+    drawn = frequency_response.frequencies(snapshot, frequency_response.operator_factors(snapshot).eigenvalues)
     looped = run.dataset.graph.adjacency().toarray() + np.eye(NODES)
     assert_allclose(np.sort(drawn), spectral.eigenpairs(looped).eigenvalues, atol=1e-6)
 
 
 def test_the_operator_of_a_link_run_lacks_the_test_edges():
     run = train(small(), "cheb", task="link")
-    joined = responses.operator(run.snapshot()).toarray() != 0
+    joined = frequency_response.operator(run.snapshot()).toarray() != 0
     assert 0 < np.triu(joined, 1).sum() < len(run.dataset.graph.pair_keys)
 
 
@@ -115,8 +117,8 @@ def test_the_operator_of_a_link_run_lacks_the_test_edges():
 def test_other_layers_are_measured(model):
     run = train(small(directed=True), model)
     snapshot = run.snapshot()
-    assert not responses.is_polynomial(snapshot) and not responses.has_gains(snapshot)
-    probe = responses.Probe.from_arrays(spectra.probe(run.id).compute())
+    assert not frequency_response.is_polynomial(snapshot) and not frequency_response.has_gains(snapshot)
+    probe = frequency_response.Probe.from_arrays(spectra.probe(run.id).compute())
     before = spectral.band_energy(probe.basis, task_of(run).shown.features, bands=15).values.mean(axis=1)
     measured = probe.measure(snapshot, 0).channel_gain
     assert_allclose(
@@ -128,7 +130,7 @@ def test_a_sketch_of_wide_features_keeps_their_energy_in_each_band():
     graph = gnnviz.load("digits").graph
     rng = np.random.default_rng(0)
     features = graph.adjacency() @ rng.normal(size=(graph.num_nodes, 200))
-    probe = responses.Probe.from_arrays(responses.Probe.arrays(graph.adjacency(), features))
+    probe = frequency_response.Probe.from_arrays(frequency_response.Probe.arrays(graph.adjacency(), features))
     assert probe.features.shape[1] < 200
     whole, sketch = (
         spectral.band_energy(probe.basis, x, bands=5).values.mean(axis=1) for x in (features, probe.features)
@@ -137,7 +139,9 @@ def test_a_sketch_of_wide_features_keeps_their_energy_in_each_band():
 
 
 def test_a_layer_that_receives_nothing_has_an_empty_chart():
-    probe = responses.Probe.from_arrays(responses.Probe.arrays(small().graph.adjacency(), np.zeros((NODES, 2))))
+    probe = frequency_response.Probe.from_arrays(
+        frequency_response.Probe.arrays(small().graph.adjacency(), np.zeros((NODES, 2)))
+    )
     response = probe.measure(Snapshot(0, ({"embedding": np.ones((NODES, 3))},)), 0)
     heard = np.isfinite(response.gain)
     scene = frequencies.channel_gains(response.centres[heard], "λ", response.channel_gain[heard], 0)

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from gnnviz.errors import GnnvizError, GraphError
 from gnnviz.graphs import Graph
 from gnnviz.graphs.catalogue import load
-from gnnviz.spectral import Spectrum, eigenpairs, laplacian, spectrum, subspace
-from gnnviz.spectral.fill import factorises_cheaply
+from gnnviz.spectral import Spectrum, eigenpairs, eigensolver, laplacian, spectrum
+from gnnviz.spectral.fill_in import factorises_cheaply
 
 
 def path_values(n):
@@ -94,8 +94,8 @@ def test_large_graphs_that_defeat_lanczos(adjacency_of):
 
 @pytest.mark.parametrize("spread", [0, 6])
 def test_graphs_that_cannot_be_factorised(spread, monkeypatch, adjacency_of):
-    monkeypatch.setattr(subspace, "factorises_cheaply", lambda matrix: False)
-    monkeypatch.setattr(subspace, "PATIENCE", 0)
+    monkeypatch.setattr(eigensolver, "factorises_cheaply", lambda matrix: False)
+    monkeypatch.setattr(eigensolver, "PATIENCE", 0)
     weights = 10 ** np.random.default_rng(0).uniform(0, spread, 2400)
     adjacency = adjacency_of(nx.gnm_random_graph(600, 2400, seed=0), weights)
     result = eigenpairs(adjacency, "combinatorial", lowest=12)

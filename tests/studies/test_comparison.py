@@ -9,7 +9,7 @@ from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.recipes import MODELS
 from gnnviz.studies import plan_comparison
-from gnnviz.studies.verdict import gap
+from gnnviz.studies.significance import gap
 
 GRAPH = "communities:nodes=40"
 HARD_SPLITS = np.array([0.0, -0.2, 0.1, -0.1, 0.05])

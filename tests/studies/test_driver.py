@@ -42,7 +42,7 @@ def test_stopping_keeps_finished_runs_and_resuming_trains_only_the_rest(carry_ou
 def test_a_run_that_finished_after_its_driver_died_counts(carry_out):
     study, _ = carry_out(sweep(1, 2), fine)
     unheard = {key: trial.model_copy(update={"ended": False}) for key, trial in study.progress.trials.items()}
-    study.record(studies.Progress(state="running", owner=(2**22 + 1, 0.0), trials=unheard))
+    study.record(studies.StudyProgress(state="running", owner=(2**22 + 1, 0.0), trials=unheard))
     assert study.progress.state == "interrupted"
     assert carry_out(sweep(1, 2), fine)[1] == [] and len(study.results().trials) == 2
 

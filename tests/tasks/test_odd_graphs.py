@@ -9,7 +9,7 @@ import gnnviz
 from gnnviz.errors import RecipeError
 from gnnviz.recipes import MODELS
 from gnnviz.recipes.presets import setting_names
-from gnnviz.runs.soundness import check_result, check_snapshot
+from gnnviz.runs.validation import check_result, check_snapshot
 from tests.odd import HUB, REFUSALS, TINY, odd_dataset, possible_tasks
 from tests.samples import TASK_VARIANTS
 

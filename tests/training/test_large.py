@@ -12,7 +12,7 @@ from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.recipes import MODELS, make_recipe, remarks, sizes
 from gnnviz.recipes.models import OneHopSettings
 from gnnviz.runs import Store
-from gnnviz.runs.soundness import check_snapshot
+from gnnviz.runs.validation import check_snapshot
 from gnnviz.tasks import make_task, pairs
 from gnnviz.training import loop, steering
 from tests.samples import TASK_VARIANTS, sample

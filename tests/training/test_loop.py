@@ -10,7 +10,7 @@ import gnnviz
 from gnnviz.errors import GraphError, TrainingError
 from gnnviz.graphs import Graph, Target
 from gnnviz.recipes import MODELS, make_recipe
-from gnnviz.runs import Control, Store, budget
+from gnnviz.runs import RunControl, Store, budget
 from gnnviz.training import loop
 from gnnviz.training.learner import Learner
 from tests.samples import TASK_VARIANTS, sample
@@ -49,7 +49,7 @@ def test_patience():
 
 
 def test_pause_step_and_stop():
-    run = Store().create(sample(), make_recipe(sample(), epochs=10_000), Control(until=3))
+    run = Store().create(sample(), make_recipe(sample(), epochs=10_000), RunControl(until=3))
     training = threading.Thread(target=loop.train, args=[run], kwargs={"live": True})
     training.start()
     try:

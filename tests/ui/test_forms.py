@@ -205,7 +205,7 @@ def test_a_former_target_is_a_feature_again_whatever_is_changed_while_the_files_
 
 def test_a_generated_graph_comes_from_a_job_and_again_once_it_has_been_tidied(scenes, home, monkeypatch):
     name = "communities:nodes=400"
-    monkeypatch.setattr("gnnviz.analysis.grouping.DRAWN_NODES", 300)
+    monkeypatch.setattr("gnnviz.analysis.coarsening.DRAWN_NODES", 300)
     monkeypatch.setattr(state, "session", state.Session)
     monkeypatch.setattr(graph_picker, "load_named", None)
     assert graph_picker.named(name).digest == gnnviz.load(name).digest

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.analysis import grouping
+from gnnviz.analysis import coarsening
 from gnnviz.graphs import Dataset, Graph, Target, uploads
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.readers.roles import Roles
@@ -32,8 +32,8 @@ PARTS = Graph(
 @pytest.fixture
 def large(monkeypatch):
     """The limits are lowered, so that a small graph counts."""
-    monkeypatch.setattr(grouping, "DRAWN_NODES", 300)
-    monkeypatch.setattr(grouping, "GROUPS", 16)
+    monkeypatch.setattr(coarsening, "DRAWN_NODES", 300)
+    monkeypatch.setattr(coarsening, "GROUPS", 16)
     monkeypatch.setattr(subgraphs, "NEAREST_NODES", 40)
     return gnnviz.load("communities:nodes=400")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.analysis import grouping
+from gnnviz.analysis import coarsening
 from gnnviz.analysis.attention import ROLLOUT
 from gnnviz.analysis.what_if import Change
 from gnnviz.graphs import Target
@@ -24,8 +24,8 @@ GRAPH = "communities:nodes=400"
 
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
-    monkeypatch.setattr(grouping, "DRAWN_NODES", 300)
-    monkeypatch.setattr(grouping, "GROUPS", 16)
+    monkeypatch.setattr(coarsening, "DRAWN_NODES", 300)
+    monkeypatch.setattr(coarsening, "GROUPS", 16)
     monkeypatch.setattr("gnnviz.views.subgraphs.NEAREST_NODES", 40)
     monkeypatch.setattr("gnnviz.inspection.explain.STEPS", 3)
 

@@ -20,7 +20,7 @@ _RECEDING = {"color": f"{palette.UNKNOWN}aa", "style": "dashed"}
 _INFORMANT_COLOR = "#e0457b"
 
 
-def _weights(shown: Snapshot) -> attention.Weights:
+def _weights(shown: Snapshot) -> attention.EdgeWeights:
     weights = attention.weights_of(shown, 0)
     assert weights is not None
     return weights
@@ -100,7 +100,7 @@ def weight_function(given: Given) -> Picture:
     )
 
 
-def _heard(given: Given, run: Run, own: attention.Weights, node: int) -> Panel:
+def _heard(given: Given, run: Run, own: attention.EdgeWeights, node: int) -> Panel:
     """The two hops around a node, with each message's share written on its sender."""
     graph, shares = run.dataset.graph, own.head(attention.MEAN).shares[:, 0]
     near = np.flatnonzero(spectral.hops_from(graph.adjacency(), node) <= 2)

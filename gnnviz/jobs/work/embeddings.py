@@ -11,14 +11,14 @@ from gnnviz.errors import StoreError
 from gnnviz.files import Arrays
 from gnnviz.jobs import cache
 from gnnviz.jobs.codecs import ARRAY, ARRAYS
-from gnnviz.jobs.request import Progress, job
+from gnnviz.jobs.request import JobProgress, job
 from gnnviz.runs import Store
 
 INPUT_WIDTH = 50
 
 
 @job(ARRAYS)
-def inputs(progress: Progress, run: str) -> Arrays:
+def inputs(progress: JobProgress, run: str) -> Arrays:
     """The features as the network is given them, cut to their strongest directions if there are many."""
     progress(0.1, "Preparing the input features")
     from sklearn.decomposition import TruncatedSVD
@@ -39,7 +39,7 @@ def inputs(progress: Progress, run: str) -> Arrays:
 
 @job(ARRAY)
 def tsne(
-    progress: Progress, run: str, epoch: int, layer: int, perplexity: float, seed: int, before: str | None
+    progress: JobProgress, run: str, epoch: int, layer: int, perplexity: float, seed: int, before: str | None
 ) -> np.ndarray:
     """The points of a layer's t-SNE. ``before`` is the key of the job that made the frame to start from."""
     opened = Store().open(run)

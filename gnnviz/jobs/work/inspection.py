@@ -17,7 +17,7 @@ from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
 from gnnviz.heartbeat import listening
 from gnnviz.jobs.codecs import ARRAYS
-from gnnviz.jobs.request import Progress, job
+from gnnviz.jobs.request import JobProgress, job
 from gnnviz.runs import Run, Store
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ def epoch_key(run: Run, epoch: int) -> int | None:
 
 
 @job(ARRAYS)
-def warm(progress: Progress, server: str) -> Arrays:
+def warm(progress: JobProgress, server: str) -> Arrays:
     """Has a worker import torch before a job needs it."""
     import_module("gnnviz.inspection.explain")
     return {}
 
 
 @job(ARRAYS)
-def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -> Arrays:
+def readings(progress: JobProgress, run: str, epoch: int | None, rows: list[int]) -> Arrays:
     """For ``Snapshot.from_arrays``: the layers at these nodes, which a large graph's stored snapshots may lack."""
     from gnnviz.inspection.checkpoint import Checkpoint
 
@@ -50,7 +50,7 @@ def readings(progress: Progress, run: str, epoch: int | None, rows: list[int]) -
 
 
 @job(ARRAYS)
-def links(progress: Progress, run: str, epoch: int | None) -> Arrays:
+def links(progress: JobProgress, run: str, epoch: int | None) -> Arrays:
     """The likeliest missing links, found as those of the run's result were."""
     import torch
 
@@ -70,7 +70,7 @@ def _predictors(run: str, epoch: int | None, node: int) -> list[Checkpoint]:
 
 
 @job(ARRAYS)
-def unroll(progress: Progress, run: str, epoch: int | None, node: int, sample: int | None) -> Arrays:
+def unroll(progress: JobProgress, run: str, epoch: int | None, node: int, sample: int | None) -> Arrays:
     """The ``tree`` of the first of the ``folds`` that predict at the node, with their mean outcome."""
     from gnnviz.inspection import computation_graph
 
@@ -81,7 +81,7 @@ def unroll(progress: Progress, run: str, epoch: int | None, node: int, sample: i
 
 
 @job(ARRAYS)
-def explain(progress: Progress, run: str, epoch: int | None, node: int) -> Arrays:
+def explain(progress: JobProgress, run: str, epoch: int | None, node: int) -> Arrays:
     from gnnviz.inspection import explain as explaining
 
     models = _predictors(run, epoch, node)
@@ -90,7 +90,7 @@ def explain(progress: Progress, run: str, epoch: int | None, node: int) -> Array
 
 
 @job(ARRAYS)
-def what_if(progress: Progress, run: str, epoch: int | None, changes: tuple[Change, ...]) -> Arrays:
+def what_if(progress: JobProgress, run: str, epoch: int | None, changes: tuple[Change, ...]) -> Arrays:
     """The outcome for every node, or every graph of a set, ``before`` and ``after`` the changes."""
     import torch
 

@@ -9,7 +9,7 @@ import numpy as np
 from gnnviz import files
 from gnnviz.files import Arrays
 from gnnviz.jobs.codecs import ARRAYS
-from gnnviz.jobs.request import Progress, job
+from gnnviz.jobs.request import JobProgress, job
 from gnnviz.runs import Store
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def _tree(model: Checkpoint, node: int, sample: int | None = None) -> list[dict[
 
 
 @job(ARRAYS)
-def renumbered(progress: Progress, run: str, numberings: int) -> Arrays:
+def renumbered(progress: JobProgress, run: str, numberings: int) -> Arrays:
     """The trained network on copies of its graph whose nodes are listed in other orders, of which the first is its own.
 
     ``orders[i]`` is the old row of each new one. ``outputs[i]`` and ``trees[i]`` go by the new rows.
@@ -48,7 +48,7 @@ def renumbered(progress: Progress, run: str, numberings: int) -> Arrays:
 
 
 @job(ARRAYS)
-def sampled(progress: Progress, run: str, node: int, draws: int) -> Arrays:
+def sampled(progress: JobProgress, run: str, node: int, draws: int) -> Arrays:
     """A node's computation graph with its neighbours drawn as in training, from the seeds 0, 1, 2 and so on."""
     from gnnviz.inspection.checkpoint import Checkpoint
 

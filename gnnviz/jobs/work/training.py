@@ -8,7 +8,7 @@ from pathlib import Path
 from gnnviz.files import Arrays
 from gnnviz.heartbeat import listening
 from gnnviz.jobs.codecs import ARRAYS
-from gnnviz.jobs.request import Progress, job
+from gnnviz.jobs.request import JobProgress, job
 from gnnviz.runs import Run, Store
 
 
@@ -20,7 +20,7 @@ def _usual_threads() -> int:
 
 
 @job(ARRAYS)
-def train(progress: Progress, folder: str, device: str, live: bool, threads: int | None) -> Arrays:
+def train(progress: JobProgress, folder: str, device: str, live: bool, threads: int | None) -> Arrays:
     import torch
 
     from gnnviz.training import loop
@@ -31,7 +31,7 @@ def train(progress: Progress, folder: str, device: str, live: bool, threads: int
 
 
 @job(ARRAYS)
-def script_data(progress: Progress, run: str) -> Arrays:
+def script_data(progress: JobProgress, run: str) -> Arrays:
     from gnnviz.inspection.script_data import script_arrays
 
     with listening(lambda share, doing: progress(share or 0, "Preparing the script's data")):
@@ -39,7 +39,7 @@ def script_data(progress: Progress, run: str) -> Arrays:
 
 
 @job(ARRAYS)
-def predict(progress: Progress, run: str, dataset: str) -> Arrays:
+def predict(progress: JobProgress, run: str, dataset: str) -> Arrays:
     from gnnviz.inspection import prediction
 
     return prediction.predict(Store().open(run), Store().dataset(dataset))

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.analysis import grouping
+from gnnviz.analysis import coarsening
 from gnnviz.caching import cached
 from gnnviz.errors import GnnvizError, GraphError
 from gnnviz.graphs import Dataset, builtin, catalogue, saved
@@ -81,7 +81,7 @@ def named(reference: str) -> Dataset | None:
             f"There is no graph called '{reference}'. If it was saved here, it has since been deleted. "
             "Choose another from the list."
         )
-    if (settings := builtin.parse(reference)) and getattr(settings, "nodes", 0) > grouping.DRAWN_NODES:
+    if (settings := builtin.parse(reference)) and getattr(settings, "nodes", 0) > coarsening.DRAWN_NODES:
         return _generated(settings)
     if reference not in catalogue.ENTRIES:
         return load_named(reference)

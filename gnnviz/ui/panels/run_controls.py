@@ -10,9 +10,9 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
-from gnnviz.runs import Control, Run, Store
+from gnnviz.runs import Run, RunControl, Store
 from gnnviz.runs.scores import format_score
-from gnnviz.runs.summary import Summary, summarise
+from gnnviz.runs.summary import RunSummary, summarise
 from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.panels import recipe_form
 from gnnviz.ui.server import pool
@@ -43,7 +43,7 @@ def start(dataset: Dataset, recipe: Recipe) -> None:
     left = state.remembered("started", None)
     if left and left.exists and left.status.active and left.control.until is not None:
         pool().stop_run(left)
-    run = Store().create(dataset, recipe, Control(pace=SPEEDS[_speed(dataset)]), maker=access.visitor())
+    run = Store().create(dataset, recipe, RunControl(pace=SPEEDS[_speed(dataset)]), maker=access.visitor())
     pool().train(run, current.device)
     state.remember("started", run)
     current.run, current.set_aside, current.epoch = run, None, None
@@ -132,7 +132,7 @@ def picker(width: int = 330) -> None:
     )
 
 
-def _label(summary: Summary) -> str:
+def _label(summary: RunSummary) -> str:
     if summary.damaged:
         return f"{summary.id} · can't be read"
     status = summary.status

@@ -9,7 +9,7 @@ import numpy as np
 
 from gnnviz.figures import run_pairs
 from gnnviz.graphs import Dataset, Graph
-from gnnviz.runs import Summary
+from gnnviz.runs import RunSummary
 from gnnviz.runs.summary import summarise
 from gnnviz.views.board import Board, Canvas, Text
 from gnnviz.views.controls import choice
@@ -23,7 +23,7 @@ class CurvesOptions(Options):
     curve: run_pairs.Curve = "validation_score"
 
 
-def run_names(summaries: Sequence[Summary]) -> list[str]:
+def run_names(summaries: Sequence[RunSummary]) -> list[str]:
     """A name for each run, as short as tells them apart."""
     graphs = len({summary.graph for summary in summaries}) > 1
     short = [summary.name or summary.model_label + f" · {summary.graph}" * graphs for summary in summaries]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gnnviz.errors import StoreError
 from gnnviz.figures import studies as figures
-from gnnviz.studies import Progress, Results, Study
+from gnnviz.studies import Study, StudyProgress, StudyResults
 from gnnviz.views.board import Bar, Board, Box, Canvas, Columns, Element, Markdown, Text, caption, tall
 from gnnviz.views.text import plain
 from gnnviz.views.view import Context, Options, View
@@ -32,7 +32,7 @@ def _board(context: Context, options: Options) -> Board:
 STUDIES = {kind: View(kind, Options, _board, "compare", kind) for kind in ("comparison", "sweep", "search")}
 
 
-def _headline(study: Study, progress: Progress, results: Results) -> list[Element]:
+def _headline(study: Study, progress: StudyProgress, results: StudyResults) -> list[Element]:
     """The verdict, or how far the study is, or why it ended early."""
     done = len(results.trials)
     count = f"{done:,} of {study.most_runs:,} runs"

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from gnnviz import spectral
-from gnnviz.analysis import responses
+from gnnviz.analysis import frequency_response
 from gnnviz.caching import cached
 from gnnviz.figures import charts, frequencies, palette, signals
 from gnnviz.figures.types import Rug, Series
@@ -53,16 +53,18 @@ def _board(context: Context, options: LearnedOptions) -> Board:
     run = context.the_run
     if (first := run.snapshot(0)) is None:
         return Board([RunStatus(run)], live=True)
-    exact = responses.is_polynomial(first) or responses.has_gains(first)
+    exact = frequency_response.is_polynomial(first) or frequency_response.has_gains(first)
     found = _exact_drawer(context, first) if exact else _probe(context, first)
     layer = _numbered("layer", len(first.layers), options.layer)
-    width = found.channels(first, layer.value) if isinstance(found, responses.Probe) else first.width(layer.value)
+    width = (
+        found.channels(first, layer.value) if isinstance(found, frequency_response.Probe) else first.width(layer.value)
+    )
     channel = _numbered("channel", width, options.channel)
     badge = Markdown(":green-badge[Exact]" if exact else ":orange-badge[Measured, not exact]", width="content")
     heading = Row([layer, channel, badge, Markdown(f"${run.recipe.model.equation()}$")], "learned-toolbar")
     if isinstance(found, Progress):
         return Board([heading, found])
-    draw: Draw = partial(_measured, context, found) if isinstance(found, responses.Probe) else found
+    draw: Draw = partial(_measured, context, found) if isinstance(found, frequency_response.Probe) else found
     followed = timeline.follow(run, options.epoch, lambda snapshot: draw(snapshot, layer.value, channel.value))
     return Board([heading, Box(followed, "learned")], live=True)
 
@@ -78,10 +80,10 @@ def _numbered(name: str, count: int, wanted: int) -> Choice[int]:
 def _exact_drawer(context: Context, first: Snapshot) -> Draw | Progress:
     """What draws a layer that is a filter of one matrix, or the progress of solving that matrix."""
     run = context.the_run
-    if responses.has_gains(first):
+    if frequency_response.has_gains(first):
         return partial(_diagonal, run, first)
-    if first.rows is None and first.num_nodes <= responses.INSTANT_NODES:
-        return partial(_polynomial, run, first, responses.operator_factors(first))
+    if first.rows is None and first.num_nodes <= frequency_response.INSTANT_NODES:
+        return partial(_polynomial, run, first, frequency_response.operator_factors(first))
     answer = context.ask(spectra.operator(run.id))
     if answer.result is None:
         return Progress(answer, "Solve the model's operator")
@@ -89,39 +91,43 @@ def _exact_drawer(context: Context, first: Snapshot) -> Draw | Progress:
 
 
 @cached(4)
-def _slot(run: Run) -> list[responses.Probe]:
+def _slot(run: Run) -> list[frequency_response.Probe]:
     return []
 
 
-def _probe(context: Context, first: Snapshot) -> responses.Probe | Progress:
+def _probe(context: Context, first: Snapshot) -> frequency_response.Probe | Progress:
     """What measures any other layer, or the progress of preparing that."""
     first.require_whole()
     if not (slot := _slot(context.the_run)):
         answer = context.ask(spectra.probe(context.the_run.id))
         if answer.result is None:
             return Progress(answer, "Prepare the measurement")
-        slot.append(responses.Probe.from_arrays(answer.result))
+        slot.append(frequency_response.Probe.from_arrays(answer.result))
     return slot[0]
 
 
 def _polynomial(
     run: Run, first: Snapshot, found: spectral.Factors, snapshot: Snapshot, layer: int, channel: int
 ) -> list[Element]:
-    filters = responses.polynomial_filter(snapshot, layer, responses.curve_points(found))
-    extra = [frequencies.untrained(responses.polynomial_filter(first, layer, responses.curve_points(found)))]
+    filters = frequency_response.polynomial_filter(snapshot, layer, frequency_response.curve_points(found))
+    extra = [
+        frequencies.untrained(
+            frequency_response.polynomial_filter(first, layer, frequency_response.curve_points(found))
+        )
+    ]
     values = found.eigenvalues
     if values is not None:
-        rug = frequencies.rug(responses.frequencies(snapshot, values))
+        rug = frequencies.rug(frequency_response.frequencies(snapshot, values))
         notes = ["Ticks mark the eigenvalues of the operator that the model applies."]
         if np.iscomplexobj(values):
-            there = responses.polynomial_filter(snapshot, layer, values)
+            there = frequency_response.polynomial_filter(snapshot, layer, values)
             name = "at each eigenvalue"
             extra += [charts.series(name, there.frequencies, there.gains()[:, channel], palette.ACCENT, "points")]
             notes = [
                 "The graph is directed, so eigenvalues are complex: lines hold for real ones, and dots sit at real parts."
             ]
     elif found.density:
-        rug = frequencies.rug(responses.frequencies(snapshot, found.density.centres), found.density)
+        rug = frequencies.rug(frequency_response.frequencies(snapshot, found.density.centres), found.density)
         notes = ["The strip shows the estimated density of the eigenvalues of the model's operator."]
     else:
         rug, notes = None, ["The graph is large and directed, so only the range of its complex eigenvalues is solved."]
@@ -133,17 +139,17 @@ def _polynomial(
 
 
 def _diagonal(run: Run, first: Snapshot, snapshot: Snapshot, layer: int, channel: int) -> list[Element]:
-    filters, nodes = responses.diagonal_filter(snapshot, layer), snapshot.num_nodes
+    filters, nodes = frequency_response.diagonal_filter(snapshot, layer), snapshot.num_nodes
     notes = ["All channels share one learned gain for each eigenvalue (ticks), and differ in scale."]
     if (kept := len(filters.frequencies)) < nodes:
         notes.append(f"The basis holds the lowest {kept:,} of {nodes:,}; above those, the gain is 0.")
-    extra = [frequencies.untrained(responses.diagonal_filter(first, layer))]
+    extra = [frequencies.untrained(frequency_response.diagonal_filter(first, layer))]
     return _exact(run, filters, layer, channel, frequencies.rug(filters.frequencies), notes, extra)
 
 
 def _exact(
     run: Run,
-    filters: responses.LayerFilter,
+    filters: frequency_response.LayerFilter,
     layer: int,
     channel: int,
     rug: Rug | None,
@@ -168,7 +174,9 @@ def _exact(
     return [Columns([1, 1], [left, right]), caption(*notes)]
 
 
-def _measured(context: Context, probe: responses.Probe, snapshot: Snapshot, layer: int, channel: int) -> list[Element]:
+def _measured(
+    context: Context, probe: frequency_response.Probe, snapshot: Snapshot, layer: int, channel: int
+) -> list[Element]:
     """A layer's measured response. While another epoch of a large graph is measured, the last one stays up."""
     run, width = context.the_run, snapshot.width(layer)
     if snapshot.num_nodes + sizes.messages(run.dataset.graph) <= _INSTANT_ENTRIES:

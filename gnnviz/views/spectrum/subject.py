@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz import spectral
-from gnnviz.analysis.responses import INSTANT_NODES
+from gnnviz.analysis.frequency_response import INSTANT_NODES
 from gnnviz.caching import cached
 from gnnviz.figures import frequencies
 from gnnviz.graphs import Dataset, Graph

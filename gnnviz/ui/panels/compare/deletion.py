@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.decks import shelf
-from gnnviz.runs import Store, Summary
+from gnnviz.runs import RunSummary, Store
 from gnnviz.studies import Study, listed
 from gnnviz.studies.plan import listing
 from gnnviz.studies.references import referrers
@@ -28,7 +28,7 @@ def used_by_others() -> set[str]:
     return {used for used, users in referrers(Store()).items() if users - own}
 
 
-def warnings(summaries: Sequence[Summary]) -> list[str]:
+def warnings(summaries: Sequence[RunSummary]) -> list[str]:
     """What deleting these runs does besides deleting them."""
     said = []
     if any(summary.status.active for summary in summaries):
@@ -40,7 +40,7 @@ def warnings(summaries: Sequence[Summary]) -> list[str]:
 
 
 @st.dialog("Delete for good?")
-def confirm_runs(summaries: Sequence[Summary]) -> None:
+def confirm_runs(summaries: Sequence[RunSummary]) -> None:
     """Ask before deleting runs. The click that confirms runs this again, so it deletes what is free to delete then."""
     managed, used = [summary for summary in summaries if access.may_manage(summary.maker)], used_by_others()
     allowed = [summary for summary in managed if summary.id not in used]

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.analysis import disagreement
-from gnnviz.runs import Run, Summary
+from gnnviz.runs import Run, RunSummary
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
@@ -52,7 +52,7 @@ def offer(reason: str) -> None:
     host.show(graph.preview(215), dataset)
 
 
-def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
+def show(summaries: Sequence[RunSummary], toolbar: DeltaGenerator) -> None:
     usable = {one.id: one for one in summaries if not one.damaged and (one.status.active or one.status.epochs)}
     if len(usable) < 2:
         offer("It takes two runs to compare.")
@@ -72,13 +72,13 @@ def _disputed(a: Run, b: Run) -> object:
     return disagreement.columns(found, a, b) if found else {}
 
 
-def _ordered(usable: dict[str, Summary]) -> list[Summary]:
+def _ordered(usable: dict[str, RunSummary]) -> list[RunSummary]:
     """The runs, with the visitor's own before others', and those of studies last."""
     own = set(filter(access.owns, {one.maker for one in usable.values()}))
     return sorted(usable.values(), key=lambda one: (bool(one.group), one.maker not in own))
 
 
-def _chosen(usable: dict[str, Summary]) -> tuple[Summary, Summary]:
+def _chosen(usable: dict[str, RunSummary]) -> tuple[RunSummary, RunSummary]:
     """The two runs asked for, here or in the address, or else the visitor's and the newest other on its graph."""
     asked = state.remembered(_CHOSEN, (st.query_params.get("a", ""), st.query_params.get("b", "")))
     current, ordered = state.session().run, _ordered(usable)
@@ -91,7 +91,7 @@ def _chosen(usable: dict[str, Summary]) -> tuple[Summary, Summary]:
     return a, b
 
 
-def _pickers(usable: dict[str, Summary], a: Summary, b: Summary) -> None:
+def _pickers(usable: dict[str, RunSummary], a: RunSummary, b: RunSummary) -> None:
     listed = _ordered(usable)[:_LISTED_RUNS]
     listed = list({one.id: one for one in (*listed, a, b)}.values())
     owners = access.owners(one.maker for one in listed)

@@ -14,7 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 from tqdm import tqdm
 
 from gnnviz.errors import GnnvizError
-from gnnviz.runs import Store, Summary
+from gnnviz.runs import RunSummary, Store
 from gnnviz.runs.run import LONGEST_NAME
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies.ranges import written
@@ -30,7 +30,7 @@ _TICKED = "compare-ticked"
 _SIZE_SECONDS = 60
 
 
-def show(summaries: Sequence[Summary], toolbar: DeltaGenerator) -> None:
+def show(summaries: Sequence[RunSummary], toolbar: DeltaGenerator) -> None:
     with toolbar:
         shown = _filtered(summaries)
         st.space("stretch")
@@ -64,7 +64,7 @@ def _size(root: Path, runs: int, minute: int) -> int:
     return Store(root).size()
 
 
-def _filtered(summaries: Sequence[Summary]) -> list[Summary]:
+def _filtered(summaries: Sequence[RunSummary]) -> list[RunSummary]:
     words = state.kept(
         st.text_input,
         "Filter",
@@ -89,7 +89,7 @@ def _filtered(summaries: Sequence[Summary]) -> list[Summary]:
     return [one for one in summaries if (unfolded or not one.group) and one.matches(unmet[one.maker])]
 
 
-def _table(shown: Sequence[Summary], ticked: Sequence[Summary]) -> None:
+def _table(shown: Sequence[RunSummary], ticked: Sequence[RunSummary]) -> None:
     ids = [summary.id for summary in shown]
     owners = access.owners(summary.maker for summary in shown)
     wanted = {summary.id for summary in ticked}
@@ -131,8 +131,8 @@ def _table(shown: Sequence[Summary], ticked: Sequence[Summary]) -> None:
     )
 
 
-def _exported(summaries: Sequence[Summary]) -> list[dict[str, Any]]:
-    def settings(summary: Summary) -> dict[str, Any]:
+def _exported(summaries: Sequence[RunSummary]) -> list[dict[str, Any]]:
+    def settings(summary: RunSummary) -> dict[str, Any]:
         if summary.model == "own":  # gnnviz doesn't know how it was trained
             return {}
         groups = (group for group in summary.recipe.values() if isinstance(group, dict))
@@ -145,7 +145,7 @@ def _exported(summaries: Sequence[Summary]) -> list[dict[str, Any]]:
     return [(facts := summary.facts) | settings(summary) | facts for summary in summaries]
 
 
-def _actions(ticked: Sequence[Summary]) -> None:
+def _actions(ticked: Sequence[RunSummary]) -> None:
     one = ticked[0] if len(ticked) == 1 and not ticked[0].damaged else None
 
     def clone() -> None:
@@ -179,7 +179,7 @@ def _actions(ticked: Sequence[Summary]) -> None:
 
 
 @st.dialog("Name the run")
-def _rename(summary: Summary) -> None:
+def _rename(summary: RunSummary) -> None:
     with st.form("rename", border=False):
         name = st.text_input("Name", summary.name, max_chars=LONGEST_NAME)
         if st.form_submit_button("Save", type="primary") and access.may_manage(summary.maker):
@@ -190,7 +190,7 @@ def _rename(summary: Summary) -> None:
             st.rerun()
 
 
-def _curves(ticked: Sequence[Summary], shown: Sequence[Summary], toolbar: DeltaGenerator) -> None:
+def _curves(ticked: Sequence[RunSummary], shown: Sequence[RunSummary], toolbar: DeltaGenerator) -> None:
     """The curves of the ticked runs, or with none ticked of the newest runs that are like the newest of all."""
     readable = [summary for summary in ticked or shown if not summary.damaged]
     alike = [one for one in readable if (one.dataset, one.task) == (readable[0].dataset, readable[0].task)]

@@ -13,7 +13,7 @@ from gnnviz import studies
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.runs import Store
-from gnnviz.studies import Plan, Progress, Results, Study
+from gnnviz.studies import Plan, Study, StudyProgress, StudyResults
 from gnnviz.studies.plan import listing
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
@@ -146,7 +146,7 @@ def _open_row(event: Event) -> None:
         state.tell(str(error))
 
 
-def _controls(study: Study, progress: Progress) -> None:
+def _controls(study: Study, progress: StudyProgress) -> None:
     plan, results, mine = study.plan, study.results(progress), access.may_manage(study.maker)
 
     def resume() -> None:
@@ -172,7 +172,7 @@ def _controls(study: Study, progress: Progress) -> None:
     _delete_button(study)
 
 
-def _rows(plan: Plan, results: Results) -> list[dict[str, Any]]:
+def _rows(plan: Plan, results: StudyResults) -> list[dict[str, Any]]:
     rows = [plan.row(standing) for standing in results.standings]
     return [row.pop("settings", {}) | row | {"runs": " ".join(row["runs"])} for row in rows]
 

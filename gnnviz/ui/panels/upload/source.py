@@ -11,7 +11,7 @@ import streamlit as st
 from gnnviz.errors import StoreError
 from gnnviz.graphs import upload_forms, uploads
 from gnnviz.graphs.readers.source import Source
-from gnnviz.graphs.upload_forms import Form, Way
+from gnnviz.graphs.upload_forms import UploadForm, Way
 from gnnviz.graphs.uploads import Preview, Upload
 from gnnviz.runs import bundle
 from gnnviz.ui import access, actions, forms, state, text
@@ -52,7 +52,7 @@ cedar,,loam,conifer
 }
 
 
-def form() -> Form:
+def form() -> UploadForm:
     """What the visitor has entered. A link that someone else has handed round doesn't bring their files along."""
     if key := state.remembered("upload", None):
         try:
@@ -61,10 +61,10 @@ def form() -> Form:
         except StoreError as error:
             state.tell(str(error))
         state.remember("upload", None)
-    return Form()
+    return UploadForm()
 
 
-def enter(changed: Form) -> None:
+def enter(changed: UploadForm) -> None:
     state.remember("upload", upload_forms.store(replace(changed, maker=access.visitor())))
 
 

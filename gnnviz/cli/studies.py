@@ -22,7 +22,7 @@ from gnnviz.jobs import Pool
 from gnnviz.recipes import TASKS
 from gnnviz.runs import Store
 from gnnviz.runs.scores import METRIC_NAMES, format_score
-from gnnviz.studies import Plan, Progress, Results, Study
+from gnnviz.studies import Plan, Study, StudyProgress, StudyResults
 from gnnviz.studies.ranges import written
 
 
@@ -69,7 +69,7 @@ def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:
     with tqdm(total=total, initial=len(told), unit="run", leave=False, disable=None) as bar:
         waiting_for = ""
 
-        def tell(progress: Progress) -> None:
+        def tell(progress: StudyProgress) -> None:
             nonlocal waiting_for
             if progress.message not in ("", waiting_for) and progress.state == "running":
                 bar.write(progress.message, file=sys.stderr)
@@ -94,7 +94,7 @@ def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:
         raise GnnvizError(f"Stopped after {len(told)} of {total} runs. Run the same command again to resume.")
 
 
-def _report(study: Study, results: Results) -> dict[str, Any]:
+def _report(study: Study, results: StudyResults) -> dict[str, Any]:
     plan, chosen = study.plan, study.plan.chosen(results)
     return {
         "study": study.id,
@@ -107,7 +107,7 @@ def _report(study: Study, results: Results) -> dict[str, Any]:
     }
 
 
-def _table(plan: Plan, results: Results) -> str:
+def _table(plan: Plan, results: StudyResults) -> str:
     chosen, metric = plan.chosen(results), METRIC_NAMES.get(results.metric, results.metric)
     searched = list(plan.space) if isinstance(plan, studies.Search) else []
     rows = [

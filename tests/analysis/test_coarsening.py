@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.analysis import excerpt, grouping
+from gnnviz.analysis import coarsening, subgraphs
 from gnnviz.figures import portions, scenes
 from gnnviz.graphs import Graph
 from gnnviz.graphs.statistics import degrees
@@ -16,12 +16,12 @@ def graph():
 
 @pytest.fixture(scope="module")
 def groups(graph):
-    return grouping.groups(graph)
+    return coarsening.groups(graph)
 
 
 def test_groups_are_equal_and_follow_communities_that_they_were_not_told_of(graph, groups):
     sizes = np.bincount(groups.group)
-    assert len(sizes) == grouping.GROUPS and np.ptp(sizes) <= 1
+    assert len(sizes) == coarsening.GROUPS and np.ptp(sizes) <= 1
     members = [np.flatnonzero(groups.group == group) for group in range(len(sizes))]
     assert np.mean([np.bincount(graph.target.values[rows]).max() / len(rows) for rows in members]) > 0.9
     assert (groups.group[groups.hubs] == np.arange(len(sizes))).all()
@@ -31,7 +31,7 @@ def test_groups_are_equal_and_follow_communities_that_they_were_not_told_of(grap
 def test_links_count_the_real_edges_and_hold_the_groups_together(graph, groups):
     ends = np.sort(groups.group[graph.edges], axis=0)
     assert [np.sum((ends[0] == a) & (ends[1] == b)) for a, b in groups.links.T] == groups.counts.tolist()
-    assert nx.is_connected(linked := nx.Graph(groups.links.T.tolist())) and len(linked) == grouping.GROUPS
+    assert nx.is_connected(linked := nx.Graph(groups.links.T.tolist())) and len(linked) == coarsening.GROUPS
 
 
 def test_a_disc_has_its_groups_commonest_class_or_its_mean(graph, groups):
@@ -50,13 +50,13 @@ def test_a_disc_has_its_groups_commonest_class_or_its_mean(graph, groups):
 @pytest.mark.parametrize("edges", [[], [range(40), range(40)], [[0] * 39, range(1, 40)]], ids=["none", "loops", "hub"])
 def test_odd_graphs_are_grouped(edges):
     graph = Graph(range(40), edges)
-    scene = portions.overview_scene(graph, grouping.groups(graph), {"fill": scenes.plain_fill(40)})
+    scene = portions.overview_scene(graph, coarsening.groups(graph), {"fill": scenes.plain_fill(40)})
     assert scene["positions"].array.shape == (32, 2) and np.isfinite(scene["positions"].array).all()
 
 
 def test_a_graph_with_positions_keeps_its_shape():
     ring = gnnviz.load("ring:nodes=2048").graph
-    radii = np.linalg.norm(grouping.groups(ring).positions, axis=1)
+    radii = np.linalg.norm(coarsening.groups(ring).positions, axis=1)
     assert np.median(radii) == pytest.approx(np.linalg.norm(ring.positions[0]), rel=0.01)
 
 
@@ -67,6 +67,6 @@ def test_a_neighbourhood_takes_the_nearest_in_either_direction(most):
         Graph(range(200), np.array(made.edges).T, directed=True),
         nx.shortest_path_length(made.to_undirected(), 5),
     )
-    rows = excerpt.neighbourhood(graph, [5], most)
+    rows = subgraphs.neighbourhood(graph, [5], most)
     assert sorted(hops[row] for row in rows) == sorted(hop for hop in hops.values() if hop <= 2)[:most]
     assert set(map(tuple, rows[graph.subgraph(rows).edges].T)) == set(made.subgraph(rows).edges)

@@ -4,7 +4,7 @@ import time
 
 import gnnviz
 from gnnviz import files
-from gnnviz.runs import Store, tidying
+from gnnviz.runs import Store, cleanup
 from tests.waiting import karate_run
 
 
@@ -24,22 +24,22 @@ def test_only_graphs_that_nothing_needs_are_cleared(home):
     files.write_json(home / "decks" / "one" / "deck.json", {"graph": f"stored:{shown}"})
     (run.folder / "run.json").write_text((run.folder / "run.json").read_text()[:-9])  # damaged, and worth mending
     everything = stored(home)
-    age(home, 2 * tidying.IN_USE_SECONDS)
-    tidying.tidy(store)
+    age(home, 2 * cleanup.IN_USE_SECONDS)
+    cleanup.tidy(store)
     assert stored(home) == everything
-    age(home, 2 * tidying.SPARE_SECONDS)
+    age(home, 2 * cleanup.SPARE_SECONDS)
     assert store.keep(gnnviz.load("ring:nodes=8")) == in_use
-    tidying.tidy(store)
+    cleanup.tidy(store)
     assert stored(home) == everything - {looked_at}
 
 
 def test_spare_graphs_are_bounded_and_the_least_recent_go(home, monkeypatch):
     store = Store()
     old, recent = (store.keep(gnnviz.load(f"ring:nodes={n}")) for n in (5, 6))
-    monkeypatch.setattr(tidying, "SPARE_BYTES", files.size(home) - 1)
-    age(home, 2 * tidying.IN_USE_SECONDS)
-    os.utime(home / "datasets" / f"{old}.npz", (time.time() - 3 * tidying.IN_USE_SECONDS,) * 2)
-    tidying.tidy(store)
+    monkeypatch.setattr(cleanup, "SPARE_BYTES", files.size(home) - 1)
+    age(home, 2 * cleanup.IN_USE_SECONDS)
+    os.utime(home / "datasets" / f"{old}.npz", (time.time() - 3 * cleanup.IN_USE_SECONDS,) * 2)
+    cleanup.tidy(store)
     assert stored(home) == {recent}
 
 
@@ -49,9 +49,9 @@ def test_what_a_crash_left_is_cleared(home):
     Store().delete(deleted)
     files.write_arrays(deleted.folder / "snapshots" / "live.npz", {})
     (whole.folder / ".half.part").touch()
-    age(home, 2 * tidying.IN_USE_SECONDS)
+    age(home, 2 * cleanup.IN_USE_SECONDS)
     (whole.folder / ".being-written.part").touch()
-    tidying.tidy(Store())
+    cleanup.tidy(Store())
     assert set((home / "runs").iterdir()) == {whole.folder, headless.folder}
     assert [path.name for path in whole.folder.glob(".*")] == [".being-written.part"]
 

@@ -13,9 +13,9 @@ import scipy.sparse as sp
 from scipy.linalg import norm
 
 from gnnviz.errors import GnnvizError
+from gnnviz.progress import Progress
 from gnnviz.spectral.factors import Factors, factors
 from gnnviz.spectral.operators import PropagationKind, checked, degrees, laplacian, propagation
-from gnnviz.spectral.progress import Progress
 from gnnviz.spectral.signals import as_channels
 
 

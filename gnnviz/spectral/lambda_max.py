@@ -8,9 +8,9 @@ from scipy.linalg import eigvalsh_tridiagonal
 from scipy.sparse.linalg import ArpackNoConvergence, eigs
 
 from gnnviz.errors import GnnvizError
+from gnnviz.progress import Progress, stage
 from gnnviz.spectral.components import component_labels, dense_blocks, equal_components
 from gnnviz.spectral.operators import is_symmetric
-from gnnviz.spectral.progress import Progress, stage
 
 # The slowest case is a long path, where the relative error after m steps is about 1/m².
 LANCZOS_STEPS = 2000

@@ -13,7 +13,7 @@ from gnnviz.studies.results import Trial
 from gnnviz.studies.study import Study, listed
 
 
-class Ledger:
+class TrialCache:
     """By ``Arm.trial_key``: the trials that have finished, and those that a driver of this process is training."""
 
     def __init__(self, store: Store) -> None:
@@ -42,18 +42,18 @@ class Ledger:
             self._claims = {k: by for k, by in self._claims.items() if by != study.id or key not in (None, k)}
 
 
-_ledgers: WeakValueDictionary[tuple[Path, str], Ledger] = WeakValueDictionary()
+_caches: WeakValueDictionary[tuple[Path, str], TrialCache] = WeakValueDictionary()
 _opening = threading.Lock()
 
 
-def shared_ledger(study: Study) -> Ledger:
-    """The one ledger of the study's graph, with all that the stored studies have finished."""
+def shared_cache(study: Study) -> TrialCache:
+    """The one cache of the study's graph, with all that the stored studies have finished."""
     store, dataset = study.store, study.header["dataset"]
     with _opening:
-        ledger = _ledgers.setdefault((store.root, dataset), Ledger(store))
+        cache = _caches.setdefault((store.root, dataset), TrialCache(store))
     for other in listed(store):
         with suppress(StoreError):
             if other.header["dataset"] == dataset:
                 for key, trial in other.progress.trials.items():
-                    ledger.add(key, trial)
-    return ledger
+                    cache.add(key, trial)
+    return cache

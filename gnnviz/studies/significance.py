@@ -8,13 +8,13 @@ from statistics import fmean, stdev
 
 from scipy.special import stdtrit
 
-from gnnviz.studies.results import Held, Standing
+from gnnviz.studies.results import ArmResult, HeldOut
 
 CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
-class Gap:
+class PairedDifference:
     """The mean of one arm's score less another's, seed by seed, with Student's interval around it.
 
     Two runs of one seed share their split, so a hard split lowers both and drops out of the difference.
@@ -41,15 +41,15 @@ class Gap:
         return f"{scale * self.mean:+z.{digits}f}{margin}{unit}".replace("-", "−")
 
 
-def gap(one: Standing, other: Standing, held: Held = "test") -> Gap | None:
+def gap(one: ArmResult, other: ArmResult, held: HeldOut = "test") -> PairedDifference | None:
     """``None`` if no seed has both scores."""
     ours, theirs = one.scores(held), other.scores(held)
     differences = [score - theirs[seed] for seed, score in ours.items() if seed in theirs]
     if (count := len(differences)) < 2:
-        return Gap(differences[0], math.inf) if differences else None
+        return PairedDifference(differences[0], math.inf) if differences else None
     critical = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2))
     spread = stdev(differences)
     if spread < 1e-5:  # on a small test set, differences may be equal by chance, which is no proof of precision
         spread = math.hypot(stdev(ours.values()), stdev(theirs.values()))
     apart = min(ours.values()) > max(theirs.values()) or max(ours.values()) < min(theirs.values())
-    return Gap(fmean(differences), critical * spread / math.sqrt(count), apart)
+    return PairedDifference(fmean(differences), critical * spread / math.sqrt(count), apart)

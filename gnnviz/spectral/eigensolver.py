@@ -23,9 +23,9 @@ import scipy.sparse as sp
 from scipy.sparse.linalg import splu
 
 from gnnviz.errors import GnnvizError
-from gnnviz.spectral.extremes import largest_eigenvalue
-from gnnviz.spectral.fill import factorises_cheaply
-from gnnviz.spectral.progress import Progress
+from gnnviz.progress import Progress
+from gnnviz.spectral.fill_in import factorises_cheaply
+from gnnviz.spectral.lambda_max import largest_eigenvalue
 
 ROUNDS = 400
 # A polynomial solve that needs more sparse products than this looks for a better filter.
