@@ -10,6 +10,7 @@ from gnnviz import spectral
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.loading import load_any, without_columns
 from gnnviz.recipes import check_compatibility, make_recipe
+from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Store
 
 if TYPE_CHECKING:
@@ -33,7 +34,9 @@ def load(
     return without_columns(load_any(source, nodes=nodes, target=target, directed=directed), drop)
 
 
-def train(graph: Any, model: str = "gcn", *, task: str | None = None, device: str = "auto", **settings: Any) -> Run:
+def train(
+    graph: Any, model: str = DEFAULT_MODEL, *, task: str | None = None, device: str = "auto", **settings: Any
+) -> Run:
     """Train on anything that ``load`` takes, and return the stored run, which the app can open too.
 
     ``settings`` are the flags of ``gnnviz train``, with underscores: ``seed=1, epochs=50, learning_rate=0.005``.

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gnnviz.recipes.models import ATTENTION_MODEL
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import run_controls, run_csv, run_prompt
 from gnnviz.views.attention import ATTENTION, has_weights
@@ -16,6 +17,10 @@ if run and has_weights(run):
         with toolbar:
             run_csv.button(run, "attention")
 elif run and run.recipe.own:
-    run_prompt.offer("Your model has no GATConv, GATv2Conv or TransformerConv, so no attention was recorded.", "gat")
+    run_prompt.offer(
+        "Your model has no GATConv, GATv2Conv or TransformerConv, so no attention was recorded.", ATTENTION_MODEL
+    )
 else:
-    run_prompt.offer("Train a GAT to see it learn whom to listen to. The graph 'informants' shows it best.", "gat")
+    run_prompt.offer(
+        "Train a GAT to see it learn whom to listen to. The graph 'informants' shows it best.", ATTENTION_MODEL
+    )

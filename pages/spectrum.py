@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gnnviz.recipes import MODELS
+from gnnviz.recipes.models import FILTER_MODEL
 from gnnviz.ui import state, text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
@@ -42,7 +43,7 @@ if dataset and section == "learned":
                 "Model",
                 "learned-model",
                 list(MODELS),
-                "cheb",  # whose filters have the most freedom
+                FILTER_MODEL,
                 format_func=lambda name: MODELS[name].label,
                 label_visibility="collapsed",
                 width=140,

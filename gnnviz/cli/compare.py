@@ -11,8 +11,8 @@ from gnnviz.cli.options import given, graph_argument, planning_device
 from gnnviz.cli.studies import carry_out, study_options
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS
+from gnnviz.recipes.models import BASELINE
 from gnnviz.studies import plan_comparison
-from gnnviz.studies.comparison import BASELINE
 from gnnviz.studies.ranges import listed
 
 

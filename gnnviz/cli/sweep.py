@@ -11,6 +11,7 @@ from gnnviz.cli.options import given, graph_argument, planning_device
 from gnnviz.cli.studies import carry_out, study_options
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS
+from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.studies import Plan, plan_search, plan_sweep
 from gnnviz.studies.ranges import listed
 
@@ -41,7 +42,9 @@ def _check(model: str, setting: str | None, values: str | None, **flags: Any) ->
 @click.command()
 @checking(_check)
 @graph_argument
-@click.option("--model", type=click.Choice(list(MODELS), case_sensitive=False), default="gcn", show_default=True)
+@click.option(
+    "--model", type=click.Choice(list(MODELS), case_sensitive=False), default=DEFAULT_MODEL, show_default=True
+)
 @click.option("--setting", metavar="NAME", help="What to vary; by default depth. With --search, a list: width,dropout.")
 @click.option("--values", metavar="A,B,...", help="The values to try. By default a usual range.")
 @click.option("--search", is_flag=True, help="Search several settings at once, with Optuna.")

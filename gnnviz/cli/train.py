@@ -21,6 +21,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Pool
 from gnnviz.recipes import MODELS, TASKS, Recipe, check_compatibility, make_recipe, remarks
+from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Activity, Run, Store
 from gnnviz.runs.scores import METRIC_NAMES, format_score
 
@@ -31,7 +32,9 @@ _STOP_SECONDS = 5
 @click.command()
 @checking(lambda **flags: check_training([flags["model"]], flags))
 @graph_argument
-@click.option("--model", type=click.Choice(list(MODELS), case_sensitive=False), default="gcn", show_default=True)
+@click.option(
+    "--model", type=click.Choice(list(MODELS), case_sensitive=False), default=DEFAULT_MODEL, show_default=True
+)
 @click.option("--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data.")
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="COUNT", help="Train this many, from --seed up.")
 @click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)

@@ -16,12 +16,10 @@ Colouring = tuple[str, str]  # "run" or "column", and a name
 
 
 def colourings(run: Run) -> list[Colouring]:
-    dataset, task = run.dataset, run.recipe.task.name
-    names = [] if dataset.target is None else ["class" if dataset.target.classes else "target"]
-    names += {"link": [], "embed": [], "regression": ["prediction", "mistake"]}.get(
-        task, ["prediction", "mistake", "confidence"]
-    )
-    names += [*(["split"] if task != "link" else []), "size" if dataset.many else "degree"]
+    dataset, task = run.dataset, run.recipe.task
+    names = [] if dataset.target is None else ["class" if dataset.target.kind == "classes" else "target"]
+    names += ["prediction", "mistake"] * task.supervised + ["confidence"] * (task.target == "classes")
+    names += [*(["split"] if task.level != "pair" else []), "size" if dataset.many else "degree"]
     columns = [] if dataset.many else list(dict.fromkeys([*dataset.graph.columns, *dataset.graph.feature_names[:200]]))
     return [*(("run", name) for name in names), *(("column", name) for name in columns)]
 
@@ -54,7 +52,7 @@ def fill(run: Run, snapshot: Snapshot, colouring: Colouring) -> Fill:
         return run_scenes.prediction_fill(output, target)
     if name == "confidence":
         return scenes.value_fill(name, output.max(axis=1), limits=(1 / output.shape[1], 1))
-    if target.classes is None:
+    if target.kind == "numbers":
         return run_scenes.residual_fill(output[:, 0], target)
     wrong = np.where(target.known, output.argmax(axis=1) != target.values, -1)
     colors = [palette.DIVERGING[1], palette.DIVERGING[-1], palette.UNKNOWN]

@@ -22,15 +22,15 @@ def degree_distribution(degrees: np.ndarray) -> ChartScene:
 
 def target_distribution(target: Target, unit: str) -> ChartScene | TableScene:
     values = target.values[target.known]
-    if target.classes is None:
+    if target.kind == "numbers":
         counts, edges = np.histogram(values, 30)
         bars = charts.series("", (edges[1:] + edges[:-1]) / 2, counts, style="bars")
         return charts.chart(charts.axis(target.name), charts.axis(unit, 0, whole=True), [bars], title="Target")
-    counts = np.bincount(values, minlength=len(target.classes))
+    counts = np.bincount(values, minlength=target.width)
     shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
     colors = np.array(palette.class_colors(len(counts)))[shown].tolist()
     columns = [
-        tables.words(target.name, (target.classes[index] for index in shown), colors),
+        tables.words(target.name, target.labels(shown), colors),
         tables.words(unit, (f"{count:,}" for count in counts[shown])),
         tables.bars("share", counts[shown] / len(values), unit="percent", colors=colors),
     ]

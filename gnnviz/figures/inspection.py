@@ -26,7 +26,7 @@ _STRUCTURE = ("degree", "in-degree", "neighbours' mean degree", "neighbours' lar
 def classes_of(run: Run) -> tuple[str, ...] | None:
     """The classes, if they are what the run predicts."""
     target = run.dataset.target
-    return target.classes if target and run.recipe.task.name in ("node", "graph") else None
+    return target.classes if target and run.recipe.task.target == "classes" else None
 
 
 def tree_scene(graph: Graph, fill: Fill, places: list[Place], picked: int) -> TreeScene:
@@ -86,7 +86,7 @@ def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str) -> TableS
         names = [classes[index] + " (true)" * bool(index == target.values[row]) for index in order]
         shown = [colors[index] for index in order]
         columns = [tables.words("", names, shown), tables.bars("", outcome[order], 1, unit="percent", colors=shown)]
-    elif target and run.recipe.task.name == "regression":
+    elif target and run.recipe.task.target == "numbers":
         columns = [tables.words("", ["predicted", "true"]), tables.numbers("", [outcome[0], target.values[row]])]
     else:
         return tables.table(f"Embedding of {whose}", [tables.vectors("", [outcome])], note=note)

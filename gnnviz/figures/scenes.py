@@ -54,9 +54,9 @@ def value_fill(
 def target_fill(target: Target | None, count: int) -> Fill:
     if target is None:
         return plain_fill(count)
-    if target.classes is None:
+    if target.kind == "numbers":
         return value_fill(target.name, target.values)
-    return class_fill(target.name, target.classes, target.values)
+    return class_fill(target.name, target.classes or (), target.values)
 
 
 def column_fill(name: str, values: np.ndarray) -> Fill:

@@ -55,7 +55,7 @@ def components(graph: Graph) -> np.ndarray:
 
 
 def homophily(graph: Graph, *, loops: bool = False) -> float | None:
-    if graph.target is None or graph.target.classes is None:
+    if graph.target is None or graph.target.kind != "classes":
         return None
     ends = graph.target.values[graph.edges[:, (graph.edges[0] != graph.edges[1]) | loops]]
     ends = ends[:, (ends >= 0).all(axis=0)]

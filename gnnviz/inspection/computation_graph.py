@@ -9,9 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnviz.errors import GnnvizError
 from gnnviz.inspection.checkpoint import Checkpoint
-from gnnviz.models.messages import AtNode, NodeMessages
+from gnnviz.models.messages import NodeMessages
 from gnnviz.models.ops.block import sample_blocks
 from gnnviz.models.ops.sparse import take_rows
 
@@ -40,14 +39,8 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str,
     elif model.local:
         rows, x, near = visible.reaching(node, len(blocks))
         blocks, root = [near] * len(blocks), 0
-    work: list[AtNode] = []
-    for (module, before, _), block in zip(network.steps(x, blocks), blocks, strict=True):
-        if (at_node := module.messages(before, block)) is None:
-            raise GnnvizError(
-                f"{network.settings.label} doesn't write out its messages, so its computation can't be shown. "
-                "Give its layer the method 'messages'."
-            )
-        work.append(at_node)
+    passes = zip(network.steps(x, blocks), blocks, strict=True)
+    work = [module.messages(before, block) for (module, before, _), block in passes]
 
     places: list[dict[str, Any]] = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
     level = [(0, root)]

@@ -44,9 +44,14 @@ class Layer(nn.Module, Generic[S]):
         """What the layer can show of its work on this input: see ``Snapshot``."""
         return {}
 
-    def messages(self, x: States, graph: Structure) -> AtNode | None:
-        """The same work as ``forward``, written out for Inspect, or ``None`` if the layer doesn't write it out."""
-        return None
+    def messages(self, x: States, graph: Structure) -> AtNode:
+        """The same work as ``forward``, written out message by message for Inspect."""
+        raise NotImplementedError
+
+    @property
+    def writes_messages(self) -> bool:
+        """Whether its class has ``messages``."""
+        return type(self).messages is not Layer.messages
 
     def script_data(self, graph: Structure) -> Readings:
         """What its template reads of ``data``, besides the features and the edges."""

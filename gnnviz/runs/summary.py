@@ -9,7 +9,7 @@ from typing import Any
 
 from gnnviz import files
 from gnnviz.errors import StoreError
-from gnnviz.recipes.models import stored_settings
+from gnnviz.recipes.models import RecordedSettings, stored_settings
 from gnnviz.runs.run import Run, Status
 
 
@@ -39,6 +39,11 @@ class RunSummary:
     @property
     def state(self) -> str:
         return "damaged" if self.damaged else self.status.state
+
+    @property
+    def own(self) -> bool:
+        """Whether it was recorded from a user's own model, as ``Recipe.own`` says."""
+        return stored_settings(self.model) is RecordedSettings
 
     @property
     def model_label(self) -> str:

@@ -27,7 +27,7 @@ def label_signal(target: Target) -> np.ndarray:
     if len(np.unique(target.values[known])) < 2:
         raise GnnvizError(f"The target '{target.name}' doesn't vary, so it has no frequencies. Label more nodes.")
     values = target.values[known, None]
-    channels = values if target.classes is None else values == np.arange(len(target.classes))
+    channels = values if target.kind == "numbers" else values == np.arange(target.width)
     signal = np.zeros((len(known), channels.shape[1]))
     signal[known] = channels - channels.mean(axis=0)
     return signal

@@ -9,13 +9,13 @@ from typing import Any, Literal
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
+from gnnviz.recipes.models import BASELINE
 from gnnviz.recipes.presets import setting_names
 from gnnviz.recipes.tasks import default_task
 from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
 from gnnviz.studies.results import Arm, ArmResult, StudyResults, best
 from gnnviz.studies.significance import CONFIDENCE, PairedDifference, gap
 
-BASELINE = "mlp"
 # A control that kept more of the real edges than this is too like the graph to prove much.
 _MOST_KEPT = 0.5
 

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, incompatibility, make_recipe
+from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.settings import Settings
 from gnnviz.studies.plan import Plan, check_scored, seeds_from
 from gnnviz.studies.ranges import usual_values, variable, written
@@ -168,7 +169,7 @@ def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[s
 def plan_search(
     dataset: Dataset,
     searched: Sequence[str] = (),
-    model: str = "gcn",
+    model: str = DEFAULT_MODEL,
     task: str | None = None,
     *,
     trials: int = 30,

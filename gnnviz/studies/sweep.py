@@ -8,6 +8,7 @@ from typing import Any, Literal
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import make_recipe
+from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
 from gnnviz.studies.ranges import usual_values, variable_field, written
 from gnnviz.studies.results import Arm, ArmResult, StudyResults
@@ -51,7 +52,7 @@ class Sweep(Plan):
                 f"{len(self.seeds)} seeds can't tell it from {self.setting.replace('_', ' ')} {listing(close)}."
             )
         deepest = results.standings[-1].arm
-        smooths = self.setting == "depth" and deepest.recipe.model.name != "mlp" and deepest.recipe.model.depth > 4
+        smooths = self.setting == "depth" and deepest.recipe.model.reach != "node" and deepest.recipe.model.depth > 4
         if smooths and deepest.name in gaps and gaps[deepest.name].sign:
             said.append(
                 f"By {deepest.name} layers the score has fallen to {results.standings[-1].written('validation')}: each "
@@ -64,7 +65,7 @@ def plan_sweep(
     dataset: Dataset,
     setting: str = "depth",
     values: Sequence[Any] = (),
-    model: str = "gcn",
+    model: str = DEFAULT_MODEL,
     task: str | None = None,
     *,
     seeds: int = 3,

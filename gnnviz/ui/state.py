@@ -24,6 +24,7 @@ from gnnviz.graphs import Dataset, catalogue
 from gnnviz.graphs.named import is_reserved
 from gnnviz.jobs import cache
 from gnnviz.recipes import Recipe, make_recipe
+from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Store
 from gnnviz.ui import offstage
 
@@ -52,7 +53,7 @@ class Session:
     graph: str = FIRST_GRAPH
     run: Run | None = None
     set_aside: Run | None = None  # the run that was open until the recipe was changed
-    model: str = "gcn"
+    model: str = DEFAULT_MODEL
     task: str | None = None  # None follows the data
     settings: dict[str, Any] = field(default_factory=dict)  # only those that the user changed
     device: str = "auto"

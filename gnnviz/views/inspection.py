@@ -44,7 +44,7 @@ def _board(context: Context, options: InspectionOptions) -> Board:
     node = selected_or_example(graph, options.selection)
     selection = options.selection or (graph.ids[node],)
     toolbar: list[Element] = [choice("question", "View", _QUESTIONS, options.question, style="buttons")]
-    samples = options.question == "computation" and any(getattr(run.recipe.model, "fanouts", ()))
+    samples = options.question == "computation" and any(run.recipe.model.fanouts)
     if samples:
         toolbar += [
             choice(
@@ -101,6 +101,9 @@ def _computation(
     around = _graph(context, node, selection)
     if (found := context.latest(answer, (run.id, node))) is None:
         return Columns([3, 4, 5], [[around], [Progress(answer, "Rebuilding the network", compact=True)], []])
+    if "tree" not in found:
+        words = f"{run.recipe.model.label} doesn't write out its messages, so there is no tree to show. Why and What if work."
+        return Columns([3, 9], [[around], [Text(words, "info")]])
     tree = files.array_json(found["tree"])
     places = tree["places"]
     picked = next((i for i, p in enumerate(places) if "steps" in p and (node, p["node"], p["layer"]) == step), 0)

@@ -46,7 +46,7 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     elif target is not None and predicted is not None:
         part = predictions.scored_part(run.parts)
         rows = np.flatnonzero(run.parts == part)
-        if target.classes is None:
+        if target.kind == "numbers":
             body.append(_regression(context, options, target, predicted, rows, part))
         else:
             body.append(_classes(target, predicted, rows, part))

@@ -9,6 +9,7 @@ from gnnviz.figures import charts, run_scenes, scenes
 from gnnviz.figures.types import GraphScene, Marker, NodeFields
 from gnnviz.files import Arrays
 from gnnviz.recipes import Recipe, make_recipe
+from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Snapshot
 from gnnviz.views import subgraphs, timeline
 from gnnviz.views.board import Board, Canvas, Columns, Element, Equation, Markdown, Row, RunStatus, Text, tall
@@ -26,7 +27,7 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     run, placed = context.run, lay_out(context, context.dataset)
     if not placed.ready and placed.positions is None:
         return Board(placed.progress, live=run is not None)
-    recipe = run.recipe if run else context.recipe or make_recipe(context.dataset, "gcn", None)
+    recipe = run.recipe if run else context.recipe or make_recipe(context.dataset, DEFAULT_MODEL, None)
     snapshot = run.snapshot(options.epoch) if run else None
     status = RunStatus(run, width="content") if run else Markdown(plain(recipe.model.about), width="content")
     right = [_embedding(context, snapshot, options), *_curves(context, recipe, snapshot, options)]

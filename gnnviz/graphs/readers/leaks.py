@@ -24,7 +24,7 @@ def gives_away(values: np.ndarray, target: Target) -> bool:
         return True
     if not numeric or len(x) < 2 * FEWEST_NODES:
         return False
-    if target.classes is None:  # the same quantity on another scale: the ranks agree
+    if target.kind == "numbers":  # the same quantity on another scale: the ranks agree
         return bool(abs(np.corrcoef(x, y)[0, 1]) >= 0.995)
     # The classes are cut from this column: in its order, each class is one run.
     runs = 1 + np.count_nonzero(np.diff(y[np.argsort(x, kind="stable")]))

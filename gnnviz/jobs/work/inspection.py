@@ -71,10 +71,15 @@ def _predictors(run: str, epoch: int | None, node: int) -> list[Checkpoint]:
 
 @job(ARRAYS)
 def unroll(progress: JobProgress, run: str, epoch: int | None, node: int, sample: int | None) -> Arrays:
-    """The ``tree`` of the first of the ``folds`` that predict at the node, with their mean outcome."""
+    """The ``tree`` of the first of the ``folds`` that predict at the node, with their mean outcome.
+
+    It is empty if the model's layer doesn't write out its messages.
+    """
     from gnnviz.inspection import computation_graph
 
     models = _predictors(run, epoch, node)
+    if not models[0].network.layers[0].writes_messages:
+        return {}
     trees = [computation_graph.unroll(model, node, sample) for model in models]
     tree = trees[0] | {"outcome": np.mean([each["outcome"] for each in trees], axis=0).tolist()}
     return {"tree": files.json_array(tree), "folds": np.array([model.fold for model in models])}

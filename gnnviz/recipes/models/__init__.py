@@ -27,7 +27,7 @@ VARIABLE = "GNNVIZ_MODELS"
 MODELS: dict[str, type[ModelSettings]] = {}
 
 # The models that are offered first: for any graph, as the baseline without edges, and to show attention and filters.
-DEFAULT_MODEL, BASELINE_MODEL, ATTENTION_MODEL, FILTER_MODEL = "gcn", "mlp", "gat", "cheb"
+DEFAULT_MODEL, BASELINE, ATTENTION_MODEL, FILTER_MODEL = "gcn", "mlp", "gat", "cheb"
 
 
 def register(settings: type[ModelSettings]) -> None:

@@ -74,7 +74,7 @@ def _board(context: Context, options: PairOptions) -> Board:
         pictures.append([])
     else:
         listed = [Text("These runs are of different nodes, so there are none for them to disagree on.", "info")]
-    unscored = "embed" in (a.recipe.task.name, b.recipe.task.name)
+    unscored = a.recipe.task.probed or b.recipe.task.probed
     curves = run_pairs.overlay({"A": a, "B": b}, "training_loss" if unscored else "validation_score")
     differences = Canvas("differences", run_pairs.differences_table(a, b), _BOTTOM)
     said = caption(

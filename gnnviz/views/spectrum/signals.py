@@ -99,9 +99,9 @@ def _starting_node(subject: Subject) -> int:
 def _target(subject: Subject, index: int | None) -> Signal:
     target = subject.graph.target
     assert target is not None
-    if target.classes is None or index is None:
+    if target.kind == "numbers" or index is None:
         return _filled(target.name, target.values)
-    return Signal(f"{target.name}: {target.classes[index]}", (target.values == index).astype(np.float64))
+    return Signal(f"{target.name}: {target.labels(np.array([index]))[0]}", (target.values == index).astype(np.float64))
 
 
 @cached(8)

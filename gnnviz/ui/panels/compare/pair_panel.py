@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.analysis import disagreement
+from gnnviz.recipes.models import BASELINE, DEFAULT_MODEL
 from gnnviz.runs import Run, RunSummary
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
@@ -33,8 +34,8 @@ def offer(reason: str) -> None:
         graph_picker.picker()
     if not (dataset := graph_picker.current()):
         return
-    model = "gcn" if state.session().model == "mlp" else state.session().model
-    recipes = [recipe_form.draft(dataset, model=name) for name in ("mlp", model)]
+    model = DEFAULT_MODEL if state.session().model == BASELINE else state.session().model
+    recipes = [recipe_form.draft(dataset, model=name) for name in (BASELINE, model)]
 
     def train() -> None:
         started = []

@@ -133,7 +133,7 @@ def _table(shown: Sequence[RunSummary], ticked: Sequence[RunSummary]) -> None:
 
 def _exported(summaries: Sequence[RunSummary]) -> list[dict[str, Any]]:
     def settings(summary: RunSummary) -> dict[str, Any]:
-        if summary.model == "own":  # gnnviz doesn't know how it was trained
+        if summary.own:  # gnnviz doesn't know how it was trained
             return {}
         groups = (group for group in summary.recipe.values() if isinstance(group, dict))
         return {
@@ -159,7 +159,7 @@ def _actions(ticked: Sequence[RunSummary]) -> None:
         clone,
         "clone-run",
         icon=":material/content_copy:",
-        disabled=not one or one.model == "own",
+        disabled=not one or one.own,
         help="Go to the Train page with this run's graph and settings",
     )
     if st.button("Rename", icon=":material/edit:", disabled=not (one and access.may_manage(one.maker))) and one:

@@ -13,9 +13,9 @@ from gnnviz import studies
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe
+from gnnviz.recipes.models import BASELINE
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, ranges, search
-from gnnviz.studies.comparison import BASELINE
 from gnnviz.studies.plan import MOST_SEEDS
 from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.panels import graph_picker, recipe_form
