@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +12,7 @@ from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.models.messages import NodeMessages
 from gnnviz.models.ops.block import sample_blocks
 from gnnviz.models.ops.sparse import take_rows
+from gnnviz.runs.computation_tree import Place, Tree, Work
 
 # By hop from the root: the most places in the tree. Deeper layers are computed, and not drawn.
 PLACES = (10, 36, 48)
@@ -21,13 +21,10 @@ _COMBINE: dict[str, Callable[[Tensor, int], Tensor]] = {"sum": torch.sum, "max":
 
 
 @torch.no_grad()
-def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str, Any]:
-    """The tree's ``places``, root first, and the ``outcome`` at its root, as plain JSON.
+def unroll(model: Checkpoint, node: int, sample: int | None = None) -> Tree:
+    """The tree of the messages that reach a node, with the numbers at each step.
 
-    With ``sample``, neighbours are drawn with that seed as they are in training. A place has its ``node``,
-    the ``layer`` whose output it is (0 is the input), its ``parent``, and the ``size`` of its message to that parent.
-    Unless it is a leaf, it also has the fields of ``_written``, and the count of senders ``omitted`` from the tree.
-    The root's ``read_out`` has the steps from its state to the outcome.
+    With ``sample``, neighbours are drawn with that seed as they are in training.
     """
     network, visible = model.network, model.visible
     rows, blocks, root = np.arange(visible.graph.num_nodes), [visible.structure] * len(network.layers), node
@@ -42,7 +39,7 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str,
     passes = zip(network.steps(x, blocks), blocks, strict=True)
     work = [module.messages(before, block) for (module, before, _), block in passes]
 
-    places: list[dict[str, Any]] = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
+    places: list[Place] = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
     level = [(0, root)]
     for layer, most in zip(reversed(range(len(work))), PLACES, strict=False):
         following, each = [], max(1, min(LISTED_MESSAGES, most // max(len(level), 1)))
@@ -54,7 +51,8 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str,
             # A node's own term is an input of the step too, though not a message.
             if any(step.kind == "own" for step in received.steps) and local not in dict(senders):
                 senders.insert(0, (local, -1.0))
-            places[place] |= _written(model, layer, received, order, rows) | {"omitted": max(0, len(order) - each)}
+            work_at = _written(model, layer, received, order, rows)
+            places[place] = {**places[place], **work_at, "omitted": max(0, len(order) - each)}
             for source, size in senders:
                 following.append((len(places), source))
                 places.append({"node": int(rows[source]), "layer": layer, "parent": place, "size": size})
@@ -67,7 +65,7 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> dict[str,
     return {"places": places, "outcome": read_out[-1][1] if read_out else state}
 
 
-def _written(model: Checkpoint, index: int, received: NodeMessages, order: Tensor, rows: np.ndarray) -> dict[str, Any]:
+def _written(model: Checkpoint, index: int, received: NodeMessages, order: Tensor, rows: np.ndarray) -> Work:
     """The largest ``messages`` with their ``sources`` and ``weights``, the ``rest`` combined, and the ``steps`` after.
 
     Each total is worked out from the rows above it, not copied from the network.

@@ -38,7 +38,10 @@ class GatLayer(Layer[GatSettings]):
         self.bias = zeros(self.out_width)
 
     def terms(self, z: Tensor) -> tuple[Tensor, Tensor]:
-        """aᵀ[z_v ‖ z_u] is a term of u plus a term of v, so each is computed once for a node, not once for an edge."""
+        """The source's and the target's term of a score, as (nodes, heads).
+
+        aᵀ[z_v ‖ z_u] is a term of u plus a term of v, so each is computed once for a node, not once for an edge.
+        """
         return _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
 
     def scoring(self, x: States, z: Tensor) -> Callable[[Edges], Tensor]:
@@ -62,7 +65,7 @@ class GatLayer(Layer[GatSettings]):
         return graph.over_edges(attend, looped=True) + self.bias
 
     def readings(self, x: States, graph: Structure) -> Readings:
-        """With the attention come the numbers behind it: two terms for each node, or else the score of each edge."""
+        """The attention, and the numbers behind it: two terms for each node, or else the score of each edge."""
         edges, z = graph.looped, x @ self.weight
         scores = self.scores(x, z, edges)
         found: Readings = {"fixed_edges": graph.in_whole(edges.index), "attention": edges.softmax(scores)}

@@ -94,7 +94,7 @@ def _degree_roots(graph: Structure) -> np.ndarray:
 
 
 def _positions(graph: Structure) -> tuple[Tensor, Tensor]:
-    """In mean edge lengths, as single-precision values and what rounding took, so that far from 0 offsets stay exact."""
+    """The positions in mean edge lengths, rounded and what rounding took, so that far from 0 offsets stay exact."""
     assert graph.positions is not None
     target, source = graph.adjacency.nonzero()
     lengths = np.linalg.norm(graph.positions[source] - graph.positions[target], axis=1)

@@ -39,7 +39,7 @@ class SpectralLayer(Layer[SpectralSettings]):
         return graph.cached(("basis", self.settings.basis), solve)
 
     def filter(self, graph: Structure) -> Tensor:
-        """g, as (k,)"""
+        """The gain g of each eigenvector, as (k,)."""
         values, _, splines = self.basis(graph)
         return splines @ self.gains if self.settings.gains == "smooth" else self.gains[: len(values)]
 

@@ -9,7 +9,7 @@ import numpy as np
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.recipes import sizes
-from gnnviz.recipes.footprint import oversize
+from gnnviz.recipes.footprint import memory_refusal
 from gnnviz.recipes.recipe import Recipe
 from gnnviz.settings import choices
 
@@ -41,7 +41,7 @@ def incompatibility(dataset: Dataset, recipe: Recipe, *, here: bool = True, devi
         return "This run was recorded from a model of your own, so only your script can train it again."
     checks = (_task_faults, _split_faults, _input_faults, _model_faults)
     reasons = (reason for check in checks for reason in check(dataset, recipe))
-    return next(reasons, None) or (oversize(dataset, recipe, device) if here else None)
+    return next(reasons, None) or (memory_refusal(dataset, recipe, device) if here else None)
 
 
 def check_compatibility(dataset: Dataset, recipe: Recipe, *, here: bool = True, device: str = "auto") -> None:

@@ -38,7 +38,7 @@ _Layers = list[tuple[int, LayerSize]]
 
 @dataclass(frozen=True)
 class _Needs:
-    """In bytes. The first two last as long as the run, and the others come one after another."""
+    """A run's memory in bytes. The first two last as long as the run, and the others come one after another."""
 
     host: float
     tensors: float  # on the training device
@@ -149,7 +149,7 @@ def _evaluation(dataset: Dataset, layers: _Layers, in_pieces: bool) -> float:
     return widest + (not sizes.is_large(graph)) * 2 * graph.num_nodes * sum(layer.outputs for _, layer in layers)
 
 
-def oversize(dataset: Dataset, recipe: Recipe, device: str = "auto") -> str | None:
+def memory_refusal(dataset: Dataset, recipe: Recipe, device: str = "auto") -> str | None:
     """Why this recipe is too large for this machine, with an estimate and an alternative, or ``None`` if it isn't.
 
     For ``auto``, room on either the GPU or the CPU will do.

@@ -39,6 +39,7 @@ def _groups(model: str, task: str) -> dict[str, type[Settings]]:
 
 
 def setting_names(model: str, task: str) -> list[str]:
+    """Every setting that a recipe of this model and task has."""
     return [name for group in _groups(model, task).values() for name in group.settings()]
 
 

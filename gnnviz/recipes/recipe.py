@@ -13,6 +13,8 @@ from gnnviz.settings import Settings, Values, setting
 
 
 class Split(Settings):
+    """What is trained on, and what is held out."""
+
     split: Literal["public", "random", "column", "inductive"] = setting(
         "random",
         "Split",
@@ -34,6 +36,8 @@ class Split(Settings):
 
 
 class Inputs(Settings):
+    """How the graph's features and edges reach the network."""
+
     features: Literal["given", "one-hot", "learned", "structure", "eigenvectors"] = setting(
         "given",
         "Features",
@@ -61,6 +65,8 @@ class Inputs(Settings):
 
 
 class Training(Settings):
+    """The optimiser, and how long it runs."""
+
     optimizer: Literal["adam", "adamw", "sgd"] = setting(
         "adam", "Optimiser", "The update rule.", labels={"adam": "Adam", "adamw": "AdamW", "sgd": "SGD with momentum"}
     )
@@ -98,6 +104,8 @@ class Training(Settings):
 
 
 class Recipe(Settings):
+    """Everything that decides a run's result, besides the dataset."""
+
     model: SerializeAsAny[ModelSettings]
     task: AnyTask = Field(discriminator="name")
     split: Split = Split()

@@ -11,9 +11,10 @@ PIECE = 200_000
 
 
 def messages(graph: Graph) -> int:
-    """How many a layer passes, at most: an undirected edge carries two."""
+    """How many messages a layer passes, at most: an undirected edge carries two."""
     return graph.num_edges * (1 if graph.directed else 2)
 
 
 def is_large(graph: Graph) -> bool:
+    """Whether the graph has more nodes and messages than ``LARGE``."""
     return graph.num_nodes + messages(graph) > LARGE

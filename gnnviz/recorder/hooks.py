@@ -41,6 +41,7 @@ class Observation:
 
 
 def device_of(model: nn.Module) -> torch.device:
+    """Where the model's first parameter is, or the CPU if it has none."""
     return next((weights.device for weights in model.parameters()), torch.device("cpu"))
 
 
@@ -92,7 +93,7 @@ def observe(
             kinds.append(type(module).__name__)
             layers.append({"embedding": _on_host(states[0].flatten(1))} | readings)
 
-    with _undisturbed(model), torch.no_grad(), ExitStack() as hooks:
+    with _restoring(model), torch.no_grad(), ExitStack() as hooks:
         for module in model.modules():
             if module in chosen if chosen else isinstance(module, _LAYERS):
                 hooks.enter_context(module.register_forward_pre_hook(entered))
@@ -112,7 +113,7 @@ def _tensors(returned: object) -> list[Tensor]:
 
 
 def _on_host(values: Tensor) -> np.ndarray:
-    """A copy, since the next operation may work in place."""
+    """A copy on the host, since the next operation may work in place."""
     return values.detach().to("cpu", torch.float32, copy=True).numpy()
 
 
@@ -129,7 +130,7 @@ def _attention(module: MessagePassing, edges: Tensor, weights: Tensor, count: in
 
 
 @contextmanager
-def _undisturbed(model: nn.Module) -> Iterator[None]:
+def _restoring(model: nn.Module) -> Iterator[None]:
     """Puts back what even a pass without dropout can change: modes, cached edges, counters, and the generators."""
     holders: list[Any] = [vars(module) for module in model.modules()]
     holders += [value for holder in holders for value in holder.values() if type(value) in (list, dict)]

@@ -25,7 +25,7 @@ RECORDABLE = [name for name, task in TASKS.items() if task.level in ("node", "gr
 _MOST_CLASSES = 10_000  # whole numbers beyond this are a quantity
 
 
-def as_one(data: object) -> Data:
+def as_data(data: object) -> Data:
     """The user's data as one ``Data``. Several graphs become a ``Batch``."""
     if isinstance(data, list | tuple | PygDataset) and len(data) and all(isinstance(each, Data) for each in data):
         return Batch.from_data_list(list(data))

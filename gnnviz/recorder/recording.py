@@ -56,7 +56,7 @@ class Recorder:
             raise RecipeError(f"The recorder takes the data and then a torch.nn.Module, not {type(model).__name__}.")
         if task not in (None, *labels.RECORDABLE):
             raise RecipeError(f"The task of a recording is one of {', '.join(labels.RECORDABLE)}, and not '{task}'.")
-        self._model, self._layers, data = uncompiled(model), list(layers), labels.as_one(data)
+        self._model, self._layers, data = uncompiled(model), list(layers), labels.as_data(data)
         if not all(any(layer is module for module in self._model.modules()) for layer in self._layers):
             raise RecipeError("layers must be modules of the model, as in layers=[model.conv1, model.conv2].")
         self._name, self._task, self._forward = name, task, forward or usual_forward(self._model, data)
@@ -82,7 +82,7 @@ class Recorder:
         losses = {"loss": loss} | ({} if validation_loss is None else {"validation_loss": validation_loss})
         figures = {name: _number(name, value) for name, value in losses.items()}
         recording = self._recording or self._begin(1)
-        with self._sparing_the_loop():
+        with self._warning_on_faults():
             if not recording.epoch(self._observe(), figures):
                 self._end("stopped")
         return not self._closed
@@ -130,12 +130,12 @@ class Recorder:
         was_closed, self._closed = self._closed, True
         atexit.unregister(self.close)
         if self._recording and not was_closed:
-            with self._sparing_the_loop():
+            with self._warning_on_faults():
                 self._recording.finish(state, error)
 
     @contextmanager
-    def _sparing_the_loop(self) -> Iterator[None]:
-        """A deleted run, a full disk or a full GPU ends the recording, and must not cost somebody their training."""
+    def _warning_on_faults(self) -> Iterator[None]:
+        """Turns a fault, such as a deleted run or a full disk, into a warning that ends the recording alone."""
         try:
             yield
         except Exception as error:
@@ -159,7 +159,7 @@ def _number(name: str, value: SupportsFloat) -> float:
 
 
 def _snapshot(epoch: int, seen: Observation, scorer: labels.Scorer, membership: np.ndarray | None) -> Snapshot | None:
-    """``None`` for a model that has diverged, of which there is nothing to draw."""
+    """What was seen as a snapshot, or ``None`` for a model that has diverged, of which there is nothing to draw."""
     output, pooled = scorer.prediction(seen.outputs), None
     if not seen.finite or (output is not None and not np.isfinite(output).all()):
         return None
@@ -182,7 +182,7 @@ class _Recording:
         self._steering = Steering(run)
 
     def epoch(self, seen: Observation, given: dict[str, float]) -> bool:
-        """False if a viewer has stopped the run."""
+        """Score and store an epoch. False if a viewer has stopped the run."""
         self._require_run()
         if seen.kinds != self._first.kinds:
             raise TrainingError("The model no longer calls the layers that it began with.")

@@ -24,7 +24,7 @@ from gnnviz.recipes.tasks import EmbedTask
 from gnnviz.tasks.pairs import pair_scores
 from gnnviz.tasks.splits import node_parts, strata
 from gnnviz.tasks.targets import head_for
-from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, plain_network
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
 
 # A linear probe is fitted on at most so many nodes, evenly spaced among the training nodes.
 PROBED_NODES = 50_000
@@ -43,6 +43,8 @@ class Discriminator(nn.Module):
 
 
 class Embedding(Task):
+    """Trains node states without labels, and scores them with a linear probe."""
+
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         assert isinstance(recipe.task, EmbedTask)
@@ -64,8 +66,8 @@ class Embedding(Task):
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
         assert isinstance(recipe.task, EmbedTask)
         if recipe.task.objective == "walk":
-            return plain_network(recipe, in_width, recipe.model.width)
-        network = plain_network(recipe, in_width, None)
+            return make_network(recipe, in_width, recipe.model.width)
+        network = make_network(recipe, in_width, None)
         network.head = Discriminator(network.out_width)
         return network
 
@@ -90,7 +92,7 @@ class Embedding(Task):
             yield (softplus(-met).mean() + softplus(unmet).mean()) / 2
 
     def _walks(self, starts: Tensor) -> Tensor:
-        """(length + 1, starts). Walks ignore direction, so they never get stuck."""
+        """A random walk from each start, as (length + 1, starts). Walks ignore direction, so they never get stuck."""
         steps = [starts]
         for _ in range(self.settings.walk_length):
             heartbeat()

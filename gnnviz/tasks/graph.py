@@ -19,7 +19,7 @@ from gnnviz.tasks.features import Features, Scaler, raw_features
 from gnnviz.tasks.folds import held_out_layers
 from gnnviz.tasks.splits import fold_parts
 from gnnviz.tasks.targets import Steps, head_for
-from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, plain_network
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 
@@ -42,6 +42,8 @@ class Readout(nn.Module):
 
 @dataclass(frozen=True)
 class Fold:
+    """One fold's view of the set, and its mini-batches."""
+
     groups: list[Tensor]  # the graphs of each mini-batch; their order is shuffled
     # Made once, so that their operators are too, unless the set is too large to hold so often.
     batches: list[VisibleGraph]
@@ -50,6 +52,8 @@ class Fold:
 
 
 class GraphPrediction(Task):
+    """Trains a network for each fold, and tests each graph on the one that never saw it."""
+
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         assert isinstance(recipe.task, GraphTask) and dataset.target is not None
@@ -92,7 +96,7 @@ class GraphPrediction(Task):
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
         assert isinstance(recipe.task, GraphTask) and dataset.target is not None
-        network = plain_network(recipe, in_width, None)
+        network = make_network(recipe, in_width, None)
         network.head = Readout(recipe.task.readout, network.out_width, dataset.target)
         return network
 
@@ -146,7 +150,7 @@ class GraphPrediction(Task):
         return to_numpy(self.networks[fold].head.target(self._raw(fold, self.folds[fold].whole)))
 
     def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
-        """Embeddings and pooled vectors are those of the first fold's network."""
+        """A snapshot with held-out predictions. Embeddings and pooled vectors are those of the first fold's network."""
         assert self.dataset.membership is not None
         snapshot, network = super().snapshot(epoch, rows), self.networks[0]
         last = self.tensor(snapshot.embedding(-1)) if rows is None else self.shown.outputs(network)

@@ -19,7 +19,7 @@ from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs.budget import SCORED_PAIRS
 from gnnviz.tasks.pairs import pair_scores
 from gnnviz.tasks.splits import LinkPhase, among, link_phases
-from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, plain_network
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 SUGGESTIONS = 100
@@ -29,6 +29,8 @@ SEARCHED_NODES = 25_000
 
 @dataclass(frozen=True)
 class Pairs:
+    """The edges and non-edges that one phase is scored on, and the graph that it sees."""
+
     visible: VisibleGraph
     positives: Tensor  # (2, pairs), rows of the visible graph
     negatives: Tensor
@@ -42,6 +44,8 @@ def auc(positive: Tensor, negative: Tensor) -> Tensor:
 
 
 class LinkPrediction(Task):
+    """Trains on some of the edges against random non-edges, and is scored on the rest."""
+
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         graph = dataset.graph
@@ -67,7 +71,7 @@ class LinkPrediction(Task):
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
-        return plain_network(recipe, in_width, recipe.model.width)
+        return make_network(recipe, in_width, recipe.model.width)
 
     @classmethod
     def predict(cls, trained: Iterable[tuple[Network, VisibleGraph]]) -> Arrays:

@@ -14,18 +14,22 @@ from gnnviz.models.network import Network
 from gnnviz.recipes import Recipe
 from gnnviz.tasks.splits import node_parts
 from gnnviz.tasks.targets import Steps, TargetHead, head_for
-from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, plain_network
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 @dataclass(frozen=True)
 class Phase:
+    """The nodes that one phase is scored on, and the graph that it sees."""
+
     visible: VisibleGraph
     nodes: Tensor  # rows of the visible graph
     truth: Tensor
 
 
 class NodePrediction(Task):
+    """Trains on the target of some nodes, and is scored on that of others."""
+
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         assert dataset.target is not None
@@ -45,7 +49,7 @@ class NodePrediction(Task):
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
         assert dataset.target is not None
-        network = plain_network(recipe, in_width, dataset.target.width)
+        network = make_network(recipe, in_width, dataset.target.width)
         network.head = head_for(dataset.target)
         return network
 

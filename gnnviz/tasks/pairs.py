@@ -14,7 +14,7 @@ _AT_ONCE = 16_384
 
 
 def pair_scores(z: Tensor, pairs: Tensor) -> Tensor:
-    """(nodes, channels), (2, pairs) → (pairs,)"""
+    """The dot product of each pair's two states: (nodes, channels), (2, pairs) → (pairs,)."""
     return _Scores.apply(z.contiguous(), pairs)
 
 

@@ -56,7 +56,7 @@ def node_parts(graph: Graph, recipe: Recipe) -> np.ndarray:
 
 
 def fold_parts(target: Target, folds: int, recipe: Recipe) -> np.ndarray:
-    """(folds, graphs). Each labelled graph is tested in one fold; the others are split for training and validation."""
+    """Each graph's part in each fold, as (folds, graphs). A labelled graph is tested in exactly one."""
     rng = np.random.default_rng(recipe.training.seed)
     known = rng.permutation(np.flatnonzero(target.known))
     known = known[np.argsort(target.values[known], kind="stable")]
@@ -81,7 +81,7 @@ class LinkPhase:
 
 
 def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
-    """Edges are split as unordered pairs, and no pair, joined or not, is scored in two phases.
+    """Each phase's share of the edges, as unordered pairs. No pair, joined or not, is scored in two phases.
 
     In an inductive split, nodes are held out. They arrive with half of their edges, and the other half is scored.
     """

@@ -157,6 +157,6 @@ class Task:
         return by_phase
 
 
-def plain_network(recipe: Recipe, in_width: int, out_width: int | None) -> Network:
+def make_network(recipe: Recipe, in_width: int, out_width: int | None) -> Network:
     """The recipe's network, with no head."""
     return Network(recipe.model, in_width, out_width, learned_ids=recipe.inputs.features == "learned")

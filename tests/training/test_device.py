@@ -15,7 +15,7 @@ from gnnviz.errors import TrainingError
 from gnnviz.hardware import Gpu
 from gnnviz.memory import GB
 from gnnviz.recipes import make_recipe, sizes
-from gnnviz.recipes.footprint import gpu_bytes, oversize
+from gnnviz.recipes.footprint import gpu_bytes, memory_refusal
 from gnnviz.training import device, doctor, probe
 from gnnviz.training.learner import Learner
 from tests.samples import sample
@@ -86,10 +86,10 @@ def test_what_the_card_cannot_hold_goes_to_the_cpu_or_is_refused(card, monkeypat
     dataset = gnnviz.load("ring:nodes=30000")
     recipe = make_recipe(dataset, width=4096)
     card(2 * GB)
-    assert gpu_bytes(dataset, recipe) > 2 * GB and oversize(dataset, recipe, "auto") is None
+    assert gpu_bytes(dataset, recipe) > 2 * GB and memory_refusal(dataset, recipe, "auto") is None
     chosen, note = device.place("auto", dataset, recipe)
     assert chosen.type == "cpu" and f"more than the {CARD} has" in note
-    assert "the GPU has only 2.0 GB. It would fit with the device 'cpu'" in oversize(dataset, recipe, "cuda")
+    assert "the GPU has only 2.0 GB. It would fit with the device 'cpu'" in memory_refusal(dataset, recipe, "cuda")
 
 
 def test_the_app_asks_another_process_about_the_gpu(monkeypatch):

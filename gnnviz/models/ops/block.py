@@ -66,7 +66,10 @@ class Block(Structure):
         return self._edge_ids.index_select(0, entries)
 
     def _filter_operator(self, key: Hashable, build: Callable[[sp.csr_array], sp.csr_array]) -> SparseMatrix:
-        """A filter reaches many hops, so the block must be ``of_components``."""
+        """These nodes' part of the whole graph's filter.
+
+        A filter reaches many hops, so the block must be ``of_components``.
+        """
         nodes = self._nodes
         return self.whole.filter_operator(key, build)[nodes].renumbered(nodes)
 
