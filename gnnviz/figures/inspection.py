@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,8 +13,7 @@ from gnnviz.figures.types import Fill, GraphScene, NodeFields, TableScene, TreeN
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
-
-Place = dict[str, Any]  # as ``gnnviz.inspection.computation_graph`` makes them
+from gnnviz.runs.computation_tree import Place
 
 EXPLAINED_EDGES = 20
 _LISTED = 30
