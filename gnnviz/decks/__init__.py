@@ -1,20 +1,5 @@
-"""Slides as data: the built-in tour, and the decks that presenters make."""
+"""Slides as data: the built-in tour, and the decks that presenters make. Each slide names a view and its options."""
 
-from gnnviz.decks.deck import Control, Deck, Option, Slide, Subject, tour
-from gnnviz.decks.picture import Given, Lab, Panel, Pending, Picture, Reading, View
+from gnnviz.decks.deck import Button, Control, Deck, Slide, Subject, tour
 
-__all__ = [
-    "Control",
-    "Deck",
-    "Given",
-    "Lab",
-    "Option",
-    "Panel",
-    "Pending",
-    "Picture",
-    "Reading",
-    "Slide",
-    "Subject",
-    "View",
-    "tour",
-]
+__all__ = ["Button", "Control", "Deck", "Slide", "Subject", "tour"]

@@ -4,57 +4,22 @@ from __future__ import annotations
 
 import json
 import secrets
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, JsonValue, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
 from gnnviz import files
-from gnnviz.decks.deck import Control, Deck, Part, Slide, distinct_ids, tour
+from gnnviz.decks import format1
+from gnnviz.decks.deck import Control, Deck, Slide, distinct_ids, tour
+from gnnviz.decks.saved import Name, Part, SavedView
 from gnnviz.errors import StoreError
 
-FORMAT = 1
-VIEW = "page"  # the name under which presentation mode knows a saved view
+FORMAT = 2
 MOST_SLIDES = 200
-MOST_FIGURES = 3
 # Of these lengths, a title and a caption still fit above the picture.
 LONGEST_TITLE = 56
 LONGEST_CAPTION = 300
-
-RunId = Annotated[str, Field(pattern=r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{8}$")]
-
-
-class Figure(Part):
-    name: str  # of a canvas on the page
-    camera: dict[str, float] = Field(default_factory=dict)
-
-
-class PageView(Part):
-    """What it takes to draw some figures of a page again. It holds no picture, only what they are drawn from."""
-
-    page: Literal["graph", "train", "spectrum", "attention", "embeddings", "inspect", "compare"]
-    about: str  # such as "GAT on karate", for when what it names has gone
-    dataset: str = Field(pattern=r"^[0-9a-f]{24}$")
-    run: RunId | None = None  # the one that the page is about
-    compared: tuple[RunId, ...] = ()  # those that its choices name
-    study: str | None = Field(default=None, pattern=r"^[a-z]+-[0-9a-f]{12}$")
-    epoch: int | None = Field(default=None, ge=0)
-    playable: bool = False  # the page has an epoch slider
-    selection: tuple[str, ...] = ()
-    choices: dict[str, JsonValue] = Field(default_factory=dict)  # what the page remembers, as ``choices`` writes it
-    figures: tuple[Figure, ...] = Field(min_length=1, max_length=MOST_FIGURES)
-
-    @property
-    def runs(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, [self.run, *self.compared])))
-
-    def renamed(self, ids: Mapping[str, str]) -> PageView:
-        """With other ids for runs and studies, wherever it mentions them."""
-        written = self.model_dump_json(exclude={"selection", "about"})
-        for old, new in ids.items():
-            written = written.replace(old, new)
-        return PageView.model_validate(json.loads(written) | {"selection": self.selection, "about": self.about})
 
 
 def _one_line(words: str) -> str:
@@ -64,11 +29,11 @@ def _one_line(words: str) -> str:
 class OwnSlide(Part):
     """Either a saved ``view``, or the id of a slide of the ``tour``, whose own words stand in for empty ones."""
 
-    id: str = Field(default_factory=lambda: f"s{secrets.token_hex(3)}", pattern=r"^[a-z][a-z0-9-]{0,63}$")
+    id: Name = Field(default_factory=lambda: f"s{secrets.token_hex(3)}")
     title: str = Field(default="", max_length=LONGEST_TITLE)
     caption: str = Field(default="", max_length=LONGEST_CAPTION)
-    view: PageView | None = None
-    tour: str | None = Field(default=None, pattern=r"^[a-z][a-z0-9-]{0,63}$")
+    view: SavedView | None = None
+    tour: Name | None = None
 
     _tidy = field_validator("title", "caption")(_one_line)
 
@@ -86,8 +51,9 @@ class OwnSlide(Part):
                 id=self.id,
                 title=view.about,
                 equation="",
-                view=VIEW,
-                settings={"view": view.model_dump_json(), "epoch": view.epoch},
+                view=view.name,
+                saved=view,
+                options=view.options,
                 controls=(Control(name="epoch", label="Epoch", pace=0.25),) if view.playable else (),
             )
         else:
@@ -105,9 +71,11 @@ class OwnDeck(Part):
 
     @classmethod
     def from_data(cls, data: Any, source: Path) -> OwnDeck:
-        """The inverse of ``model_dump``, for what was read from ``source``."""
+        """The inverse of ``model_dump``, for what was read from ``source`` in this format or an earlier one."""
         if isinstance(data, dict) and isinstance(data.get("format"), int):
             files.check_version(source, data["format"], FORMAT)
+        if isinstance(data, dict) and data.get("format", 1) == 1:
+            data = format1.migrate(data)
         try:
             return cls.model_validate_json(json.dumps(data))  # which also refuses text that isn't Unicode
         except ValidationError as error:
@@ -122,7 +90,7 @@ class OwnDeck(Part):
         return Deck(title=self.title, slides=tuple(own.slide for own in self.slides))
 
     @property
-    def views(self) -> list[PageView]:
+    def views(self) -> list[SavedView]:
         return [slide.view for slide in self.slides if slide.view]
 
     @property

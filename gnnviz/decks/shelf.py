@@ -12,7 +12,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from gnnviz import files
-from gnnviz.decks.own import OwnDeck, PageView
+from gnnviz.decks.own import OwnDeck
+from gnnviz.decks.saved import SavedView
 from gnnviz.errors import StoreError
 from gnnviz.runs import Run
 
@@ -108,7 +109,7 @@ def warnings(ids: Collection[str]) -> list[str]:
     ]
 
 
-def lack(view: PageView) -> str:
+def lack(view: SavedView) -> str:
     """What the store no longer has of a view, as a sentence. Empty if it has everything."""
     root = files.home()
     if not all(Run(root / "runs" / run).exists for run in view.runs):

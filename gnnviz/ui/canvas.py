@@ -1,14 +1,13 @@
 """The canvas component: one scene, drawn in the browser and updated in place.
 
 A canvas honours the inherited CSS property ``--gv-scale``: at 1.5 its text, lines, nodes and paddings are 1.5 times as
-large. To keep a view, take its scenes from ``drawn`` and its cameras from ``cameras``. To show it again, pass both to
-``show``, or call ``open_with`` before the panel that draws it.
+large. To keep a view, take its cameras from ``cameras``. To show it again, pass one to ``show``, or call
+``open_with`` before the panel that draws it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -17,7 +16,7 @@ from streamlit.runtime import Runtime
 
 from gnnviz.figures.encoding import encode
 from gnnviz.figures.types import Scene
-from gnnviz.ui import offstage, server, state
+from gnnviz.ui import server, state
 
 # Plain JSON that holds for a canvas of any size: ``zoom``, ``x``, ``y``, ``yaw`` and ``pitch`` for a graph (see
 # camera.js), or ``low`` and ``high`` for a chart that is zoomed into. An empty one shows the whole scene.
@@ -45,13 +44,6 @@ export default function ({ parentElement, data, setStateValue }) {
 """
 
 
-@dataclass(frozen=True)
-class Drawn:
-    name: str
-    height: str
-    scene: Scene
-
-
 def component(name: str, js: str, html: str | None = None) -> Any:
     """A Streamlit component whose script can ``load`` a module of ``assets/canvas`` by its name."""
     return _registered(Runtime.instance(), name, js, html)
@@ -61,20 +53,6 @@ def component(name: str, js: str, html: str | None = None) -> Any:
 def _registered(runtime: Any, name: str, js: str, html: str | None) -> Any:
     """Once with each runtime."""
     return st.components.v2.component(f"gnnviz_{name}", html=html, js=_LOAD + js)
-
-
-def begin_page() -> None:
-    """Forget what the last run of the page drew, and the cameras that it was to open with."""
-    state.remember("canvas-drawn", {})
-    open_with({})
-
-
-def drawn() -> list[Drawn]:
-    """The newest scene of each canvas that this run of the page has shown so far, in the order they first appeared.
-
-    A fragment's reruns update the list, but take nothing off it; ``cameras`` names those that are really on screen.
-    """
-    return list(state.remembered("canvas-drawn", dict[str, Drawn]()).values())
 
 
 def open_with(cameras: Mapping[str, Camera]) -> None:
@@ -106,10 +84,6 @@ def show(
 
     It opens with ``camera``, which the user is then free to move: only a different camera or scene moves it again.
     """
-    if unseen := offstage.current():
-        unseen.draw(name, scene, on_event)
-        return
-    state.remembered("canvas-drawn", dict[str, Drawn]())[name] = Drawn(name, height, scene)
     if camera is None:
         camera = state.remembered("canvas-cameras", dict[str, Camera]()).get(name)
     with st.container(key=f"around-{name}"):
@@ -135,8 +109,6 @@ def _subject() -> str:
 
 def plot(figure: Any, name: str) -> None:
     """A plotly figure that stands still. Heat maps and WebGL traces would be pixels in its SVG file."""
-    if offstage.current():
-        return
     with st.container(key=f"around-plot-{name}"):
         st.plotly_chart(figure, key=f"plot-{name}", config={"displayModeBar": False})
         _mount({"kind": "plot"}, f"plot-{name}", None, height="1px")

@@ -9,6 +9,7 @@ import streamlit as st
 
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import canvas, state, text
+from gnnviz.ui.boards import on_screen
 from gnnviz.ui.decks import button
 from gnnviz.ui.navigation import PAGES, page
 from gnnviz.ui.server import ASSETS
@@ -34,13 +35,14 @@ def run() -> None:
 def draw(content: Callable[[], object]) -> None:
     with st.spinner("Opening the run"):  # it shows only once half a second has passed, as it does for a large graph
         state.sync_address()
-    canvas.begin_page()
+    canvas.open_with({})
     _show_messages()
     training = _training()
-    try:
-        content()
-    except GnnvizError as error:
-        text.error(error)
+    with on_screen.drawing_page():
+        try:
+            content()
+        except GnnvizError as error:
+            text.error(error)
     state.session().pressed.clear()  # of buttons that the page no longer has
     _show_messages()
     if training and not _training():

@@ -26,7 +26,6 @@ from gnnviz.jobs import cache
 from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Store
-from gnnviz.ui import offstage
 
 T = TypeVar("T")
 
@@ -86,8 +85,6 @@ def _stored(key: str) -> Any:
 
 
 def session() -> Session:
-    if unseen := offstage.current():
-        return unseen.session
     if current := _session.get() or _stored("session"):
         _session.set(current)
         return current
@@ -216,8 +213,6 @@ def take_messages() -> list[str]:
 
 def remembered(name: str, default: T) -> T:
     """A panel's own value, which outlives a change of page."""
-    if unseen := offstage.current():
-        unseen.asked.setdefault(name, default)
     return session().remembered.get(name, default)
 
 
@@ -238,9 +233,6 @@ def controlled(
     Every message from the browser carries every widget's value, and one that is already on its way would report the old
     value as the user's choice. So a widget is never set to a new value: it is replaced, under a new key.
     """
-    if unseen := offstage.current():
-        unseen.controls[key] = value
-        return value
     current = session()
     replaced, shown = current.widgets.get(key, (0, value))
     replaced += _plain(shown) != _plain(value)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import streamlit as st
 
-from gnnviz.ui import offstage
 from gnnviz.views.text import plain
 
 
@@ -21,6 +20,4 @@ def warning(message: object) -> None:
 
 
 def error(message: object) -> None:
-    if unseen := offstage.current():
-        unseen.errors.append(str(message))
     st.error(plain(message), icon=":material/error:")

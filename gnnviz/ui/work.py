@@ -14,7 +14,7 @@ from gnnviz.jobs import Job, Request
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.jobs.work import inspection as inspection_jobs
 from gnnviz.runs import Store
-from gnnviz.ui import actions, offstage, polling, state, text
+from gnnviz.ui import actions, polling, state, text
 from gnnviz.ui.pacing import POLL_SECONDS
 from gnnviz.ui.server import pool
 from gnnviz.views import layout
@@ -31,7 +31,6 @@ def result(request: Request[R], label: str) -> R | None:
         if (found := request.result()) is None:  # it was damaged, and is made again
             state.redraw()
         return found
-    offstage.waits_for(job)
 
     @polling.every(POLL_SECONDS if active else None)
     def waiting() -> None:

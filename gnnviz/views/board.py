@@ -10,6 +10,7 @@ import numpy as np
 
 from gnnviz.figures.types import Scene
 from gnnviz.files import Arrays
+from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job
 from gnnviz.runs import Run
 
@@ -60,6 +61,31 @@ class Canvas(Element):
     height: str  # in CSS
     on_event: Callable[[Event], Changes] | None = None
     ids: np.ndarray | None = None  # of the nodes that its points are
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A computed number under a panel, written large, and the words after it."""
+
+    value: float
+    form: str  # such as "{:.0%}"
+    words: str
+
+    @property
+    def written(self) -> str:
+        return self.form.format(self.value).replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Panel(Element):
+    """A scene on a slide, under its title and above its numbers. A slide's panels stand side by side."""
+
+    title: str
+    scene: Scene
+    readings: Sequence[Reading] = ()
+    share: float = 1  # of the width, relative to the other panels
+    on_event: Callable[[Event], Changes] | None = None
+    camera: Mapping[str, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -197,12 +223,27 @@ class Columns(Element):
 
 
 @dataclass(frozen=True)
+class Link:
+    """The way to a view on its own page. ``View.link`` makes one."""
+
+    view: str  # its name
+    subject: Run | Dataset
+    options: Changes  # every one, so that none stays as the visitor had it
+
+
+@dataclass(frozen=True)
 class Board:
     body: Sequence[Element] = ()
     toolbar: Sequence[Element] = ()  # a page puts these among its own buttons
     live: bool = False  # it changes by itself: for as long as its run trains, or without one for as long as this is set
     stage: Hashable = None  # when this changes, so may the page around the board
     missing: Sequence[Answer] = ()  # the jobs whose results it had to do without; ``View.board`` fills this in
+    stops: Mapping[str, Sequence[int]] = field(default_factory=dict)  # of options, for a slide's own sliders
+    link: Link | None = None  # to the page that shows the same as a slide
+
+    @property
+    def panels(self) -> list[Panel]:
+        return self.find(Panel)
 
     @property
     def waiting(self) -> bool:

@@ -14,9 +14,13 @@ from gnnviz.views.spectrum.filters import FILTER
 from gnnviz.views.spectrum.fourier import FOURIER
 from gnnviz.views.spectrum.learned import LEARNED
 from gnnviz.views.spectrum.propagation import PROPAGATION
+from gnnviz.views.tour import convolution, edge_weights, failures, filters, message_passing, tasks
 from gnnviz.views.training import TRAINING
 from gnnviz.views.view import View
 
 _ALL: list[View] = [GRAPH, preview(), TRAINING, ATTENTION, EMBEDDINGS, INSPECTION]
 _ALL += [EIGEN, FOURIER, FILTER, PROPAGATION, LEARNED, CURVES, PAIR, *STUDIES.values()]
+_ALL += [convolution.PIXELS, convolution.LAPLACIAN, convolution.WAVES, filters.LOW_PASS, filters.CHEBYSHEV, filters.GCN]
+_ALL += [message_passing.RENUMBERING, message_passing.SAMPLING, edge_weights.INFORMANTS, edge_weights.WEIGHT_FUNCTION]
+_ALL += [tasks.TASKS, failures.FAILURES]
 VIEWS = {view.name: view for view in _ALL}

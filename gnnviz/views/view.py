@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
@@ -16,7 +16,7 @@ from gnnviz.jobs import Job, Request
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run
 from gnnviz.studies import Study
-from gnnviz.views.board import Answer, Board, Changes, R
+from gnnviz.views.board import Answer, Board, Changes, Link, R
 from gnnviz.views.controls import Control
 
 # A job that is done within this time is simply waited for, which saves a round trip to the browser.
@@ -100,6 +100,8 @@ class Context:
     set_aside: bool = False  # that recipe is a changed copy of a run's
     memory: Memory = field(default_factory=Memory)
     excerpt: Excerpt | None = None  # all that a host without workers draws of the graph
+    datasets: Mapping[str, Dataset] = field(default_factory=dict)  # by name, the subjects of a slide of the tour
+    runs: Mapping[str, Run] = field(default_factory=dict)  # of those that have one
     missing: list[Answer] = field(default_factory=list)
 
     @property
@@ -140,3 +142,11 @@ class View(Generic[O]):
     def board(self, context: Context, options: O) -> Board:
         context = replace(context, missing=[])
         return replace(self.build(context, options), missing=context.missing)
+
+    @property
+    def with_those_below(self) -> list[View[O]]:
+        return [self, *(self.below.with_those_below if self.below else [])]
+
+    def link(self, subject: Run | Dataset, **changes: object) -> Link:
+        """To this view of a subject, with these changes to its default options."""
+        return Link(self.name, subject, dict(self.options.model_validate(changes)))

@@ -58,7 +58,6 @@ def rarer_figures():
 
 def page():
     st.set_page_config(layout="wide")
-    canvas.begin_page()
     canvas.open_with({"turned": CAMERA})
     cells, events = st.columns(3), st.session_state.setdefault("events", [])
     for index, (name, scene) in enumerate((figures() | (rarer_figures() if "all" in st.query_params else {})).items()):
@@ -70,7 +69,7 @@ def page():
                 plots.predicted_against_true(np.arange(2), np.arange(2), np.array(["a", "b"]), NAME), "predicted"
             )
     if st.toggle("Ask"):
-        st.code(json.dumps([canvas.cameras(1), [drawn.name for drawn in canvas.drawn()], events]), wrap_lines=True)
+        st.code(json.dumps([canvas.cameras(1), events]), wrap_lines=True)
 
 
 app = st.App(page, routes=server.routes())

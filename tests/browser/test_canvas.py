@@ -43,9 +43,8 @@ def test_an_enlarged_canvas_picks_right_and_tells_its_camera(visitor):
     assert min(abs(box["x"] - x), abs(box["x"] + box["width"] - x)) == pytest.approx(21, abs=2)
 
     visitor.text("Ask").click()
-    cameras, names, events = json.loads(page.locator("code").filter(has_text="zoom").inner_text())
+    cameras, events = json.loads(page.locator("code").filter(has_text="zoom").inner_text())
     assert (cameras["graph"], cameras["turned"], cameras["table"]) == (pose, canvas_app.CAMERA, {})
-    assert names == list(canvas_app.figures())
     assert [event["selection"] for event in events] == [[5]]
 
 

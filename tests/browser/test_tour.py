@@ -56,12 +56,12 @@ def test_the_whole_tour_by_keyboard(visitor):
         arrived(visitor, slide.id)
         expect(page).to_have_url(re.compile(f"slide={slide.id}"))
         expect(page.get_by_role("heading", level=1)).to_have_text(slide.title)
-        options = [(control.name, option) for control in slide.controls for option in control.options]
+        options = [(control.name, option) for control in slide.controls for option in control.buttons]
         for number, (name, option) in enumerate(options or [(None, None)], 1):
             if option:
                 page.keyboard.press(str(number))
                 bar(visitor, "settled", "true")
-            sentences, _ = slide.wording(slide.settings | ({name: option.value} if option else {}))
+            sentences, _ = slide.wording(slide.options | ({name: option.value} if option else {}))
             expect(page.locator(".st-key-slide-sentences p")).to_have_text(list(sentences))
             expect(page.locator(".st-key-slide-equation .katex")).to_have_count(1)
             expect(page.locator(".katex-error")).to_have_count(0)

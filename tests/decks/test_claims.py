@@ -52,7 +52,7 @@ def separation(panel):
 
 
 def test_every_sentence_is_claimed_by_a_test():
-    options = [option for slide in SLIDES.values() for control in slide.controls for option in control.options]
+    options = [option for slide in SLIDES.values() for control in slide.controls for option in control.buttons]
     assert {sentence for part in (*SLIDES.values(), *options) for sentence in part.sentences} == CLAIMED
 
 
@@ -70,7 +70,7 @@ def test_every_stop_of_every_control_has_a_picture(show, name):
 
 @claims("One kernel slides over a whole image: every pixel has neighbours in the same places.")
 def test_the_kernel_correlates_the_image(show):
-    settings = SLIDES["pixels"].settings
+    settings = SLIDES["pixels"].options
     image = np.array([list(row) for row in settings["image"]]) == "#"
     pictures = [show("pixels", step=step) for step in show("pixels").stops["step"]]
     windows = np.array([picture.panels[0].scene["covered"] for picture in pictures])
@@ -111,8 +111,8 @@ def test_diffusion_smooths(show):
 )
 def test_each_eigenvector_of_the_ring_is_one_frequency(show):
     found = []
-    for index in stops("fourier", "ring-wave"):
-        picture = show("fourier", **{"ring-wave": index})
+    for index in stops("fourier", "ring_wave"):
+        picture = show("fourier", ring_wave=index)
         vector, eigenvalue = values(picture.panels[0]), readings(picture)[-1]
         [turns] = np.flatnonzero(abs(np.fft.rfft(vector)) > 1e-4)
         assert eigenvalue == pytest.approx(1 - np.cos(2 * np.pi * turns / len(vector)), abs=1e-9)
@@ -133,7 +133,7 @@ def test_the_waves_of_the_karate_club(show):
     assert eigenvalue == pytest.approx(np.linalg.eigvalsh(laplacian(club))[1])
     wrong = np.sum((vector > 0) != club.target.values)
     assert min(wrong, 34 - wrong) == 2 and foretold == 32
-    fastest = show("fourier", graph="network", **{"network-wave": 33})
+    fastest = show("fourier", graph="network", network_wave=33)
     assert flips < 0.15 * club.num_edges and readings(fastest)[0] > 0.6 * club.num_edges
 
 
@@ -144,7 +144,7 @@ def test_the_waves_of_the_karate_club(show):
 def test_a_low_pass_filter_finds_the_communities(show):
     graph, picture = graph_of("spectral-cnn"), show("spectral-cnn")
     eigenvalues, U = np.linalg.eigh(laplacian(graph))
-    y = U @ ((eigenvalues <= SLIDES["spectral-cnn"].settings["cutoff"]) * (U.T @ graph.features[:, 0]))
+    y = U @ ((eigenvalues <= SLIDES["spectral-cnn"].options["cutoff"]) * (U.T @ graph.features[:, 0]))
     np.testing.assert_allclose(values(picture.panels[2]), y - y.mean(), atol=1e-5)
     noisy, kept, filtered = readings(picture)
     assert noisy < 0.8 and kept == 2 and filtered > 0.95
@@ -166,14 +166,14 @@ def test_the_basis_is_dense_and_the_filter_global(show):
     "Order K reaches exactly K hops, and each further order fits the filter more closely.",
 )
 def test_order_k_reaches_k_hops(show):
-    graph, node, errors = graph_of("chebnet"), int(SLIDES["chebnet"].settings["node"]), []
+    graph, node, errors = graph_of("chebnet"), int(SLIDES["chebnet"].options["selection"][0]), []
     hops = abs(graph.positions - graph.positions[node]).sum(axis=1)
     for order in stops("chebnet", "order"):
         picture = show("chebnet", order=order)
         np.testing.assert_array_equal(values(picture.panels[1]) != 0, hops <= order)
         errors.append(readings(picture)[0])
         assert readings(picture)[1:] == [order, np.sum(hops <= order)]
-    exact = linalg.expm(-SLIDES["chebnet"].settings["time"] * laplacian(graph))[node]
+    exact = linalg.expm(-SLIDES["chebnet"].options["time"] * laplacian(graph))[node]
     assert falling(errors) and np.linalg.norm(values(picture.panels[1]) - exact) <= errors[-1] < 0.01
 
 
@@ -225,7 +225,7 @@ def test_the_tree_is_the_neighbourhood_unfolded(show):
     graph = graph_of("message-passing")
     looped = dense(graph) + np.eye(graph.num_nodes)
     for node in graph.ids:
-        tree = show("message-passing", node=node).panels[1].scene["places"]
+        tree = show("message-passing", selection=[node]).panels[1].scene["places"]
         assert tree[0]["name"] == node and max(place["hop"] for place in tree) == 2
         for index, place in enumerate(tree):
             heard, wanted = set(senders(tree, index)), set(graph.ids[looped[int(place["name"])] > 0])
@@ -237,7 +237,7 @@ def test_renumbering_changes_no_prediction(show):
     first, *others = (show("message-passing", numbering=k) for k in show("message-passing").stops["numbering"])
     for picture in others:
         moved, sure, cells = readings(picture)
-        numbers = picture.panels[0].scene["names"].astype(int)
+        numbers = picture.panels[0].scene["names"].array.astype(int)
         np.testing.assert_array_equal(square(picture.panels[2])[np.ix_(numbers, numbers)], square(first.panels[2]))
         assert moved < 1e-5 and sure == pytest.approx(readings(first)[1], abs=1e-5) and cells > 50
 
@@ -268,7 +268,7 @@ def test_unseen_nodes_are_classified(show):
     picture, graph = show("graphsage", show="unseen"), graph_of("graphsage")
     before, after = (panel.scene for panel in picture.panels)
     new = after["marks"]["index"] & scenes.RING > 0
-    assert picture.lab.subject.recipe.flat()["split"] == "inductive"
+    assert picture.link.subject.recipe.flat()["split"] == "inductive"
     assert before["names"].array.tolist() == graph.ids[~new].tolist()
     assert np.mean(after["fill"]["index"][new] == graph.target.values[new]) == pytest.approx(readings(picture)[1])
     assert readings(picture)[1] > 0.85 and readings(show("graphsage", show="unseen", epoch=0))[1] < 0.6
@@ -322,7 +322,7 @@ def off_the_curves(panel):
 def test_every_weight_lies_on_its_models_function(show, model):
     for node in graph_of("monet", model).ids:
         for epoch in (0, 100):
-            assert off_the_curves(show("monet", model=model, node=node, epoch=epoch).panels[1]) < 0.01
+            assert off_the_curves(show("monet", model=model, selection=[node], epoch=epoch).panels[1]) < 0.01
 
 
 @claims(
@@ -350,7 +350,7 @@ def test_what_training_does_to_each_function(show):
 )
 def test_a_few_labels_classify_the_nodes(show):
     picture = show("tasks")
-    run = picture.lab.subject
+    run = picture.link.subject
     assert run.recipe.flat()["features"] == "one-hot", "the features must not give the class away"
     assert np.sum(run.parts == Part.TRAIN) == 9
     assert readings(picture)[0] > 0.9 and readings(show("tasks", epoch=0))[0] < 0.6
@@ -363,8 +363,8 @@ def test_a_few_labels_classify_the_nodes(show):
 )
 def test_hidden_edges_score_highest(show):
     picture, adjacency = show("tasks", task="links"), dense(graph_of("tasks", "links"))
-    scene, run = picture.panels[0].scene, picture.lab.subject
-    pairs, z = run.result["test_pairs"], run.snapshot(picture.lab.epoch).embedding(-1)
+    scene, run = picture.panels[0].scene, picture.link.subject
+    pairs, z = run.result["test_pairs"], run.snapshot(picture.link.options["epoch"]).embedding(-1)
     joined, (hits, auc, _) = adjacency[*pairs] > 0, readings(picture)
     assert joined.mean() == 0.5
     assert auc == pytest.approx(roc_auc_score(joined, (z @ z.T)[*pairs]), abs=0.01) and auc > 0.85
@@ -378,7 +378,7 @@ def test_hidden_edges_score_highest(show):
 )
 def test_shapes_are_told_apart(show):
     picture = show("tasks", task="graphs")
-    run = picture.lab.subject
+    run = picture.link.subject
     assert run.recipe.task.readout == "sum" and run.dataset.graph.features is None
     assert picture.panels[0].scene["fill"]["names"][:4] == ["ring", "ladder", "tree", "star"]
     assert readings(picture)[0] > 0.9 and readings(show("tasks", task="graphs", epoch=0))[0] < 0.6
@@ -390,7 +390,7 @@ def test_shapes_are_told_apart(show):
 )
 def test_communities_separate_without_labels(show):
     first, last = (show("tasks", task="unlabelled", epoch=epoch) for epoch in (0, 40))
-    settings = last.lab.subject.recipe.flat()
+    settings = last.link.subject.recipe.flat()
     assert (settings["task"], settings["objective"], settings["features"]) == ("embed", "walk", "one-hot")
     assert separation(last.panels[1]) > max(0.6, separation(first.panels[1]) + 0.1)
 
@@ -413,9 +413,9 @@ def test_unlike_neighbours(show):
     pictures = [show("failures", show="unlike", rewiring=step) for step in range(5)]
     blind = graph_of("failures", "mlp")
     for picture in pictures:
-        run, (alike, gcn, mlp) = picture.lab.subject, readings(picture)
+        run, (alike, gcn, mlp) = picture.link.subject, readings(picture)
         np.testing.assert_array_equal(run.dataset.graph.features, blind.features)
-        np.testing.assert_array_equal(run.parts, pictures[0].lab.subject.parts)
+        np.testing.assert_array_equal(run.parts, pictures[0].link.subject.parts)
         assert alike == pytest.approx(np.equal(*blind.target.values[picture.panels[0].scene["edges"]["ends"]]).mean())
         assert gcn > mlp + 0.05 if alike > 0.7 else alike > 0.4 or gcn < mlp - 0.05
     assert readings(pictures[0])[0] > 0.9 and readings(pictures[-1])[0] < 0.2

@@ -81,7 +81,7 @@ def test_edits_from_several_tabs_are_all_kept(home):
     assert len(shelf.load(deck_id).slides) == len(tour().slides)
 
 
-@pytest.mark.parametrize(("content", "said"), [("{", "damaged"), ("[]", "damaged"), ('{"format": 2}', "newer gnnviz")])
+@pytest.mark.parametrize(("content", "said"), [("{", "damaged"), ("[]", "damaged"), ('{"format": 3}', "newer gnnviz")])
 def test_a_stored_deck_that_cannot_be_read_is_listed_and_can_be_deleted(home, content, said):
     good, bad = (shelf.create(OwnDeck(title=title)) for title in "ab")
     (home / "decks" / f"{bad}.json").write_text(content)
@@ -118,7 +118,7 @@ def test_a_run_whose_id_is_taken_gets_another_throughout_the_deck(home):
     other.update(seconds=1234.0)
     deck = shelf.load(opened())
     assert len(Store().runs()) == 2 and other.id not in deck.model_dump_json()
-    assert f"tsne-{deck.runs[0]}" in deck.views[1].choices
+    assert {one.run for one in deck.views[1].projections} == set(deck.runs)
 
 
 def test_deleting_a_run_warns_first_and_its_slides_then_say_so(home):
@@ -145,9 +145,9 @@ DAMAGED = {
     "text": (lambda: b"source,target\n1,2\n", "not a gnnviz deck"),
     "a bundle": (lambda: (FIXTURES / "bundle-v1.gnnviz").read_bytes(), "a run's bundle, not a deck"),
     "cut short": (lambda: FIXTURE.read_bytes()[:-200], "damaged or cut short"),
-    "newer": (lambda: replaced(b'"format": 1', b'"format": 2, "more": 1'), "newer gnnviz"),
+    "newer": (lambda: replaced(b'"format": 1', b'"format": 3, "more": 1'), "newer gnnviz"),
     "no JSON": (lambda: repacked("deck.json", lambda content: content[:50]), "damaged"),
-    "another page": (lambda: replaced(b'"attention",\n', b'"../app",\n'), "invalid at 'slides.0.view.page'"),
+    "another page": (lambda: replaced(b'"attention",\n', b'"../app",\n'), "invalid at 'slides.0.view.name'"),
     "half a letter": (lambda: replaced(b"GAT on ring", b"GAT \\ud800"), "damaged"),
     "no run": (lambda: repacked("runs/", lambda content: None), "it lacks runs/"),
     "half a run": (lambda: repacked("runs/", lambda content: content[:999]), "A run in talk.gnnviz-deck is damaged"),

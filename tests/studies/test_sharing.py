@@ -7,7 +7,8 @@ from pathlib import Path
 import gnnviz
 from gnnviz import studies
 from gnnviz.decks import archive, shelf
-from gnnviz.decks.own import Figure, OwnDeck, OwnSlide, PageView
+from gnnviz.decks.own import OwnDeck, OwnSlide
+from gnnviz.decks.saved import Figure, SavedView
 from gnnviz.runs import Store
 from tests.studies.conftest import ScriptedPool
 from tests.studies.test_driver import depths, fine, sweep
@@ -15,7 +16,9 @@ from tests.waiting import wait_for
 
 
 def deck_showing(study, maker, /, **shown):
-    view = PageView(page="compare", about="", dataset=study.header["dataset"], figures=[Figure(name="study")], **shown)
+    view = SavedView(
+        name="comparison", about="", dataset=study.header["dataset"], figures=[Figure(name="study")], **shown
+    )
     return OwnDeck(title="Mine", maker=maker, slides=[OwnSlide(view=view)])
 
 

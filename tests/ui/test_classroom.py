@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-import gnnviz
 from gnnviz import studies
-from gnnviz.decks import Given, shelf
-from gnnviz.decks.own import Figure, OwnDeck, OwnSlide, PageView
+from gnnviz.decks import shelf
+from gnnviz.decks.own import OwnDeck, OwnSlide
+from gnnviz.decks.saved import Figure, SavedView
 from gnnviz.errors import StoreError
 from gnnviz.files import app_folder
 from gnnviz.runs import Store
-from gnnviz.ui import access, gate, offstage, roster, state
-from gnnviz.ui.decks import adding, redrawing
+from gnnviz.ui import access, gate, roster, state
+from gnnviz.ui.decks import adding
 from tests.studies.conftest import ScriptedPool
 from tests.waiting import karate_run, wait_for
 
@@ -50,16 +50,11 @@ def finished_run(maker="", name=""):
     return run
 
 
-def overlay_of(run, **choices):
-    view = PageView(
-        page="compare",
-        about="",
-        dataset=run.header["dataset"],
-        compared=[run.id],
-        choices={"compare-section": "runs", "compare-ticked": [run.id], **choices},
-        figures=[Figure(name="overlay")],
+def overlay_of(run):
+    figures = [Figure(name="overlay")]
+    return OwnSlide(
+        view=SavedView(name="curves", about="", dataset=run.header["dataset"], compared=[run.id], figures=figures)
     )
-    return OwnSlide(view=view)
 
 
 def test_makers_have_names_except_for_a_lone_user(be, monkeypatch):
@@ -93,11 +88,11 @@ def test_a_newer_roster_is_left_as_it_is(be, home):
         roster.change(A, name="Row 4")
 
 
-def test_a_slide_goes_to_ones_own_deck_even_after_a_look_at_anothers(be):
+def test_a_slide_goes_to_ones_own_deck_even_after_a_look_at_anothers(be, monkeypatch):
     def offered():
-        found = []
-        offstage.call(lambda: found.extend(adding.destinations()), state.Session(remembered={adding.CHOSEN: theirs}))
-        return list(found[0].values()), found[1]
+        monkeypatch.setattr(state, "session", lambda: state.Session(remembered={adding.CHOSEN: theirs}))
+        options, usual = adding.destinations()
+        return list(options.values()), usual
 
     theirs = shelf.create(OwnDeck(title="Notes", maker=A))
     be(HOST)
@@ -146,16 +141,3 @@ def test_only_the_host_deletes_a_run_that_anothers_deck_shows(be, deleter, left)
     be(deleter)
     AppTest.from_function(script, default_timeout=60).run().button("confirm-deletion").click().run()
     assert [run.name for run in Store().runs()] == left
-
-
-def test_a_slide_saved_under_a_filter_follows_its_run_through_a_rename(home):
-    def curves():
-        picture = redrawing.picture(Given({}, {}, own.slide.settings, None))
-        return [line["name"] for line in picture.panels[0].scene["series"]], picture.lab.choices["compare-filter"]
-
-    run = gnnviz.train("karate", epochs=2)
-    run.rename("first")
-    own = overlay_of(run, **{"compare-filter": "first"})
-    assert curves() == (["first"], "")
-    run.rename("second")
-    assert curves() == (["second"], "")

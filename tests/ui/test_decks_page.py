@@ -62,7 +62,7 @@ def test_a_slide_whose_epoch_was_thinned_away_is_presented_at_the_nearest(home):
 
         from gnnviz.ui.decks.presenting import own_deck
 
-        st.text(own_deck().slides[0].settings["epoch"])
+        st.text(own_deck().slides[0].options["epoch"])
 
     app = AppTest.from_function(script, default_timeout=60)
     app.query_params["deck"] = imported("")

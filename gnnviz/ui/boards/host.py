@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic
+from typing import Any
 
 from streamlit.delta_generator import DeltaGenerator
 
@@ -15,25 +14,15 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run
 from gnnviz.studies import Study
-from gnnviz.ui import canvas, offstage, pacing, polling, state, text
-from gnnviz.ui.boards import options, status
+from gnnviz.ui import canvas, pacing, polling, state, text
+from gnnviz.ui.boards import on_screen, options, status
 from gnnviz.ui.boards.elements import Drawing
 from gnnviz.ui.server import pool
 from gnnviz.views import timeline
 from gnnviz.views.board import Board, Event, Timeline
-from gnnviz.views.view import Context, Memory, O, View
+from gnnviz.views.view import Context, O, View
 
 _MOVING_SECONDS = 0.5  # between polls of a board that is live without a run of its own
-
-
-@dataclass(frozen=True)
-class Shown(Generic[O]):
-    view: View[O]
-    context: Context
-
-    @property
-    def options(self) -> O:
-        return options.recall(self.view.options, self.context.dataset, self.context.run)
 
 
 def show(
@@ -51,11 +40,13 @@ def show(
     ``events`` has handlers for canvases whose clicks change no option, such as one that leads to another page.
     """
     dataset, run = (subject.dataset, subject) if isinstance(subject, Run) else (subject, None)
-    state.remember(f"memory-{view.name}", memory := state.remembered(f"memory-{view.name}", Memory()))
-    set_aside = state.session().set_aside is not None
-    shown = Shown(view, Context(pool(), dataset, run, compared, study, recipe, set_aside, memory))
+    current = state.session()
+    context = Context(
+        pool(), dataset, run, compared, study, recipe, current.set_aside is not None, options.memory(view)
+    )
+    on_screen.note(shown := on_screen.Shown(view, context, current.page))
     drawing = partial(Drawing, view.name, partial(options.change, view.options, dataset=dataset, run=run), events or {})
-    first = view.board(shown.context, shown.options)
+    first = view.board(context, shown.options)
     if toolbar:
         with toolbar:
             drawing().all(first.toolbar)
@@ -64,7 +55,7 @@ def show(
     def body() -> None:
         """A click in here, or a poll, draws only this again."""
         try:
-            board = unused.pop() if unused else view.board(shown.context, shown.options)
+            board = unused.pop() if unused else view.board(context, shown.options)
             if board is not first and (
                 (board.toolbar, board.stage, _pace(board, run)) != (first.toolbar, first.stage, pace)
                 or state.session().messages  # the shell shows them
@@ -77,10 +68,6 @@ def show(
                 state.redraw()
             text.error(error)
 
-    if unseen := offstage.current():
-        unseen.jobs += [answer.job for answer in first.missing]
-        _draw(first, drawing())
-        return shown.options
     polling.every(pace)(body)()
     if first.live and run is not None and pace is None and run.status.active:
         status.wait_for_move(run)
@@ -97,8 +84,7 @@ def _pace(board: Board, run: Run | None) -> float | None:
 def _draw(board: Board, drawing: Drawing) -> None:
     if any(slider.locked for slider in board.find(Timeline)):
         state.session().epoch = None  # which downloads and the address follow too
-    if not offstage.current():
-        state.sync_address()
+    state.sync_address()
     drawing.all(board.body)
     # Last, since the slider asks for the next epoch as soon as it hears that this one is drawn.
     for slider, room in drawing.timelines:

@@ -6,7 +6,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.runs import Run
 from gnnviz.ui import state
 from gnnviz.views.board import Changes
-from gnnviz.views.view import O, Options
+from gnnviz.views.view import Memory, O, Options, View
 
 _UNSET = object()
 
@@ -23,6 +23,11 @@ def recall(kind: type[O], dataset: Dataset | None = None, run: Run | None = None
     found = {field: state.remembered(_name(kind, field, dataset, run), _UNSET) for field in kind.model_fields}
     found |= {"epoch": current.epoch, "selection": current.selection}
     return kind.model_validate({field: value for field, value in found.items() if value is not _UNSET})
+
+
+def memory(view: View) -> Memory:
+    """What the view keeps for this visitor from one board to the next."""
+    return state.session().remembered.setdefault(f"memory-{view.name}", Memory())
 
 
 def change(kind: type[Options], changes: Changes, dataset: Dataset | None = None, run: Run | None = None) -> None:

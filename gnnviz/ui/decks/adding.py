@@ -6,31 +6,50 @@ import secrets
 
 import streamlit as st
 
-from gnnviz.decks import own, shelf
+from gnnviz.decks import own, panels, shelf
+from gnnviz.decks.capture import NO_PICTURE, Capture, capture
 from gnnviz.decks.own import OwnDeck, OwnSlide
+from gnnviz.decks.saved import MOST_FIGURES
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import access, canvas, roster, state, text
-from gnnviz.ui.decks import figures
+from gnnviz.ui.boards import on_screen
 from gnnviz.ui.decks.button import ADDING
-from gnnviz.ui.decks.capturing import Captured, capture
+from gnnviz.ui.panels.draw import editor
+from gnnviz.ui.panels.upload import preview
+from gnnviz.views.graph import GRAPH, GraphOptions
+from gnnviz.views.view import Context
 
 CHOSEN = "deck"  # remembered: the id of the deck that the visitor works on
 NEW_TITLE = "My deck"
 _UNREADABLE = "A deck that can't be read"
+# These pages show a graph of their own, in the canvas of this name. It is saved as the Graph page would show it.
+_OWN_GRAPH = {"draw": "editor", "upload": "upload"}
 
 
 def show(page: str, *, anew: bool) -> None:
     """The view is taken at the click, as the page may move on while the caption is typed."""
     try:
-        captured, request = (capture(page), secrets.token_hex(4)) if anew else state.session().remembered[ADDING]
+        source, captured, request = (
+            (page, _capture(page), secrets.token_hex(4)) if anew else state.session().remembered[ADDING]
+        )
     except GnnvizError as error:
         st.toast(text.plain(error), icon=":material/info:", duration="long")
         return
-    if captured.source == page:
-        state.remember(ADDING, (captured, request))
-        _ask(captured, request)
+    if source == page:
+        state.remember(ADDING, (source, captured, request))
+        _ask(page, captured, request)
     else:
         _close()
+
+
+def _capture(page: str) -> Capture:
+    if (shown := on_screen.current()) is None:
+        raise GnnvizError(NO_PICTURE)
+    if page not in _OWN_GRAPH:
+        return capture(shown.view, shown.context, shown.options)
+    if (dataset := preview.dataset() if page == "upload" else editor.current().dataset) is None:
+        raise GnnvizError(NO_PICTURE)
+    return capture(GRAPH, Context(shown.context.jobs, dataset), GraphOptions(selection=shown.options.selection))
 
 
 def _close() -> None:
@@ -65,19 +84,19 @@ def destinations() -> tuple[dict[str, str], str]:
 
 
 @st.dialog("Add to deck", width="medium", on_dismiss=_close)
-def _ask(captured: Captured, request: str) -> None:
-    titles = {name: figures.title(name, scene) for name, scene in captured.scenes.items()}
+def _ask(page: str, captured: Capture, request: str) -> None:
+    titles = {name: panels.title(name, scene) for name, scene in captured.scenes.items()}
     titles = {name: title + f" ({name})" * (list(titles.values()).count(title) > 1) for name, title in titles.items()}
     options, usual = destinations()
     with st.form(f"add-{request}", border=False):
         names = st.pills(
-            f"Figures, up to {own.MOST_FIGURES} side by side",
+            f"Figures, up to {MOST_FIGURES} side by side",
             list(titles),
-            default=figures.leading(captured.view.page, captured.scenes),
+            default=panels.leading(captured.view.page, captured.scenes),
             format_func=lambda name: text.plain(titles[name]),
             selection_mode="multi",
         )
-        title = st.text_input("Title", max_chars=own.LONGEST_TITLE, placeholder=captured.view.about)
+        title = st.text_input("Title", max_chars=own.LONGEST_TITLE, placeholder=captured.about)
         caption = st.text_area(
             "Caption", max_chars=own.LONGEST_CAPTION, placeholder="What should the audience see here?", height=80
         )
@@ -87,15 +106,16 @@ def _ask(captured: Captured, request: str) -> None:
             )
             pressed = st.form_submit_button("Add the slide", type="primary", icon=":material/add:")
     cameras = canvas.cameras(request)
-    if pressed and not 0 < len(names) <= own.MOST_FIGURES:
-        text.warning(f"Choose from 1 to {own.MOST_FIGURES} figures.")
+    if pressed and not 0 < len(names) <= MOST_FIGURES:
+        text.warning(f"Choose from 1 to {MOST_FIGURES} figures.")
     elif pressed:
         state.remember("deck-adding", request)
     # A quick hand may press before the browser has told its cameras, which then runs this again.
     if state.remembered("deck-adding", None) == request and cameras is not None:
         state.remember("deck-adding", None)
+        cameras = {"graph": cameras.get(_OWN_GRAPH[page], {})} if page in _OWN_GRAPH else cameras
         try:
-            _add(deck_id, OwnSlide(title=title, caption=caption, view=captured.showing(names, cameras)))
+            _add(deck_id, OwnSlide(title=title, caption=caption, view=captured.saved(names, cameras)))
         except GnnvizError as error:
             text.error(error)
         else:

@@ -15,7 +15,8 @@ from gnnviz.decks.own import OwnDeck, OwnSlide
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.ui import access, actions, downloads, forms, navigation, state, text
 from gnnviz.ui.decks.adding import CHOSEN, NEW_TITLE, labels, own_first
-from gnnviz.ui.present.views import preparer
+from gnnviz.ui.present.showing import preparer
+from gnnviz.views.registry import VIEWS
 
 _HOW = (
     'On any page, "Add to deck" at the top right saves what you see as a slide: the graph, the run, the epoch, the '
@@ -270,6 +271,7 @@ def _row(deck_id: str, slide: OwnSlide, place: int, count: int, *, locked: bool)
 def _source(slide: OwnSlide) -> str:
     if not (view := slide.view):
         return "From the tour"
-    chosen = view.selection and f"{len(view.selection):,} selected"
-    parts = [navigation.PAGES[view.page][0], view.about, view.epoch is not None and f"epoch {view.epoch}", chosen]
+    epoch, selection = view.shared.epoch, view.shared.selection
+    page = view.name in VIEWS and navigation.PAGES[VIEWS[view.name].page][0]
+    parts = [page, view.about, epoch is not None and f"epoch {epoch}", selection and f"{len(selection):,} selected"]
     return " · ".join(str(part) for part in parts if part)

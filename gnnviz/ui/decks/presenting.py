@@ -27,11 +27,10 @@ def own_deck() -> Deck | None:
 
 def _at_kept_epoch(slide: OwnSlide) -> OwnSlide:
     """A run thins its snapshots as it trains, so the epoch of a view that was saved meanwhile may have gone."""
-    if not (view := slide.view) or not view.run or view.epoch is None or shelf.lack(view):
+    if not (view := slide.view) or not view.run or (wanted := view.shared.epoch) is None or shelf.lack(view):
         return slide
-    wanted = view.epoch
     epoch = min(Store().open(view.run).snapshot_epochs, key=lambda kept: abs(kept - wanted), default=wanted)
-    return slide.model_copy(update={"view": view.model_copy(update={"epoch": epoch})})
+    return slide.model_copy(update={"view": view.model_copy(update={"options": view.options | {"epoch": epoch}})})
 
 
 def put_away() -> None:

@@ -7,14 +7,15 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.decks import Control, Deck, Lab, Pending, Picture
+from gnnviz.decks import Control, Deck
+from gnnviz.decks.preparer import Pending
 from gnnviz.errors import GnnvizError
-from gnnviz.figures.types import Scene
-from gnnviz.runs import Run
-from gnnviz.ui import canvas, navigation, state, text
-from gnnviz.ui.present.showing import THEMES, Showing, resume, sync_address
-from gnnviz.ui.present.views import preparer
+from gnnviz.figures.types import PanelsScene, PresenterScene, SlideControl, SlidePanel, SlideProgress
+from gnnviz.ui import canvas, navigation, text
+from gnnviz.ui.present.lab import open_lab
+from gnnviz.ui.present.showing import THEMES, Showing, preparer, resume, sync_address
 from gnnviz.ui.server import ASSETS
+from gnnviz.views.board import Board
 
 _COLORS = {
     "ink": "textColor",
@@ -45,44 +46,29 @@ def _theme_rules() -> str:
 
 
 def _slide(showing: Showing, exit_to: str) -> None:
-    picture, pending, fault = Picture(), None, ""
+    pending: SlideProgress | None = None
+    board, fault = Board(), ""
     try:
-        picture = preparer().picture(showing.slide, showing.settings)
+        board = preparer().board(showing.slide, showing.options)
     except Pending as waiting:
         pending = {"fraction": waiting.fraction, "doing": waiting.doing}
     except GnnvizError as error:
         fault = str(error)
     leaving, showing.leaving = showing.leaving, None
-    if leaving == "lab" and picture.lab:
-        _open_lab(picture.lab)
+    if leaving == "lab" and board.link:
+        open_lab(board.link, showing.slide.saved)
     elif leaving == "exit":
         st.switch_page(navigation.page(exit_to))
     sync_address(showing)
     with st.container(key="slide"):
         _words(showing)
         with st.container(key="slide-body"):
-            if picture.draw:
-                picture.draw()
-            else:
-                _panels(showing, picture, pending=pending, fault=fault)
-        _bar(showing, picture, waiting=pending is not None or picture.waiting)
-
-
-def _open_lab(lab: Lab) -> None:
-    current = state.session()
-    if isinstance(lab.subject, Run):
-        state.open_run(lab.subject)
-    else:
-        state.choose_graph(lab.subject)
-    current.epoch, current.playing, current.selection = lab.epoch, False, lab.selection
-    for name, value in lab.choices.items():
-        state.remember(name, value)
-    # A page that had to add its section to the address would put one more step in the way of the Back button.
-    st.switch_page(navigation.page(lab.page), query_params={"section": lab.section} if lab.section else None)
+            _panels(showing, board, pending, fault)
+        _bar(showing, board, waiting=pending is not None or bool(board.missing))
 
 
 def _words(showing: Showing) -> None:
-    sentences, equation = showing.slide.wording(showing.settings)
+    sentences, equation = showing.slide.wording(showing.options)
     with st.container(key="slide-words"):
         with st.container(key="slide-title"):
             st.title(text.plain(showing.slide.title), anchor=False)
@@ -92,20 +78,21 @@ def _words(showing: Showing) -> None:
             st.markdown(rf"$\displaystyle {equation}$" if equation else "")
 
 
-def _panels(showing: Showing, picture: Picture, **more: Any) -> None:
+def _panels(showing: Showing, board: Board, pending: SlideProgress | None, fault: str) -> None:
     """``assets/canvas/slides/panels.js`` draws them, all in one update."""
     slide = showing.slide
 
-    def pick(event: dict[str, Any]) -> None:
-        panel, rows = dict(enumerate(picture.panels)).get(event.get("panel", -1)), event.get("selection", ())
-        if panel is None or event.get("slide") != showing.slide.id:
+    def pick(event: Any) -> None:
+        panel = dict(enumerate(board.panels)).get(event.get("panel", -1))
+        if panel is None or panel.on_event is None or not event.get("slide") == showing.slide.id == slide.id:
             return
-        if panel.picks is not None and rows and 0 <= rows[0] < len(panel.picks):
-            showing.change("node", panel.picks[rows[0]])
-        for name, value in panel.react(event).items() if panel.react else ():
-            showing.change(name, value)
+        # A click does what it does on the page, unless that would leave the slide none of its figures.
+        if (changes := panel.on_event(event)) and (
+            not slide.saved or preparer().can_show(slide, {**showing.options, **changes})
+        ):
+            showing.change(changes)
 
-    panels = [
+    panels: list[SlidePanel] = [
         {
             "title": panel.title,
             "scene": panel.scene,
@@ -113,31 +100,32 @@ def _panels(showing: Showing, picture: Picture, **more: Any) -> None:
             "share": panel.share,
             "camera": panel.camera and dict(panel.camera),
         }
-        for panel in picture.panels
+        for panel in board.panels
     ]
-    scene = {"kind": "panels", "slide": slide.id, "theme": showing.theme, "panels": panels, **more}
+    scene: PanelsScene = {"kind": "panels", "slide": slide.id, "theme": showing.theme, "panels": panels}
+    scene |= {"pending": pending, "fault": fault}
     canvas.show(scene, "slide", "100cqh", pick)
 
 
-def _values(control: Control, picture: Picture) -> Sequence[Any]:
-    return [option.value for option in control.options] or control.stops or picture.stops.get(control.name, ())
+def _values(control: Control, board: Board) -> Sequence[Any]:
+    return [button.value for button in control.buttons] or control.stops or board.stops.get(control.name, ())
 
 
-def _control(control: Control, values: Sequence[Any], value: Any) -> Scene:
-    """A slider whose setting isn't among its stops, as a run's best epoch needn't be named, stands at its last."""
+def _control(control: Control, values: Sequence[Any], value: Any) -> SlideControl:
+    """A slider whose option isn't among its stops, as a run's best epoch needn't be named, stands at its last."""
     return {
         "name": control.name,
         "label": control.label,
         "kind": control.kind,
-        "labels": [option.label for option in control.options] or [str(stop) for stop in values],
+        "labels": [button.label for button in control.buttons] or [str(stop) for stop in values],
         "chosen": list(values).index(value) if value in values else len(values) - 1,
         "pace": control.pace,
     }
 
 
-def _bar(showing: Showing, picture: Picture, *, waiting: bool) -> None:
+def _bar(showing: Showing, board: Board, *, waiting: bool) -> None:
     """``slides/presenter.js`` draws it, and asks for whole states, so that a later request makes up for a lost one."""
-    slide, settings = showing.slide, showing.settings
+    slide, options = showing.slide, showing.options
 
     def asked(event: dict[str, Any]) -> None:
         showing.answered, showing.leaving = event["number"], event.get("leave")
@@ -145,22 +133,22 @@ def _bar(showing: Showing, picture: Picture, *, waiting: bool) -> None:
             showing.theme = event["theme"]
         if event.get("slide") == showing.slide.id == slide.id:
             for control in slide.controls:
-                values, chosen = _values(control, picture), event["chosen"].get(control.name, -1)
+                values, chosen = _values(control, board), event["chosen"].get(control.name, -1)
                 if 0 <= chosen < len(values):
-                    showing.change(control.name, values[chosen])
+                    showing.change({control.name: values[chosen]})
         showing.go(event["place"])
 
-    offered = [(control, _values(control, picture)) for control in slide.offered(settings)]
-    scene = {
+    offered = [(control, _values(control, board)) for control in slide.offered(options)]
+    scene: PresenterScene = {
         "kind": "presenter",
         "deck": showing.deck.title,
         "slides": [
             {"id": one.id, "title": one.title, "about": " ".join(one.sentences[:1])} for one in showing.deck.slides
         ],
         "place": showing.place,
-        "controls": [_control(control, values, settings.get(control.name)) for control, values in offered if values],
+        "controls": [_control(control, values, options.get(control.name)) for control, values in offered if values],
         "theme": showing.theme,
-        "lab": picture.lab is not None,
+        "lab": board.link is not None,
         "notice": showing.notice,
         "waiting": waiting,
         "answered": showing.answered,

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
 
 import streamlit as st
 
 from gnnviz.decks import Deck, Slide
+from gnnviz.decks.preparer import Preparer
 from gnnviz.ui import state
-from gnnviz.ui.present.views import preparer
+from gnnviz.ui.server import pool
+from gnnviz.views.board import Changes
 
 THEMES = ("light", "dark")
+
+
+@cache
+def preparer() -> Preparer:
+    return Preparer(pool())
 
 
 @dataclass
@@ -19,7 +26,7 @@ class Showing:
     deck: Deck
     theme: str
     place: int = 0
-    changed: dict[str, dict[str, Any]] = field(default_factory=dict)  # settings, by the id of their slide
+    changed: dict[str, dict[str, object]] = field(default_factory=dict)  # options, by the id of their slide
     addressed: str | None = None  # the slide that was last written to the address
     notice: str = ""
     answered: int = 0  # the number of the browser's last request
@@ -30,11 +37,11 @@ class Showing:
         return self.deck.slides[self.place]
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return self.slide.settings | self.changed.get(self.slide.id, {})
+    def options(self) -> Changes:
+        return {**self.slide.options, **self.changed.get(self.slide.id, {})}
 
-    def change(self, name: str, value: Any) -> None:
-        self.changed.setdefault(self.slide.id, {})[name] = value
+    def change(self, changes: Changes) -> None:
+        self.changed.setdefault(self.slide.id, {}).update(changes)
 
     def go(self, place: int) -> None:
         place = min(max(place, 0), len(self.deck.slides) - 1)

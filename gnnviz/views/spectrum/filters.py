@@ -70,6 +70,11 @@ def _body(context: Context, options: SpectrumOptions, solved: Solved) -> list[El
 FILTER = View("filters", SpectrumOptions, when_solved(_body), page="spectrum", section="filters")
 
 
+def time_unit(top: float) -> float:
+    """The unit of the option ``time`` on frequencies up to ``top``, so that its range suits any Laplacian and weights."""
+    return float(f"{2 / top:.0e}")
+
+
 def _design(options: SpectrumOptions, top: float) -> tuple[Design, list[Element]]:
     """The chosen filter on frequencies up to ``top``, and the controls of its shape."""
     kind, step = options.filter, float(10 ** np.floor(np.log10(top / 100) + 0.1))
@@ -84,7 +89,7 @@ def _design(options: SpectrumOptions, top: float) -> tuple[Design, list[Element]
         reset = Button("reset", "Reset the curve", {"handles": HANDLES, "resets": options.resets + 1}, "restart_alt")
         return (kind, (tuple((top * x, y) for x, y in options.handles),)), [reset]
     if kind == "heat":
-        unit = float(f"{2 / top:.0e}")  # so that the range suits any Laplacian and any weights
+        unit = time_unit(top)
         time = Slider(
             "time",
             "Diffusion time",

@@ -14,7 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 from tqdm import tqdm
 
 from gnnviz.errors import GnnvizError
-from gnnviz.runs import RunSummary, Store
+from gnnviz.runs import Run, RunSummary, Store
 from gnnviz.runs.run import LONGEST_NAME
 from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.studies.ranges import written
@@ -28,6 +28,13 @@ MOST_CURVES = 10
 _UNASKED_CURVES = 5
 _TICKED = "compare-ticked"
 _SIZE_SECONDS = 60
+
+
+def choose(runs: Sequence[Run]) -> None:
+    """Tick these runs, and see that they are listed."""
+    state.remember(_TICKED, [run.id for run in runs])
+    state.remember("compare-filter", "")
+    state.remember("compare-unfolded", any(run.group for run in runs))
 
 
 def show(summaries: Sequence[RunSummary], toolbar: DeltaGenerator) -> None:

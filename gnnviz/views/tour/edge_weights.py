@@ -9,15 +9,31 @@ import numpy as np
 
 from gnnviz import spectral
 from gnnviz.analysis import attention
-from gnnviz.decks.picture import Given, Lab, Panel, Picture, Reading
-from gnnviz.decks.views import parts
 from gnnviz.figures import charts, palette, scenes
 from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
+from gnnviz.views.attention import ATTENTION
+from gnnviz.views.board import Board, Panel, Reading
+from gnnviz.views.selection import selected_or_example
+from gnnviz.views.tour.drawing import (
+    TourOptions,
+    accuracy,
+    drawing,
+    emphasis,
+    picking,
+    predictions,
+    snapshot_at,
+    with_kernel,
+)
+from gnnviz.views.view import Context, View
 
 _CURVE_POINTS = 121
-_RECEDING = {"color": f"{palette.UNKNOWN}aa", "style": "dashed"}
+_RECEDING = f"{palette.UNKNOWN}aa"
 _INFORMANT_COLOR = "#e0457b"
+
+
+class ModelOptions(TourOptions):
+    model: str = "gat"  # the name of the subject that is shown
 
 
 def _weights(shown: Snapshot) -> attention.EdgeWeights:
@@ -39,38 +55,43 @@ def _trust(run: Run, shown: Snapshot) -> float:
 @lru_cache(maxsize=4)
 def _course(run: Run) -> np.ndarray:
     """The kept epochs, above the trust at each."""
-    return np.array([(epoch, _trust(run, parts.kept(run, epoch))) for epoch in run.snapshot_epochs]).T
+    return np.array([(epoch, _trust(run, snapshot_at(run, epoch))) for epoch in run.snapshot_epochs]).T
 
 
-def informants(given: Given) -> Picture:
+def _informants(context: Context, options: ModelOptions) -> Board:
     """A model's weights on the informants graph at one epoch, and how much of them has gone to informants so far."""
-    run = given.runs[given.settings["model"]]
-    shown, reliable = parts.snapshot(given, run), _reliable(run.dataset.graph)
+    run = context.runs[options.model]
+    shown, reliable = snapshot_at(run, options.epoch), _reliable(run.dataset.graph)
     weights = _weights(shown)
     # An informant's own weights would only crowd the picture.
     shares = np.where(reliable[weights.edges[1]], np.nan, weights.shares[:, 0])
-    scene = scenes.with_edge_weights(parts.predictions(given, run, shown, reliable, "informant"), weights.edges, shares)
-    lines = [
-        charts.series(one.recipe.model.label, *_course(one)) | ({} if one == run else _RECEDING)
-        for one in given.runs.values()
-    ]
+    scene = predictions(run, shown, options.radius, reliable, "informant")
+    scene = scenes.with_edge_weights(scene, weights.edges, shares)
+    lines = [charts.series(one.recipe.model.label, *_course(one)) for one in context.runs.values()]
+    for line, one in zip(lines, context.runs.values(), strict=True):
+        if one != run:
+            line["color"], line["style"] = _RECEDING, "dashed"
     x, y = charts.axis("epoch", 0, whole=True), charts.axis("share of weight", 0, 1, percent=True)
     chart = charts.chart(x, y, lines, marker={"x": shown.epoch, "name": ""})
-    score = Reading(parts.accuracy(run, shown), "{:.0%}", "of test nodes are right")
-    return Picture(
-        [
-            Panel("A thicker arrow counts for more", scene, [score], 1.75),
-            Panel("Weight given to informants", chart, [Reading(_trust(run, shown), "{:.0%}", "goes to informants")]),
-        ],
-        Lab("attention", run, shown.epoch),
-        {"epoch": run.snapshot_epochs},
-    )
+    score = Reading(accuracy(run, shown), "{:.0%}", "of test nodes are right")
+    panels = [
+        Panel("A thicker arrow counts for more", scene, [score], 1.75),
+        Panel("Weight given to informants", chart, [Reading(_trust(run, shown), "{:.0%}", "goes to informants")]),
+    ]
+    return Board(panels, stops={"epoch": run.snapshot_epochs}, link=ATTENTION.link(run, epoch=shown.epoch))
 
 
-def weight_function(given: Given) -> Picture:
+INFORMANTS = View("tour-informants", ModelOptions, _informants, page="present")
+
+
+def _weight_function(context: Context, options: ModelOptions) -> Board:
     """One node's weights as a trained model gave them, on the curve that the model's equation draws."""
-    run = given.runs[given.settings["model"]]
-    shown, graph, node = parts.snapshot(given, run), run.dataset.graph, parts.chosen_node(given, run.dataset)
+    run = context.runs[options.model]
+    shown, graph, node = (
+        snapshot_at(run, options.epoch),
+        run.dataset.graph,
+        selected_or_example(run.dataset.graph, options.selection),
+    )
     weights = _weights(shown)
     own, degree = weights.into([node]), np.bincount(weights.edges[1])
     if own.kind == "attention":
@@ -86,36 +107,37 @@ def weight_function(given: Given) -> Picture:
         dots = charts.series(name, np.tile(places[rows], own.heads), own.values[rows].T.ravel(), color, "points")
         lines.append(dots | {"radius": 5.5})
     chart = charts.chart(charts.axis(coordinate), charts.axis("weight w", 0), lines)
-    return Picture(
-        [
-            _heard(given, run, own, node),
-            Panel(
-                f"{run.recipe.model.label}'s weight function w(u)",
-                chart,
-                [Reading(len(places), "{}", "messages, its own included")],
-            ),
-        ],
-        Lab("attention", run, shown.epoch, (graph.ids[node],)),
-        {"epoch": run.snapshot_epochs},
-    )
+    count = Reading(len(places), "{}", "messages, its own included")
+    panels = [
+        _heard(run, options.radius, own, node),
+        Panel(f"{run.recipe.model.label}'s weight function w(u)", chart, [count]),
+    ]
+    link = ATTENTION.link(run, epoch=shown.epoch, selection=[graph.ids[node]])
+    return Board(panels, stops={"epoch": run.snapshot_epochs}, link=link)
 
 
-def _heard(given: Given, run: Run, own: attention.EdgeWeights, node: int) -> Panel:
+WEIGHT_FUNCTION = View("tour-weight-function", ModelOptions, _weight_function, page="present")
+
+
+def _heard(run: Run, radius: float, own: attention.EdgeWeights, node: int) -> Panel:
     """The two hops around a node, with each message's share written on its sender."""
     graph, shares = run.dataset.graph, own.head(attention.MEAN).shares[:, 0]
     near = np.flatnonzero(spectral.hops_from(graph.adjacency(), node) <= 2)
     around, ends = graph.subgraph(near), np.searchsorted(near, own.edges)
-    scene = parts.drawing(given, replace(run.dataset, graph=around), kind="kernel", selection=ends[1, :1].tolist())
+    written = [f"{100 * share:.0f}" for share in shares]
+    scene = with_kernel(drawing(replace(run.dataset, graph=around), radius), ends[0].tolist(), written)
+    assert scene["edges"]
     scene |= {
+        "selection": ends[1, :1].tolist(),
         "edges": scene["edges"] | {"ends": around.edges[:, (around.edges != ends[1, 0]).all(axis=0)]},
         "marks": {"index": scenes.RING * _reliable(around), "ring": "informant"},
-        "arrows": scenes.with_edge_weights({}, ends, np.where(ends[0] == ends[1], np.nan, 0.3 + 0.6 * shares))["edges"],
-        "size": parts.emphasis(np.isin(near, own.edges[0])),
-        "covered": ends[0].tolist(),
-        "written": [f"{100 * share:.0f}" for share in shares],
+        "arrows": scenes.weighted_edges(
+            ends, np.where(ends[0] == ends[1], np.nan, 0.3 + 0.6 * shares), scenes.LIVE_EDGES
+        )[0],
+        "size": emphasis(np.isin(near, own.edges[0])),
     }
     trust = Reading(shares[_reliable(graph)[own.edges[0]]].sum(), "{:.0%}", "of the weight is on informants")
-    return Panel("What one node hears, in %. Click another", scene, [trust], 1, around.ids)
+    return Panel("What one node hears, in %. Click another", scene, [trust], 1, picking(around.ids))
 
 
 def _attention_curve(shown: Snapshot, node: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,10 +1,11 @@
-"""A page's figures as a slide's panels: which can be one, what each is called, and which make a page's point."""
+"""A view's canvases as a slide's panels: which can be one, what each is called, and which make a page's point."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any, cast
 
-from gnnviz.figures.types import Scene
+from gnnviz.figures.types import Scene, TableScene
 
 _TITLES = {
     "graph": "The graph",
@@ -41,7 +42,7 @@ _TABLE_ROWS = 12
 
 
 def can_be_shown(name: str, scene: Scene) -> bool:
-    return scene["kind"] != "timeline" and scene.get("identity") != "waiting" and not name.endswith("unfolding")
+    return scene.get("identity") != "waiting" and not name.endswith("unfolding")
 
 
 def title(name: str, scene: Scene) -> str:
@@ -59,13 +60,13 @@ def share(scene: Scene) -> float:
 
 def for_projector(scene: Scene, *, first: bool) -> Scene:
     """Its title goes above the panel. A page may leave a legend to another figure, so the ``first`` always has one."""
-    scene = scene | {"title": None, "bold": True}
+    look: dict[str, object] = {"title": None, "bold": True}
     if scene.get("legend") is False:
-        scene |= {"legend": None} if first else {"title": ""}
-    return _shortened(scene) if scene["kind"] == "table" and scene["columns"] else scene
+        look |= {"legend": None} if first else {"title": ""}
+    return cast(Scene, {**(_shortened(scene) if scene["kind"] == "table" and scene["columns"] else scene), **look})
 
 
-def _shortened(table: Scene) -> Scene:
+def _shortened(table: TableScene) -> Mapping[str, object]:
     """Its first rows, and those that sum it up."""
     count, strong = len(table["columns"][0]["values"]), table.get("strong") or []
     summary = range(min(strong), max(strong) + 1) if strong else range(0)
@@ -74,8 +75,10 @@ def _shortened(table: Scene) -> Scene:
     if len(rows) == count:
         return table
 
-    def cut(whole: Scene, *lists: str) -> Scene:
-        return whole | {name: [whole[name][row] for row in rows] for name in lists if whole.get(name) is not None}
+    def cut(whole: Mapping[str, Any], *lists: str) -> dict[str, object]:
+        """A column's colours may end before its values do."""
+        given = {name: whole[name] for name in lists if whole.get(name) is not None}
+        return {**whole, **{name: [items[row] for row in rows if row < len(items)] for name, items in given.items()}}
 
     return cut(table, "keys") | {
         "columns": [cut(column, "values", "colors") for column in table["columns"]],

@@ -2,14 +2,17 @@
 
 import pytest
 
-from gnnviz.decks import Deck, Pending, Picture, Slide, Subject
-from gnnviz.decks.preparing import Preparer
+from gnnviz.decks import Deck, Slide, Subject
+from gnnviz.decks.preparer import Pending, Preparer
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs import Job
 from gnnviz.runs import Store
+from gnnviz.views.board import Board
+from gnnviz.views.view import Options, View
 from tests.inline import InlinePool
 from tests.waiting import wait_for
 
+RUN = View("run", Options, lambda context, options: Board(link=RUN.link(context.run)), "present")
 # Each slide's run has its place as its seed.
 DECK = Deck(
     title="Seeds",
@@ -55,7 +58,7 @@ def opened(home):
 
     def start(deck=DECK, place=0):
         pool = HeldPool()
-        preparers.append(Preparer(pool, {"run": lambda given: Picture(stops=given.runs)}))
+        preparers.append(Preparer(pool, {"run": RUN}))
         preparers[-1].open(deck, place)
         return preparers[-1], pool
 
@@ -66,7 +69,7 @@ def opened(home):
 def test_the_nearest_slides_come_first_and_a_jump_changes_the_order(opened):
     preparer, pool = opened(place=1)
     with pytest.raises(Pending, match="Training the model"):
-        preparer.picture(DECK.slides[1], {})
+        preparer.board(DECK.slides[1], {})
     pool.waiting()
     preparer.focus(DECK, 3)
     seeds = pool.let_through(4)
@@ -78,14 +81,14 @@ def test_runs_outlast_the_server_and_a_deleted_one_is_made_again(opened):
     pool.let_through(4)
     wait_for(lambda: not first.preparing)
     second, pool = opened()
-    run = second.picture(DECK.slides[2], {}).stops["it"]
+    run = second.board(DECK.slides[2], {}).link.subject
     wait_for(lambda: not second.preparing)
     assert run.status.state == "finished" and pool.jobs == []
     Store().delete(run)
     with pytest.raises(Pending):
-        second.picture(DECK.slides[2], {})
+        second.board(DECK.slides[2], {})
     assert pool.let_through() == [2]
-    assert second.picture(DECK.slides[2], {}).stops["it"] != run
+    assert second.board(DECK.slides[2], {}).link.subject != run
 
 
 def test_a_failed_run_is_told_of_and_tried_again_on_reload(opened):
@@ -95,10 +98,10 @@ def test_a_failed_run_is_told_of_and_tried_again_on_reload(opened):
     job.run.fail("The disk is full.")
     job.message, job.state = "The disk is full.", "failed"
     with pytest.raises(GnnvizError, match=r"The disk is full\. Reload"):
-        preparer.picture(deck.slides[0], {})
+        preparer.board(deck.slides[0], {})
     preparer.open(deck, 0)
     pool.let_through()
-    assert Store().runs() == [preparer.picture(deck.slides[0], {}).stops["it"]]
+    assert Store().runs() == [preparer.board(deck.slides[0], {}).link.subject]
 
 
 def test_an_unknown_view_spoils_only_its_own_slide(opened):
@@ -106,4 +109,4 @@ def test_an_unknown_view_spoils_only_its_own_slide(opened):
     preparer, pool = opened(deck)
     assert pool.let_through() == [0]
     with pytest.raises(GnnvizError, match="'hologram'"):
-        preparer.picture(deck.slides[0], {})
+        preparer.board(deck.slides[0], {})

@@ -8,30 +8,37 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, TypeVar
 
+from gnnviz.decks import redraw
 from gnnviz.decks.deck import Deck, Slide, Subject
-from gnnviz.decks.picture import Given, Pending, Picture, View
 from gnnviz.errors import GnnvizError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, builtin
 from gnnviz.graphs.named import load_named
-from gnnviz.jobs import Job, Pool, Request
+from gnnviz.jobs import Job, Pool
 from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.runs import Run, Store
+from gnnviz.views.board import Board, Changes, Progress
+from gnnviz.views.registry import VIEWS
+from gnnviz.views.view import Context, View
 
 GROUP = "tour"
 _POLL_SECONDS = 0.1
 
-R = TypeVar("R")
 Key = tuple[str, Recipe]  # a dataset's digest, and what is trained on it
 
 _builtin = lru_cache(maxsize=64)(load_named)
 
 
+class Pending(Exception):
+    """Something that a slide needs is still being worked out."""
+
+    def __init__(self, fraction: float, doing: str) -> None:
+        super().__init__(doing)
+        self.fraction, self.doing = fraction, doing
+
+
 def dataset_of(subject: Subject) -> Dataset:
     """A built-in graph is always the same object, so that views can cache by it. A saved one may have changed."""
-    if subject.run:
-        return Store().open(subject.run).dataset
     return (_builtin if builtin.parse(subject.graph) else load_named)(subject.graph)
 
 
@@ -45,14 +52,14 @@ class Preparer:
     It queues no more runs than can train at once, so that after a jump the slide on screen is next.
     """
 
-    def __init__(self, pool: Pool, views: Mapping[str, View]) -> None:
+    def __init__(self, pool: Pool, views: Mapping[str, View] = VIEWS) -> None:
         self._pool, self._views = pool, views
         self._lock = threading.RLock()
         self._waiting: list[Slide] = []
         self._thread: threading.Thread | None = None
         self._runs: dict[Key, Run] = {}
         self._trainings: dict[Key, Job] = {}
-        self._failed: list[Job] = []
+        self._failed: set[Job] = set()
 
     def open(self, deck: Deck, place: int) -> None:
         """Make whatever the deck lacks, beginning around one slide. What failed before is tried again."""
@@ -78,13 +85,22 @@ class Preparer:
         """How many slides aren't ready yet."""
         return len(self._waiting)
 
-    def picture(self, slide: Slide, settings: Mapping[str, Any]) -> Picture:
-        """Raises ``Pending`` until the slide is ready."""
+    def board(self, slide: Slide, options: Changes) -> Board:
+        """The slide's panels under these options. Raises ``Pending`` until they are ready."""
         try:
-            return self._picture(slide, settings)
+            return self._board(slide, options)
         except Pending:
             self._want((slide,))
             raise
+
+    def can_show(self, slide: Slide, options: Changes) -> bool:
+        """Whether these options leave the slide something to show, at once or after a wait."""
+        try:
+            with suppress(Pending):
+                self._board(slide, options)
+        except GnnvizError:
+            return False
+        return True
 
     def _want(self, slides: tuple[Slide, ...]) -> None:
         with self._lock:
@@ -117,8 +133,8 @@ class Preparer:
                         run = self._runs[dataset.digest, recipe] = Store().create(dataset, recipe, group=GROUP)
                         # On the CPU a seed gives the same run on every machine, and these graphs are tiny.
                         self._trainings[dataset.digest, recipe] = self._pool.train(run, "cpu", background=True)
-            for settings in slide.variants():
-                self._picture(slide, settings)
+            for options in slide.variants():
+                self._board(slide, options)
         except Pending:
             return True
         except GnnvizError:
@@ -147,31 +163,38 @@ class Preparer:
                 raise TrainingError(f"{status.error} Reload the page to try again.")
             return run if status.active or status.state == "finished" else None
 
-    def _picture(self, slide: Slide, settings: Mapping[str, Any]) -> Picture:
-        if slide.view not in self._views:
+    def _board(self, slide: Slide, options: Changes) -> Board:
+        if (view := self._views.get(slide.view)) is None:
             raise StoreError(f"This slide has a view, '{slide.view}', that this gnnviz can't draw. Upgrade gnnviz.")
+        if saved := slide.saved:
+            board = redraw.board(view, saved, options, self._pool)
+        else:
+            board = view.board(self._context(slide), view.options.model_validate(options))
+        for answer in board.missing:
+            if answer.job.state == "failed":
+                with self._lock:
+                    self._failed.add(answer.job)
+                raise GnnvizError(f"{answer.job.message} Reload the page to try again.")
+            if answer.job.state == "stopped":
+                self._pool.forget(answer.job)
+        # While the epochs play, what a page shows in the meantime is better than a bar.
+        playing = saved and options.get("epoch") != saved.shared.epoch and len(board.panels) == len(saved.figures)
+        if board.missing and not playing:
+            job, labels = board.missing[0].job, (bar.label for bar in board.find(Progress))
+            raise Pending(job.fraction, next(labels, job.message or "Working out this view"))
+        return board
+
+    def _context(self, slide: Slide) -> Context:
+        """The slide's subjects, once they are trained. The first is the context's own."""
         trained = {name: self._run(subject) for name, subject in slide.subjects.items() if subject.model}
         finished = {name: run for name, run in trained.items() if run and run.status.state == "finished"}
         if len(finished) < len(trained):
             done = sum(len(run.history) / run.recipe.training.epochs for run in trained.values() if run)
             what = "the model" if len(trained) == 1 else f"{len(trained)} models"
             raise Pending(done / len(trained), f"Training {what} for this slide")
-        stored = {name: Store().open(subject.run) for name, subject in slide.subjects.items() if subject.run}
         datasets = {name: dataset_of(subject) for name, subject in slide.subjects.items()}
-        return self._views[slide.view](Given(datasets, finished | stored, settings, self._result))
-
-    def _result(self, request: Request[R], label: str) -> R:
-        job = self._pool.compute(request)
-        if job.state == "done":
-            if (result := request.result()) is not None:
-                return result
-        elif job.state == "failed":
-            with self._lock:
-                self._failed.append(job)
-            raise GnnvizError(f"{job.message} Reload the page to try again.")
-        elif job.state == "stopped":
-            self._pool.forget(job)
-        raise Pending(job.fraction, label)
+        first = next(iter(datasets))
+        return Context(self._pool, datasets[first], finished.get(first), datasets=datasets, runs=finished)
 
 
 def _stored_runs() -> dict[Key, Run]:
