@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import scipy.sparse as sp
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -109,10 +109,10 @@ def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, variant: 
     graph, model, target = dataset.graph, recipe.model, dataset.target
     assert target is not None and target.classes is not None and model.depth == 2
     features = Scaler.fit(graph.features, recipe.inputs).apply(graph.features, recipe.inputs)
-    if sp.issparse(features) and variant == "tuned":
+    if not isinstance(features, np.ndarray) and variant == "tuned":
         x = torch.sparse_csr_tensor(features.indptr, features.indices, features.data, features.shape, device=device)
     else:
-        x = torch.as_tensor(features.toarray() if sp.issparse(features) else features, device=device)
+        x = torch.as_tensor(features if isinstance(features, np.ndarray) else features.toarray(), device=device)
     edges = torch.stack([torch.as_tensor(ends) for ends in graph.adjacency().T.nonzero()]).long().to(device)
     y, parts = torch.as_tensor(target.values, device=device), torch.as_tensor(node_parts(graph, recipe), device=device)
     train, validation = parts == Part.TRAIN, parts == Part.VALIDATION

@@ -23,3 +23,17 @@ class ClusterError(GnnvizError):
 
 class StoreError(GnnvizError):
     """Something stored is missing, damaged or from a newer release, or can't be written."""
+
+
+class UnknownModelError(StoreError):
+    """Something stored names a model that is not registered here."""
+
+    def __init__(self, model: str, subject: str = "This run") -> None:
+        super().__init__(model, subject)
+        self.model, self.subject = model, subject
+
+    def __str__(self) -> str:
+        return (
+            f"{self.subject} was made with the model {self.model!r:.60}, which is not known here. Upgrade gnnviz, or "
+            "name the model's file in GNNVIZ_MODELS."
+        )

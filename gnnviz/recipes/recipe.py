@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field, SerializeAsAny, field_validator
 
-from gnnviz.errors import StoreError
-from gnnviz.recipes.models import VARIABLE, ModelSettings, RecordedSettings, stored_settings
+from gnnviz.errors import UnknownModelError
+from gnnviz.recipes.models import ModelSettings, RecordedSettings, stored_settings
 from gnnviz.recipes.tasks import AnyTask
 from gnnviz.settings import Settings, Values, setting
 
@@ -118,10 +118,7 @@ class Recipe(Settings):
         if not (isinstance(value, dict) and isinstance(name := value.get("name"), str)):
             return value
         if (settings := stored_settings(name)) is None:
-            raise StoreError(
-                f"This was made with the model {name!r:.60}, which is not known here. Upgrade gnnviz, or name the "
-                f"model's file in {VARIABLE}."
-            )
+            raise UnknownModelError(name)
         return settings.model_validate(value)
 
     @property

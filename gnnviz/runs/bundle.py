@@ -26,7 +26,7 @@ import safetensors.numpy
 from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from gnnviz import files
-from gnnviz.errors import GraphError, RecipeError, StoreError
+from gnnviz.errors import GraphError, RecipeError, StoreError, UnknownModelError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import dataset_of
 from gnnviz.graphs.readers.limits import LIMITS
@@ -153,6 +153,8 @@ def reporting_damage(name: str, subject: str = "the run") -> Iterator[None]:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise StoreError(f"{name} is damaged or cut short. {remedy}") from error
+    except UnknownModelError as error:
+        raise UnknownModelError(error.model, name) from error
     except ValidationError as error:
         place = ".".join(str(part) for part in error.errors()[0]["loc"])[:80]
         raise StoreError(f"{name} is damaged: its record of {subject} is invalid at '{place}'. {remedy}") from error

@@ -142,7 +142,7 @@ REFUSED = {
     "newer": (described(format=2, recipe="new") | {"extra": b""}, r"newer gnnviz \(format 2"),
     "path": ({"../../escaped.npz": b""}, "no part of a bundle"),
     "id": (described(id="../escaped"), "invalid at 'id'"),
-    "model": (described(recipe={"model": {"name": "os"}}), "invalid at 'recipe.model'"),
+    "model": (described(recipe={"model": {"name": "os"}}), "the model 'os', which is not known here"),
     "depth": (described(recipe={"model": {"name": "gat", "depth": 3}}), "recipe's layers"),
     "task": (described(recipe={"task": {"name": "graph"}}), "single graph"),
     "running": (described(status={"state": "running"}), "status is invalid"),
