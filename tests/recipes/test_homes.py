@@ -6,6 +6,7 @@ from pathlib import Path
 from gnnviz.recipes import MODELS
 
 ROOT = Path(__file__).parents[2]
+TOUR = "gnnviz/decks/", "gnnviz/views/tour/"
 
 
 def nodes_outside(*homes):
@@ -16,7 +17,7 @@ def nodes_outside(*homes):
 
 
 def test_no_other_file_names_a_model():
-    homes = "gnnviz/recipes/models/", "gnnviz/models/", "gnnviz/recipes/published.py", "gnnviz/decks/"
+    homes = "gnnviz/recipes/models/", "gnnviz/models/", "gnnviz/recipes/published.py", *TOUR
     classes = {settings.__name__ for settings in MODELS.values()}
     named = [
         (name, node.lineno)
@@ -30,7 +31,7 @@ def test_no_other_file_names_a_model():
 def test_no_other_file_compares_a_tasks_name_with_a_constant():
     compared = [
         (name, node.lineno)
-        for name, node in nodes_outside("gnnviz/recipes/tasks/", "gnnviz/decks/")
+        for name, node in nodes_outside("gnnviz/recipes/tasks/", *TOUR)
         if isinstance(node, ast.Compare)
         and "task.name" in ast.unparse(node)
         and any(isinstance(part, ast.Constant) and isinstance(part.value, str) for part in ast.walk(node))
