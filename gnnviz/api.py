@@ -4,21 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from gnnviz import spectral
-from gnnviz.graphs import Dataset
+from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.loading import load_any, without_columns
 from gnnviz.recipes import check_compatibility, make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Store
+from gnnviz.settings import SettingValue
 
 if TYPE_CHECKING:
+    import networkx as nx
+    import numpy as np
     import pandas as pd
+    import scipy.sparse as sp
+    from torch_geometric.data import Data
+    from torch_geometric.data import Dataset as PygDataset
+
+    # A name or a path, one of gnnviz's own types, or another library's.
+    GraphLike: TypeAlias = (
+        str
+        | Path
+        | Dataset
+        | Graph
+        | nx.Graph
+        | Data
+        | Sequence[Data]
+        | PygDataset
+        | pd.DataFrame
+        | sp.sparray
+        | sp.spmatrix
+        | np.ndarray
+    )
 
 
 def load(
-    source: Any,
+    source: GraphLike,
     *,
     nodes: str | Path | Sequence[str | Path] | pd.DataFrame | None = None,
     target: str | None = None,
@@ -35,7 +57,12 @@ def load(
 
 
 def train(
-    graph: Any, model: str = DEFAULT_MODEL, *, task: str | None = None, device: str = "auto", **settings: Any
+    graph: GraphLike,
+    model: str = DEFAULT_MODEL,
+    *,
+    task: str | None = None,
+    device: str = "auto",
+    **settings: SettingValue,
 ) -> Run:
     """Train on anything that ``load`` takes, and return the stored run, which the app can open too.
 
@@ -58,7 +85,7 @@ def open_run(run_id: str) -> Run:
     return Store().open(run_id)
 
 
-def predict(run: Run | str, graph: Any = None) -> pd.DataFrame:
+def predict(run: Run | str, graph: GraphLike | None = None) -> pd.DataFrame:
     """What a trained run predicts on another graph with the same features, or by default on its own.
 
     There is a row for each node, for each graph of a set, or for each of the likeliest missing links.
@@ -80,7 +107,7 @@ def predict(run: Run | str, graph: Any = None) -> pd.DataFrame:
 
 
 def spectrum(
-    graph: Any, laplacian: spectral.LaplacianKind = "normalized", *, lowest: int | None = None
+    graph: GraphLike, laplacian: spectral.LaplacianKind = "normalized", *, lowest: int | None = None
 ) -> spectral.Spectrum:
     """The Laplacian's ``eigenvalues``, ascending, and ``eigenvectors``: all of them, or the ``lowest`` few."""
     return spectral.spectrum(load(graph).graph, laplacian, lowest=lowest)

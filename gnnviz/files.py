@@ -168,7 +168,7 @@ def opening(path: Path) -> Iterator[IO[bytes]]:
 
 
 def version(path: Path) -> tuple[int, int, int]:
-    """Differs once the file has been replaced, so it keys what is kept of the file in memory."""
+    """A file's inode, time and size. They differ once it has been replaced, so they key what is kept of it in memory."""
     with reading(path):
         found = patiently(lambda: newest(path).stat())
     return found.st_ino, found.st_mtime_ns, found.st_size
@@ -219,6 +219,7 @@ def array_json(array: np.ndarray) -> Any:
 
 
 def check_version(path: Path, found: int, known: int) -> None:
+    """Refuse a file whose format is newer than the ``known`` one."""
     if found > known:
         raise StoreError(
             f"{path} was written by a newer gnnviz (format {found}; this one reads {known}). Upgrade gnnviz."

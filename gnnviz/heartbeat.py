@@ -12,7 +12,10 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def heartbeat(share: float | None = None, doing: str = "") -> None:
-    """With ``doing``, a few words on the stage that the work is in, and the ``share`` of it done if that is known."""
+    """Tell the listener, if there is one, that the work goes on.
+
+    With ``doing``, a few words on the stage that the work is in, and the ``share`` of it done if that is known.
+    """
     if listener := _listener.get():
         listener(share, doing)
 

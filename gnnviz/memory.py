@@ -16,7 +16,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def available() -> float:
-    """In bytes: ``GNNVIZ_MEMORY_GB``, or else all that the machine has or that its container may use.
+    """The bytes to work in: ``GNNVIZ_MEMORY_GB``, or else all that the machine has or that its container may use.
 
     The variable is for whoever knows better, as when runs are made on a laptop and trained on a cluster.
     """

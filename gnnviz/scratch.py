@@ -34,7 +34,7 @@ def clear() -> None:
 
 
 def child_environment() -> dict[str, str]:
-    """For a process that must find the same folder."""
+    """The environment of a process that must find the same folder."""
     return os.environ | {_VARIABLE: _name()}
 
 

@@ -10,6 +10,8 @@ from pydantic.fields import FieldInfo
 
 from gnnviz.errors import RecipeError
 
+# What one setting can be: as its field holds it, as JSON does, or as the text that a user typed.
+SettingValue = bool | int | float | str | tuple[int, ...] | list[int]
 # Settings' values by their names, as a user or a preset gives them. They are checked when a group is made of them.
 Values = dict[str, Any]
 

@@ -21,6 +21,8 @@ _MOST_PATHS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class EdgeWeights:
+    """One layer's weights on its messages, with a column for each head."""
+
     kind: str  # attention, kernels or coefficients
     edges: np.ndarray  # (2, edges): source and target, in order of target
     values: np.ndarray  # (edges, heads)
@@ -33,7 +35,7 @@ class EdgeWeights:
         return self.values.shape[1]
 
     def head(self, head: int) -> EdgeWeights:
-        """One head alone, or their ``MEAN``."""
+        """The weights of one head alone, or their ``MEAN``."""
         return replace(self, values=self.values.mean(axis=1, keepdims=True) if head == MEAN else self.values[:, [head]])
 
     def take(self, kept: np.ndarray) -> EdgeWeights:
@@ -44,19 +46,19 @@ class EdgeWeights:
         return self.take(np.isin(self.edges[1], rows))
 
     def totals(self, values: np.ndarray) -> np.ndarray:
-        """(edges, heads) → (nodes, heads), summed at each target."""
+        """The sum of per-edge values at each target: (edges, heads) → (nodes, heads)."""
         return np.stack([np.bincount(self.edges[1], column, self.count) for column in values.T], axis=1)
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """(edges, heads): of each target's total. Attention already is one."""
+        """Each weight as a share of its target's total, (edges, heads). Attention already is one."""
         if self.kind == "attention":
             return self.values
         return self.values / np.maximum(self.totals(self.values), 1e-30)[self.edges[1]]
 
     @property
     def relative(self) -> np.ndarray:
-        """(edges, heads): 1 is what uniform weights would give."""
+        """Each weight over what uniform weights would give, (edges, heads)."""
         return self.shares / self.even[:, None]
 
     def matrix(self, values: np.ndarray) -> sp.csr_array:

@@ -18,7 +18,7 @@ COMPARED_NODES = 3000
 
 @dataclass(frozen=True, eq=False)
 class Disagreement:
-    """Arrays have a row for each node, or for each graph of a set."""
+    """Where two runs differ. Arrays have a row for each node, or for each graph of a set."""
 
     kind: TargetKind | Literal["neighbours"]
     # 1 or 0 for classes, B − A for numbers, and else the share of nearest neighbours not shared. NaN if not compared.
@@ -29,7 +29,10 @@ class Disagreement:
 
 
 def comparable(a: Run, b: Run) -> bool:
-    """Edges may differ, so that a graph can be set against an edited or a shuffled copy."""
+    """Whether two runs are on the same nodes.
+
+    Edges may differ, so that a graph can be set against an edited or a shuffled copy.
+    """
     one, other = a.dataset, b.dataset
     if one.digest == other.digest:
         return True
@@ -61,7 +64,7 @@ def points(run: Run, snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
 
 
 def between(a: Run, b: Run, snapshots: tuple[Snapshot, Snapshot]) -> Disagreement:
-    """For runs that are ``comparable``."""
+    """The disagreement of two runs that are ``comparable``."""
     first, second = _predicted(a, snapshots[0]), _predicted(b, snapshots[1])
     target = a.dataset.target
     if first is None or second is None or target is None:
@@ -90,6 +93,7 @@ def _by_neighbours(a: Run, b: Run, snapshots: tuple[Snapshot, Snapshot]) -> Disa
 
 
 def summary(found: Disagreement, run: Run) -> str:
+    """How much two runs differ, in a sentence."""
     unit, target = "graphs" if run.dataset.many else "nodes", run.dataset.target
     if not len(found.rows):
         return f"They agree on all {unit}." if np.isfinite(found.amount).any() else "They keep no nodes in common."

@@ -65,14 +65,17 @@ def _squared_distances(vectors: np.ndarray, probes: np.ndarray) -> np.ndarray:
 
 
 def nearest_rows(vectors: np.ndarray, count: int) -> np.ndarray:
-    """(rows, count): the other rows that are nearest to each, in no order."""
+    """The other rows that are nearest to each row, in no order: (rows, count)."""
     distances = _squared_distances(vectors, np.arange(len(vectors)))
     np.fill_diagonal(distances, np.inf)
     return np.argpartition(distances, count - 1)[:, :count]
 
 
 def trustworthiness(vectors: np.ndarray, points: np.ndarray) -> float | None:
-    """1 when each point's neighbours in the picture are its neighbours among the vectors too (Venna and Kaski 2001)."""
+    """How well a picture keeps the vectors' neighbourhoods.
+
+    1 when each point's neighbours in the picture are its neighbours among the vectors too (Venna and Kaski 2001).
+    """
     count = len(vectors)
     k, probes = min(NEIGHBOURS, (count - 1) // 2), _probes(count)
     if k < 1:
@@ -86,7 +89,7 @@ def trustworthiness(vectors: np.ndarray, points: np.ndarray) -> float | None:
 
 
 def silhouette(vectors: np.ndarray, labels: np.ndarray) -> float | None:
-    """From −1 to 1: how much nearer a point lies to its own class than to the next (Rousseeuw 1987). −1 is unlabelled."""
+    """How much nearer a point lies to its own class than to the next, from −1 to 1 (Rousseeuw 1987). Class −1 is unlabelled."""
     vectors, (classes, labels) = vectors[labels >= 0], np.unique(labels[labels >= 0], return_inverse=True)
     if not 1 < len(classes) < len(labels):
         return None

@@ -27,7 +27,9 @@ def export(
     snapshot: Snapshot | None = None,
     links: Arrays | None = None,
 ) -> bytes:
-    """Of this ``snapshot``, or of the kept one nearest to ``epoch``, by default the best. ``layer`` is an index, from 0.
+    """A table of this ``kind``, as the bytes of a CSV file.
+
+    Of this ``snapshot``, or of the kept one nearest to ``epoch``, by default the best. ``layer`` is an index, from 0.
 
     ``links`` are those predicted at that epoch, where it isn't the best.
     """
@@ -50,7 +52,7 @@ def export(
 
 
 def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> pd.DataFrame:
-    """Of one layer, or of all. For a model without attention these are its own edge weights."""
+    """A row for each message of one layer, or of all. A model without attention gives its own edge weights."""
     import pandas as pd
 
     ids, parts = run.dataset.graph.ids, []

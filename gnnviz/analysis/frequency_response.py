@@ -65,7 +65,10 @@ def has_gains(snapshot: Snapshot) -> bool:
 
 
 def operator(snapshot: Snapshot) -> sp.csr_array:
-    """S, as the polynomial layers applied it: on the graph that they saw, with their loops, weights and direction."""
+    """The matrix S of which the layers are polynomials.
+
+    S, as the polynomial layers applied it: on the graph that they saw, with their loops, weights and direction.
+    """
     snapshot.require_whole()
     readings, nodes = snapshot.layers[0], snapshot.num_nodes
     prefix = "fixed_operator_" if "fixed_operator_edges" in readings else "fixed_"
@@ -74,6 +77,7 @@ def operator(snapshot: Snapshot) -> sp.csr_array:
 
 
 def operator_factors(snapshot: Snapshot, progress: spectral.Progress | None = None) -> spectral.Factors:
+    """The eigenvalues of S."""
     matrix = operator(snapshot)
     if array_json(snapshot.layers[0]["fixed_polynomial"])["undirected"]:
         # A symmetric matrix with its rows and columns rescaled, such as D⁻¹A, is similar to this symmetric one.

@@ -19,7 +19,7 @@ _GAP = 0.9  # between two nodes, where a piece of n nodes has a radius of √n
 
 
 def layout(graph: Graph, on_step: OnStep | None = None) -> np.ndarray:
-    """(nodes, 2): the graph's own positions if it has any. ``on_step`` sees a large layout take shape."""
+    """Each node's position, (nodes, 2): the graph's own, if it has any. ``on_step`` sees a large layout take shape."""
     if graph.positions is not None:
         return graph.positions
     joined = graph.adjacency(weighted=False, symmetric=True)

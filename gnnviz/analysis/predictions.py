@@ -19,7 +19,7 @@ PART_NAMES = np.array(["unused", "train", "validation", "test"], dtype=object)
 
 
 def confusion(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """Counts, with a row for each true class and a column for each predicted one."""
+    """The confusion matrix, with a row for each true class and a column for each predicted one."""
     return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
 
 
@@ -68,6 +68,7 @@ def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | 
 
 
 def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
+    """What a run's networks gave on a dataset, as a table in that dataset's own ids and names."""
     import pandas as pd
 
     listed = found.get("rows", slice(None))  # an embedding may be of some nodes only

@@ -42,7 +42,7 @@ def pca(vectors: np.ndarray, *, like: np.ndarray | None = None, dimensions: int 
 
 
 def aligned(points: np.ndarray, like: np.ndarray | None) -> np.ndarray:
-    """Centred, of unit spread, and turned or mirrored to lie as close as they can to ``like``, if that has their shape."""
+    """The points centred, at unit spread, and turned or mirrored to lie close to ``like``, if that has their shape."""
     points = points - points.mean(axis=0)
     points = points / (points.std() or 1)
     if like is None or like.shape != points.shape or not like.any():
@@ -52,7 +52,10 @@ def aligned(points: np.ndarray, like: np.ndarray | None) -> np.ndarray:
 
 
 def usable_perplexity(wanted: float, count: int) -> float:
-    """t-SNE looks at three times the perplexity in neighbours, so few points need a lower one."""
+    """The perplexity that t-SNE can have on so many points.
+
+    t-SNE looks at three times the perplexity in neighbours, so few points need a lower one.
+    """
     return min(wanted, max(1, (count - 1) / 3))
 
 
@@ -64,7 +67,10 @@ def tsne(
     before: np.ndarray | None = None,
     on_step: OnStep | None = None,
 ) -> np.ndarray:
-    """(rows, 2), started from PCA or from the frame ``before``. The perplexity is lowered to ``usable_perplexity``."""
+    """The t-SNE of some vectors, (rows, 2), started from PCA or from the frame ``before``.
+
+    The perplexity is lowered to ``usable_perplexity``.
+    """
     if identical(vectors):
         raise GnnvizError("These embeddings are all identical, so there is nothing to lay out.")
     if len(vectors) < 4:

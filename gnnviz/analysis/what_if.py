@@ -22,7 +22,7 @@ class Change(NamedTuple):
 
 
 def changed(graph: Graph, changes: Sequence[Change]) -> Graph:
-    """A new edge weighs as much as the median one."""
+    """The graph with the changes made. A new edge weighs as much as the median one."""
     for kind, node, other, value in changes:
         if kind == "feature":
             features = graph.features.tolil() if sp.issparse(graph.features) else graph.features.copy()

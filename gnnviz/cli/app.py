@@ -10,7 +10,10 @@ from gnnviz.files import app_folder
 
 
 def start_app(port: int | None, address: str | None, cluster: str | None) -> None:
-    """Streamlit reads the server's other settings from ``.streamlit/config.toml`` beside ``app.py``."""
+    """Serve the app until it is stopped.
+
+    Streamlit reads the server's other settings from ``.streamlit/config.toml`` beside ``app.py``.
+    """
     from streamlit.web import cli
 
     from gnnviz.ui import addresses

@@ -14,7 +14,7 @@ from gnnviz.recipes import MODELS, TASKS
 
 
 def checking(check: Callable[..., None]) -> Callable[[Command], Command]:
-    """Above ``graph_argument``, this calls ``check`` with the command's flags before the graph is read."""
+    """Have ``check`` called with a command's flags before the graph is read. It goes above ``graph_argument``."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -45,7 +45,7 @@ def check_setting(name: str, values: Sequence[Any], models: Sequence[str], task:
 
 
 def check_training(models: Sequence[str], flags: Mapping[str, Any]) -> None:
-    """The settings, and the device or the cluster, of a command that trains these models."""
+    """Check the settings, and the device or the cluster, of a command that trains these models."""
     if unknown := [model for model in models if model not in MODELS]:
         raise RecipeError(f"There is no model called '{unknown[0]}'. Choose one of: {', '.join(MODELS)}.")
     settings = {name for group in SETTING_GROUPS.values() for name in group.settings()}

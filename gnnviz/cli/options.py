@@ -76,4 +76,5 @@ def planning_device(device: str, cluster: str | None) -> str:
 
 
 def given(settings: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given a value."""
     return {name: value for name, value in settings.items() if value is not None}

@@ -19,7 +19,10 @@ from gnnviz.graphs import Dataset
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
-    """Each is written by rename, in this order, and only once all are complete. So a failure spoils no earlier file."""
+    """Write some files, all or none.
+
+    Each is written by rename, in this order, and only once all are complete. So a failure spoils no earlier file.
+    """
     with ExitStack() as drafts:
         renames = {}
         for path, content in contents.items():
@@ -54,7 +57,10 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def escape_what_cannot_be_encoded() -> None:
-    """On Windows, output to a file or a pipe has the system's code page, such as cp1252 or GBK."""
+    """Have the standard streams write an escape for a character that they can't encode.
+
+    On Windows, output to a file or a pipe has the system's code page, such as cp1252 or GBK.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

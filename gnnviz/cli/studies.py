@@ -27,6 +27,7 @@ from gnnviz.studies.ranges import written
 
 
 def study_options(command: Command) -> Command:
+    """Add the flags that every study takes."""
     for option in (
         recipe_options,
         json_option,
@@ -42,6 +43,7 @@ def study_options(command: Command) -> Command:
 
 
 def carry_out(dataset: Dataset, plan: Plan, device: str, cluster: str | None, *, fresh: bool, as_json: bool) -> None:
+    """Train what is left of a plan, and print its results."""
     print_notes(dataset, only_warnings=as_json)
     with closing(Pool(cluster)) as pool:
         if fresh and (earlier := studies.find(Store(), dataset, plan)).exists:
@@ -124,5 +126,6 @@ def _table(plan: Plan, results: StudyResults) -> str:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of text as a table whose columns line up."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

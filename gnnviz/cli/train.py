@@ -116,7 +116,7 @@ def _on_cluster(pool: Pool, dataset: Dataset, recipes: list[Recipe], device: str
                 while not job.wait(0.2):
                     bar.set_postfix_str(job.message, refresh=False)
                     for row in run.history[-1:]:
-                        _advance(bar, row["epoch"], row)
+                        _advance(bar, int(row["epoch"]), row)
             if job.state == "failed":
                 raise GnnvizError(job.message)
             yield run

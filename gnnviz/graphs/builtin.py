@@ -17,6 +17,8 @@ _SEED = "Another seed gives another graph of the same kind."
 
 
 class Builtin(Settings):
+    """The settings of a graph that gnnviz makes itself."""
+
     name: ClassVar[str]
     about: ClassVar[str]
 
@@ -339,4 +341,5 @@ def parse(reference: str) -> Builtin | None:
 
 @cached(8)
 def build(settings: Builtin) -> Dataset:
+    """The dataset that these settings describe."""
     return settings.dataset()

@@ -19,6 +19,8 @@ PLANETOID_PICKLES = ("x", "tx", "allx", "y", "ty", "ally", "graph")
 
 @dataclass(frozen=True)
 class Entry:
+    """A public dataset, and how PyG fetches it."""
+
     name: str
     about: str
     pyg_class: str
@@ -127,7 +129,7 @@ def missing_files(entry: Entry) -> list[str]:
 
 
 def load(name: str, progress: Progress | None = None) -> Dataset:
-    """The dataset: from the cache, else from the data folder, else downloaded."""
+    """A public dataset by its name, such as "cora": from the cache, else from the data folder, else downloaded."""
     if not cache_path(name).exists():
         _convert(ENTRIES[name], progress or (lambda fraction, message: None))
     return read_dataset(cache_path(name))

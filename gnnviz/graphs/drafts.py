@@ -43,6 +43,8 @@ _MOST_OPEN = 32
 
 @dataclass(frozen=True, eq=False)
 class Draft:
+    """A drawing with its history of steps."""
+
     id: str
     name: str
     start: Drawing
@@ -180,6 +182,8 @@ def arrange(draft_id: str, keys: Sequence[str], positions: np.ndarray) -> None:
 
 @dataclass(frozen=True)
 class DraftSummary:
+    """What a list shows of a draft."""
+
     id: str
     name: str
     nodes: int

@@ -31,6 +31,8 @@ class Node:
 
 @dataclass(frozen=True)
 class Drawing:
+    """The nodes and edges that the editor holds."""
+
     nodes: Mapping[str, Node] = field(default_factory=dict)  # by key
     edges: Mapping[tuple[str, str], float] = field(
         default_factory=dict
@@ -57,7 +59,7 @@ def too_large(nodes: int, edges: int) -> str | None:
 
 
 def from_graph(graph: Graph) -> Drawing:
-    """The graph must have positions. Its nodes' keys are their rows."""
+    """The drawing of a graph, which must have positions. Its nodes' keys are their rows."""
     assert graph.positions is not None
     if reason := too_large(graph.num_nodes, graph.num_edges):
         raise GraphError(reason)
@@ -85,7 +87,10 @@ def from_graph(graph: Graph) -> Drawing:
 
 
 def to_graph(drawing: Drawing) -> Graph:
-    """A node that was added to a loaded graph has empty columns, zeros for its kept features, and trains if labelled."""
+    """The graph of a drawing.
+
+    A node that was added to a loaded graph has empty columns, zeros for its kept features, and trains if labelled.
+    """
     nodes, source = list(drawing.nodes.values()), drawing.source
     place = {key: row for row, key in enumerate(drawing.nodes)}
     rows = np.array([node.row for node in nodes], dtype=np.int64)

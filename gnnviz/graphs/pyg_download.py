@@ -18,7 +18,10 @@ from gnnviz.graphs.pyg import from_pyg
 
 
 def fetch(entry: catalogue.Entry, scratch: Path) -> Dataset:
-    """PyG writes beside the raw files and unpickles what it finds there, so it works on a copy, in ``scratch``."""
+    """Download and parse a catalogue entry.
+
+    PyG writes beside the raw files and unpickles what it finds there, so it works on a copy, in ``scratch``.
+    """
     folder, raw = catalogue.data_folder() / entry.raw_folder, scratch / entry.raw_folder
     missing = catalogue.missing_files(entry)
     if not missing:

@@ -86,7 +86,7 @@ def _dataset_in(path: Path, version: tuple[int, int, int]) -> Dataset:
 
 
 def names() -> list[str]:
-    """In alphabetical order. A damaged file is passed over, so that it can't hide the others."""
+    """The saved graphs' names, in alphabetical order. A damaged file is passed over, so that it can't hide the others."""
     found = []
     for path in (files.home() / "graphs").glob("*.npz"):
         try:

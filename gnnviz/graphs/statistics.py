@@ -13,6 +13,8 @@ from gnnviz.graphs.graph import Graph
 
 @dataclass(frozen=True)
 class Statistics:
+    """A graph's counts, and its homophily."""
+
     nodes: int
     edges: int  # distinct, loops included, an undirected edge once
     self_loops: int
@@ -55,6 +57,7 @@ def components(graph: Graph) -> np.ndarray:
 
 
 def homophily(graph: Graph, *, loops: bool = False) -> float | None:
+    """The share of the edges between labelled nodes that join the same class. ``None`` without classes."""
     if graph.target is None or graph.target.kind != "classes":
         return None
     ends = graph.target.values[graph.edges[:, (graph.edges[0] != graph.edges[1]) | loops]]

@@ -12,7 +12,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gnnviz import files
 from gnnviz.errors import ClusterError, GnnvizError
@@ -67,7 +67,10 @@ class Cluster:
         threading.Thread(target=self._keep_looking, daemon=True).start()
 
     def slots(self) -> int:
-        """With no worker, one run still goes ahead, to wait for one or to learn that the scheduler has gone."""
+        """How many runs train at once.
+
+        With no worker, one run still goes ahead, to wait for one or to learn that the scheduler has gone.
+        """
         return max(1, len(self._workers))
 
     def close(self) -> None:
@@ -134,7 +137,10 @@ class Cluster:
             return self._datasets[digest]
 
     def train(self, job: Job) -> None:
-        """A run whose worker is lost starts again on another, and with its seed comes to the same result."""
+        """Train a job's run on a free worker, and mirror its folder here.
+
+        A run whose worker is lost starts again on another, and with its seed comes to the same result.
+        """
         assert job.run is not None
         for _ in range(ATTEMPTS):
             with suppress(_LostError), self._free_worker(job.run, job) as worker:
@@ -152,7 +158,7 @@ class Cluster:
         try:
             self._check(worker)
             _start_over(run)
-            arguments = key, run.header, asdict(run.control), self._dataset(run)
+            arguments = key, run.header, run.control, self._dataset(run)
             future = self._client.submit(
                 remote.train, *arguments, job.request.arguments["device"], not job.background, key=key, workers=[worker]
             )
@@ -160,7 +166,7 @@ class Cluster:
             while status.active:
                 time.sleep(_POLL_SECONDS)
                 ended, control = future.done(), run.control
-                answer = self._client.run(remote.exchange, key, asdict(control), seen, workers=[worker])[worker]
+                answer = self._client.run(remote.exchange, key, control, seen, workers=[worker])[worker]
                 if answer:
                     mirror.apply(run.folder, answer[1], seen)
                     seen, status = answer[1].versions, _here(answer[0], worker)
@@ -189,10 +195,10 @@ def _ending(future: Future, worker: str) -> Exception:
     return ClusterError(f"The worker at {worker} could not train this run: {error!r}. Its log has the details.")
 
 
-def _here(status: dict[str, Any], worker: str) -> Status:
+def _here(status: Status, worker: str) -> Status:
     """The run is as alive as this process, which is the one that moves its copy on."""
-    where = status["device_name"] and f"{status['device_name']}, at {worker.partition('://')[2]}"
-    return replace(Status(**status), owner=this_process(), device_name=where)
+    where = status.device_name and f"{status.device_name}, at {worker.partition('://')[2]}"
+    return replace(status, owner=this_process(), device_name=where)
 
 
 def _start_over(run: Run) -> None:
@@ -220,7 +226,7 @@ class ClusterWorker:
         return ("failed", status.error) if status.state == "failed" else ("done", "")
 
     def interrupt(self, job: Job) -> None:
-        """A run is stopped through its folder."""
+        """Do nothing, since a run is stopped through its folder."""
 
     def close(self) -> None:
-        """It holds nothing of its own."""
+        """Do nothing, since the cluster holds the connection."""

@@ -20,6 +20,8 @@ D = TypeVar("D", bound="DataclassInstance")
 
 @dataclass(frozen=True)
 class Codec(Generic[R]):
+    """A pair of functions that turn a result into named arrays, and back."""
+
     encode: Callable[[R], Arrays]
     decode: Callable[[Arrays], R]
 
@@ -29,7 +31,7 @@ ARRAY: Codec[np.ndarray] = Codec(lambda array: {"array": array}, lambda arrays: 
 
 
 def as_json(kind: type[R]) -> Codec[R]:
-    """For a result without arrays: a string, a number, or a dataclass of such."""
+    """The codec of a result without arrays: a string, a number, or a dataclass of such."""
     return Codec(
         lambda result: {"json": json_array(TypeAdapter(kind).dump_python(result))},
         lambda arrays: TypeAdapter(kind).validate_python(array_json(arrays["json"])),
@@ -37,7 +39,7 @@ def as_json(kind: type[R]) -> Codec[R]:
 
 
 def by_field(kind: type[D]) -> Codec[D]:
-    """For a dataclass whose fields are arrays, single numbers or ``None``."""
+    """The codec of a dataclass whose fields are arrays, single numbers or ``None``."""
 
     def decode(arrays: Arrays) -> D:
         values = {name: array if array.ndim else array.item() for name, array in arrays.items()}

@@ -50,6 +50,8 @@ class Order(TypedDict):
 
 
 class Worker(Protocol):
+    """What a lane hands its jobs to: a process here, or a slot of a cluster."""
+
     @property
     def alive(self) -> bool: ...
 

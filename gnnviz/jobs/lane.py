@@ -23,7 +23,9 @@ _CLOSING_SECONDS = 8.0
 
 
 class Lane:
-    """Makers take turns, and among one maker's jobs the first comes first. Workers start on demand and stay warm.
+    """A queue of jobs, and the workers that do them.
+
+    Makers take turns, and among one maker's jobs the first comes first. Workers start on demand and stay warm.
 
     ``slots()`` jobs run at once. Up to ``spare`` more workers are added for a job that somebody is watching, where the
     slots are held by runs that are paused or in the background.
@@ -80,7 +82,7 @@ class Lane:
                 self._running[job].interrupt(job)
 
     def stop_run(self, run: Run) -> None:
-        """One that has begun is then tested with its best weights so far."""
+        """Stop a run. One that has begun is then tested with its best weights so far."""
         withdrawn = [job for job in self.queue() if job.run == run and self.withdraw(job)]
         if run.exists:
             run.steer(stop=True)
@@ -88,7 +90,7 @@ class Lane:
                 run.update(state="stopped")
 
     def close(self) -> None:
-        """Runs are stopped, and keep their results."""
+        """End the workers. Runs are stopped, and keep their results."""
         with self._changed:
             self._closed = True
             self._changed.notify()

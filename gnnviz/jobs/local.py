@@ -17,7 +17,10 @@ _GRACE_SECONDS = 3.0
 
 
 class LocalWorker:
-    """Takes one JSON line for each job. It ends when its input closes, and so with its parent."""
+    """A handle on one worker process.
+
+    Takes one JSON line for each job. It ends when its input closes, and so with its parent.
+    """
 
     def __init__(self, lane: str) -> None:
         # One core is left to the server and the browser; threads that fight for a core are slower than fewer threads.
@@ -64,7 +67,7 @@ class LocalWorker:
         timer.start()
 
     def close(self) -> None:
-        """One that is still testing a stopped run is left to finish that, and then ends by itself."""
+        """End the process. One that is still testing a stopped run is left to finish that, and then ends by itself."""
         if (job := self._job) and job.run and self._process.stdin:
             with suppress(OSError):
                 self._process.stdin.close()

@@ -17,12 +17,15 @@ _TRAINERS = re.compile(r"(?!(run|control|name|status)\.json$)(snapshots/)?\w[\w-
 
 @dataclass
 class FileChanges:
+    """What has happened to a folder's files since they were last sent."""
+
     versions: dict[str, Version] = field(default_factory=dict)  # of every file now there
     replaced: dict[str, bytes] = field(default_factory=dict)
     appended: dict[str, bytes] = field(default_factory=dict)
 
 
 def changes(folder: Path, seen: dict[str, Version]) -> FileChanges:
+    """The files of a folder that are new or changed since the versions that were ``seen``."""
     found = FileChanges()
     for path in folder.rglob("*.*"):
         name = path.relative_to(folder).as_posix()
@@ -41,7 +44,10 @@ def changes(folder: Path, seen: dict[str, Version]) -> FileChanges:
 
 
 def apply(folder: Path, found: FileChanges, seen: dict[str, Version]) -> None:
-    """What snapshots share comes before any snapshot, since a viewer may be looking."""
+    """Bring the copy of a folder up to date.
+
+    What snapshots share comes before any snapshot, since a viewer may be looking.
+    """
     for name in sorted(filter(_TRAINERS.fullmatch, found.replaced), key=lambda name: "fixed" not in name):
         with files.replacing(folder / name, "beside") as file:
             file.write(found.replaced[name])

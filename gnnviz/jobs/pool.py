@@ -26,7 +26,10 @@ ABANDONED_SECONDS = 2.0
 
 
 class Pool:
-    """With the address of a Dask scheduler as ``cluster``, runs train there. Analysis always stays on this machine."""
+    """The workers of one process, in a lane for training and a lane for analysis.
+
+    With the address of a Dask scheduler as ``cluster``, runs train there. Analysis always stays on this machine.
+    """
 
     def __init__(self, cluster: str | None = None) -> None:
         self._cluster = Cluster(cluster) if cluster else None

@@ -14,12 +14,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs import mirror
-from gnnviz.runs import Run, Status
+from gnnviz.runs import Run, RunControl, Status
+from gnnviz.runs.run import RunHeader
 
 # A run whose client hasn't asked about it for this long is stopped, so that it can't hold a worker for ever.
 FORGOTTEN_SECONDS = 60.0
@@ -39,16 +39,17 @@ _visits: dict[str, _Visit] = {}
 
 
 def release() -> str:
+    """The version of gnnviz on this worker."""
     return version("gnnviz")
 
 
 def hold(content: bytes) -> bytes:
-    """As a task, a dataset stays with the scheduler, which hands it on again when a worker is lost."""
+    """Return a dataset's bytes. As a task's result, they stay with the scheduler, which resends them if a worker is lost."""
     return content
 
 
 @contextmanager
-def _visit(key: str, header: dict[str, Any], control: dict[str, Any], dataset: bytes) -> Iterator[_Visit]:
+def _visit(key: str, header: RunHeader, control: RunControl, dataset: bytes) -> Iterator[_Visit]:
     from distributed import get_worker
 
     root = Path(tempfile.mkdtemp(prefix="gnnviz-", dir=get_worker().local_directory))
@@ -56,7 +57,7 @@ def _visit(key: str, header: dict[str, Any], control: dict[str, Any], dataset: b
         run = Run(root / "runs" / key)
         with files.replacing(root / "datasets" / f"{header['dataset']}.npz") as file:
             file.write(dataset)
-        for name, content in {"status": asdict(Status()), "control": control, "run": header}.items():
+        for name, content in {"status": asdict(Status()), "control": asdict(control), "run": header}.items():
             files.write_json(run.folder / f"{name}.json", content)
         (run.folder / "history.jsonl").touch()
         _visits[key] = _Visit(run)
@@ -66,7 +67,7 @@ def _visit(key: str, header: dict[str, Any], control: dict[str, Any], dataset: b
         shutil.rmtree(root, ignore_errors=True)
 
 
-def train(key: str, header: dict[str, Any], control: dict[str, Any], dataset: bytes, device: str, live: bool) -> None:
+def train(key: str, header: RunHeader, control: RunControl, dataset: bytes, device: str, live: bool) -> None:
     """Train, and keep the folder until the client has fetched the last of it."""
     from gnnviz.training import loop
 
@@ -86,18 +87,19 @@ def _watch(visit: _Visit) -> None:
 
 
 def exchange(
-    key: str, control: dict[str, Any], seen: dict[str, mirror.Version]
-) -> tuple[dict[str, Any], mirror.FileChanges] | None:
+    key: str, control: RunControl, seen: dict[str, mirror.Version]
+) -> tuple[Status, mirror.FileChanges] | None:
     """Pass on what the viewer asks, and return the run's status and new files. ``None`` if the run isn't here."""
     if (visit := _visits.get(key)) is None:
         return None
     visit.asked_at = time.monotonic()
-    if control != asdict(visit.run.control):
-        visit.run.steer(**control)
+    if control != visit.run.control:
+        visit.run.steer(**asdict(control))
     status = visit.run.status  # before the files, so that it never tells of one that isn't sent
-    return asdict(status), mirror.changes(visit.run.folder, seen)
+    return status, mirror.changes(visit.run.folder, seen)
 
 
 def leave(key: str) -> None:
+    """Let a run's folder go."""
     if visit := _visits.get(key):
         visit.over.set()

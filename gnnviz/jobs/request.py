@@ -35,6 +35,8 @@ R = TypeVar("R")
 
 
 class JobProgress(Protocol):
+    """The callback through which a job tells how far it has got."""
+
     def __call__(self, fraction: float, message: str, partial: Arrays | None = None) -> None:
         """Report progress, with any result so far. Raises if the job has been stopped."""
 
@@ -90,6 +92,8 @@ def _read(request: Request[R], path: Path, version: object) -> R:
 
 @dataclass(frozen=True)
 class JobFunction(Generic[P, R]):
+    """A function that ``@job`` has marked. Calling it gives a ``Request``."""
+
     body: Callable[Concatenate[JobProgress, P], R]
     codec: Codec[R]
 

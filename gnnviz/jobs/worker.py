@@ -31,6 +31,7 @@ class JobStopped(BaseException):
 
 
 def serve(lane: str) -> None:
+    """Do the jobs that arrive, until the input closes."""
     # Whatever a library prints must not pass for a report.
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -26,6 +26,7 @@ from gnnviz.recorder import labels
 from gnnviz.recorder.hooks import FORWARD_REMEDY, Observation, device_of, observe, usual_forward
 from gnnviz.recorder.internals import uncompiled
 from gnnviz.runs import Run, Snapshot, Store
+from gnnviz.runs.run import RunState
 from gnnviz.runs.writer import RunWriter
 from gnnviz.training.device import describe
 from gnnviz.training.steering import Steering
@@ -126,7 +127,7 @@ class Recorder:
         atexit.register(self.close)
         return self._recording
 
-    def _end(self, state: str, error: str = "") -> None:
+    def _end(self, state: RunState, error: str = "") -> None:
         was_closed, self._closed = self._closed, True
         atexit.unregister(self.close)
         if self._recording and not was_closed:
@@ -214,7 +215,7 @@ class _Recording:
         if not self.run.exists:  # writing would make its folder again
             raise StoreError(f"The run {self.run.id} has been deleted.")
 
-    def finish(self, state: str, error: str) -> None:
+    def finish(self, state: RunState, error: str) -> None:
         self._require_run()
         self._newest = best = self._best
         self._writer.finish(best.epoch)

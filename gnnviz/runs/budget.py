@@ -25,7 +25,7 @@ _WANTED = 12
 
 
 def snapshot_room(graph: Graph, epochs: int) -> int:
-    """What is left beside the history, the split, and a result that has a number for each node or the scored pairs."""
+    """The bytes that are left for a run's snapshots, beside its history, its split and its result."""
     others = _HISTORY_LINE * epochs + graph.num_nodes + max(4 * graph.num_nodes, 21 * SCORED_PAIRS) + 2**20
     return min(SNAPSHOT_BYTES, RUN_BYTES - others)
 
@@ -56,7 +56,10 @@ class Trim:
 
     @classmethod
     def to_fit(cls, first: Snapshot, graph: Graph, room: int) -> Trim:
-        """Nothing, if the first, the live and the best snapshots fit. Their parameters are allowed for separately."""
+        """What must be left out for a run's snapshots to fit its budget.
+
+        Nothing, if the first, the live and the best snapshots fit. Their parameters are allowed for separately.
+        """
         first, share = replace(first, parameters={}, other_folds={}), room // _WANTED
         (lean, fixed), exact = first.to_arrays(exact=False), first.to_arrays(exact=True)[0]
         if first.rows is None and stored_size(fixed) + 2 * stored_size(lean) + stored_size(exact) <= room:

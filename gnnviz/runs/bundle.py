@@ -61,13 +61,15 @@ class _Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class Bundle:
+    """A run in memory, with its dataset."""
+
     manifest: _Manifest
     dataset: Dataset
     members: dict[str, bytes] = field(repr=False)  # by their paths in a run's folder
 
     @property
     def fingerprint(self) -> str:
-        """Tells one run from another, whatever their ids and names."""
+        """A hash that tells one run from another, whatever their ids and names."""
         digest = hashlib.sha256(self.manifest.model_dump_json(exclude={"format", "id", "name"}).encode())
         for path, content in sorted(self.members.items()):
             digest.update(path.encode() + hashlib.sha256(content).digest())
@@ -79,7 +81,10 @@ class Bundle:
 
 
 def write(run: Run, file: IO[bytes]) -> None:
-    """A run that is still training is written as far as it has got, as a stopped run with an id of its own."""
+    """Write a run as a bundle.
+
+    A run that is still training is written as far as it has got, as a stopped run with an id of its own.
+    """
     bundle = _gather(run)
     graph = run.folder.parents[1] / "datasets" / f"{bundle.manifest.dataset}.npz"
     members = {
@@ -148,6 +153,7 @@ def begins_with(file: IO[bytes], path: str) -> bool:
 
 @contextmanager
 def reporting_damage(name: str, subject: str = "the run") -> Iterator[None]:
+    """Turn whatever a damaged zip file raises into a ``StoreError`` that names it."""
     remedy = "Copy it again, or export it again."
     try:
         yield
@@ -195,6 +201,7 @@ def unpack(file: IO[bytes], name: str = "The bundle") -> Bundle:
 
 
 def read_member(archive: zipfile.ZipFile, path: str) -> bytes:
+    """The content of one member of a zip file, within the limits on its size."""
     member = archive.getinfo(path)
     # zipfile unpacks no more than it is asked for, but only with these two methods.
     require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), f"{path} is packed in an unknown way")
@@ -222,6 +229,7 @@ def _arrays(content: bytes) -> files.Arrays:
 
 
 def checked_dataset(content: bytes, digest: str, name: str) -> Dataset:
+    """The dataset in the bytes of an ``.npz`` from elsewhere, if it is sound and has this digest."""
     arrays, path = _arrays(content), Path(f"The graph in {name}")
     validation.check_graph(arrays, path)
     dataset = dataset_of(arrays, path)
@@ -257,7 +265,10 @@ def _check(bundle: Bundle) -> None:
 
 
 def add(bundle: Bundle, *, maker: str = "", group: str = "") -> Run:
-    """The run keeps its id, unless a different run has that here. It appears whole or not at all."""
+    """Put a bundle's run in the store.
+
+    The run keeps its id, unless a different run has that here. It appears whole or not at all.
+    """
     store, manifest = Store(), bundle.manifest
     for attempt in count():
         run = Run(store.root / "runs" / (bundle.spare_id(attempt) if attempt else manifest.id))
@@ -278,7 +289,7 @@ def _install(bundle: Bundle, store: Store, run: Run, maker: str, group: str) -> 
                 file.write(content)
         files.write_json(draft.folder / "status.json", asdict(replace(manifest.status, owner=None)))
         files.write_json(draft.folder / "control.json", asdict(RunControl()))
-        header = {
+        header: stored.RunHeader = {
             "format": stored.FORMAT,
             "created": manifest.created.isoformat(timespec="seconds"),
             "graph": bundle.dataset.name,

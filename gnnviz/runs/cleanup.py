@@ -21,7 +21,7 @@ _REFERRERS = ("runs/*/run.json", "studies/**/*.json", "decks/**/*.json")
 
 
 def tidy(store: Store) -> None:
-    """It never fails: what can't be cleared now is left for the next time."""
+    """Clear away what nothing needs. It never fails: what can't be cleared now is left for the next time."""
     with suppress(OSError):
         _clear_datasets(store.root)
     for path, _, age in _aged(store.root.glob("**/.*.part")):

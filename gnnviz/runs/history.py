@@ -8,11 +8,10 @@ import threading
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from gnnviz import files
 
-Rows = list[dict[str, Any]]
+History = list[dict[str, float]]
 
 _LONG_BYTES = 64_000
 _CHECKED_BYTES = 400
@@ -20,7 +19,7 @@ _CHECKED_BYTES = 400
 
 @dataclass
 class _Read:
-    rows: Rows = field(default_factory=list)
+    rows: History = field(default_factory=list)
     end: int = 0
     tail: bytes = b""  # what came just before ``end``, to tell a longer history from another one
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -31,7 +30,8 @@ def _so_far(path: Path) -> _Read:
     return _Read()
 
 
-def read_history(path: Path) -> Rows:
+def read_history(path: Path) -> History:
+    """The rows of a history file, without a last line that is still being written."""
     with files.opening(path) as file:
         known = _so_far(path) if os.fstat(file.fileno()).st_size > _LONG_BYTES else _Read()
         with known.lock:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, NotRequired, TypedDict, Unpack
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -21,8 +21,9 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.recipes import Recipe
-from gnnviz.runs.history import read_history
+from gnnviz.runs.history import History, read_history
 from gnnviz.runs.snapshot import Snapshot
+from gnnviz.settings import Values
 
 FORMAT = 1
 LONGEST_NAME = 120
@@ -40,6 +41,7 @@ def this_process() -> tuple[int, float]:
 
 
 def is_alive(pid: int, started: float) -> bool:
+    """Whether the process that ``this_process`` described is still running."""
     try:
         process = psutil.Process(pid)
         return abs(process.create_time() - started) < 2 and process.status() != psutil.STATUS_ZOMBIE
@@ -47,8 +49,23 @@ def is_alive(pid: int, started: float) -> bool:
         return False
 
 
+class RunHeader(TypedDict):
+    """What ``run.json`` holds."""
+
+    format: int
+    created: str
+    graph: str  # the dataset's name
+    dataset: str  # its digest
+    recipe: dict[str, Values]  # settings by group
+    maker: NotRequired[str]
+    group: NotRequired[str]
+    brief: NotRequired[bool]
+
+
 @dataclass(frozen=True)
 class Status:
+    """Where a run stands: its state, its device and, once it has ended, its scores."""
+
     state: RunState = "queued"
     owner: tuple[int, float] | None = None  # the process that will move an active run on
     device: str = ""  # "cpu", "cuda" or "mps"
@@ -67,6 +84,21 @@ class Status:
         return self.state in ("queued", "running", "paused")
 
 
+class _StatusChanges(TypedDict, total=False):
+    state: RunState
+    owner: tuple[int, float] | None
+    device: str
+    device_name: str
+    device_note: str
+    metric: str
+    epochs: int
+    best_epoch: int | None
+    scores: dict[str, float | None]
+    validation: float | None
+    seconds: float
+    error: str
+
+
 @dataclass(frozen=True)
 class RunControl:
     """What a viewer asks of the training loop."""
@@ -76,8 +108,16 @@ class RunControl:
     stop: bool = False
 
 
+class _ControlChanges(TypedDict, total=False):
+    until: int | None
+    pace: float | None
+    stop: bool
+
+
 @dataclass(frozen=True)
 class Activity:
+    """What the loop is doing within a long step."""
+
     doing: str  # a few words, such as "Training"
     share: float | None = None  # how much of that is done, if it is known
 
@@ -124,14 +164,19 @@ class Run:
     folder: Path
 
     def __repr__(self) -> str:
-        return f"Run({self.id!r})"
+        try:
+            status, model = self.status, self.header["recipe"]["model"]["name"]
+            score = "" if (test := status.scores.get(status.metric)) is None else f", {status.metric}={test:.3f}"
+            return f"Run({self.id!r}, {model} on {self.header['graph']!r}, {status.state}{score})"
+        except (StoreError, LookupError, TypeError):
+            return f"Run({self.id!r}, unreadable)"
 
     @property
     def id(self) -> str:
         return self.folder.name
 
     @cached_property
-    def header(self) -> dict[str, Any]:
+    def header(self) -> RunHeader:
         path = self.folder / "run.json"
         header = files.read_json(path)
         with files.reading(path):
@@ -163,7 +208,7 @@ class Run:
     def exists(self) -> bool:
         return (self.folder / "run.json").exists()
 
-    def _write(self, file: str, content: Any) -> None:
+    def _write(self, file: str, content: object) -> None:
         if self.exists:  # writing would make its folder again
             files.write_json(self.folder / file, content, "beside")
         if not self.exists:
@@ -209,7 +254,8 @@ class Run:
         with files.reading(path):
             return _STATUS.validate_python(files.read_json(path))
 
-    def update(self, **changes: Any) -> None:
+    def update(self, **changes: Unpack[_StatusChanges]) -> None:
+        """Change some fields of its status."""
         self._write("status.json", asdict(replace(self._stored_status(), **changes)))
 
     def fail(self, error: str) -> None:
@@ -235,8 +281,8 @@ class Run:
         return status.scores.get(status.metric)
 
     @property
-    def history(self) -> list[dict[str, Any]]:
-        """For each epoch: its number, the loss, and the training and validation figures that the task has."""
+    def history(self) -> History:
+        """A row for each epoch: its number, the loss, and the training and validation figures that the task has."""
         return read_history(self.folder / "history.jsonl")
 
     @property
@@ -257,7 +303,8 @@ class Run:
         with files.reading(path):
             return _CONTROL.validate_python(files.read_json(path))
 
-    def steer(self, **changes: Any) -> None:
+    def steer(self, **changes: Unpack[_ControlChanges]) -> None:
+        """Change what is asked of its training loop."""
         self._write("control.json", asdict(replace(self.control, **changes)))
 
     @property

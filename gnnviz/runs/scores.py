@@ -13,6 +13,7 @@ METRIC_NAMES = {
 
 
 def format_score(metric: str, value: float | None) -> str:
+    """A score as people write it for that metric."""
     if value is None:
         return "none"
     if metric in ("accuracy", "fold_std"):

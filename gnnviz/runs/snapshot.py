@@ -18,7 +18,9 @@ _OF_WHOLE_GRAPH = ("source_terms", "target_terms", "fixed_slope", "fixed_operato
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Each of ``layers`` holds an ``embedding`` (nodes, channels), and whatever else that layer can show:
+    """A network's states, predictions and parameters at one epoch.
+
+    Each of ``layers`` holds an ``embedding`` (nodes, channels), and whatever else that layer can show:
 
     ``fixed_edges`` (2, edges) lists the source and target of each message, self-loops included. One of ``attention``
     (edges, heads), ``kernels`` (edges, kernels) or ``fixed_coefficients`` (edges, 1) gives their weights.
@@ -62,6 +64,9 @@ class Snapshot:
     def trimmed(self) -> bool:
         return self.rows is not None or self.rounded
 
+    def __repr__(self) -> str:
+        return f"Snapshot(epoch={self.epoch}, layers={len(self.layers)}, nodes={self.num_nodes})"
+
     @property
     def note(self) -> str:
         """What its layers leave out, as a sentence. Empty if nothing."""
@@ -74,7 +79,7 @@ class Snapshot:
             raise GnnvizError(f"{self.note} This view needs them all, so it takes a smaller graph or a narrower model.")
 
     def embedding(self, layer: int) -> np.ndarray:
-        """(nodes, channels)"""
+        """A layer's output, (nodes, channels)."""
         self.require_whole()
         return self.layers[layer]["embedding"]
 
@@ -95,11 +100,11 @@ class Snapshot:
 
     @property
     def weighted_layers(self) -> list[int]:
-        """Those that have ``edge_weights``: all or none of gnnviz's layers, and any of a user's own."""
+        """The layers that have ``edge_weights``: all or none of gnnviz's, and any of a user's own."""
         return [layer for layer in range(len(self.layers)) if self.edge_weights(layer)]
 
     def narrowed(self, rows: np.ndarray) -> Snapshot:
-        """With the readings of only these nodes, which are ascending and among those that it has."""
+        """The snapshot with the readings of only these nodes, which are ascending and among those that it has."""
         if rows is self.rows:
             return self
         places = rows if self.rows is None else np.searchsorted(self.rows, rows)

@@ -15,7 +15,7 @@ from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_header, write_dataset
 from gnnviz.recipes import Recipe, check_compatibility
-from gnnviz.runs.run import FORMAT, Run, RunControl, Status, held_datasets, stored_dataset, this_process
+from gnnviz.runs.run import FORMAT, Run, RunControl, RunHeader, Status, held_datasets, stored_dataset, this_process
 from gnnviz.runs.summary import RunSummary, summarise
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}")
@@ -24,6 +24,8 @@ DIGEST = re.compile(r"[0-9a-f]{24}")
 
 @dataclass(frozen=True)
 class Store:
+    """The runs and datasets under one folder, by default ``GNNVIZ_HOME``."""
+
     root: Path = field(default_factory=files.home)
 
     def _dataset_path(self, digest: str, *, lasting: bool = False) -> Path:
@@ -52,6 +54,7 @@ class Store:
         return self._dataset_path(digest).exists()
 
     def dataset(self, digest: str) -> Dataset:
+        """The dataset that ``keep`` stored under this digest."""
         if not DIGEST.fullmatch(digest):
             raise StoreError(f"'{digest}' is not the id of a stored graph.")
         return stored_dataset(self._dataset_path(digest))
@@ -71,7 +74,7 @@ class Store:
             check_compatibility(dataset, recipe)
         now = datetime.now(UTC)
         run = Run(self.root / "runs" / f"{now:%Y%m%d-%H%M%S}-{now.microsecond:05x}{secrets.token_hex(2)[:3]}")
-        header = {
+        header: RunHeader = {
             "format": FORMAT,
             "created": now.isoformat(timespec="seconds"),
             "graph": dataset.name,
@@ -90,6 +93,7 @@ class Store:
         return run
 
     def open(self, run_id: str) -> Run:
+        """The run with this id."""
         run = Run(self.root / "runs" / run_id)
         if not _RUN_ID.fullmatch(run_id) or not run.exists:
             raise StoreError(
@@ -107,7 +111,7 @@ class Store:
         return [summarise(run) for run in self.runs()]
 
     def delete(self, run: Run) -> None:
-        """It is gone at once for every reader. If it is training, that ends at its next epoch."""
+        """Delete a run. It is gone at once for every reader, and if it is training, that ends at its next epoch."""
         files.delete(run.folder / "run.json")
         run.clear()
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
 
 from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.recipes.models import RecordedSettings, stored_settings
 from gnnviz.runs.run import Run, Status
+from gnnviz.settings import Values
 
 
 @dataclass(frozen=True)
 class RunSummary:
+    """What a list shows of a run."""
+
     run: Run
     created: datetime
     status: Status
@@ -23,7 +25,7 @@ class RunSummary:
     dataset: str = ""  # its digest
     model: str = ""
     task: str = ""
-    recipe: dict[str, Any] = field(default_factory=dict)  # as stored: settings by group
+    recipe: dict[str, Values] = field(default_factory=dict)  # as stored: settings by group
     maker: str = ""
     group: str = ""
     damaged: bool = False  # or from a newer release; ``status.error`` says which
@@ -50,8 +52,8 @@ class RunSummary:
         return settings.label if (settings := stored_settings(self.model)) else self.model
 
     @property
-    def facts(self) -> dict[str, Any]:
-        """As JSON and CSV list it."""
+    def facts(self) -> dict[str, str | float | None]:
+        """The run's row in a JSON or CSV listing."""
         return {
             **{
                 name: getattr(self, name) for name in ("id", "name", "graph", "model", "task", "group", "state", "test")
@@ -68,6 +70,7 @@ class RunSummary:
 
 
 def summarise(run: Run) -> RunSummary:
+    """A run's summary. A run that can't be read gets one that says so."""
     try:
         with files.reading(run.folder):
             version = run.folder.stat().st_mtime_ns

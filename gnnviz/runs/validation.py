@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -51,7 +50,8 @@ _RESULTS: dict[str, Shape] = {
 _NEEDED_RESULTS = {"pair": {"missing_pairs", "missing_scores"}, "graph": {"fold_accuracies"}}
 
 
-def require(holds: Any, fault: str) -> None:
+def require(holds: object, fault: str) -> None:
+    """Raise ``ValueError`` with the fault, unless the condition holds."""
     if not holds:
         raise ValueError(fault)
 
@@ -74,7 +74,10 @@ def _check_shapes(arrays: Arrays, shapes: dict[str, Shape], dataset: Dataset, **
 
 
 def check_graph(arrays: Arrays, path: Path) -> None:
-    """Before a graph is built from them: SciPy takes a sparse matrix's indices on trust, and pages take names for text."""
+    """Check the arrays of a stored dataset.
+
+    Before a graph is built from them: SciPy takes a sparse matrix's indices on trust, and pages take names for text.
+    """
     text, header = array_json(arrays["text"]), header_of(arrays, path)
     words = [header["name"], header["about"], header["origin"], *header["hashed_notes"], *text["feature_names"]]
     words += [name for name, _ in text["columns"]]
@@ -122,7 +125,7 @@ def check_snapshot(snapshot: Snapshot, dataset: Dataset, recipe: Recipe) -> None
 
 
 def check_weights(weights: Arrays, snapshot: Snapshot) -> None:
-    """The first fold's network has the parameters that the snapshots have."""
+    """Check that the first fold's network has the parameters that the snapshots have."""
     prefix = "0.network."
     shapes = {name.removeprefix(prefix): values.shape for name, values in weights.items() if name.startswith(prefix)}
     same = shapes == {name: values.shape for name, values in snapshot.parameters.items()}

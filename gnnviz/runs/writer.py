@@ -27,7 +27,9 @@ def schedule(epochs: int, count: int) -> set[int]:
 
 
 class RunWriter:
-    """``take(epoch)`` makes a snapshot. With ``live``, a fresh one is also kept for whoever is watching.
+    """Writes one run's history and snapshots.
+
+    ``take(epoch)`` makes a snapshot. With ``live``, a fresh one is also kept for whoever is watching.
 
     In the ``background``, a thread packs and writes snapshots, which takes longer than many epochs on a GPU. They must
     then share no memory with the network, and the writer must be closed.
@@ -70,7 +72,10 @@ class RunWriter:
             self._snapshot(epoch, keep=epoch in self._kept)
 
     def make_room(self, epoch: int) -> None:
-        """For a loop that may go past its ``epochs``. A schedule four times as long has every other stop of this one."""
+        """Stretch the schedule of snapshots.
+
+        For a loop that may go past its ``epochs``. A schedule four times as long has every other stop of this one.
+        """
         if epoch <= self._epochs:
             return
         self._wait()
@@ -89,7 +94,7 @@ class RunWriter:
         self._wait()
 
     def finish(self, best_epoch: int) -> None:
-        """The network must have gone back to that epoch's weights."""
+        """Write the best epoch's snapshot. The network must have gone back to that epoch's weights."""
         self._wait()
         best = self._trim(self._take(best_epoch))
         files.write_arrays(self._folder / f"{best_epoch}.npz", best.to_arrays(exact=True)[0], "beside")

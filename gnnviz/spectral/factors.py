@@ -44,7 +44,10 @@ class Factors:
 
 
 def factors(matrix: sp.csr_array, *, ceiling: float = np.inf, progress: Progress | None = None) -> Factors:
-    """Of a symmetric matrix, or of one without negative entries. ``ceiling`` is its largest eigenvalue, if known."""
+    """The eigenvalues of a matrix, or on a large graph their range and density.
+
+    Of a symmetric matrix, or of one without negative entries. ``ceiling`` is its largest eigenvalue, if known.
+    """
     labels, symmetric = component_labels(matrix), is_symmetric(matrix)
     if (np.bincount(labels) ** 3.0).sum() <= (COMPLETE_UP_TO if symmetric else UNSYMMETRIC_UP_TO) ** 3:
         stage(progress)(0, "Solving in full")

@@ -73,6 +73,7 @@ def filter_exactly(spectrum: Spectrum, gain: Filter, signal: np.ndarray) -> np.n
 
 
 def require_complete(spectrum: Spectrum) -> None:
+    """Refuse a spectrum that lacks some of its eigenvectors."""
     if not spectrum.complete:
         raise GnnvizError(
             f"An exact answer needs all {spectrum.num_nodes:,} eigenpairs, and this spectrum holds "

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import scipy.sparse as sp
@@ -84,7 +84,7 @@ def undirected(graph: Graph) -> tuple[sp.csr_array, tuple[str, ...]]:
 
 
 def checked(adjacency: sp.csr_array, *, symmetric: bool = False) -> sp.csr_array:
-    """A float64 copy without stored zeros, since an edge of weight 0 joins nothing."""
+    """The matrix as a float64 copy without stored zeros, since an edge of weight 0 joins nothing."""
     matrix = sp.csr_array(adjacency, dtype=np.float64, copy=True)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.shape[0] == 0:
         raise GraphError(f"An adjacency matrix must be square with at least one row, not of shape {matrix.shape}.")
@@ -101,7 +101,7 @@ def is_symmetric(matrix: sp.csr_array) -> bool:
     return matrix.nnz == 0 or bool(abs(matrix - matrix.T).max() <= 1e-12 * abs(matrix).max())
 
 
-def check_choice(value: str, choices: Any, what: str) -> None:
+def check_choice(value: str, choices: object, what: str) -> None:
     if value not in get_args(choices):
         raise GnnvizError(f"There is no {what} called '{value}'. Choose one of: {', '.join(get_args(choices))}.")
 

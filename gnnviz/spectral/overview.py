@@ -41,7 +41,7 @@ class Overview:
 
     @property
     def solved_eigenvalues(self) -> np.ndarray:
-        """The lowest, followed by the highest."""
+        """The eigenvalues that were solved for: the lowest, followed by the highest."""
         return np.r_[self.spectrum.eigenvalues, self.highest.eigenvalues if self.highest else []]
 
     def solved_eigenvector(self, place: int) -> tuple[int, np.ndarray]:

@@ -39,6 +39,15 @@ class Spectrum:
     notes: tuple[str, ...] = ()
     from_top: bool = False  # these are the highest k, not the lowest
 
+    def __repr__(self) -> str:
+        count, (low, high) = len(self.eigenvalues), self.eigenvalues[[0, -1]]
+        which = (
+            f"all {count}"
+            if self.complete
+            else f"the {'highest' if self.from_top else 'lowest'} {count} of {self.num_nodes}"
+        )
+        return f"Spectrum({self.kind}, {which} eigenvalues, from {low:.4g} to {high:.4g})"
+
     @property
     def num_nodes(self) -> int:
         return self.eigenvectors.shape[0]
@@ -143,7 +152,7 @@ def solver_bytes(nodes: int, count: int) -> float:
 
 
 def most_eigenpairs(nodes: int) -> int:
-    """How many are solved for at most: as many as take minutes and not hours, and fewer where memory is short."""
+    """The most eigenpairs that are solved for: as many as take minutes and not hours, and fewer where memory is short."""
     counts, room = range(1, min(nodes, max(DENSE_LIMIT**2 // nodes, 20)) + 1), memory.available()
     return bisect(counts, room, key=lambda count: solver_bytes(nodes, count))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, Literal
+from typing import Literal
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
@@ -12,7 +12,8 @@ from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
 from gnnviz.recipes.models import BASELINE
 from gnnviz.recipes.presets import setting_names
 from gnnviz.recipes.tasks import default_task
-from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
+from gnnviz.settings import SettingValue
+from gnnviz.studies.plan import Plan, ResultRow, check_scored, listing, seeds_from
 from gnnviz.studies.results import Arm, ArmResult, StudyResults, best
 from gnnviz.studies.significance import CONFIDENCE, PairedDifference, gap
 
@@ -21,6 +22,8 @@ _MOST_KEPT = 0.5
 
 
 class Comparison(Plan):
+    """The plan of a study that sets graph models against the MLP, and the best against shuffled edges."""
+
     needs = "test"
 
     kind: Literal["comparison"] = "comparison"
@@ -38,14 +41,14 @@ class Comparison(Plan):
     def label(self, arm: Arm) -> str:
         return arm.recipe.model.label + ", shuffled edges" * arm.shuffled
 
-    def row(self, standing: ArmResult) -> dict[str, Any]:
-        return {"model": standing.arm.name, "shuffled": standing.arm.shuffled} | super().row(standing)
+    def row(self, standing: ArmResult) -> ResultRow:
+        return {"model": standing.arm.name, "shuffled": standing.arm.shuffled, **super().row(standing)}
 
     def _graph_models(self, results: StudyResults) -> list[ArmResult]:
         return [one for one in results.standings if one.arm.name != BASELINE and not one.arm.shuffled]
 
     def chosen(self, results: StudyResults) -> ArmResult | None:
-        """It may be the MLP, but never the control."""
+        """The best so far, on validation. It may be the MLP, but never the control."""
         return best(one for one in results.standings if not one.arm.shuffled)
 
     def _champion(self, results: StudyResults) -> ArmResult | None:
@@ -119,9 +122,11 @@ def plan_comparison(
     *,
     seeds: int = 5,
     device: str = "auto",
-    **settings: Any,
+    **settings: SettingValue,
 ) -> Comparison:
-    """Each model has its own default recipe, with those of ``settings`` that it has. All share the MLP's split.
+    """Plan a comparison of these models, with recipes that suit the ``device``.
+
+    Each model has its own default recipe, with those of ``settings`` that it has. All share the MLP's split.
 
     With no ``models``, every one that fits is taken. The MLP always is.
     """

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, shuffling
@@ -105,7 +104,7 @@ class _Driver:
                 with suppress(StoreError):
                     self._store.delete(summary.run)
 
-    def _record(self, **changes: Any) -> None:
+    def _record(self, **changes: object) -> None:
         progress = self._progress.model_copy(update={"trials": dict(self._trials), **changes})
         if progress != self._progress:
             self._study.record(progress)
@@ -238,7 +237,7 @@ class _Driver:
 
 def _ended(trial: Trial, run: Run, cause: str) -> Trial:
     """The trial as its run left it."""
-    outcome: dict[str, Any]
+    outcome: dict[str, object]
     try:
         status = run.status
         outcome = {"error": status.error or cause or "Its run was stopped before the end."}

@@ -2,19 +2,38 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import ClassVar, NotRequired, TypedDict
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.recipes.recipe import Training
-from gnnviz.settings import Settings
+from gnnviz.settings import Settings, SettingValue
 from gnnviz.studies.results import Arm, ArmResult, HeldOut, StudyResults, best
 
 MOST_SEEDS = 100
 
 
+class ResultRow(TypedDict):
+    """An arm's results, as JSON and tables give them. The first keys say what was tried, and depend on the kind of study."""
+
+    model: NotRequired[str]
+    shuffled: NotRequired[bool]
+    value: NotRequired[SettingValue]
+    trial: NotRequired[int]
+    settings: NotRequired[dict[str, SettingValue]]
+    validation_mean: float | None
+    validation_std: float | None
+    test_mean: float | None
+    test_std: float | None
+    seeds: int
+    runs: list[str]
+    error: str
+
+
 class Plan(Settings):
+    """A study's question: the arms and seeds to train, and how their results become an answer."""
+
     # The held-out part without which the study has no answer.
     needs: ClassVar[HeldOut]
 
@@ -39,7 +58,7 @@ class Plan(Settings):
         return best(results.standings)
 
     def verdict(self, results: StudyResults) -> list[str]:
-        """For a finished study: the answer in a sentence, and then its grounds."""
+        """A finished study's answer in a sentence, and then its grounds."""
         raise NotImplementedError
 
     def cautions(self, results: StudyResults) -> list[str]:
@@ -56,25 +75,28 @@ class Plan(Settings):
     def shows_test(self, standing: ArmResult, results: StudyResults) -> bool:
         return True
 
-    def row(self, standing: ArmResult) -> dict[str, Any]:
-        """An arm's results, as JSON and tables give them."""
-        parts: tuple[HeldOut, ...] = ("validation", "test")
-        figures = {
-            f"{held}_{name}": figure(held)
-            for held in parts
-            for name, figure in (("mean", standing.mean), ("std", standing.spread))
-        }
+    def row(self, standing: ArmResult) -> ResultRow:
         runs = [trial.run for trial in standing.trials.values() if not trial.error]
-        return figures | {"seeds": len(runs), "runs": runs, "error": standing.error}
+        return {
+            "validation_mean": standing.mean("validation"),
+            "validation_std": standing.spread("validation"),
+            "test_mean": standing.mean("test"),
+            "test_std": standing.spread("test"),
+            "seeds": len(runs),
+            "runs": runs,
+            "error": standing.error,
+        }
 
 
 def listing(words: list[str]) -> str:
+    """Words as a sentence lists them: "a, b and c"."""
     if len(words) > 8:
         words = [*words[:7], f"{len(words) - 7} more"]
     return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def seeds_from(recipe: Recipe, count: int) -> tuple[int, ...]:
+    """So many seeds, counting up from the recipe's own."""
     if not 1 <= count <= MOST_SEEDS:
         raise RecipeError(f"A study takes from 1 to {MOST_SEEDS} seeds, not {count}.")
     first = recipe.training.seed
@@ -83,6 +105,7 @@ def seeds_from(recipe: Recipe, count: int) -> tuple[int, ...]:
 
 
 def lacking(held: HeldOut) -> str:
+    """The refusal of a split that leaves this part empty."""
     purpose = "choose on" if held == "validation" else "compare on"
     return f"This split leaves no {held} set to {purpose}. Use a split that holds more out, or label more nodes."
 

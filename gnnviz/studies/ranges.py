@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from pydantic.fields import FieldInfo
 
 from gnnviz.errors import RecipeError
 from gnnviz.recipes import Recipe
-from gnnviz.settings import choices, usual
+from gnnviz.settings import SettingValue, choices, usual
 
 # These decide who is held out, so scores under two of their values aren't of the same thing.
 _HELD_STILL = ("seed", "split", "split_column", "validation_share", "folds")
@@ -30,7 +28,7 @@ def variable_field(recipe: Recipe, name: str) -> FieldInfo:
     return fields[name]
 
 
-def usual_values(recipe: Recipe, name: str) -> tuple[Any, ...]:
+def usual_values(recipe: Recipe, name: str) -> tuple[SettingValue, ...]:
     field = variable_field(recipe, name)
     if field.annotation is bool:
         return False, True
@@ -42,7 +40,7 @@ def listed(text: str | None) -> list[str]:
     return [piece.strip() for piece in (text or "").split(",") if piece.strip()]
 
 
-def written(value: Any) -> str:
+def written(value: SettingValue) -> str:
     """A setting's value as a user would type it."""
     if isinstance(value, bool):
         return ("no", "yes")[value]

@@ -14,7 +14,7 @@ _ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}|(?:comparison|sweep|search)-[0-9a-f]{
 
 
 def referrers(store: Store) -> dict[str, set[Path]]:
-    """By the id of a run or a study: the folders of the studies, and the files of the decks, that mention it.
+    """The folders of the studies, and the files of the decks, that mention each run or study, by its id.
 
     Ids are looked for as text, so that a damaged file, or one of a newer release, keeps what it names too.
     """

@@ -6,24 +6,28 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, pstdev
-from typing import Any, Literal
+from typing import Literal
 
 from gnnviz.recipes import Recipe
 from gnnviz.runs.scores import format_score
-from gnnviz.settings import Settings
+from gnnviz.settings import Settings, SettingValue
 
 HeldOut = Literal["validation", "test"]
 
 
 class Arm(Settings):
+    """One of the recipes that a study compares."""
+
     key: str  # the same wherever the same thing is trained, in any study of a dataset
     name: str
     recipe: Recipe
-    varied: dict[str, Any]  # the settings that set it apart from the other arms
+    varied: dict[str, SettingValue]  # the settings that set it apart from the other arms
     shuffled: bool  # it trains on shuffled edges, which each seed shuffles anew
 
     @classmethod
-    def of(cls, name: str, recipe: Recipe, varied: Mapping[str, Any] | None = None, *, shuffled: bool = False) -> Arm:
+    def of(
+        cls, name: str, recipe: Recipe, varied: Mapping[str, SettingValue] | None = None, *, shuffled: bool = False
+    ) -> Arm:
         trained = f"{recipe.model_dump_json(exclude={'training': {'seed'}})} {shuffled}"
         key = hashlib.sha256(trained.encode()).hexdigest()[:16]
         return cls(key=key, name=name, recipe=recipe, varied=dict(varied or {}), shuffled=shuffled)
@@ -36,7 +40,7 @@ class Arm(Settings):
 
 
 class Trial(Settings):
-    """It keeps the run's scores, so that a study's answer outlives the deletion of its runs."""
+    """One run of a study. It keeps the run's scores, so that the study's answer outlives the deletion of its runs."""
 
     run: str
     ended: bool = False
@@ -84,6 +88,8 @@ class ArmResult:
 
 @dataclass(frozen=True)
 class StudyResults:
+    """What each arm of a study has scored so far."""
+
     standings: tuple[ArmResult, ...]
 
     @classmethod
@@ -96,7 +102,7 @@ class StudyResults:
 
     @property
     def trials(self) -> list[Trial]:
-        """Those that have ended."""
+        """The trials that have ended."""
         return [trial for standing in self.standings for trial in standing.trials.values()]
 
     @property
@@ -105,6 +111,6 @@ class StudyResults:
 
 
 def best(standings: Iterable[ArmResult]) -> ArmResult | None:
-    """The highest mean on validation, and the first of equals. Every choice that a study makes is made here."""
+    """The arm with the highest mean on validation, and the first of equals. A study makes every choice here."""
     scored = [standing for standing in standings if standing.sound and standing.scores("validation")]
     return max(scored, key=lambda standing: round(standing.mean("validation") or 0, 9), default=None)

@@ -7,14 +7,14 @@ settings however many workers it has, in whatever order they finish, and whereve
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, incompatibility, make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
-from gnnviz.settings import Settings
-from gnnviz.studies.plan import Plan, check_scored, seeds_from
+from gnnviz.settings import Settings, SettingValue
+from gnnviz.studies.plan import Plan, ResultRow, check_scored, seeds_from
 from gnnviz.studies.ranges import usual_values, variable, written
 from gnnviz.studies.results import Arm, ArmResult, StudyResults
 
@@ -27,7 +27,7 @@ RANDOM_TRIALS = 8
 class SearchRange(Settings):
     """The values that a setting may take: ``options``, or else any number between two ends."""
 
-    options: tuple[Any, ...] = ()
+    options: tuple[SettingValue, ...] = ()
     low: float = 0
     high: float = 0
     step: float | None = None
@@ -50,7 +50,10 @@ _WIDTH_OF_A_HEAD = SearchRange(low=4, high=32, whole=True, log=True)
 
 
 class Search(Plan):
-    """Its one arm from the start, trial 0, has the settings that it sets out to beat."""
+    """The plan of a search over several settings.
+
+    Its one arm from the start, trial 0, has the settings that it sets out to beat.
+    """
 
     needs = "validation"
 
@@ -70,11 +73,11 @@ class Search(Plan):
     def label(self, arm: Arm) -> str:
         return f"trial {arm.name}"
 
-    def row(self, standing: ArmResult) -> dict[str, Any]:
-        return {"trial": int(standing.arm.name), "settings": standing.arm.varied} | super().row(standing)
+    def row(self, standing: ArmResult) -> ResultRow:
+        return {"trial": int(standing.arm.name), "settings": standing.arm.varied, **super().row(standing)}
 
     def shows_test(self, standing: ArmResult, results: StudyResults) -> bool:
-        """A column of test scores would invite the reader to choose by it."""
+        """Whether a row shows its test score. A whole column of them would invite the reader to choose by it."""
         return standing is results.standings[0] or standing is self.chosen(results)
 
     def later_arms(self, results: StudyResults) -> tuple[Arm, ...]:
@@ -94,7 +97,7 @@ class Search(Plan):
 
         def distribution(span: SearchRange) -> BaseDistribution:
             if span.options:
-                return CategoricalDistribution(span.options)
+                return CategoricalDistribution(span.options)  # type: ignore[arg-type]  # it takes tuples too
             if span.whole:
                 return IntDistribution(int(span.low), int(span.high), log=span.log)
             return FloatDistribution(span.low, span.high, log=span.log, step=span.step)
@@ -136,7 +139,7 @@ class Search(Plan):
         return [*super().cautions(results), luck]
 
 
-def _with(recipe: Recipe, settings: dict[str, Any]) -> Recipe:
+def _with(recipe: Recipe, settings: dict[str, SettingValue]) -> Recipe:
     def changed(group: Settings) -> Settings:
         return group.checked(
             group.model_dump() | {name: settings[name] for name in group.settings() if name in settings}
@@ -160,7 +163,8 @@ def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[s
         if name in _SPANS:
             spans[name] = _WIDTH_OF_A_HEAD if name == "width" and "heads" in recipe.flat() else _SPANS[name]
         elif len(values) > 1 and field.annotation is int:
-            spans[name] = SearchRange(low=min(values), high=max(values), whole=True, log=min(values) > 1)
+            low, *_, high = sorted(value for value in values if isinstance(value, int))
+            spans[name] = SearchRange(low=low, high=high, whole=True, log=low > 1)
         elif len(values) > 1:
             spans[name] = SearchRange(options=values)
     return spans
@@ -176,9 +180,9 @@ def plan_search(
     seeds: int = 1,
     at_once: int = 4,
     device: str = "auto",
-    **settings: Any,
+    **settings: SettingValue,
 ) -> Search:
-    """By default it varies those of ``SEARCHED`` that ``settings`` don't fix."""
+    """Plan a search over the ``searched`` settings: by default, those of ``SEARCHED`` that ``settings`` don't fix."""
     base = make_recipe(dataset, model, task, device=device, **settings)
     check_scored(dataset, base, Search.needs, device)
     spans = searchable(dataset, base, device)

@@ -26,7 +26,7 @@ class PairedDifference:
 
     @property
     def sign(self) -> int:
-        """1 or −1 where the interval lies to one side of 0."""
+        """1 or −1 where the interval lies to one side of 0, and otherwise 0."""
         return (self.mean > 0) - (self.mean < 0) if abs(self.mean) > self.margin + 1e-9 else 0
 
     @property
@@ -35,14 +35,14 @@ class PairedDifference:
         return self.sign or self.apart * (1 if self.mean > 0 else -1)
 
     def written(self, metric: str) -> str:
-        """Such as "+3.1 ± 1.2 points"."""
+        """The difference in words, such as "+3.1 ± 1.2 points"."""
         scale, digits, unit = (100, 1, " points") if metric == "accuracy" else (1, 3, "")
         margin = f" ± {scale * self.margin:.{digits}f}" * math.isfinite(self.margin)
         return f"{scale * self.mean:+z.{digits}f}{margin}{unit}".replace("-", "−")
 
 
 def gap(one: ArmResult, other: ArmResult, held: HeldOut = "test") -> PairedDifference | None:
-    """``None`` if no seed has both scores."""
+    """By how much one arm beats another. ``None`` if no seed has both scores."""
     ours, theirs = one.scores(held), other.scores(held)
     differences = [score - theirs[seed] for seed, score in ours.items() if seed in theirs]
     if (count := len(differences)) < 2:

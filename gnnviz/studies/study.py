@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypedDict
 
 from filelock import FileLock, Timeout
 from pydantic import Field, TypeAdapter
@@ -35,7 +35,20 @@ _STUDY_ID = re.compile(r"(comparison|sweep|search)-[0-9a-f]{12}")
 _PLANS: TypeAdapter[Plan] = TypeAdapter(Annotated[Comparison | Sweep | Search, Field(discriminator="kind")])
 
 
+class StudyHeader(TypedDict):
+    """What ``study.json`` holds."""
+
+    format: int
+    created: str
+    graph: str  # the dataset's name
+    dataset: str  # its digest
+    maker: str
+    plan: object
+
+
 class StudyProgress(Settings):
+    """A study's state and its trials, as ``progress.json`` holds them."""
+
     state: Literal["new", "running", "interrupted", "stopped", "failed", "finished"] = "new"
     owner: tuple[int, float] | None = None  # the process that drives it
     message: str = ""  # what it is waiting for, or why it failed
@@ -50,11 +63,19 @@ def _parsed(content: bytes) -> StudyProgress:
 
 @dataclass(frozen=True)
 class Study:
+    """A plan that is being carried out, or has been. Everything is read from disk when asked for."""
+
     folder: Path
+
+    def __repr__(self) -> str:
+        try:
+            return f"Study({self.id!r}, on {self.header['graph']!r}, {self.progress.state})"
+        except StoreError:
+            return f"Study({self.id!r}, unreadable)"
 
     @property
     def id(self) -> str:
-        """Also the ``group`` of its runs."""
+        """The name of its folder, and the ``group`` of its runs."""
         return self.folder.name
 
     @property
@@ -66,12 +87,14 @@ class Study:
         return (self.folder / "study.json").exists()
 
     @cached_property
-    def header(self) -> dict[str, Any]:
+    def header(self) -> StudyHeader:
         path = self.folder / "study.json"
         header = files.read_json(path)
         with files.reading(path):
             files.check_version(path, header["format"], FORMAT)
-            return {key: header[key] for key in ("created", "graph", "dataset", "maker", "plan")}
+            if not all(isinstance(header[key], str) for key in ("created", "graph", "dataset", "maker")):
+                raise TypeError
+        return header
 
     @cached_property
     def plan(self) -> Plan:
@@ -80,9 +103,9 @@ class Study:
 
     @property
     def maker(self) -> str:
-        """Empty for the command line, and for a study that can't be read."""
+        """The visitor who made it. Empty for the command line, and for a study that can't be read."""
         with suppress(StoreError):
-            return str(self.header["maker"])
+            return self.header["maker"]
         return ""
 
     @property
@@ -101,7 +124,7 @@ class Study:
         return progress
 
     def record(self, progress: StudyProgress) -> None:
-        """Only for whoever holds ``driving``."""
+        """Store its progress. Only for whoever holds ``driving``."""
         files.write_json(self.folder / "progress.json", progress.model_dump(mode="json"), "beside")
 
     def results(self, progress: StudyProgress | None = None) -> StudyResults:
@@ -148,7 +171,7 @@ class Study:
         ]
 
     def delete(self) -> None:
-        """With its ``unshared_runs``."""
+        """Delete it, with its ``unshared_runs``."""
         with self.driving() as free:
             if not free:
                 raise StoreError("This study is running. Stop it, and then delete it.")
@@ -180,7 +203,7 @@ def create(store: Store, dataset: Dataset, plan: Plan, *, maker: str = "", owned
     """A new study, or the one in which this maker has asked the same before, so that asking again resumes it."""
     study, digest = find(store, dataset, plan, maker=maker, owned=owned), store.keep(dataset)
     if not study.exists:
-        header = {
+        header: StudyHeader = {
             "format": FORMAT,
             "created": datetime.now(UTC).isoformat(),
             "graph": dataset.name,
@@ -195,6 +218,7 @@ def create(store: Store, dataset: Dataset, plan: Plan, *, maker: str = "", owned
 
 
 def open_study(store: Store, study_id: str) -> Study:
+    """The study with this id."""
     study = Study(store.root / "studies" / study_id)
     if not _STUDY_ID.fullmatch(study_id) or not study.exists:
         raise StoreError(
@@ -208,7 +232,7 @@ def listed(store: Store) -> list[Study]:
 
     def created(study: Study) -> str:
         with suppress(StoreError):
-            return str(study.header["created"])
+            return study.header["created"]
         return ""
 
     folders = (path.parent for path in (store.root / "studies").glob("*/study.json"))

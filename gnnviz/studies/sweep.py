@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
-from gnnviz.studies.plan import Plan, check_scored, listing, seeds_from
+from gnnviz.settings import SettingValue
+from gnnviz.studies.plan import Plan, ResultRow, check_scored, listing, seeds_from
 from gnnviz.studies.ranges import usual_values, variable_field, written
 from gnnviz.studies.results import Arm, ArmResult, StudyResults
 from gnnviz.studies.significance import gap
@@ -18,6 +19,8 @@ MOST_VALUES = 50
 
 
 class Sweep(Plan):
+    """The plan of a study that tries each value of one setting."""
+
     needs = "validation"
 
     kind: Literal["sweep"] = "sweep"
@@ -34,8 +37,8 @@ class Sweep(Plan):
     def label(self, arm: Arm) -> str:
         return f"{self.setting.replace('_', ' ')} {arm.name}"
 
-    def row(self, standing: ArmResult) -> dict[str, Any]:
-        return {"value": standing.arm.varied[self.setting]} | super().row(standing)
+    def row(self, standing: ArmResult) -> ResultRow:
+        return {"value": standing.arm.varied[self.setting], **super().row(standing)}
 
     def verdict(self, results: StudyResults) -> list[str]:
         if not (chosen := self.chosen(results)):
@@ -64,15 +67,18 @@ class Sweep(Plan):
 def plan_sweep(
     dataset: Dataset,
     setting: str = "depth",
-    values: Sequence[Any] = (),
+    values: Sequence[SettingValue] = (),
     model: str = DEFAULT_MODEL,
     task: str | None = None,
     *,
     seeds: int = 3,
     device: str = "auto",
-    **settings: Any,
+    **settings: SettingValue,
 ) -> Sweep:
-    """With no ``values``, the usual ones that fit are taken. Numbers are put in order, and repeats are dropped."""
+    """Plan a sweep of one setting, with recipes that suit the ``device``.
+
+    With no ``values``, the usual ones that fit are taken. Numbers are put in order, and repeats are dropped.
+    """
     base = make_recipe(dataset, model, task, device=device, **settings)
     check_scored(dataset, base, Sweep.needs, device)
     numeric = variable_field(base, setting).annotation in (int, float)

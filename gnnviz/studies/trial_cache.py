@@ -14,7 +14,7 @@ from gnnviz.studies.study import Study, listed
 
 
 class TrialCache:
-    """By ``Arm.trial_key``: the trials that have finished, and those that a driver of this process is training."""
+    """The trials that have finished, and those that a driver of this process is training, by ``Arm.trial_key``."""
 
     def __init__(self, store: Store) -> None:
         self._runs = store.root / "runs"
@@ -23,7 +23,7 @@ class TrialCache:
         self._lock = threading.Lock()
 
     def finished(self, key: str) -> Trial | None:
-        """Only while its run is stored, since a study opens its runs."""
+        """The finished trial with this key, while its run is stored, since a study opens its runs."""
         trial = self._finished.get(key)
         return trial if trial and Run(self._runs / trial.run).exists else None
 

@@ -41,8 +41,8 @@ def train(
     """
     try:
         chosen, note = place(device, run.dataset, run.recipe)
-        where = {"device": chosen.type, "device_name": describe(chosen), "device_note": note}
-        run.update(state="running", owner=this_process(), **where)
+        name = describe(chosen)
+        run.update(state="running", owner=this_process(), device=chosen.type, device_name=name, device_note=note)
         with computing(chosen, run.dataset.graph, run.recipe):
             _train(run, chosen, live, on_epoch, Steering(run, on_activity))
     except Stopped:  # before the first epoch, so there is nothing to score

@@ -40,7 +40,6 @@ def test_on_cora_the_graph_helps(data, printed):
     assert (gcn["test_mean"], gcn["test_std"]) == pytest.approx((np.mean(tests), np.std(tests)))
 
 
-@pytest.mark.slow
 def test_on_texas_gcn_does_worse_than_the_mlp_on_the_same_splits(data, printed):
     report = printed("compare texas --models gcn --epochs 100 --json")
     assert "GCN does worse than the MLP." in report["verdict"]
@@ -62,7 +61,6 @@ def test_a_search_reports_its_best_trial(home, printed):
         assert row["settings"].items() <= gnnviz.open_run(row["runs"][0]).recipe.flat().items()
 
 
-@pytest.mark.slow
 def test_a_sweep_that_was_killed_resumes_without_redoing_finished_runs(home, printed):
     line = "sweep karate --setting epochs --values 2,3,4,400,401 --seeds 1 --patience 1000 --device cpu --json"
     with subprocess.Popen([sys.executable, "-m", "gnnviz", *line.split()], stderr=subprocess.DEVNULL) as process:

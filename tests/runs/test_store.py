@@ -26,6 +26,19 @@ def test_a_run_of_format_1_opens_whole(home):
     )
 
 
+def test_a_run_and_its_parts_print_as_what_they_are(home):
+    shutil.copytree(FIXTURES / "run-v1", home)
+    (run,) = Store().runs()
+    assert repr(run) == f"Run('{run.id}', gat on '{run.dataset.name}', finished, accuracy={run.test:.3f})"
+    assert repr(run.snapshot(1)) == "Snapshot(epoch=1, layers=2, nodes=8)"
+    assert (
+        repr(gnnviz.spectrum("ring:nodes=6", lowest=2))
+        == "Spectrum(normalized, the lowest 2 of 6 eigenvalues, from 0 to 0.5)"
+    )
+    (run.folder / "status.json").write_text("{")
+    assert repr(run) == f"Run('{run.id}', unreadable)"
+
+
 def test_runs_are_listed_newest_first_and_share_their_dataset(home):
     made = [gnnviz.train("karate", epochs=1, seed=seed) for seed in range(3)]
     assert Store().runs() == made[::-1] and gnnviz.open_run(made[0].id) == made[0]

@@ -205,7 +205,6 @@ def test_refusals_name_cause_and_remedy(irregular):
 
 
 @pytest.mark.parametrize(("name", "zeros"), [("cora", 78), ("citeseer", 438)])
-@pytest.mark.slow
 def test_citation_graphs_have_a_zero_per_component(name, zeros, data):
     values = spectrum(load(name).graph, lowest=zeros + 10).eigenvalues
     assert (values == 0).sum() == zeros

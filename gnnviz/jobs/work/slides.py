@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _DRAWN = ("node", "layer", "parent", "size", "omitted")
 
 
-def _tree(model: Checkpoint, node: int, sample: int | None = None) -> list[dict[str, Any]]:
+def _tree(model: Checkpoint, node: int, sample: int | None = None) -> list[dict[str, object]]:
     from gnnviz.inspection.computation_graph import unroll
 
     return [{name: place.get(name) for name in _DRAWN} for place in unroll(model, node, sample)["places"]]

@@ -174,7 +174,7 @@ def _controls(study: Study, progress: StudyProgress) -> None:
 
 def _rows(plan: Plan, results: StudyResults) -> list[dict[str, Any]]:
     rows = [plan.row(standing) for standing in results.standings]
-    return [row.pop("settings", {}) | row | {"runs": " ".join(row["runs"])} for row in rows]
+    return [{**row.pop("settings", {}), **row, "runs": " ".join(row["runs"])} for row in rows]
 
 
 def _delete_button(study: Study) -> None:
