@@ -128,11 +128,11 @@ def _group_key(selection: tuple[str, ...]) -> str:
     return key
 
 
-def sync_address() -> None:
-    """Parameters that aren't named here are left alone."""
+def address() -> dict[str, list[str]]:
+    """The parameters that keep this state through a reload, on any page. One with no value is to be absent."""
     current = session()
     listed = len(current.selection) <= _LISTED_NODES
-    wanted = {
+    return {
         "graph": [current.graph] if current.graph != FIRST_GRAPH else [],
         "run": [current.run.id] if current.run else [],
         "epoch": [str(current.epoch)] if current.run and current.epoch is not None and not current.playing else [],
@@ -140,7 +140,11 @@ def sync_address() -> None:
         "group": [] if listed else [_group_key(current.selection)],
         **{name: [key] if (key := current.remembered.get(name)) else [] for name in _ADDRESSED},
     }
-    for name, values in wanted.items():
+
+
+def sync_address() -> None:
+    """Parameters that ``address`` doesn't name are left alone."""
+    for name, values in address().items():
         if st.query_params.get_all(name) != values:
             if values:
                 st.query_params[name] = values

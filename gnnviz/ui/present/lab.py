@@ -30,8 +30,13 @@ def open_lab(link: Link, saved: SavedView | None) -> None:
         _restore(view, saved)
     if view.section:
         state.remember(f"{view.page}-section", view.section)
-    # A page that had to add its section to the address would put one more step in the way of the Back button.
-    st.switch_page(navigation.page(view.page), query_params={"section": view.section} if view.section else None)
+    # A page that had to add anything to the address would put one more step in the way of the Back button.
+    address = state.address() | {"section": [view.section] if view.section else []}
+    if saved and saved.study:
+        address["study"] = [saved.study]
+    elif saved and view.section == "pair":
+        address |= {side: [run] for side, run in zip("ab", saved.compared, strict=True)}
+    st.switch_page(navigation.page(view.page), query_params={name: values for name, values in address.items() if values})
 
 
 def _restore(view: View, saved: SavedView) -> None:
