@@ -16,7 +16,7 @@ import time
 import gnnviz
 from benchmarks.slides import SPEAKING_MS, TARGET_MS, walk
 from benchmarks.spectrum import report
-from gnnviz.decks import archive, shelf
+from gnnviz.decks import archive, deck_store
 from tests.browser.driver import Visitor, chromium, serving
 
 PATIENCE_MS = 600_000  # for the layout, the t-SNE and the rebuilt network
@@ -47,14 +47,14 @@ def main(graph: str = "cora") -> int:
         run = gnnviz.train(graph, model="gat", epochs=50)
         with serving(home) as server:
             make(Visitor(browser, server.url), run.id)
-        archive.write(shelf.load(shelf.listed()[0].id), file := io.BytesIO())
+        archive.write(deck_store.load(deck_store.listed()[0].id), file := io.BytesIO())
         home, start = f"{folder}/there", time.perf_counter()
         os.environ["GNNVIZ_HOME"] = home
         deck_id = archive.read(file)
         print(
             f"The file has {len(file.getvalue()) / 1e6:.1f} MB, and is imported in {time.perf_counter() - start:.1f} s"
         )
-        deck, address = shelf.load(deck_id).deck, f"/present?deck={deck_id}"
+        deck, address = deck_store.load(deck_id).deck, f"/present?deck={deck_id}"
         with serving(home) as server:
             (first := Visitor(browser, server.url)).page.set_default_timeout(PATIENCE_MS)
             walk(first, 0, deck, address)

@@ -1,7 +1,7 @@
 """The visitor's own decks: arrange, present, export and import them."""
 
-from gnnviz.ui.decks import arranging
-from gnnviz.ui.decks.presenting import put_away
+from gnnviz.ui.decks import deck_editor
+from gnnviz.ui.decks.presented_deck import put_away
 
 put_away()
-arranging.show()
+deck_editor.show()

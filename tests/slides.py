@@ -4,8 +4,8 @@ import io
 
 import numpy as np
 
-from gnnviz.decks import archive, panels, shelf
-from gnnviz.decks.own import OwnDeck
+from gnnviz.decks import archive, deck_store, panels
+from gnnviz.decks.own_deck import OwnDeck
 from gnnviz.decks.preparer import Preparer
 from gnnviz.figures.types import Fixed
 from tests.inline import InlinePool
@@ -36,4 +36,4 @@ def elsewhere(slides, monkeypatch, folder):
     """The slides, after a journey as a file into an empty store."""
     archive.write(OwnDeck(title="Mine", slides=slides), file := io.BytesIO())
     monkeypatch.setenv("GNNVIZ_HOME", str(folder))
-    return shelf.load(archive.read(file)).slides
+    return deck_store.load(archive.read(file)).slides

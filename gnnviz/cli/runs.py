@@ -50,7 +50,7 @@ def _row(summary: RunSummary) -> list[str]:
 
 
 def _ask_about_decks(ids: list[str]) -> None:
-    from gnnviz.decks import shelf  # slow to import, and only deleting needs it
+    from gnnviz.decks import deck_store  # slow to import, and only deleting needs it
 
-    if warnings := shelf.warnings(ids):
+    if warnings := deck_store.warnings(ids):
         click.confirm("\n".join([*warnings, "Delete anyway?"]), abort=True, err=True)

@@ -16,8 +16,8 @@ from typing import IO, Annotated
 from pydantic import BaseModel, Field
 
 from gnnviz import files, studies
-from gnnviz.decks import shelf
-from gnnviz.decks.own import OwnDeck
+from gnnviz.decks import deck_store
+from gnnviz.decks.own_deck import OwnDeck
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.readers.limits import LIMITS
@@ -57,7 +57,7 @@ def _graph_path(digest: str) -> Path:
 
 def refusal(deck: OwnDeck) -> str:
     """Why the deck can't be exported whole. Empty if it can."""
-    numbers = [str(place) for place, slide in enumerate(deck.slides, 1) if slide.view and shelf.lack(slide.view)]
+    numbers = [str(place) for place, slide in enumerate(deck.slides, 1) if slide.view and deck_store.lack(slide.view)]
     if len(numbers) == 1:
         return f"What slide {numbers[0]} shows has been deleted. Remove the slide to export the deck."
     if numbers:
@@ -120,7 +120,7 @@ def read(file: IO[bytes], name: str = "The file", *, maker: str = "", owned: Own
     slides = [
         slide.model_copy(update={"view": slide.view and slide.view.renamed(ids)}) for slide in contents.deck.slides
     ]
-    return shelf.create(OwnDeck(title=contents.deck.title, maker=maker, slides=tuple(slides)))
+    return deck_store.create(OwnDeck(title=contents.deck.title, maker=maker, slides=tuple(slides)))
 
 
 def _unpack(file: IO[bytes], name: str) -> _Contents:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gnnviz.decks import panels
-from gnnviz.decks.saved import Figure, SavedProjection, SavedView
+from gnnviz.decks.saved_view import Figure, SavedProjection, SavedView
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.encoding import encode
 from gnnviz.figures.types import Scene

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, JsonValue
 
 from gnnviz import files
-from gnnviz.decks.saved import Name, Part, SavedView
+from gnnviz.decks.saved_view import Name, Part, SavedView
 from gnnviz.views.board import Changes
 
 MOST_CONTROLS = 2

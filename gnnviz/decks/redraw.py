@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from gnnviz import files, studies
-from gnnviz.decks import panels, shelf
-from gnnviz.decks.saved import SavedView
+from gnnviz.decks import deck_store, panels
+from gnnviz.decks.saved_view import SavedView
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.runs import Store
 from gnnviz.views.board import Answer, Board, Canvas, Changes, Panel, Text
@@ -18,7 +18,7 @@ from gnnviz.views.view import Context, Jobs, Memory, View
 
 def board(view: View, saved: SavedView, options: Changes, jobs: Jobs) -> Board:
     """``options`` are the saved ones, with whatever the presenter has changed."""
-    if lack := shelf.lack(saved):
+    if lack := deck_store.lack(saved):
         raise StoreError(lack)
     try:
         return _board(view, saved, options, _context(saved, options, jobs))

@@ -10,7 +10,7 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import canvas, state, text
 from gnnviz.ui.boards import on_screen
-from gnnviz.ui.decks import button
+from gnnviz.ui.decks import add_button
 from gnnviz.ui.navigation import PAGES, page
 from gnnviz.ui.server import ASSETS
 
@@ -26,7 +26,7 @@ def run() -> None:
     session.page, session.visit, session.destination = name, session.visit + (name != session.page), None
 
     def content() -> None:
-        button.on_page(name)
+        add_button.on_page(name)
         current.run()
 
     draw(content)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import gnnviz
-from gnnviz.decks import shelf
+from gnnviz.decks import deck_store
 from gnnviz.runs import Store
 from tests.browser.driver import Visitor, serving
 
@@ -30,7 +30,7 @@ def machine(browser, home, **options):
 
 
 def add(tab, title, caption="", also=None):
-    count = sum(len(one.deck.slides) for one in shelf.listed())
+    count = sum(len(one.deck.slides) for one in deck_store.listed())
     tab.button("Add to deck").click()
     dialog = tab.page.get_by_role("dialog")
     if also:
@@ -69,12 +69,12 @@ def test_a_deck_is_made_presented_and_taken_elsewhere(browser, home, tmp_path, m
         add(tab, "Drawing")
 
         tab.go("Decks")
-        (deck_id,) = [one.id for one in shelf.listed()]
+        (deck_id,) = [one.id for one in deck_store.listed()]
 
         def titles():
-            return [slide.title for slide in shelf.load(deck_id).deck.slides]
+            return [slide.title for slide in deck_store.load(deck_id).deck.slides]
 
-        attention, smoothing, drawing = shelf.load(deck_id).slides
+        attention, smoothing, drawing = deck_store.load(deck_id).slides
         page.locator(f".st-key-up-{deck_id}-{smoothing.id} button").filter(visible=True).click()
         order = page.get_by_label("Title of slide")
         tab.until(
@@ -113,7 +113,7 @@ def test_a_deck_is_made_presented_and_taken_elsewhere(browser, home, tmp_path, m
         tab.button("Import").click()
         page.locator("input[type=file]").set_input_files(file)
         page.locator(".st-key-present-deck button").click()
-        (listed,) = shelf.listed()
+        (listed,) = deck_store.listed()
         for slide in listed.deck.slides:
             shown(tab, slide)
             if slide.id == attention.id:

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from gnnviz.analysis.what_if import Change
-from gnnviz.decks import archive, shelf
-from gnnviz.decks.own import OwnDeck
+from gnnviz.decks import archive, deck_store
+from gnnviz.decks.own_deck import OwnDeck
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.views.registry import VIEWS
 from tests.slides import drawn
@@ -22,7 +22,7 @@ RUN = "20261226-045022-b648c89e"
 
 def imported(path):
     with path.open("rb") as file:
-        return shelf.load(archive.read(file))
+        return deck_store.load(archive.read(file))
 
 
 def titles(deck):
@@ -52,7 +52,7 @@ def test_a_file_of_format_1_is_drawn_and_travels_on_as_format_2(home):
     assert titles(deck) == expected and drawn(deck.slides[0]).panels[0].camera["zoom"] == 2
     archive.write(deck, file := io.BytesIO())
     assert json.loads(zipfile.ZipFile(file).read("deck.json"))["format"] == 2
-    assert shelf.load(archive.read(file, owned=lambda maker: True)) == deck
+    assert deck_store.load(archive.read(file, owned=lambda maker: True)) == deck
 
 
 def test_a_file_of_format_2_is_drawn(home):
@@ -66,7 +66,7 @@ def test_the_releases_deck_shows_what_the_release_drew(data, tmp_path, monkeypat
     with tarfile.open(data / "released-3b64ad8.tar.gz") as packed:
         packed.extractall(tmp_path, filter="data")
     monkeypatch.setenv("GNNVIZ_HOME", str(tmp_path / "released" / "store"))
-    (stored,) = shelf.listed()
+    (stored,) = deck_store.listed()
     assert titles(stored.deck) == [
         ["The graph", "Computation graph"],
         ["The graph", "Embedding after layer 1 (PCA, true colours)"],

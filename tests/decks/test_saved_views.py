@@ -8,9 +8,9 @@ import pytest
 import gnnviz
 from gnnviz import studies
 from gnnviz.analysis.what_if import Change
-from gnnviz.decks import panels, shelf
+from gnnviz.decks import deck_store, panels
 from gnnviz.decks.capture import capture
-from gnnviz.decks.own import OwnDeck, OwnSlide
+from gnnviz.decks.own_deck import OwnDeck, OwnSlide
 from gnnviz.decks.preparer import Pending, Preparer
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import tables
@@ -86,8 +86,8 @@ def test_a_study_travels_with_its_scores(home, monkeypatch, tmp_path):
     study = next(one for one in studies.listed(Store()) if one.id.startswith("sweep"))
     context = context_of(study.dataset, study=study)
     scenes, own = scenes_of(build(VIEWS["sweep"], context)), saved("sweep", context, "study", "standings")
-    assert len(shelf.warnings([study.id])) == 0 < len(shelf.create(OwnDeck(title="Mine", slides=[own])))
-    assert len(shelf.warnings([study.id])) == 1
+    assert len(deck_store.warnings([study.id])) == 0 < len(deck_store.create(OwnDeck(title="Mine", slides=[own])))
+    assert len(deck_store.warnings([study.id])) == 1
     assert_shows(*elsewhere([own], monkeypatch, tmp_path / "other"), scenes)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import gnnviz
 from gnnviz import studies
-from gnnviz.decks import archive, shelf
-from gnnviz.decks.own import OwnDeck, OwnSlide
-from gnnviz.decks.saved import Figure, SavedView
+from gnnviz.decks import archive, deck_store
+from gnnviz.decks.own_deck import OwnDeck, OwnSlide
+from gnnviz.decks.saved_view import Figure, SavedView
 from gnnviz.runs import Store
 from tests.studies.conftest import ScriptedPool
 from tests.studies.test_driver import depths, fine, sweep
@@ -42,7 +42,7 @@ def test_asking_what_another_has_stopped_leaves_theirs_stopped(carry_out):
 
 def test_a_run_is_kept_until_the_last_study_or_deck_that_refers_to_it_goes(carry_out):
     (first, runs), (second, _) = carry_out(sweep(1, 2, 3), fine, maker="a"), carry_out(sweep(2, 3), fine, maker="b")
-    shelf.create(deck_showing(first, "c", compared=[runs[2].id]))
+    deck_store.create(deck_showing(first, "c", compared=[runs[2].id]))
     first.delete()
     assert depths(Store().runs()) == [3, 2]
     second.delete()
@@ -72,7 +72,7 @@ def test_an_imported_study_is_the_importers_and_leaves_the_originals_runs_alone(
     original = started("a", held)
     wait_for(lambda: held.trained)
     archive.write(deck_showing(original, "a", study=original.id), file := io.BytesIO())
-    copy = studies.open_study(Store(), shelf.load(archive.read(file, maker="b")).studies[0])
+    copy = studies.open_study(Store(), deck_store.load(archive.read(file, maker="b")).studies[0])
     studies.start(copy, ScriptedPool(fine))
     assert copy.maker == "b" and held.trained[0].exists
     original.stop()

@@ -8,14 +8,14 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from gnnviz import studies
-from gnnviz.decks import shelf
-from gnnviz.decks.own import OwnDeck, OwnSlide
-from gnnviz.decks.saved import Figure, SavedView
+from gnnviz.decks import deck_store
+from gnnviz.decks.own_deck import OwnDeck, OwnSlide
+from gnnviz.decks.saved_view import Figure, SavedView
 from gnnviz.errors import StoreError
 from gnnviz.files import app_folder
 from gnnviz.runs import Store
 from gnnviz.ui import access, gate, roster, state
-from gnnviz.ui.decks import adding
+from gnnviz.ui.decks import add_dialog
 from tests.studies.conftest import ScriptedPool
 from tests.waiting import karate_run, wait_for
 
@@ -90,14 +90,14 @@ def test_a_newer_roster_is_left_as_it_is(be, home):
 
 def test_a_slide_goes_to_ones_own_deck_even_after_a_look_at_anothers(be, monkeypatch):
     def offered():
-        monkeypatch.setattr(state, "session", lambda: state.Session(remembered={adding.CHOSEN: theirs}))
-        options, usual = adding.destinations()
+        monkeypatch.setattr(state, "session", lambda: state.Session(remembered={add_dialog.CHOSEN: theirs}))
+        options, usual = add_dialog.destinations()
         return list(options.values()), usual
 
-    theirs = shelf.create(OwnDeck(title="Notes", maker=A))
+    theirs = deck_store.create(OwnDeck(title="Notes", maker=A))
     be(HOST)
     assert offered() == (["A new deck", "Row *3* · Notes"], "")
-    own = shelf.create(OwnDeck(title="Lecture", maker=HOST))
+    own = deck_store.create(OwnDeck(title="Lecture", maker=HOST))
     assert offered() == (["You · Lecture", "A new deck", "Row *3* · Notes"], own)
     be(B)
     assert offered() == (["A new deck"], "")
@@ -137,7 +137,7 @@ def test_only_the_host_deletes_a_run_that_anothers_deck_shows(be, deleter, left)
         deletion.confirm_runs(Store().summaries())
 
     for maker, name in ((B, "shown"), (A, "in an own deck")):
-        shelf.create(OwnDeck(title="Notes", maker=maker, slides=[overlay_of(finished_run(A, name))]))
+        deck_store.create(OwnDeck(title="Notes", maker=maker, slides=[overlay_of(finished_run(A, name))]))
     be(deleter)
     AppTest.from_function(script, default_timeout=60).run().button("confirm-deletion").click().run()
     assert [run.name for run in Store().runs()] == left

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from gnnviz.decks import archive, shelf, tour
+from gnnviz.decks import archive, deck_store, tour
 from gnnviz.files import app_folder
 from gnnviz.runs import Store
 
@@ -32,14 +32,14 @@ def press(app, label):
 
 def test_a_deck_begins_as_the_tour_and_a_removal_can_be_undone(guest):
     press(guest.run(), "Start from the tour")
-    ((deck_id, deck),) = [(one.id, one.deck) for one in shelf.listed()]
+    ((deck_id, deck),) = [(one.id, one.deck) for one in deck_store.listed()]
     assert (deck.maker, [slide.tour for slide in deck.slides]) == ("guest", [slide.id for slide in tour().slides])
     press(guest, "Remove")
-    assert shelf.load(deck_id).slides == deck.slides[1:]
+    assert deck_store.load(deck_id).slides == deck.slides[1:]
     press(guest, "Undo removal")
-    assert shelf.load(deck_id) == deck
+    assert deck_store.load(deck_id) == deck
     guest.selectbox(f"place-{deck_id}-{deck.slides[0].id}-0").set_value(2).run()
-    assert shelf.load(deck_id).slides[:3] == (*deck.slides[1:3], deck.slides[0])
+    assert deck_store.load(deck_id).slides[:3] == (*deck.slides[1:3], deck.slides[0])
 
 
 def test_someone_elses_deck_can_be_copied_but_not_changed(guest):
@@ -51,8 +51,8 @@ def test_someone_elses_deck_can_be_copied_but_not_changed(guest):
     assert usable == {*beginnings, "Export", "Present", "Present from here"}
     press(guest, "A copy of this deck")
     guest.text_area[0].set_value("Mine now").run()
-    captions = {one.deck.maker: one.deck.slides[0].caption for one in shelf.listed()}
-    assert captions == {"guest": "Mine now", "lecturer": shelf.load(theirs).slides[0].caption}
+    captions = {one.deck.maker: one.deck.slides[0].caption for one in deck_store.listed()}
+    assert captions == {"guest": "Mine now", "lecturer": deck_store.load(theirs).slides[0].caption}
     assert captions["lecturer"] != "Mine now"
 
 
@@ -60,9 +60,9 @@ def test_a_slide_whose_epoch_was_thinned_away_is_presented_at_the_nearest(home):
     def script():
         import streamlit as st
 
-        from gnnviz.ui.decks.presenting import own_deck
+        from gnnviz.ui.decks.presented_deck import presented_deck
 
-        st.text(own_deck().slides[0].options["epoch"])
+        st.text(presented_deck().slides[0].options["epoch"])
 
     app = AppTest.from_function(script, default_timeout=60)
     app.query_params["deck"] = imported("")

@@ -4,11 +4,11 @@ import pytest
 
 import gnnviz
 from gnnviz.decks import panels
-from gnnviz.decks.own import OwnSlide
+from gnnviz.decks.own_deck import OwnSlide
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import state
 from gnnviz.ui.boards import options
-from gnnviz.ui.decks import adding
+from gnnviz.ui.decks import add_dialog
 from gnnviz.ui.panels.compare import run_table
 from gnnviz.ui.present.lab import open_lab
 from gnnviz.views.embeddings import EmbeddingOptions
@@ -29,7 +29,7 @@ def added(wanderer, page):
     """The slide that "Add to deck" proposes on the page that was drawn last."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(state, "session", lambda: wanderer.session)
-        captured = adding._capture(page)
+        captured = add_dialog._capture(page)
     return OwnSlide(view=captured.saved(panels.leading(captured.view.page, captured.scenes), {}))
 
 

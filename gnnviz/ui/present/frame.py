@@ -13,7 +13,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures.types import PanelsScene, PresenterScene, SlideControl, SlidePanel, SlideProgress
 from gnnviz.ui import canvas, navigation, text
 from gnnviz.ui.present.lab import open_lab
-from gnnviz.ui.present.showing import THEMES, Showing, preparer, resume, sync_address
+from gnnviz.ui.present.presentation import THEMES, Presentation, preparer, resume, sync_address
 from gnnviz.ui.server import ASSETS
 from gnnviz.views.board import Board
 
@@ -30,10 +30,10 @@ def present(deck: Deck, exit_to: str = "graph") -> None:
     """Fill the window with the deck. Its Exit button leads to the page ``exit_to``."""
     if not deck.slides:
         raise GnnvizError(f"The deck '{deck.title}' has no slides yet. Add one, and present it then.")
-    showing = resume(deck)
+    presentation = resume(deck)
     st.html(ASSETS / "present.css")
     st.html(f"<style>{_theme_rules()}</style>")
-    st.fragment(_slide)(showing, exit_to)
+    st.fragment(_slide)(presentation, exit_to)
 
 
 def _theme_rules() -> str:
@@ -45,52 +45,52 @@ def _theme_rules() -> str:
     return "".join(rules)
 
 
-def _slide(showing: Showing, exit_to: str) -> None:
+def _slide(presentation: Presentation, exit_to: str) -> None:
     pending: SlideProgress | None = None
     board, fault = Board(), ""
     try:
-        board = preparer().board(showing.slide, showing.options)
+        board = preparer().board(presentation.slide, presentation.options)
     except Pending as waiting:
         pending = {"fraction": waiting.fraction, "doing": waiting.doing}
     except GnnvizError as error:
         fault = str(error)
-    leaving, showing.leaving = showing.leaving, None
+    leaving, presentation.leaving = presentation.leaving, None
     if leaving == "lab" and board.link:
-        open_lab(board.link, showing.slide.saved)
+        open_lab(board.link, presentation.slide.saved)
     elif leaving == "exit":
         st.switch_page(navigation.page(exit_to))
-    sync_address(showing)
+    sync_address(presentation)
     with st.container(key="slide"):
-        _words(showing)
+        _words(presentation)
         with st.container(key="slide-body"):
-            _panels(showing, board, pending, fault)
-        _bar(showing, board, waiting=pending is not None or bool(board.missing))
+            _panels(presentation, board, pending, fault)
+        _bar(presentation, board, waiting=pending is not None or bool(board.missing))
 
 
-def _words(showing: Showing) -> None:
-    sentences, equation = showing.slide.wording(showing.options)
+def _words(presentation: Presentation) -> None:
+    sentences, equation = presentation.slide.wording(presentation.options)
     with st.container(key="slide-words"):
         with st.container(key="slide-title"):
-            st.title(text.plain(showing.slide.title), anchor=False)
+            st.title(text.plain(presentation.slide.title), anchor=False)
         with st.container(key="slide-sentences"):
             st.markdown("\n\n".join(map(text.plain, sentences)))
         with st.container(key="slide-equation"):
             st.markdown(rf"$\displaystyle {equation}$" if equation else "")
 
 
-def _panels(showing: Showing, board: Board, pending: SlideProgress | None, fault: str) -> None:
+def _panels(presentation: Presentation, board: Board, pending: SlideProgress | None, fault: str) -> None:
     """``assets/canvas/slides/panels.js`` draws them, all in one update."""
-    slide = showing.slide
+    slide = presentation.slide
 
     def pick(event: Any) -> None:
         panel = dict(enumerate(board.panels)).get(event.get("panel", -1))
-        if panel is None or panel.on_event is None or not event.get("slide") == showing.slide.id == slide.id:
+        if panel is None or panel.on_event is None or not event.get("slide") == presentation.slide.id == slide.id:
             return
         # A click does what it does on the page, unless that would leave the slide none of its figures.
         if (changes := panel.on_event(event)) and (
-            not slide.saved or preparer().can_show(slide, {**showing.options, **changes})
+            not slide.saved or preparer().can_show(slide, {**presentation.options, **changes})
         ):
-            showing.change(changes)
+            presentation.change(changes)
 
     panels: list[SlidePanel] = [
         {
@@ -102,7 +102,7 @@ def _panels(showing: Showing, board: Board, pending: SlideProgress | None, fault
         }
         for panel in board.panels
     ]
-    scene: PanelsScene = {"kind": "panels", "slide": slide.id, "theme": showing.theme, "panels": panels}
+    scene: PanelsScene = {"kind": "panels", "slide": slide.id, "theme": presentation.theme, "panels": panels}
     scene |= {"pending": pending, "fault": fault}
     canvas.show(scene, "slide", "100cqh", pick)
 
@@ -123,34 +123,34 @@ def _control(control: Control, values: Sequence[Any], value: Any) -> SlideContro
     }
 
 
-def _bar(showing: Showing, board: Board, *, waiting: bool) -> None:
+def _bar(presentation: Presentation, board: Board, *, waiting: bool) -> None:
     """``slides/presenter.js`` draws it, and asks for whole states, so that a later request makes up for a lost one."""
-    slide, options = showing.slide, showing.options
+    slide, options = presentation.slide, presentation.options
 
     def asked(event: dict[str, Any]) -> None:
-        showing.answered, showing.leaving = event["number"], event.get("leave")
+        presentation.answered, presentation.leaving = event["number"], event.get("leave")
         if event.get("theme") in THEMES:
-            showing.theme = event["theme"]
-        if event.get("slide") == showing.slide.id == slide.id:
+            presentation.theme = event["theme"]
+        if event.get("slide") == presentation.slide.id == slide.id:
             for control in slide.controls:
                 values, chosen = _values(control, board), event["chosen"].get(control.name, -1)
                 if 0 <= chosen < len(values):
-                    showing.change({control.name: values[chosen]})
-        showing.go(event["place"])
+                    presentation.change({control.name: values[chosen]})
+        presentation.go(event["place"])
 
     offered = [(control, _values(control, board)) for control in slide.offered(options)]
     scene: PresenterScene = {
         "kind": "presenter",
-        "deck": showing.deck.title,
+        "deck": presentation.deck.title,
         "slides": [
-            {"id": one.id, "title": one.title, "about": " ".join(one.sentences[:1])} for one in showing.deck.slides
+            {"id": one.id, "title": one.title, "about": " ".join(one.sentences[:1])} for one in presentation.deck.slides
         ],
-        "place": showing.place,
+        "place": presentation.place,
         "controls": [_control(control, values, options.get(control.name)) for control, values in offered if values],
-        "theme": showing.theme,
+        "theme": presentation.theme,
         "lab": board.link is not None,
-        "notice": showing.notice,
+        "notice": presentation.notice,
         "waiting": waiting,
-        "answered": showing.answered,
+        "answered": presentation.answered,
     }
     canvas.show(scene, "presenter", "calc(52 * var(--slide-px))", asked)

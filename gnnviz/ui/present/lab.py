@@ -5,11 +5,11 @@ from __future__ import annotations
 import streamlit as st
 
 from gnnviz import studies
-from gnnviz.decks.saved import SavedView
+from gnnviz.decks.saved_view import SavedView
 from gnnviz.runs import Run, Store
 from gnnviz.ui import navigation, state
 from gnnviz.ui.boards import options
-from gnnviz.ui.decks.button import ARRIVAL
+from gnnviz.ui.decks.add_button import ARRIVAL
 from gnnviz.ui.panels.compare import pair_panel, run_table, study_panel
 from gnnviz.views.board import Link
 from gnnviz.views.registry import VIEWS
@@ -36,7 +36,9 @@ def open_lab(link: Link, saved: SavedView | None) -> None:
         address["study"] = [saved.study]
     elif saved and view.section == "pair":
         address |= {side: [run] for side, run in zip("ab", saved.compared, strict=True)}
-    st.switch_page(navigation.page(view.page), query_params={name: values for name, values in address.items() if values})
+    st.switch_page(
+        navigation.page(view.page), query_params={name: values for name, values in address.items() if values}
+    )
 
 
 def _restore(view: View, saved: SavedView) -> None:

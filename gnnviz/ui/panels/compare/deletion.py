@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.decks import shelf
+from gnnviz.decks import deck_store
 from gnnviz.runs import RunSummary, Store
 from gnnviz.studies import Study, listed
 from gnnviz.studies.plan import listing
@@ -23,7 +23,7 @@ def used_by_others() -> set[str]:
     if access.is_host():
         return set()
     makers: dict[Path, str] = {study.folder: study.maker for study in listed(Store())}
-    makers |= {shelf.path_of(one.id): one.maker for one in shelf.listed()}
+    makers |= {deck_store.path_of(one.id): one.maker for one in deck_store.listed()}
     own = {path for path, maker in makers.items() if access.may_manage(maker)}
     return {used for used, users in referrers(Store()).items() if users - own}
 
@@ -36,7 +36,7 @@ def warnings(summaries: Sequence[RunSummary]) -> list[str]:
     users = referrers(Store())
     if any(user.parent.name == "studies" for summary in summaries for user in users.get(summary.id, ())):
         said.append("A study keeps the scores of its deleted runs, but can no longer open them.")
-    return said + shelf.warnings([summary.id for summary in summaries])
+    return said + deck_store.warnings([summary.id for summary in summaries])
 
 
 @st.dialog("Delete for good?")
@@ -87,7 +87,7 @@ def confirm_study(study: Study) -> None:
             study.delete()
             state.tell("Deleted the study.")
 
-    _ask(shelf.warnings([study.id]), "Delete the study", delete)
+    _ask(deck_store.warnings([study.id]), "Delete the study", delete)
 
 
 def _ask(cautions: Sequence[str], label: str, delete: Callable[[], None] | None) -> None:

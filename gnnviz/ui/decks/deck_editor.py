@@ -10,12 +10,12 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.decks import archive, own, shelf, tour
-from gnnviz.decks.own import OwnDeck, OwnSlide
+from gnnviz.decks import archive, deck_store, own_deck, tour
+from gnnviz.decks.own_deck import OwnDeck, OwnSlide
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.ui import access, actions, downloads, forms, navigation, state, text
-from gnnviz.ui.decks.adding import CHOSEN, NEW_TITLE, labels, own_first
-from gnnviz.ui.present.showing import preparer
+from gnnviz.ui.decks.add_dialog import CHOSEN, NEW_TITLE, labels, own_first
+from gnnviz.ui.present.presentation import preparer
 from gnnviz.views.registry import VIEWS
 
 _HOW = (
@@ -54,7 +54,7 @@ def show() -> None:
     _slides(chosen.id, deck)
 
 
-def _picker(decks: list[shelf.Listed], chosen: str) -> None:
+def _picker(decks: list[deck_store.Listed], chosen: str) -> None:
     named = labels(decks)
     # The browser knows an option by its label, so the box is another when the chosen one's label is.
     state.controlled(
@@ -73,12 +73,12 @@ def _picker(decks: list[shelf.Listed], chosen: str) -> None:
 
 def _begin(title: str, *slides: OwnSlide) -> None:
     deck = OwnDeck(title=NEW_TITLE, maker=access.visitor(), slides=slides).titled(title)
-    state.remember(CHOSEN, shelf.create(deck))
+    state.remember(CHOSEN, deck_store.create(deck))
 
 
 def _copy_tour_button(kind: Any) -> None:
     def begin() -> None:
-        _begin("My tour", *own.borrowed())
+        _begin("My tour", *own_deck.borrowed())
 
     actions.button("Start from the tour", begin, "deck-from-tour", type=kind, icon=":material/tour:")
 
@@ -106,7 +106,7 @@ def _importer() -> None:
             with st.spinner("Opening the deck"):
                 deck_id = archive.read(dropped, dropped.name, maker=access.visitor(), owned=access.owns)
                 state.remember(CHOSEN, deck_id)
-            preparer().open(shelf.load(deck_id).deck, 0)  # a file brings no layouts, and no other results of jobs
+            preparer().open(deck_store.load(deck_id).deck, 0)  # a file brings no layouts, and no other results of jobs
         except GnnvizError as error:
             text.error(error)
             return
@@ -114,7 +114,7 @@ def _importer() -> None:
     st.rerun()
 
 
-def _actions(chosen: shelf.Listed) -> None:
+def _actions(chosen: deck_store.Listed) -> None:
     deck = chosen.deck
     if access.may_manage(chosen.maker) and st.button("Delete", icon=":material/delete:", type="tertiary"):
         _ask_to_delete(chosen)
@@ -122,7 +122,7 @@ def _actions(chosen: shelf.Listed) -> None:
         return
 
     def content() -> bytes:
-        archive.write(shelf.load(chosen.id), file := io.BytesIO())
+        archive.write(deck_store.load(chosen.id), file := io.BytesIO())
         return file.getvalue()
 
     refusal = archive.refusal(deck)
@@ -143,11 +143,11 @@ def _present(deck_id: str, slide: OwnSlide) -> None:
 
 
 @st.dialog("Delete the deck?")
-def _ask_to_delete(chosen: shelf.Listed) -> None:
+def _ask_to_delete(chosen: deck_store.Listed) -> None:
     what = f"'{chosen.deck.title}' and its slides" if chosen.deck else "It"
     st.markdown(text.plain(f"{what} will be gone for good. The runs and graphs that it shows are kept."))
     with st.container(horizontal=True):
-        actions.button("Delete it", partial(shelf.delete, chosen.id), f"delete-{chosen.id}", type="primary")
+        actions.button("Delete it", partial(deck_store.delete, chosen.id), f"delete-{chosen.id}", type="primary")
         if st.button("Cancel"):
             st.rerun()
 
@@ -159,7 +159,7 @@ def _change(deck_id: str, edit: Callable[[OwnDeck], OwnDeck]) -> None:
         return edit(deck)
 
     try:
-        shelf.change(deck_id, checked)
+        deck_store.change(deck_id, checked)
     except GnnvizError as error:
         state.tell(str(error))
 
@@ -173,7 +173,7 @@ def _slides(deck_id: str, deck: OwnDeck) -> None:
             f"deck-title-{deck_id}",
             deck.title,
             lambda title: _change(deck_id, lambda deck: deck.titled(title)),
-            max_chars=own.LONGEST_TITLE,
+            max_chars=own_deck.LONGEST_TITLE,
             label_visibility="collapsed",
             icon=":material/edit:",
             disabled=locked,
@@ -184,7 +184,7 @@ def _slides(deck_id: str, deck: OwnDeck) -> None:
             "Add a slide of the tour",
             f"deck-borrow-{len(deck.slides)}",
             None,
-            lambda slide: _change(deck_id, lambda deck: deck.adding(*own.borrowed(slide)) if slide else deck),
+            lambda slide: _change(deck_id, lambda deck: deck.adding(*own_deck.borrowed(slide)) if slide else deck),
             options=list(titles),
             format_func=titles.__getitem__,
             placeholder="Add a slide of the tour",
@@ -244,12 +244,12 @@ def _row(deck_id: str, slide: OwnSlide, place: int, count: int, *, locked: bool)
             **quiet,
         )
         with st.container(width=330, gap="xxsmall"):
-            words(st.text_input, "title", max_chars=own.LONGEST_TITLE, placeholder=usual.title)
+            words(st.text_input, "title", max_chars=own_deck.LONGEST_TITLE, placeholder=usual.title)
             text.caption(_source(slide))
         words(
             st.text_area,
             "caption",
-            max_chars=own.LONGEST_CAPTION,
+            max_chars=own_deck.LONGEST_CAPTION,
             placeholder=" ".join(usual.sentences) or "Caption",
             height=68,
         )
@@ -264,7 +264,7 @@ def _row(deck_id: str, slide: OwnSlide, place: int, count: int, *, locked: bool)
             )
         if st.button("", f"show-{key}", "Present from here", icon=":material/play_arrow:", **look):
             _present(deck_id, slide)
-    if lack := slide.view and shelf.lack(slide.view):
+    if lack := slide.view and deck_store.lack(slide.view):
         text.warning(lack)
 
 

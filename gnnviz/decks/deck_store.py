@@ -12,8 +12,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from gnnviz import files
-from gnnviz.decks.own import OwnDeck
-from gnnviz.decks.saved import SavedView
+from gnnviz.decks.own_deck import OwnDeck
+from gnnviz.decks.saved_view import SavedView
 from gnnviz.errors import StoreError
 from gnnviz.runs import Run
 

@@ -22,7 +22,7 @@ def preparer() -> Preparer:
 
 
 @dataclass
-class Showing:
+class Presentation:
     deck: Deck
     theme: str
     place: int = 0
@@ -50,32 +50,34 @@ class Showing:
             preparer().focus(self.deck, place)
 
 
-def resume(deck: Deck) -> Showing:
+def resume(deck: Deck) -> Presentation:
     """The slide that the address names, or else the one that the visitor left this deck at."""
-    before: Showing | None = state.remembered("showing", None)
+    before: Presentation | None = state.remembered("presentation", None)
     theme = next(
         name for name in (st.query_params.get("theme"), before and before.theme, _app_theme()) if name in THEMES
     )
-    showing = before if before and before.deck == deck else Showing(deck, str(theme))
+    presentation = before if before and before.deck == deck else Presentation(deck, str(theme))
     asked = st.query_params.get("slide")
-    if asked and asked != showing.addressed:
+    if asked and asked != presentation.addressed:
         place = deck.place_of(asked)
-        showing.go(place or 0)
+        presentation.go(place or 0)
         if place is None:
-            showing.notice = f"This deck has no slide '{asked[:40]}', so here is its first. Press O to see them all."
-    if showing is not before:
-        state.remember("showing", showing)
-        preparer().open(deck, showing.place)
-    return showing
+            presentation.notice = (
+                f"This deck has no slide '{asked[:40]}', so here is its first. Press O to see them all."
+            )
+    if presentation is not before:
+        state.remember("presentation", presentation)
+        preparer().open(deck, presentation.place)
+    return presentation
 
 
 def _app_theme() -> str:
     return st.context.theme.type or "light"
 
 
-def sync_address(showing: Showing) -> None:
-    showing.addressed = showing.slide.id
-    if st.query_params.get("slide") != showing.addressed:
-        st.query_params["slide"] = showing.addressed
-    if st.query_params.get("theme", _app_theme()) != showing.theme:
-        st.query_params["theme"] = showing.theme
+def sync_address(presentation: Presentation) -> None:
+    presentation.addressed = presentation.slide.id
+    if st.query_params.get("slide") != presentation.addressed:
+        st.query_params["slide"] = presentation.addressed
+    if st.query_params.get("theme", _app_theme()) != presentation.theme:
+        st.query_params["theme"] = presentation.theme

@@ -13,8 +13,8 @@ from click.testing import CliRunner
 
 from gnnviz import studies
 from gnnviz.cli import gnnviz as command
-from gnnviz.decks import archive, own, shelf, tour
-from gnnviz.decks.own import OwnDeck
+from gnnviz.decks import archive, deck_store, own_deck, tour
+from gnnviz.decks.own_deck import OwnDeck
 from gnnviz.errors import StoreError
 from gnnviz.runs import Store
 from gnnviz.runs.cleanup import tidy
@@ -48,11 +48,11 @@ def pickled(content):
 
 
 def test_slides_are_added_moved_worded_and_removed(home):
-    a, b, c = own.borrowed("pixels", "gcn", "gat")
-    deck_id = shelf.create(OwnDeck(title="Mine", slides=[a, b]))
-    shelf.change(deck_id, lambda deck: deck.adding(c).moving(c.id, -1).moving(a.id, 99).titled(" Week\n3 "))
-    shelf.change(deck_id, lambda deck: deck.wording(c.id, caption="Look\nhere").without(b.id))
-    deck = shelf.load(deck_id).deck
+    a, b, c = own_deck.borrowed("pixels", "gcn", "gat")
+    deck_id = deck_store.create(OwnDeck(title="Mine", slides=[a, b]))
+    deck_store.change(deck_id, lambda deck: deck.adding(c).moving(c.id, -1).moving(a.id, 99).titled(" Week\n3 "))
+    deck_store.change(deck_id, lambda deck: deck.wording(c.id, caption="Look\nhere").without(b.id))
+    deck = deck_store.load(deck_id).deck
     gat, pixels = (tour().slides[tour().place_of(name)] for name in ("gat", "pixels"))
     assert (deck.title, [slide.id for slide in deck.slides]) == ("Week 3", [c.id, a.id])
     assert (deck.slides[0].title, deck.slides[0].sentences) == (gat.title, ("Look here",))
@@ -64,36 +64,36 @@ def test_slides_are_added_moved_worded_and_removed(home):
     [
         (lambda deck: deck.titled(" "), "needs a title"),
         (lambda deck: deck.moving("gone", 0), "has been removed"),
-        (lambda deck: deck.adding(*own.borrowed(*["gat"] * own.MOST_SLIDES)), "up to 200 slides"),
+        (lambda deck: deck.adding(*own_deck.borrowed(*["gat"] * own_deck.MOST_SLIDES)), "up to 200 slides"),
     ],
 )
 def test_a_refused_edit_changes_nothing(home, edit, said):
-    deck_id = shelf.create(deck := OwnDeck(title="Mine", slides=own.borrowed()))
+    deck_id = deck_store.create(deck := OwnDeck(title="Mine", slides=own_deck.borrowed()))
     with pytest.raises(StoreError, match=said):
-        shelf.change(deck_id, edit)
-    assert shelf.load(deck_id) == deck
+        deck_store.change(deck_id, edit)
+    assert deck_store.load(deck_id) == deck
 
 
 def test_edits_from_several_tabs_are_all_kept(home):
-    deck_id = shelf.create(OwnDeck(title="Mine"))
+    deck_id = deck_store.create(OwnDeck(title="Mine"))
     with ThreadPoolExecutor(4) as tabs:
-        list(tabs.map(lambda slide: shelf.change(deck_id, lambda deck: deck.adding(slide)), own.borrowed()))
-    assert len(shelf.load(deck_id).slides) == len(tour().slides)
+        list(tabs.map(lambda slide: deck_store.change(deck_id, lambda deck: deck.adding(slide)), own_deck.borrowed()))
+    assert len(deck_store.load(deck_id).slides) == len(tour().slides)
 
 
 @pytest.mark.parametrize(("content", "said"), [("{", "damaged"), ("[]", "damaged"), ('{"format": 3}', "newer gnnviz")])
 def test_a_stored_deck_that_cannot_be_read_is_listed_and_can_be_deleted(home, content, said):
-    good, bad = (shelf.create(OwnDeck(title=title)) for title in "ab")
+    good, bad = (deck_store.create(OwnDeck(title=title)) for title in "ab")
     (home / "decks" / f"{bad}.json").write_text(content)
-    assert {one.id: said in one.fault for one in shelf.listed()} == {good: False, bad: True}
-    shelf.delete(bad)
-    assert [one.id for one in shelf.listed()] == [good]
+    assert {one.id: said in one.fault for one in deck_store.listed()} == {good: False, bad: True}
+    deck_store.delete(bad)
+    assert [one.id for one in deck_store.listed()] == [good]
     with pytest.raises(StoreError, match="There is no deck"):
-        shelf.load(f"../decks/{good}")
+        deck_store.load(f"../decks/{good}")
 
 
 def test_the_first_format_opens_whole_and_its_graphs_are_never_tidied(home):
-    deck = shelf.load(opened(maker="me"))
+    deck = deck_store.load(opened(maker="me"))
     (run,), (study,) = Store().runs(), studies.listed(Store())
     assert (deck.title, deck.maker, run.maker, study.maker) == ("Attention <b>*&*</b>", "me", "me", "me")
     assert (deck.runs, deck.studies, study.progress.state) == ([run.id], [study.id], "finished")
@@ -101,14 +101,14 @@ def test_the_first_format_opens_whole_and_its_graphs_are_never_tidied(home):
     for path in (home / "datasets").iterdir():
         os.utime(path, (0, 0))
     tidy(Store())
-    assert [shelf.lack(view) for view in deck.views] == [""] * 4
+    assert [deck_store.lack(view) for view in deck.views] == [""] * 4
 
 
 def test_a_second_import_shares_the_runs_and_a_file_names_no_maker(home):
-    first = shelf.load(opened(maker="me"))
+    first = deck_store.load(opened(maker="me"))
     archive.write(first, file := io.BytesIO())
-    assert shelf.load(opened(file.getvalue(), owned=lambda maker: True)) == first.model_copy(update={"maker": ""})
-    assert (len(shelf.listed()), len(Store().runs())) == (2, 1)
+    assert deck_store.load(opened(file.getvalue(), owned=lambda maker: True)) == first.model_copy(update={"maker": ""})
+    assert (len(deck_store.listed()), len(Store().runs())) == (2, 1)
     assert "maker" not in json.loads(zipfile.ZipFile(file).read("deck.json"))
 
 
@@ -116,24 +116,24 @@ def test_a_run_whose_id_is_taken_gets_another_throughout_the_deck(home):
     opened()
     (other,) = Store().runs()
     other.update(seconds=1234.0)
-    deck = shelf.load(opened())
+    deck = deck_store.load(opened())
     assert len(Store().runs()) == 2 and other.id not in deck.model_dump_json()
     assert {one.run for one in deck.views[1].projections} == set(deck.runs)
 
 
 def test_deleting_a_run_warns_first_and_its_slides_then_say_so(home):
-    deck = shelf.load(opened())
+    deck = deck_store.load(opened())
     arguments = ["runs", "--delete", *deck.runs]
     declined = CliRunner().invoke(command, arguments, input="n\n")
     assert declined.exit_code == 1 and "2 slides of the deck 'Attention" in declined.output and Store().runs()
     assert CliRunner().invoke(command, arguments, input="y\n").exit_code == 0
-    assert ["has been deleted" in shelf.lack(view) for view in deck.views] == [True, True, False, False]
+    assert ["has been deleted" in deck_store.lack(view) for view in deck.views] == [True, True, False, False]
     with pytest.raises(StoreError, match="What slides 1, 2 show has been deleted"):
         archive.write(deck, io.BytesIO())
 
 
 def test_a_deck_that_could_not_be_imported_is_not_exported(home, monkeypatch):
-    deck = shelf.load(opened())
+    deck = deck_store.load(opened())
     assert archive.refusal(deck) == ""
     monkeypatch.setitem(archive.LIMITS, "bytes when unpacked", 10_000)
     with pytest.raises(StoreError, match="Split it into two decks"):

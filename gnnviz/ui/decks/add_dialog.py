@@ -6,14 +6,14 @@ import secrets
 
 import streamlit as st
 
-from gnnviz.decks import own, panels, shelf
+from gnnviz.decks import deck_store, own_deck, panels
 from gnnviz.decks.capture import NO_PICTURE, Capture, capture
-from gnnviz.decks.own import OwnDeck, OwnSlide
-from gnnviz.decks.saved import MOST_FIGURES
+from gnnviz.decks.own_deck import OwnDeck, OwnSlide
+from gnnviz.decks.saved_view import MOST_FIGURES
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import access, canvas, roster, state, text
 from gnnviz.ui.boards import on_screen
-from gnnviz.ui.decks.button import ADDING
+from gnnviz.ui.decks.add_button import ADDING
 from gnnviz.ui.panels.draw import editor
 from gnnviz.ui.panels.upload import preview
 from gnnviz.views.graph import GRAPH, GraphOptions
@@ -56,15 +56,16 @@ def _close() -> None:
     state.remember(ADDING, None)
 
 
-def own_first() -> list[shelf.Listed]:
+def own_first() -> list[deck_store.Listed]:
     """Every deck: the visitor's, then the host's, then the rest, and among those the one changed last first."""
     people = roster.load()
     return sorted(
-        shelf.listed(), key=lambda one: (not one.deck, not access.owns(one.maker), not people.person(one.maker).host)
+        deck_store.listed(),
+        key=lambda one: (not one.deck, not access.owns(one.maker), not people.person(one.maker).host),
     )
 
 
-def labels(decks: list[shelf.Listed]) -> dict[str, str]:
+def labels(decks: list[deck_store.Listed]) -> dict[str, str]:
     """By id. The browser knows an option by its label, so no two are the same."""
     found: dict[str, str] = {}
     owners = access.owners(one.maker for one in decks)
@@ -96,9 +97,9 @@ def _ask(page: str, captured: Capture, request: str) -> None:
             format_func=lambda name: text.plain(titles[name]),
             selection_mode="multi",
         )
-        title = st.text_input("Title", max_chars=own.LONGEST_TITLE, placeholder=captured.about)
+        title = st.text_input("Title", max_chars=own_deck.LONGEST_TITLE, placeholder=captured.about)
         caption = st.text_area(
-            "Caption", max_chars=own.LONGEST_CAPTION, placeholder="What should the audience see here?", height=80
+            "Caption", max_chars=own_deck.LONGEST_CAPTION, placeholder="What should the audience see here?", height=80
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             deck_id = st.selectbox(
@@ -124,7 +125,7 @@ def _ask(page: str, captured: Capture, request: str) -> None:
 
 
 def _add(deck_id: str, slide: OwnSlide) -> None:
-    deck_id = deck_id or shelf.create(OwnDeck(title=NEW_TITLE, maker=access.visitor()))
-    deck = shelf.change(deck_id, lambda deck: deck.adding(slide))
+    deck_id = deck_id or deck_store.create(OwnDeck(title=NEW_TITLE, maker=access.visitor()))
+    deck = deck_store.change(deck_id, lambda deck: deck.adding(slide))
     state.remember(CHOSEN, deck_id)
     state.tell(f"Added as slide {len(deck.slides)} of '{deck.title}'. Arrange and present it on the Decks page.")

@@ -31,6 +31,6 @@ def _button(page: str) -> None:
         "Add to deck", icon=":material/add_to_queue:", type="tertiary", help="Save this view as a slide"
     )
     if pressed or state.remembered(ADDING, None):
-        from gnnviz.ui.decks import adding
+        from gnnviz.ui.decks import add_dialog
 
-        adding.show(page, anew=pressed)
+        add_dialog.show(page, anew=pressed)

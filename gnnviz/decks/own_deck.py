@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field, ValidationError, field_validator, mo
 from gnnviz import files
 from gnnviz.decks import format1
 from gnnviz.decks.deck import Control, Deck, Slide, distinct_ids, tour
-from gnnviz.decks.saved import Name, Part, SavedView
+from gnnviz.decks.saved_view import Name, Part, SavedView
 from gnnviz.errors import StoreError
 
 FORMAT = 2
