@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from gnnviz import spectral
 from gnnviz.graphs import Dataset, Graph
-from gnnviz.graphs.loading import load_any, without_columns
+from gnnviz.graphs.loading import load_any, roles_of, without_columns
 from gnnviz.recipes import check_compatibility, make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Store
@@ -42,18 +42,23 @@ if TYPE_CHECKING:
 def load(
     source: GraphLike,
     *,
-    nodes: str | Path | Sequence[str | Path] | pd.DataFrame | None = None,
-    target: str | None = None,
+    nodes: str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame] | None = None,
+    target: str | Sequence[str] | None = None,
     directed: bool | None = None,
     drop: str | Sequence[str] = (),
+    **roles: str | bool | None,
 ) -> Dataset:
     """A dataset from a name, a path, a networkx graph, PyG ``Data``, a pandas table of edges or a SciPy matrix.
 
-    ``nodes`` is a table of node data to go with a file or table of edges, ``target`` names the column to predict,
-    ``directed`` overrides what the source says, and ``drop`` names columns to leave out of the features. What was
-    merged, dropped or guessed is in the dataset's ``notes``.
+    ``nodes`` is one or more tables of node data to go with a file or table of edges, ``target`` names the columns to
+    predict, ``directed`` overrides what the source says, and ``drop`` names columns to leave out of the features.
+
+    The other keywords are the command's flags. ``from_``, ``to``, ``weight``, ``edge_type``, ``time`` and ``id`` name a
+    column, or with ``""`` none. ``repeats`` is sum, count, mean, max or first. ``encoding`` is a codec's name, and
+    ``two_kinds`` and ``day_first`` are true or false. Where a table could be read in two ways, the error names the one
+    to give. What was merged, dropped or guessed is in the dataset's ``notes``.
     """
-    return without_columns(load_any(source, nodes=nodes, target=target, directed=directed), drop)
+    return without_columns(load_any(source, nodes=nodes, roles=roles_of(target, directed=directed, **roles)), drop)
 
 
 def train(

@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from gnnviz.cli.progress import progress_bar
-from gnnviz.graphs.loading import load_any, without_columns
+from gnnviz.graphs.edge_table import REPEATS
+from gnnviz.graphs.loading import load_any, roles_of, without_columns
 from gnnviz.recipes import MODELS, TASKS
 from gnnviz.recipes.recipe import Inputs, Split, Training
 from gnnviz.settings import Settings, choices
@@ -24,34 +25,52 @@ cluster_option = click.option(
 )
 
 
+def _column(flag: str, meaning: str, **more: Any) -> tuple[str, dict[str, Any]]:
+    return flag, {"metavar": "COLUMN", "help": meaning, **more}
+
+
+_ROLE_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "target": _column("--target", "What to predict, of the nodes or the edges. May repeat.", multiple=True),
+    "from_": _column("--from", "Where each edge starts."),
+    "to": _column("--to", "Where each edge ends."),
+    "weight": _column("--weight", "The edges' weights. --weight= means none, and so for the next three."),
+    "edge_type": _column("--edge-type", "The edges' types."),
+    "time": _column("--time", "The edges' times."),
+    "id": _column("--id", "The ids in the node table."),
+    "repeats": (
+        "--repeats",
+        {"type": click.Choice(REPEATS), "help": "How repeated edges' weights merge. By default, sum."},
+    ),
+    "encoding": ("--encoding", {"metavar": "NAME", "help": "Of the text, such as cp1252. By default it is detected."}),
+    "two_kinds": ("--two-kinds/--one-kind", {"default": None, "help": "Whether the two ends have ids of their own."}),
+    "day_first": ("--day-first/--month-first", {"default": None, "help": "How to read a date such as 03/04/2020."}),
+    "directed": ("--directed/--undirected", {"default": None, "help": "Override what the file says or implies."}),
+}
+
+
 def graph_argument(command: Command) -> Command:
     """Adds GRAPH and its flags, and hands the command the loaded ``dataset``."""
 
-    @click.argument("graph")
-    @click.option(
-        "--nodes",
-        multiple=True,
-        type=Path,
-        metavar="FILE",
-        help="A table of node features, labels and split. May repeat.",
-    )
-    @click.option("--target", metavar="COLUMN", help="The node column to predict. By default it is guessed.")
-    @click.option("--directed/--undirected", default=None, help="Override what the file says or implies.")
-    @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave a column out of the features. May repeat.")
     @functools.wraps(command)
-    def loading(
-        graph: str,
-        nodes: tuple[Path, ...],
-        target: str | None,
-        directed: bool | None,
-        drop: tuple[str, ...],
-        **rest: Any,
-    ) -> None:
+    def loading(graph: str, nodes: tuple[Path, ...], drop: tuple[str, ...], **rest: Any) -> None:
+        roles = roles_of(**{name: rest.pop(name) for name in _ROLE_FLAGS})
         with progress_bar(f"Reading {graph}") as progress:
-            dataset = load_any(graph, nodes=nodes, target=target, directed=directed, progress=progress)
+            dataset = load_any(graph, nodes=nodes, roles=roles, progress=progress)
         command(dataset=without_columns(dataset, drop), **rest)
 
-    return loading
+    decorators = [
+        click.argument("graph"),
+        click.option(
+            "--nodes",
+            multiple=True,
+            type=Path,
+            metavar="FILE",
+            help="A table of node features, labels and split. May repeat.",
+        ),
+        *(click.option(flag, name, **more) for name, (flag, more) in _ROLE_FLAGS.items()),
+        click.option("--drop", multiple=True, metavar="COLUMN", help="Leave a column out of the features. May repeat."),
+    ]
+    return functools.reduce(lambda decorated, decorator: decorator(decorated), reversed(decorators), loading)
 
 
 def recipe_options(command: Command) -> Command:

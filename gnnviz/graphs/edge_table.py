@@ -68,7 +68,7 @@ class EdgeTable:
 
     def _carried(self) -> Iterator[tuple[str, Any]]:
         """Everything that tells one edge between a pair from another."""
-        found = [
+        found: list[tuple[str, Any]] = [
             ("types", self.types.codes if self.types else None),
             ("times", self.times),
             ("features", self.features),

@@ -17,32 +17,43 @@ from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.named import is_named, load_named
 from gnnviz.graphs.pyg import from_pyg
+from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.target import Target
+
+_KEYWORDS = {"from_": "edge_source", "from": "edge_source", "to": "edge_target"}
+_ROLES = ("weight", "edge_type", "time", "id", "repeats", "encoding", "two_kinds", "day_first", "directed")
+
+
+def roles_of(target: str | Sequence[str] | None = None, **keywords: Any) -> Roles:
+    """The keywords of ``gnnviz.load``, which are the command's flags, as the reader's roles."""
+    if unknown := [name for name in keywords if name not in (*_KEYWORDS, *_ROLES)]:
+        raise GraphError(f"'{unknown[0]}' is not a way to read a graph. Choose from: from_, to, {', '.join(_ROLES)}.")
+    first, *more = [target] if isinstance(target, str | None) else list(target) or [None]
+    chosen = {_KEYWORDS.get(name, name): value for name, value in keywords.items() if value is not None}
+    return Roles(target=first, more_targets=tuple(more) or None, **chosen)
 
 
 def load_any(
-    source: Any,
-    *,
-    nodes: Any = None,
-    target: str | None = None,
-    directed: bool | None = None,
-    progress: catalogue.Progress | None = None,
+    source: Any, *, nodes: Any = None, roles: Roles = GUESS, progress: catalogue.Progress | None = None
 ) -> Dataset:
     """Text is a name if gnnviz knows it and a path otherwise, so ``./cora`` is a file and ``cora`` the catalogue's."""
     if isinstance(source, os.PathLike) or (isinstance(source, str) and not is_named(source) and _is_path(source)):
         if _made_by(nodes, "pandas"):
             raise GraphError("A file of edges takes its nodes from a file. For a DataFrame, pass the edges as one too.")
-        return readers.read_path(Path(source), nodes=nodes or (), target=target, directed=directed)
+        return readers.read_path(Path(source), nodes=nodes or (), roles=roles)
     if _made_by(source, "pandas"):
-        if nodes is not None and not _made_by(nodes, "pandas"):
-            raise GraphError("A DataFrame of edges takes its nodes from another DataFrame.")
-        return readers.read_frames(source, nodes, target=target, directed=directed)
+        frames = [] if nodes is None else nodes if isinstance(nodes, list | tuple) else [nodes]
+        if not all(_made_by(frame, "pandas") for frame in frames):
+            raise GraphError("A DataFrame of edges takes its nodes from other DataFrames.")
+        return readers.read_frames(source, frames, roles=roles)
     if _made_by(nodes, "pandas") or nodes:
         raise GraphError("A node table goes with a file or a table of edges. This graph already has its nodes.")
     if _made_by(source, "networkx"):
-        return readers.read_networkx(source, target=target, directed=directed)
+        return readers.read_networkx(source, roles=roles)
+    if stray := [role for role in roles.chosen() if role not in ("target", "more_targets", "directed")]:
+        raise GraphError(f"This graph is not read from tables, so it has no '{stray[0].replace('_', ' ')}' to set.")
     if sp.issparse(source) or isinstance(source, np.ndarray):
-        dataset = readers.read_matrix(source, directed=directed)
+        dataset = readers.read_matrix(source, directed=roles.directed)
     elif isinstance(source, str):
         dataset = load_named(source, progress)
     elif isinstance(source, Dataset | Graph):
@@ -54,7 +65,7 @@ def load_any(
             f"A {type(source).__name__} is not a graph. Pass a name, a path, a networkx graph, PyG Data, a pandas "
             "table of edges or a SciPy matrix."
         )
-    return _adjusted(dataset, target, directed)
+    return _adjusted(dataset, roles.target, roles.directed)
 
 
 def _is_path(text: str) -> bool:

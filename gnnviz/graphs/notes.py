@@ -7,12 +7,19 @@ Codes and arguments are stored, so they keep their names. The words may change. 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gnnviz.graphs.note import Note, note
 from gnnviz.phrases import counted, listed
 
 # Files and rows
+
+
+@note("info")
+def roles(ends: Sequence[str], columns: Mapping[str, Sequence[str]]) -> str:
+    """``columns`` holds those of each other role."""
+    taken = [f"'{ends[0]}' and '{ends[1]}' as the ends"] if ends else []
+    return f"Took {'; '.join([*taken, *(f'{listed(names, 8)} as the {role}' for role, names in columns.items())])}."
 
 
 @note("guess")
@@ -146,13 +153,15 @@ def mixed_directions(undirected: int) -> str:
 
 
 @note("guess")
-def weight_column(column: str) -> str:
-    return f"Took '{column}' as the weights of the edges."
+def implied_direction(ends: Sequence[str]) -> str:
+    return (
+        f"The file doesn't state a direction. Read as directed, from '{ends[0]}' to '{ends[1]}', as its columns imply."
+    )
 
 
 @note("info")
 def unused_edge_columns(columns: Sequence[str]) -> str:
-    return f"Did not use the edges' {listed(columns, 5)}."
+    return f"Did not use the edges' {listed(columns, 30)}."
 
 
 @note("info")
@@ -174,11 +183,10 @@ def repeated_edges(count: int, kept: int, directed: bool) -> str:
 
 
 @note("info")
-def repeated_weights(count: int, where: str) -> str:
-    return (
-        f"{counted(count, 'repeat')} had another weight, first at {where}. "
-        "Each edge keeps its first weight; weights are not added up."
-    )
+def repeated_weights(repeats: str) -> str:
+    merged = {"sum": "sum of its rows' weights", "mean": "mean of its rows' weights", "count": "count of its rows"}
+    merged |= {"max": "highest of its rows' weights", "first": "weight of its first row"}
+    return f"A repeated edge weighs the {merged[repeats]}."
 
 
 @note("info")
@@ -187,6 +195,11 @@ def self_loops(count: int) -> str:
 
 
 # Nodes
+
+
+@note("info")
+def node_kinds(counts: Mapping[str, int]) -> str:
+    return f"The kinds of node are {', '.join(f'{kind} ({count:,})' for kind, count in counts.items())}."
 
 
 @note("guess")

@@ -15,6 +15,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gnnviz.graphs.readers.questions import Question, Reading
 from gnnviz.graphs.readers.roles import LAYOUTS, Roles
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "LAYOUTS",
+    "Question",
+    "Reading",
     "Roles",
     "Source",
     "Table",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +14,14 @@ from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import edges, encoding
+from gnnviz.graphs.readers import edge_roles, edges, encoding
 from gnnviz.graphs.readers.columns import column_of, decimal_guess
-from gnnviz.graphs.readers.guessing import guess_roles, reserved, why_no_feature
+from gnnviz.graphs.readers.edge_records import edge_table_of
+from gnnviz.graphs.readers.guessing import guess_roles
 from gnnviz.graphs.readers.leaks import gives_away
 from gnnviz.graphs.readers.manifest import Manifest
-from gnnviz.graphs.readers.nodes import Nodes, join
+from gnnviz.graphs.readers.node_roles import reserved, why_no_feature
+from gnnviz.graphs.readers.nodes import Nodes, id_column, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Tables
@@ -30,26 +33,26 @@ MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colo
 def build(tables: Tables, roles: Roles, name: str) -> Dataset:
     """Roles that are still open are guessed. The import report is the dataset's ``notes``."""
     chosen, roles = roles, guess_roles(tables, roles)
-    report = [*tables.notes, *_guess_notes(tables, chosen, roles)]
+    report = [*_roles_note(tables, roles), *tables.notes, *_guess_notes(tables, chosen, roles)]
     edges.check_ends(tables, edges.ends_of(tables, roles))
     nodes = join(tables, roles, report)
-    weights = edges.weights_of(tables, roles, report)
+    table = edge_table_of(tables, roles, nodes, report)
     features, feature_names = encoding.features_of(tables, roles, nodes, report)
     ids = nodes.ids.to_numpy(zero_copy_only=False)
     graph = Graph(
         ids=ids,
-        edges=nodes.pairs,
-        weights=weights,
-        directed=bool(roles.directed),
+        edges=nodes.pairs[:, :0],
         features=features,
         feature_names=feature_names,
-        target=_target(tables, roles, nodes, report),
+        target=encoding.targets_of(tables, roles, nodes, report),
         positions=encoding.positions_of(tables, roles, nodes, report),
         splits=_splits(tables, nodes),
         names=_names(tables, roles, nodes, ids),
         columns=_columns(tables, roles, nodes),
-    )
-    report += edges.merge_notes(tables.edges, nodes.pairs, weights, graph.directed, graph.num_edges)
+        kinds=nodes.kinds,
+    ).with_edge_table(table, bool(roles.directed))
+    if graph.kinds:
+        report.append(notes.node_kinds(graph.kinds.counts()))
     report += edges.spelling_notes(nodes.ids)
     report += _left_out(tables, roles)
     warnings = _warnings(tables, roles, nodes, graph.target)
@@ -58,15 +61,31 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
     return _as_set(dataset, tables, manifest, roles, nodes) if manifest and manifest.graph else dataset
 
 
+def _roles_note(tables: Tables, roles: Roles) -> list[Note]:
+    """Which column took which role. A graph format's own ends and ids are no columns to its user."""
+    ends = [] if tables.declared.edge_source else [roles.edge_source or "", roles.edge_target or ""]
+    taken: dict[str, Sequence[str | None]] = {
+        "weight": [roles.weight] * (tables.declared.weight is None),
+        "type": [roles.edge_type],
+        "time": [roles.time],
+        "split": [roles.edge_split],
+        "edges' target": roles.edge_labels or (),
+        "edges' features": roles.edge_features or (),
+        "id": [name for table in tables.node_tables if (name := id_column(tables, table, roles)) != table.id],
+        "kind": [roles.kind, *(roles.end_kinds or ())],
+        "target": [roles.target, *(roles.more_targets or ())],
+    }
+    named = {role: list(filter(None, columns)) for role, columns in taken.items() if any(columns)}
+    return [notes.roles(ends, named)] if ends or named else []
+
+
 def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[Note]:
     report, stated = [], chosen.over(tables.declared)
-    if tables.declared.directed is None and edges.stated_direction(tables.edges) is None and len(tables.edges):
-        directed, reason = edges.guess_direction(tables, roles)
+    if tables.declared.directed is None and edge_roles.stated_direction(tables.edges) is None and len(tables.edges):
+        directed, reason = edge_roles.guess_direction(tables, roles)
         if directed == roles.directed:
             report.append(reason)
-    if roles.weight and stated.weight is None and roles.weight.lower() != "weight":
-        report.append(notes.weight_column(roles.weight))
-    if unused := [n for n in tables.edge_columns if n not in (roles.edge_source, roles.edge_target, roles.weight)]:
+    if unused := edge_roles.unassigned(tables, roles):
         report.append(notes.unused_edge_columns(unused))
     if roles.target and stated.target is None:
         report.append(notes.target_column(roles.target, roles.target_kind))
@@ -74,17 +93,6 @@ def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[Note]:
         tested = [*tables.node_tables, *([tables.edges] if roles.weight else [])]
         report += filter(None, (decimal_guess(tables, table)[1] for table in tested))
     return report
-
-
-def _target(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> Target | None:
-    if not roles.target:
-        return None
-    classes = tables.manifest.classes if tables.manifest and tables.manifest.target == roles.target else None
-    column, name = column_of(tables, roles.target, roles), encoding.own_name(tables, roles.target)
-    target = encoding.target_of(column, name, roles.target_kind, classes, nodes, report)
-    if not target.known.all():
-        report.append(notes.unlabelled(name, (~target.known).sum()))
-    return target
 
 
 def _names(tables: Tables, roles: Roles, nodes: Nodes, ids: np.ndarray) -> np.ndarray | None:

@@ -1,4 +1,4 @@
-"""The edge table: its ends, direction and weights."""
+"""The edge table's ends as ids, and its weights."""
 
 from __future__ import annotations
 
@@ -17,21 +17,75 @@ from gnnviz.graphs.readers.columns import table_decimal
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Table, Tables
 
+_WHOLE_FLOAT = r"^-?[0-9]+\.0$"
+
 
 @dataclass(frozen=True, eq=False)
 class Ends:
-    ids: pa.Array  # each id once, in order of appearance
+    ids: pa.Array  # each node once, in order of appearance, by its id as typed
     pairs: np.ndarray  # (2, rows): indices into ``ids``
+    kinds: pa.Array | None = None  # of each node; two kinds may then share an id
+
+
+def without_point_zero(columns: list[pa.Array], others: pa.Array | None = None) -> list[pa.Array]:
+    """Columns of ids, with 101 for 101.0 where a whole column is so, as pandas leaves one that once had a gap.
+
+    Nothing changes if a column, or the ``others`` that they are to match, has such ids among different ones.
+    """
+    floats = [
+        bool(len(cells) and matches(cells[:1], _WHOLE_FLOAT).all() and matches(cells, _WHOLE_FLOAT).all())
+        for cells in columns
+    ]
+    rest = [cells for cells, whole in zip(columns, floats, strict=True) if not whole] + (
+        [] if others is None else [others]
+    )
+    if not any(floats) or any(matches(cells, _WHOLE_FLOAT).any() for cells in rest):
+        return columns
+    return [
+        pc.utf8_slice_codeunits(cells, 0, -2) if whole else cells for cells, whole in zip(columns, floats, strict=True)
+    ]
+
+
+def typed_ends(tables: Tables, roles: Roles) -> Ends:
+    """The ends as one kind of node."""
+    key = ("ends", roles.edge_source, roles.edge_target)
+    if key not in tables.cache:
+        columns = [tables.edges.columns[name or ""] for name in key[1:]]
+        encoded = _interleaved(columns if tables.edges.delimiter is None else without_point_zero(columns))
+        limits.check(tables.edges.name, len(encoded.dictionary), "nodes")
+        tables.cache[key] = Ends(encoded.dictionary, encoded.indices.to_numpy().astype(np.int64).reshape(-1, 2).T)
+    return tables.cache[key]
+
+
+def _interleaved(columns: list[pa.Array]) -> pa.DictionaryArray:
+    rows = len(columns[0])
+    return pa.concat_arrays(columns).take(np.arange(2 * rows).reshape(2, rows).T.ravel()).dictionary_encode()
+
+
+def kind_names(table: Table, roles: Roles) -> tuple[str, str]:
+    """What the sources and the targets are called, as two kinds: 'user' and 'movie' for userId and movieId."""
+    source, target = roles.edge_source or "", roles.edge_target or ""
+    things = words.thing(source), words.thing(target)
+    return (
+        things if all(things) and things[0] != things[1] else (source, target) if table.header else ("source", "target")
+    )
 
 
 def ends_of(tables: Tables, roles: Roles) -> Ends:
-    key = ("ends", roles.edge_source, roles.edge_target)
+    """The ends with their kinds, if the edges give them any."""
+    ends, key = typed_ends(tables, roles), ("kinds", roles.edge_source, roles.edge_target, roles.end_kinds)
+    if not (roles.two_kinds or roles.end_kinds):
+        return ends
     if key not in tables.cache:
-        rows = len(tables.edges)
-        both = pa.concat_arrays([tables.edges.columns[name or ""] for name in key[1:]])
-        encoded = both.take(np.arange(2 * rows).reshape(2, rows).T.ravel()).dictionary_encode()
-        limits.check(tables.edges.name, len(encoded.dictionary), "nodes")
-        tables.cache[key] = Ends(encoded.dictionary, encoded.indices.to_numpy().astype(np.int64).reshape(rows, 2).T)
+        if roles.end_kinds:
+            encoded = _interleaved([tables.edges.columns[name] for name in roles.end_kinds])
+            names, codes = encoded.dictionary, encoded.indices.to_numpy()
+        else:
+            names, codes = texts(kind_names(tables.edges, roles)), np.tile([0, 1], len(tables.edges))
+        nodes = pa.array(ends.pairs.T.ravel() * len(names) + codes).dictionary_encode()
+        own, kind = np.divmod(nodes.dictionary.to_numpy(), max(1, len(names)))
+        pairs = nodes.indices.to_numpy().astype(np.int64).reshape(-1, 2).T
+        tables.cache[key] = Ends(ends.ids.take(own), pairs, names.take(kind))
     return tables.cache[key]
 
 
@@ -46,83 +100,6 @@ def check_ends(tables: Tables, ends: Ends) -> None:
     if table.delimiter and (broken := mask(pc.match_substring(ends.ids, "\n"))).any():
         row = broken[ends.pairs].any(axis=0).argmax()
         raise GraphError(f'{table.where(row)}: an id runs over several lines. Close or remove its quote (").')
-
-
-def guess_ends(table: Table, roles: Roles) -> tuple[str, str]:
-    names = [name for name in table.columns if name not in (roles.weight, roles.edge_source, roles.edge_target)]
-    names = [name for name in names if name.lower() != "weight" and (name != "unnamed" or len(table.columns) == 2)]
-    if len(names) > 2 and table.header and words.is_id(names[0]) and not words.is_id(names[1]):
-        own_ids = len(pc.unique(table.columns[names[0]])) == len(table) and words.plain(names[0]) in ("id", "edgeid")
-        names = names[own_ids:]
-    if not table.header and len(names) > 2 and _is_relation(*(table.columns[name][:1_000] for name in names[:3])):
-        del names[1]
-    found = words.end_columns(table.columns) or (words.twin_columns(names) if table.header else None) or ()
-    choices = list(dict.fromkeys([*(name for name in found if name in names), *names]))
-    if len(choices) < (not roles.edge_source) + (not roles.edge_target):
-        raise GraphError(f"{table.name} needs two columns for the ends of its edges. Choose a source and a target.")
-    source = roles.edge_source or choices.pop(0)
-    return source, roles.edge_target or choices.pop(0)
-
-
-def _is_relation(first: pa.Array, middle: pa.Array, last: pa.Array) -> bool:
-    """Whether the middle column says how the other two are linked, as in 'a -> b' and 'a cites b'."""
-    if matches(middle, r"^<?[-=]+>?$").all():
-        return True
-    shared = mask(pc.is_in(last, first)).any() and not mask(pc.is_in(middle, first)).any()
-    return bool(shared and numbers(middle)[1].all() and len(pc.unique(middle)) <= len(middle) / 2)
-
-
-def guess_weight(tables: Tables, roles: Roles) -> str:
-    table = tables.edges
-    others = [name for name in table.columns if name not in (roles.edge_source, roles.edge_target)]
-    named = words.named(others, words.WEIGHT)
-    if certain := [name for name in named if words.tokens(name)[0] == "weight"]:
-        return certain[0]  # even if a cell is no number: that is a fault to report, not a reason to pass it over
-    if not table.header:
-        named = others[:1]
-    elif table.delimiter is not None and len(others) == 1 and not words.is_id(others[0]):
-        dated = {"time", "timestamp", "date", "year", "type", "label", "class"}.intersection(words.tokens(others[0]))
-        named = [] if dated else others
-    for name in named:
-        values, bad = numbers(table.columns[name][:1_000], table_decimal(tables, table, roles))
-        timestamps = not table.header and (values > 5e8).all()
-        if np.isfinite(values).sum() >= max(1, bad.sum()) and not timestamps:
-            return name
-    return ""
-
-
-def stated_direction(table: Table) -> bool | None:
-    """What Gephi's Type column says, or the arrows of 'a -> b'."""
-    for name, cells in table.columns.items():
-        if not table.header and len(cells) and cells[0].as_py() == "->":
-            return True
-        if words.plain(name) in ("type", "direction") and len(cells):
-            kinds = set(pc.unique(pc.utf8_lower(cells)).to_pylist())
-            if kinds <= {"directed", "undirected"}:
-                return "directed" in kinds
-    return None
-
-
-def guess_direction(tables: Tables, roles: Roles) -> tuple[bool, Note]:
-    """An undirected graph is written with each edge once, or with each edge both ways. Anything else is directed."""
-    key = ("direction", roles.edge_source, roles.edge_target, roles.weight, roles.decimal)
-    if key in tables.cache:
-        return tables.cache[key]
-    ends = ends_of(tables, roles)
-    source, target = ends.pairs
-    # The lowest bit is the direction, so that an edge and its reverse sort next to each other.
-    keys = (np.minimum(source, target) * len(ends.ids) + np.maximum(source, target)) * 2 + (source > target)
-    ordered = np.sort(keys[source != target])
-    distinct = ordered[np.diff(ordered, prepend=-1) != 0]
-    mutual = 2 * int(np.count_nonzero(np.diff(distinct // 2) == 0))
-    directed = 0 < mutual < len(distinct)
-    if mutual == len(distinct) > 0 and roles.weight:
-        values, _ = numbers(tables.edges.columns[roles.weight], table_decimal(tables, tables.edges, roles))
-        _, first = np.unique(keys[source != target], return_index=True)
-        there, back = values[source != target][first].reshape(-1, 2).T
-        directed = not np.array_equal(there, back, equal_nan=True)
-    tables.cache[key] = directed, notes.direction(directed, mutual, len(distinct))
-    return tables.cache[key]
 
 
 def weights_of(tables: Tables, roles: Roles, report: list[Note]) -> np.ndarray | None:
@@ -144,22 +121,6 @@ def weights_of(tables: Tables, roles: Roles, report: list[Note]) -> np.ndarray |
         report.append(notes.negative_weights(negative.sum(), values[row], table.where(row), handling))
         return None if handling == "ignore" else np.abs(values) if handling == "absolute" else values
     return values
-
-
-def merge_notes(table: Table, pairs: np.ndarray, weights: np.ndarray | None, directed: bool, kept: int) -> list[Note]:
-    """What became of the rows that repeat an edge, given that ``kept`` edges are left."""
-    report = []
-    source, target = pairs
-    if kept < len(source):
-        report.append(notes.repeated_edges(len(source) - kept, kept, directed))
-    if kept < len(source) and weights is not None:
-        low, high = pairs if directed else (np.minimum(source, target), np.maximum(source, target))
-        _, first, group = np.unique(low * (pairs.max() + 1) + high, return_index=True, return_inverse=True)
-        if (differs := weights != weights[first][group]).any():
-            report.append(notes.repeated_weights(differs.sum(), table.where(differs.argmax())))
-    if loops := len(np.unique(source[source == target])):
-        report.append(notes.self_loops(loops))
-    return report
 
 
 def spelling_notes(ids: pa.Array) -> list[Note]:

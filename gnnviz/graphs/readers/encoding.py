@@ -81,6 +81,17 @@ def _first_bad(column: Column) -> tuple[str, str]:
     return column.table.where(row), str(column.cells[row])[:60]
 
 
+def targets_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> Target | None:
+    if not roles.target:
+        return None
+    classes = tables.manifest.classes if tables.manifest and tables.manifest.target == roles.target else None
+    column, name = column_of(tables, roles.target, roles), own_name(tables, roles.target)
+    target = target_of(column, name, roles.target_kind, classes, nodes, report)
+    if not target.known.all():
+        report.append(notes.unlabelled(name, (~target.known).sum()))
+    return target
+
+
 def target_of(
     column: Column, name: str, kind: str | None, classes: list[str] | None, nodes: Nodes, report: list[Note]
 ) -> Target:

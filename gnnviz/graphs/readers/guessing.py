@@ -2,69 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
-
-import numpy as np
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs.readers import edges, words
-from gnnviz.graphs.readers.cells import matches
-from gnnviz.graphs.readers.columns import MOST_CATEGORIES, Column, column_of
-from gnnviz.graphs.readers.nodes import id_column
-from gnnviz.graphs.readers.records import LAYOUT
+from gnnviz.graphs.readers import kinds
+from gnnviz.graphs.readers.edge_roles import guess_edge_roles
+from gnnviz.graphs.readers.ends import guess_ends
+from gnnviz.graphs.readers.node_roles import guess_node_roles
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.tables import Tables, find_column
 
 
 def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
-    """Every role filled in, but for the encoding and the decimal mark, which may differ from file to file."""
-    chosen = _spelled(tables, roles)
+    """Every role filled in, but for the encoding, the decimal mark and the order of dates, which may differ by file.
+
+    Raises a ``Question`` where two readings are plausible and give different graphs.
+    """
+    chosen = _spelled(tables, _with_edge_labels(tables, roles))
     roles = chosen.over(tables.declared)
     if roles.target != tables.declared.target:
-        roles = replace(roles, target_kind=chosen.target_kind)
-    source, end = edges.guess_ends(tables.edges, roles)
-    roles = replace(roles, edge_source=source, edge_target=end, negative_weights=roles.negative_weights or "keep")
-    if roles.weight is None:
-        roles = replace(roles, weight=edges.guess_weight(tables, roles))
-    if roles.directed is None:
-        stated = edges.stated_direction(tables.edges)
-        roles = replace(roles, directed=edges.guess_direction(tables, roles)[0] if stated is None else stated)
-    if tables.nodes is not None:
-        roles = roles.over(Roles(id=id_column(tables, tables.nodes, roles), node_header=tables.nodes.header))
-
-    coordinates: list[str] = []  # of every layout in the file, whichever is drawn
-
-    def free() -> dict[str, Column]:
-        taken = reserved(tables, roles) | {roles.name, roles.target, *(roles.positions or ()), *coordinates, *LAYOUT}
-        return {name: column_of(tables, name, roles) for name in tables.node_columns if name not in taken}
-
-    if chosen.positions != ():
-        coordinates += _coordinates(free())
-    if roles.positions is None:
-        roles = replace(roles, positions=tuple(coordinates[:2]))
-    if roles.name is None:
-        roles = replace(roles, name=_name(free()))
-    if roles.target is None:
-        roles = replace(roles, target=_target({n: c for n, c in free().items() if n not in (chosen.features or ())}))
-    if roles.target and roles.target_kind is None:
-        roles = replace(roles, target_kind=_kind(column_of(tables, roles.target, roles)))
-    features = roles.features
-    if features is None:
-        usable = {name for name, column in free().items() if why_no_feature(column) is None}
-        features = tuple(name for name, table in tables.owners.items() if name in usable or name in table.blocks)
-    if roles.target != tables.declared.target or chosen.features is not None:
-        features = tuple(name for name in features if name != roles.target)
-    return replace(roles, features=features, id=roles.id or "")
+        roles = replace(roles, target_kind=chosen.target_kind, more_targets=chosen.more_targets)
+    if roles.weight in (chosen.edge_labels or ()) and chosen.weight is None:  # it would give itself away
+        roles = replace(roles, weight="")
+    listed_ends = not (tables.declared.edge_source and tables.declared.edge_target)
+    source, end = guess_ends(tables.edges, roles)
+    roles = replace(roles, edge_source=source, edge_target=end).over(Roles(negative_weights="keep", repeats="sum"))
+    if roles.end_kinds is None:
+        doubted = listed_ends and roles.two_kinds is None
+        roles = replace(roles, end_kinds=kinds.guess_end_kinds(tables.edges, roles) if doubted else ())
+    if roles.two_kinds is None:
+        doubted = listed_ends and not roles.end_kinds and not roles.kind
+        roles = replace(roles, two_kinds=doubted and kinds.guess_two_kinds(tables, roles))
+    if roles.kind is None:
+        roles = replace(roles, kind=kinds.guess_kind_column(tables, roles))
+    return guess_node_roles(tables, chosen, guess_edge_roles(tables, roles))
 
 
-def reserved(tables: Tables, roles: Roles) -> set[str]:
-    """The columns that identify a node, its graph or its public splits."""
-    names = {id_column(tables, table, roles) for table in tables.node_tables}
-    if tables.manifest:
-        names |= {tables.manifest.graph, tables.manifest.graph_target, *tables.manifest.splits}
-    return names
+def _with_edge_labels(tables: Tables, roles: Roles) -> Roles:
+    """Targets that name columns of the edges, and of no node table, become ``edge_labels``."""
+    wanted = (roles.target, *(roles.more_targets or ())) if roles.target else ()
+    of_nodes = {name.casefold() for name in tables.feature_columns}
+    of_edges = {name.casefold() for name in tables.edges.names} - of_nodes
+    on_edges = tuple(name for name in wanted if name.strip().casefold() in of_edges)
+    if wanted and not on_edges and not any(name.strip().casefold() in of_nodes for name in wanted):
+        find_column(wanted[0], (*tables.node_columns, *tables.edge_columns[2:]), "target")
+    if not on_edges:
+        return roles
+    first, *more = [name for name in wanted if name not in on_edges] or [""]
+    return replace(roles, edge_labels=on_edges, target=first, more_targets=tuple(more))
 
 
 def _spelled(tables: Tables, roles: Roles) -> Roles:
@@ -81,6 +66,14 @@ def _spelled(tables: Tables, roles: Roles) -> Roles:
         edge_source=one(roles.edge_source or None, tables.edge_columns, "source of the edges"),
         edge_target=one(roles.edge_target or None, tables.edge_columns, "target of the edges"),
         weight=one(roles.weight, tables.edge_columns, "weights"),
+        end_kinds=several(roles.end_kinds, tables.edge_columns, "kinds of the ends"),
+        edge_type=one(roles.edge_type, tables.edge_columns, "types of the edges"),
+        time=one(roles.time, tables.edge_columns, "times"),
+        edge_features=several(roles.edge_features, tables.edges.names, "features of the edges"),
+        edge_labels=several(roles.edge_labels, tables.edge_columns, "target"),
+        edge_split=one(roles.edge_split, tables.edge_columns, "split of the edges"),
+        kind=one(roles.kind, tables.node_columns, "kinds"),
+        more_targets=several(roles.more_targets, tables.node_columns, "target"),
         id=one(roles.id, tables.node_columns, "ids"),
         name=one(roles.name, tables.node_columns, "names"),
         target=one(roles.target, tables.node_columns, "target"),
@@ -90,99 +83,3 @@ def _spelled(tables: Tables, roles: Roles) -> Roles:
     if roles.edge_source and roles.edge_source == roles.edge_target:
         raise GraphError(f"'{roles.edge_source}' can't be both ends of the edges. Choose two different columns.")
     return roles
-
-
-def _coordinates(columns: dict[str, Column]) -> Iterator[str]:
-    for axes in words.AXES:
-        x, y = (next((c for n, c in columns.items() if words.plain(n) in axis and c.numeric), None) for axis in axes)
-        # A measured x beside a y of 0s and 1s is a feature and its label.
-        if x and y and not (y.whole and not x.whole and y.distinct <= min(10, y.filled / 2)):
-            yield from (x.name, y.name)
-
-
-def _name(columns: dict[str, Column]) -> str:
-    # Cytoscape's 'name' is often a number, beside a column of real names.
-    for name in sorted(words.named(columns, words.NAME), key=lambda name: columns[name].numeric):
-        column = columns[name]
-        if words.plain(name) in ("name", "title") and column.filled:
-            return name
-        if column.individual and (not column.numeric or (column.whole and column.table.delimiter is None)):
-            return name
-    texts = (c for c in columns.values() if not c.numeric and c.distinct >= max(5, 0.9 * len(c.table)))
-    return next((c.name for c in texts if not c.id_like and not words.named([c.name], words.TARGET)), "")
-
-
-def _target(columns: dict[str, Column]) -> str:
-    """A column named as a target or as classes; else the likeliest categories; else a wide table's last column."""
-    usable = {
-        name: column
-        for name, column in columns.items()
-        if column.distinct > 1
-        and not column.is_split
-        and not column.id_like
-        and (column.numeric or not column.individual)
-    }
-    classes = {name: column for name, column in usable.items() if _kind(column) == "classes"}
-    if named := [*words.named(usable, words.TARGET), *words.named(classes, words.CLASS | {"value"})]:
-        return named[0]
-    typed = [column for column in usable.values() if column.table.delimiter is not None]
-    last = next((column for column in typed if column.name == list(column.table.columns)[-1]), None)
-    if last and (not last.table.header or (not last.numeric and last.distinct <= last.filled / 2)):
-        return last.name
-    groups = [
-        column
-        for column in classes.values()
-        if (column.coded or not column.numeric)
-        and why_no_feature(column) is None
-        and column.name != "side"
-        and 2 * column.filled >= len(column.table)
-        and column.distinct <= column.filled / 2
-        and column.counts.max() <= 0.9 * column.filled
-    ]
-    if groups:
-        return min(groups, key=lambda column: column.distinct).name
-    if last and len(typed) > 3 and not any(words.stem(c.name) == words.stem(last.name) != "" for c in typed[:-1]):
-        return last.name
-    return ""
-
-
-def _kind(column: Column) -> Literal["classes", "numbers"]:
-    if not column.numeric or column.coded:
-        return "classes"
-    if not column.whole:
-        return "numbers"
-    if words.named([column.name], words.CLASS | {"label", "labels"}):
-        return "classes"
-    known = column.values[np.isfinite(column.values)]
-    consecutive = np.ptp(known) < 1.2 * column.distinct and known.min() in (-1, 0, 1)
-    few = column.distinct <= 2 or (column.distinct <= 10 and column.distinct <= column.filled / 3)
-    return (
-        "classes"
-        if few or (consecutive and column.distinct <= min(MOST_CATEGORIES, 0.75 * column.filled))
-        else "numbers"
-    )
-
-
-def why_no_feature(column: Column) -> str | None:
-    """Why a column is not a feature by default, as the end of "Left out of the features as ..."."""
-    if column.is_split:
-        return "a split"
-    if not column.filled:
-        return "empty"
-    if column.id_like or (words.tokens(column.name)[-1:] == ["name"] and column.individual and column.numeric):
-        return "ids"
-    if _is_style(column):
-        return "drawing style"
-    if column.numeric and not column.coded:
-        return None
-    if column.individual or column.distinct > MOST_CATEGORIES or words.plain(column.name) == "name":
-        return "names or free text"
-    return "the same for every node" if column.distinct == 1 and column.filled == len(column.table) else None
-
-
-def _is_style(column: Column) -> bool:
-    if column.table.delimiter is not None:
-        return False
-    if column.name in words.GEPHI_STYLE:
-        return words.GEPHI_STYLE.issubset(column.table.columns)
-    return words.plain(column.name) in words.STYLE or bool(matches(column.cells, r"^#[0-9a-fA-F]{6}$").all())

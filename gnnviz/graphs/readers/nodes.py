@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
+from gnnviz.graphs.attributes import Categories
+from gnnviz.graphs.graph import qualified_ids
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, words
-from gnnviz.graphs.readers.cells import array_text, empty, mask, matches
-from gnnviz.graphs.readers.edges import ends_of
+from gnnviz.graphs.readers.cells import array_text, empty, mask, matches, texts
+from gnnviz.graphs.readers.edges import ends_of, typed_ends, without_point_zero
+from gnnviz.graphs.readers.identity import node_keys
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.phrases import listed
@@ -24,6 +27,7 @@ class Nodes:
     ids: pa.Array
     pairs: np.ndarray  # (2, edge rows): indices into ``ids``
     rows: dict[Table, np.ndarray]  # (nodes,) for each table: the node's row there, or −1
+    kinds: Categories | None = None
 
     def numbers(self, table: Table, values: np.ndarray) -> np.ndarray:
         return np.append(values, np.nan)[self.rows[table]]
@@ -51,13 +55,15 @@ def id_column(tables: Tables, table: Table, roles: Roles) -> str:
         return table.id
     key = ("id", table, roles.edge_source, roles.edge_target)
     if key not in tables.cache:
-        tables.cache[key] = _guess_id(table, ends_of(tables, roles).ids)
+        ends = [name for name in table.columns if name in key[2:] and words.thing(name) and table.delimiter is not None]
+        unique = [name for name in ends if len(pc.unique(table.columns[name])) == len(table)]
+        tables.cache[key] = unique[0] if table.header and unique else _guess_id(table, typed_ends(tables, roles).ids)
     return tables.cache[key]
 
 
 def _guess_id(table: Table, ids: pa.Array) -> str:
     def share(cells: pa.Array) -> float:
-        return float(mask(pc.is_in(ids, cells)).sum() / max(1, min(len(ids), len(table))))
+        return float(mask(pc.is_in(ids, *without_point_zero([cells], ids))).sum() / max(1, min(len(ids), len(table))))
 
     named = sorted(filter(words.is_id, table.columns), key=lambda name: words.plain(name) not in words.ID)
     candidates = list(dict.fromkeys([*named, *list(table.columns)[:20], *list(table.columns)[-1:]]))
@@ -79,13 +85,19 @@ def _guess_id(table: Table, ids: pa.Array) -> str:
 def _table_ids(tables: Tables, table: Table, roles: Roles, report: list[Note]) -> pa.Array:
     name = id_column(tables, table, roles)
     if not name:
-        ids = _row_numbers(table, ends_of(tables, roles).ids)
+        ids = _row_numbers(table, typed_ends(tables, roles).ids)
         if len(ids):
             report.append(notes.row_numbers(table.name, ids[0].as_py(), ids[-1].as_py()))
         return ids
     ids = table.columns[name]
+    if table.delimiter is not None:
+        (ids,) = without_point_zero([ids], typed_ends(tables, roles).ids)
     if (blank := empty(ids)).any():
         raise GraphError(f"{table.where(blank.argmax())}: the node has no id in '{name}'. Give it one, or remove it.")
+    return ids
+
+
+def _check_repeats(table: Table, ids: pa.Array, report: list[Note]) -> None:
     first = places(ids, ids)
     if (repeated := first != np.arange(len(ids))).any():
         for heading, cells in table.columns.items():
@@ -96,7 +108,6 @@ def _table_ids(tables: Tables, table: Table, roles: Roles, report: list[Note]) -
                     f"with another '{heading}'. Keep one of the two, or choose another id column."
                 )
         report.append(notes.repeated_nodes(repeated.sum(), table.where(repeated.argmax())))
-    return ids
 
 
 def _near_match(unmatched: pa.Array, others: pa.Array) -> tuple[str, str, str] | None:
@@ -116,21 +127,27 @@ def _near_match(unmatched: pa.Array, others: pa.Array) -> tuple[str, str, str] |
 def join(tables: Tables, roles: Roles, report: list[Note]) -> Nodes:
     """Nodes come in the order of the node tables, then of the edges; ids that are all numbers, in their own order."""
     ends = ends_of(tables, roles)
-    linked = ends.ids
-    listed_ids = {table: _table_ids(tables, table, roles, report) for table in tables.node_tables}
+    own_ids = {table: _table_ids(tables, table, roles, report) for table in tables.node_tables}
+    keys = node_keys(tables, roles, ends, own_ids)
+    linked, listed_ids = keys.linked, keys.listed
+    for table, own in listed_ids.items():
+        _check_repeats(table, own, report)
     ids, place = linked, np.arange(len(linked))
     if listed_ids:
         ids = pc.unique(pa.concat_arrays([*listed_ids.values(), linked]))
         place = places(linked, ids)
-    elif matches(linked, r"^[0-9]{1,18}$").all():
-        order = np.argsort(linked.cast(pa.int64()).to_numpy(), kind="stable")
+    elif matches(ends.ids, r"^[0-9]{1,18}$").all():
+        by_kind = [] if ends.kinds is None else [ends.kinds.dictionary_encode().indices.to_numpy()]
+        order = np.lexsort([ends.ids.cast(pa.int64()).to_numpy(), *by_kind])
         ids, place[order] = linked.take(order), np.arange(len(linked))
     limits.check(tables.edges.name, len(ids), "nodes")
     if not len(ids):
         raise GraphError(f"{tables.edges.name} has no edges and no nodes. Add a line for each edge, such as 'a,b'.")
     rows = {table: places(ids, own) for table, own in listed_ids.items()}
+    kinds, typed = keys.described(ids)
     for table, own in listed_ids.items():
-        absent = ids.filter(rows[table] < 0)
+        described = True if kinds is None else np.isin(kinds.codes, kinds.codes[rows[table] >= 0])
+        absent = ids.filter((rows[table] < 0) & described)
         if len(linked) and len(own) and (places(linked, own) < 0).all():
             raise GraphError(
                 f"No id in {table.name} ({listed(own[:3].to_pylist())}) is in the edges "
@@ -141,4 +158,6 @@ def join(tables: Tables, roles: Roles, report: list[Note]) -> Nodes:
             report.append(notes.missing_rows(table.name, len(absent), absent[:3].to_pylist(), _near_match(absent, own)))
     if listed_ids and len(lone := ids.filter(places(ids, linked) < 0)):
         report.append(notes.isolated_nodes(len(lone), lone[:3].to_pylist()))
-    return Nodes(ids, place[ends.pairs], rows)
+    if kinds is not None:
+        ids = texts(qualified_ids(kinds, typed.to_numpy(zero_copy_only=False)))
+    return Nodes(ids, place[ends.pairs], rows, kinds)

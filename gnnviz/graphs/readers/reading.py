@@ -94,15 +94,17 @@ def _frame_table(name: str, frame: pd.DataFrame, *, with_index: bool) -> Table:
 
 def read_frames(
     edges: pd.DataFrame,
-    nodes: pd.DataFrame | None = None,
+    nodes: pd.DataFrame | Sequence[pd.DataFrame] | None = None,
     *,
     target: str | None = None,
     directed: bool | None = None,
     roles: Roles = GUESS,
     name: str = "graph",
 ) -> Dataset:
-    """Read a table of edges and a table of nodes, whose ids are in a column or in the index."""
-    node_tables = () if nodes is None else (_frame_table("node table", nodes, with_index=True),)
+    """Read a table of edges and any tables of nodes, whose ids are in a column or in the index."""
+    frames: Any = [] if nodes is None else nodes if isinstance(nodes, list | tuple) else [nodes]
+    names = distinct_names(["node table"] * len(frames))
+    node_tables = tuple(_frame_table(name, frame, with_index=True) for name, frame in zip(names, frames, strict=True))
     tables = Tables(_frame_table("edge table", edges, with_index=False), node_tables, format="pandas")
     return build(finished(tables), Roles(target=target, directed=directed).over(roles), name)
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs.edge_table import REPEATS, Repeats
 
 Layout = Literal["edge list", "adjacency list", "adjacency", "incidence", "node-edge incidence"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
@@ -15,6 +16,7 @@ _CHOICES = {
     "target_kind": ("classes", "numbers"),
     "decimal": (".", ","),
     "negative_weights": ("keep", "absolute", "ignore"),
+    "repeats": REPEATS,
 }
 
 
@@ -33,10 +35,21 @@ class Roles:
     weight: str | None = None
     directed: bool | None = None
     negative_weights: Literal["keep", "absolute", "ignore"] | None = None  # "ignore" drops all the weights
+    repeats: Repeats | None = None  # how the weights of repeated edges become one
+    two_kinds: bool | None = None  # whether sources and targets are different kinds of node, each with its own ids
+    end_kinds: tuple[str, ...] | None = None  # the edge columns that give the source's kind and the target's
+    edge_type: str | None = None
+    time: str | None = None
+    day_first: bool | None = None  # whether 03/04/2020 is in April
+    edge_features: tuple[str, ...] | None = None
+    edge_labels: tuple[str, ...] | None = None  # the edge columns to predict
+    edge_split: str | None = None  # the edge column that says train, validation or test
 
     id: str | None = None  # "" numbers the rows
+    kind: str | None = None  # the node column that gives each node's kind
     name: str | None = None
-    target: str | None = None  # the node column to predict
+    target: str | None = None  # the column to predict; one of the edges' moves to ``edge_labels``
+    more_targets: tuple[str, ...] | None = None  # further columns to predict with it
     target_kind: Literal["classes", "numbers"] | None = None
     features: tuple[str, ...] | None = None
     positions: tuple[str, ...] | None = None  # the x and y columns
@@ -46,15 +59,21 @@ class Roles:
         for role, choices in _CHOICES.items():
             if getattr(self, role) not in (None, *choices):
                 raise GraphError(f"The {role} can't be {getattr(self, role)!r}. Choose from {choices}.")
-        for role in ("features", "positions"):
+        for role in ("features", "positions", "end_kinds", "edge_features", "edge_labels", "more_targets"):
             if (columns := getattr(self, role)) is not None:
                 object.__setattr__(self, role, (columns,) if isinstance(columns, str) else tuple(columns))
         if self.positions and len(self.positions) != 2:
             raise GraphError("Positions take two columns: x, then y.")
+        if self.end_kinds and len(self.end_kinds) != 2:
+            raise GraphError("The ends' kinds take two columns: the source's, then the target's.")
+
+    def chosen(self) -> dict[str, Any]:
+        """The roles that are not left to a guess."""
+        return {role: value for role, value in vars(self).items() if value is not None}
 
     def over(self, fallback: Roles) -> Roles:
         """These choices, with the open ones taken from ``fallback``."""
-        return replace(fallback, **{role: value for role, value in vars(self).items() if value is not None})
+        return replace(fallback, **self.chosen())
 
 
 GUESS = Roles()

@@ -38,6 +38,7 @@ class Table:
     unit: str = "line"  # what ``lines`` counts
     blocks: dict[str, FeatureBlock] = field(default_factory=dict)
     id: str | None = None  # the id column, where the format fixes it
+    kind: str = ""  # of all its nodes, where the format fixes it
     header: bool = True
     delimiter: str | None = None  # None unless a person or a spreadsheet wrote the table
 

@@ -77,12 +77,6 @@ def test_both_directions_of_an_undirected_edge_merge(read, edges_of):
     assert any(note.startswith("Merged 1 repeated edge") for note in dataset.notes)
 
 
-def test_repeats_with_another_weight_are_reported(read, edges_of):
-    dataset = read("a,b,2\nb,c,1\nb,a,5\n", directed=False)
-    assert edges_of(dataset)["a", "b"] == 2
-    assert any("another weight, first at edges.csv, line 3" in note for note in dataset.notes)
-
-
 @pytest.mark.parametrize(
     ("text", "directed"),
     [
@@ -157,7 +151,7 @@ def test_a_number_that_reads_both_ways_is_reported(read, edges_of):
 )
 def test_a_code_page_is_detected_and_reported(read, encoding, names):
     dataset = read(("source,target\n" + "".join(f"{name},hub\n" for name in names.split())).encode(encoding))
-    assert set(dataset.graph.ids) == {"hub", *names.split()} and dataset.notes[0].code == "encoding"
+    assert set(dataset.graph.ids) == {"hub", *names.split()} and "encoding" in [n.code for n in dataset.notes]
 
 
 def test_unicode_is_taken_without_a_note_wherever_its_first_accent_is(read):

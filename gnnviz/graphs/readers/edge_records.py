@@ -1,0 +1,103 @@
+"""The edge table's columns as an ``EdgeTable``: weights, types, times, features, a target and a split."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.attributes import Categories, Part, natural_order
+from gnnviz.graphs.edge_table import EdgeTable
+from gnnviz.graphs.note import Note
+from gnnviz.graphs.readers import edges, encoding, words
+from gnnviz.graphs.readers.cells import texts
+from gnnviz.graphs.readers.columns import column_of, table_decimal
+from gnnviz.graphs.readers.node_roles import target_kind
+from gnnviz.graphs.readers.nodes import Nodes
+from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.tables import Table, Tables
+from gnnviz.graphs.readers.times import Times, read_times
+from gnnviz.graphs.target import Target
+
+_NO_TYPE = "none"
+
+
+def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> EdgeTable:
+    """With repeated rows merged."""
+    table = tables.edges
+    # Features and targets are encoded as a node table's are, with each row standing for itself.
+    as_nodes, rows = (
+        Tables(table, (table,)),
+        Nodes(table.columns[roles.edge_source or ""], nodes.pairs, {table: np.arange(len(table))}),
+    )
+    encoded: list[Note] = []
+    features, names = encoding.features_of(
+        as_nodes, Roles(features=roles.edge_features, decimal=roles.decimal), rows, encoded
+    )
+    times = _times(tables, roles)
+    records = EdgeTable(
+        ends=nodes.pairs,
+        weights=edges.weights_of(tables, roles, report),
+        types=_types(table, roles.edge_type),
+        times=times and times.values,
+        dated=bool(times and times.dated),
+        features=features,
+        feature_names=names,
+        target=_target(as_nodes, roles, rows, encoded),
+        parts=_parts(table, roles.edge_split),
+        repeats=roles.repeats or "sum",
+    )
+    report += [note for note in encoded if note.code in ("bad_numbers", "one_hot", "similar_classes")]
+    merged = records.merged(bool(roles.directed))
+    if len(merged) < len(records):
+        report.append(notes.repeated_edges(len(records) - len(merged), len(merged), bool(roles.directed)))
+    if merged.weights is not None and merged.simple(bool(roles.directed))[0].shape[1] < len(records):
+        report.append(notes.repeated_weights(merged.repeats))
+    source, target = merged.ends
+    if loops := len(np.unique(source[source == target])):
+        report.append(notes.self_loops(loops))
+    return merged
+
+
+def _types(table: Table, name: str | None) -> Categories | None:
+    if not name:
+        return None
+    cells = pc.if_else(pc.equal(table.columns[name], ""), _NO_TYPE, table.columns[name])
+    names = natural_order(pc.unique(cells).to_pylist())
+    return Categories(pc.index_in(cells, texts(names)).to_numpy(), tuple(names))
+
+
+def _times(tables: Tables, roles: Roles) -> Times | None:
+    if not roles.time:
+        return None
+    table, cells = tables.edges, tables.edges.columns[roles.time]
+    times = read_times(roles.time, cells, table_decimal(tables, table, roles), roles.day_first)
+    if times.bad.any():
+        raise GraphError(
+            f"{table.where(times.bad.argmax())}: the time '{str(cells[times.bad.argmax()])[:60]}' in '{roles.time}' is "
+            "neither a date nor a number. Correct it, or choose another column or none for the times."
+        )
+    return times
+
+
+def _target(as_nodes: Tables, roles: Roles, rows: Nodes, report: list[Note]) -> Target | None:
+    if not roles.edge_labels:
+        return None
+    first, *more = roles.edge_labels
+    kind = (None if roles.target else roles.target_kind) or target_kind(column_of(as_nodes, first, roles))
+    return encoding.targets_of(
+        as_nodes, replace(roles, target=first, more_targets=tuple(more), target_kind=kind), rows, report
+    )
+
+
+def _parts(table: Table, name: str | None) -> np.ndarray | None:
+    if not name:
+        return None
+    cells = pc.utf8_lower(table.columns[name])
+    found = [
+        pc.is_in(cells, texts(list(spellings))).to_numpy(zero_copy_only=False) for spellings in words.SPLIT.values()
+    ]
+    return np.select(found, [Part[part.upper()] for part in words.SPLIT], Part.UNUSED)
