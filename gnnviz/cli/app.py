@@ -14,9 +14,7 @@ def start_app(port: int | None, address: str | None, cluster: str | None) -> Non
 
     Streamlit reads the server's other settings from ``.streamlit/config.toml`` beside ``app.py``.
     """
-    from streamlit.web import cli
-
-    from gnnviz.ui import addresses
+    from gnnviz.ui import addresses, streamlit_internals
 
     addresses.public_url()  # one that is no address is reported now
     flags = ["--server.port", str(port)] if port else []
@@ -28,7 +26,7 @@ def start_app(port: int | None, address: str | None, cluster: str | None) -> Non
 
         os.environ["GNNVIZ_CLUSTER"] = cluster
         server.pool()  # a cluster that can't be reached is reported now, and not to the first visitor
-    cli.main(["run", str(app_folder() / "app.py"), *flags], prog_name="gnnviz")
+    streamlit_internals.run_app(app_folder() / "app.py", flags, "gnnviz")
 
 
 def _check_address(address: str) -> None:

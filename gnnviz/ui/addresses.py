@@ -9,7 +9,7 @@ from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
 import psutil
-from streamlit import config
+import streamlit as st
 
 from gnnviz.errors import GnnvizError
 
@@ -25,12 +25,12 @@ def is_loopback(address: str) -> bool:
 
 
 def listening() -> str:
-    return config.get_option("server.address") or ""
+    return st.get_option("server.address") or ""
 
 
 def base_path() -> str:
     """``server.baseUrlPath`` as ``/path``, or empty."""
-    return f"/{(config.get_option('server.baseUrlPath') or '').strip('/')}".rstrip("/")
+    return f"/{(st.get_option('server.baseUrlPath') or '').strip('/')}".rstrip("/")
 
 
 def public_url() -> str:
@@ -60,8 +60,8 @@ def urls() -> list[str]:
     if listening() in _EVERY_INTERFACE:
         found = (entry for entries in psutil.net_if_addrs().values() for entry in entries)
         names = sorted((entry.address for entry in found if entry.family == socket.AF_INET), key=is_loopback)
-    scheme = "https" if config.get_option("server.sslCertFile") else "http"
-    return [f"{scheme}://{_bracketed(name)}:{config.get_option('server.port')}{base_path()}/" for name in names]
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    return [f"{scheme}://{_bracketed(name)}:{st.get_option('server.port')}{base_path()}/" for name in names]
 
 
 def _bracketed(name: str) -> str:

@@ -12,7 +12,6 @@ from functools import cache
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import Runtime
 
 from gnnviz.figures.encoding import encode
 from gnnviz.figures.types import Scene
@@ -44,14 +43,9 @@ export default function ({ parentElement, data, setStateValue }) {
 """
 
 
+@cache
 def component(name: str, js: str, html: str | None = None) -> Any:
     """A Streamlit component whose script can ``load`` a module of ``assets/canvas`` by its name."""
-    return _registered(Runtime.instance(), name, js, html)
-
-
-@cache
-def _registered(runtime: Any, name: str, js: str, html: str | None) -> Any:
-    """Once with each runtime."""
     return st.components.v2.component(f"gnnviz_{name}", html=html, js=_LOAD + js)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit import config
 
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.settings import Settings, bounds, choices
@@ -48,7 +47,7 @@ def select(
 
 def file_box(label: str, key: str, **more: Any) -> Any:
     """An uploader that offers no more than the server accepts, which is counted with the rest of the request."""
-    most = min(LIMITS["bytes"] // 2**20, config.get_option("server.maxUploadSize") - 1)
+    most = min(LIMITS["bytes"] // 2**20, st.get_option("server.maxUploadSize") - 1)
     return st.file_uploader(label, key=key, max_upload_size=max(most, 1), **more)
 
 

@@ -12,16 +12,16 @@ from functools import cache
 from string import Template
 from urllib.parse import quote, urlsplit
 
+import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit import config
-from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from gnnviz.files import app_folder
 from gnnviz.ui import addresses
+from gnnviz.ui.streamlit_internals import is_host_allowed, set_server_option
 
 _VISITOR_COOKIE = "gnnviz-visitor"
 _COOKIE_SECONDS = 365 * 24 * 3600
@@ -44,7 +44,7 @@ def tokens() -> Tokens | None:
 
 def _token_cookie() -> str:
     """Browsers send a cookie to every port of a machine, and another port may be another gnnviz."""
-    return f"gnnviz-token-{config.get_option('server.port')}"
+    return f"gnnviz-token-{st.get_option('server.port')}"
 
 
 def _cookie_path() -> str:
@@ -76,13 +76,13 @@ def open_up() -> None:
     """Say where the app is. With a token to guard it, it answers under any name that leads to this machine."""
     urls, known = addresses.urls(), tokens()
     if known is None:
-        if names := config.get_option("server.allowedHosts"):
-            config.set_option("server.allowedHosts", [*names, addresses.listening()])
+        if names := st.get_option("server.allowedHosts"):
+            set_server_option("allowedHosts", [*names, addresses.listening()])
         print(f"gnnviz is at {urls[0]}", flush=True)
         return
-    config.set_option("server.allowedHosts", [])
+    set_server_option("allowedHosts", [])
     if origin := addresses.public_origin():  # Streamlit checks a socket's origin too
-        config.set_option("server.corsAllowedOrigins", [origin])
+        set_server_option("corsAllowedOrigins", [origin])
     lines = ["Visitors can stop and delete only what they make. Give them this address:"]
     lines += [f"    {url}?token={quote(known.visitors)}" for url in urls[: max(1, len(urls) - 1)]]
     lines += ["The host can manage everything. Keep this address to yourself:", f"    {urls[-1]}?token={known.host}"]

@@ -2,7 +2,7 @@
 
 Streamlit sends a fragment's timer to the browser once, with the whole page. If a poll of the page before is handled just
 as that page ends, whatever the server has not yet passed on is dropped, the timer with it, and the view would stand still.
-So every poll sends the timer again. The browser ignores one that it has.
+So every poll sends the timer again.
 """
 
 from __future__ import annotations
@@ -11,23 +11,20 @@ from collections.abc import Callable
 from functools import wraps
 
 import streamlit as st
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState, get_script_run_ctx
+
+from gnnviz.ui import streamlit_internals
 
 Draw = Callable[[], None]
 
 
 def every(seconds: float | None) -> Callable[[Draw], Draw]:
-    """As ``st.fragment(run_every=seconds)``."""
+    """A decorator that makes a fragment which is drawn this often, as ``st.fragment(run_every=seconds)`` does."""
 
     def decorate(draw: Draw) -> Draw:
         @wraps(draw)
         def poll() -> None:
-            context = get_script_run_ctx()
-            if seconds and context and context.fragment_ids_this_run:
-                timer = ForwardMsg()
-                timer.auto_rerun.interval, timer.auto_rerun.fragment_id = seconds, ThreadState.get().fragment_id or ""
-                context.enqueue(timer)
+            if seconds:
+                streamlit_internals.resend_timer(seconds)
             draw()
 
         return st.fragment(poll, run_every=seconds)

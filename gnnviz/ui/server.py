@@ -11,14 +11,12 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from streamlit.file_util import get_static_dir
 from threadpoolctl import threadpool_limits
 
 from gnnviz import hardware
@@ -28,7 +26,7 @@ from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Pool
 from gnnviz.runs import Store
 from gnnviz.runs.cleanup import tidy
-from gnnviz.ui import addresses, gate
+from gnnviz.ui import addresses, gate, streamlit_internals
 from gnnviz.ui.navigation import PAGES
 from gnnviz.ui.state import FIRST_GRAPH
 
@@ -100,8 +98,7 @@ class _Revalidated(StaticFiles):
 @cache
 def _index() -> str:
     """Streamlit's page, told where its server is. Opened at /train it would first try /train/_stcore, and log errors."""
-    page = (Path(get_static_dir()) / "index.html").read_text(encoding="utf-8")
-    return page.replace("<head>", f"<head><script>{(ASSETS / 'start.js').read_text(encoding='utf-8')}</script>", 1)
+    return streamlit_internals.index_page((ASSETS / "start.js").read_text(encoding="utf-8"))
 
 
 async def _page(request: Request) -> Response:
