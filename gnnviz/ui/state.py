@@ -36,6 +36,8 @@ STORED = "stored:"
 _LISTED_NODES = 20
 # Remembered under these names, and in the address: the id of the drawing, and the key of the Upload page's form.
 _ADDRESSED = ("draft", "upload")
+ARRIVAL = "slide-cameras"  # remembered on leaving a slide for the lab: the page, the graph, and the cameras by name
+ADDING = "deck-dialog"  # remembered while the dialog that adds a slide is open
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,14 @@ import streamlit as st
 
 from gnnviz.ui import badge, canvas, state
 
-ARRIVAL = "slide-cameras"  # remembered on leaving a slide for the lab: the page, the graph, and the cameras by name
-ADDING = "deck-dialog"  # remembered while the dialog is open
-
 
 def on_page(page: str) -> None:
     """Call it before the page is drawn."""
-    destination, graph, cameras = state.remembered(ARRIVAL, ("", "", dict[str, canvas.Camera]()))
+    destination, graph, cameras = state.remembered(state.ARRIVAL, ("", "", dict[str, canvas.Camera]()))
     if (destination, graph) == (page, state.session().graph):
         canvas.open_with(cameras)
     else:
-        state.remember(ARRIVAL, ("", "", {}))
+        state.remember(state.ARRIVAL, ("", "", {}))
     with st.container(key="add-to-deck", horizontal=True, vertical_alignment="center"):
         if page not in ("present", "decks"):
             _button(page)
@@ -30,7 +27,7 @@ def _button(page: str) -> None:
     pressed = st.button(
         "Add to deck", icon=":material/add_to_queue:", type="tertiary", help="Save this view as a slide"
     )
-    if pressed or state.remembered(ADDING, None):
+    if pressed or state.remembered(state.ADDING, None):
         from gnnviz.ui.decks import add_dialog
 
         add_dialog.show(page, anew=pressed)

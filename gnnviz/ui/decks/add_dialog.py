@@ -13,7 +13,6 @@ from gnnviz.decks.saved_view import MOST_FIGURES
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import access, canvas, roster, state, text
 from gnnviz.ui.boards import on_screen
-from gnnviz.ui.decks.add_button import ADDING
 from gnnviz.ui.panels.draw import editor
 from gnnviz.ui.panels.upload import preview
 from gnnviz.views.graph import GRAPH, GraphOptions
@@ -30,13 +29,13 @@ def show(page: str, *, anew: bool) -> None:
     """The view is taken at the click, as the page may move on while the caption is typed."""
     try:
         source, captured, request = (
-            (page, _capture(page), secrets.token_hex(4)) if anew else state.session().remembered[ADDING]
+            (page, _capture(page), secrets.token_hex(4)) if anew else state.session().remembered[state.ADDING]
         )
     except GnnvizError as error:
         st.toast(text.plain(error), icon=":material/info:", duration="long")
         return
     if source == page:
-        state.remember(ADDING, (source, captured, request))
+        state.remember(state.ADDING, (source, captured, request))
         _ask(page, captured, request)
     else:
         _close()
@@ -53,7 +52,7 @@ def _capture(page: str) -> Capture:
 
 
 def _close() -> None:
-    state.remember(ADDING, None)
+    state.remember(state.ADDING, None)
 
 
 def own_first() -> list[deck_store.Listed]:

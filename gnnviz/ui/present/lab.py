@@ -9,7 +9,6 @@ from gnnviz.decks.saved_view import SavedView
 from gnnviz.runs import Run, Store
 from gnnviz.ui import navigation, state
 from gnnviz.ui.boards import options
-from gnnviz.ui.decks.add_button import ARRIVAL
 from gnnviz.ui.panels.compare import pair_panel, run_table, study_panel
 from gnnviz.views.board import Link
 from gnnviz.views.registry import VIEWS
@@ -44,7 +43,7 @@ def open_lab(link: Link, saved: SavedView | None) -> None:
 def _restore(view: View, saved: SavedView) -> None:
     """Its cameras, its embeddings as they lay, and what it compares."""
     state.remember(
-        ARRIVAL, (view.page, state.session().graph, {figure.name: figure.camera for figure in saved.figures})
+        state.ARRIVAL, (view.page, state.session().graph, {figure.name: figure.camera for figure in saved.figures})
     )
     options.memory(view).projections |= saved.memory().projections
     if saved.study:
