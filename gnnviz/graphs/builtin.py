@@ -272,7 +272,7 @@ class Barbell(Builtin):
         )
 
 
-class Tree(Builtin):
+class TreeGraph(Builtin):
     name = "tree"
     about = "A balanced tree. Neighbourhoods grow exponentially with depth, and eigenvalues repeat."
 
@@ -327,7 +327,19 @@ class Shapes(Builtin):
         )
 
 
-_SMALL = (Karate, LesMiserables, Informants, Digits, Communities, Ring, PathGraph, GridGraph, Barbell, Tree, Shapes)
+_SMALL = (
+    Karate,
+    LesMiserables,
+    Informants,
+    Digits,
+    Communities,
+    Ring,
+    PathGraph,
+    GridGraph,
+    Barbell,
+    TreeGraph,
+    Shapes,
+)
 BUILTINS: dict[str, type[Builtin]] = {kind.name: kind for kind in (*_SMALL, Large, Huge)}
 
 

@@ -23,7 +23,7 @@ _WARM_EPOCHS, _TIMED_EPOCHS = 2, 9
 
 
 @dataclass(frozen=True)
-class Trial:
+class DeviceCheck:
     milliseconds: float | None = None  # for an epoch
     fault: str = ""
     note: str = ""  # on what works, but more slowly than it might
@@ -45,7 +45,7 @@ def kernels() -> str:
     return "Triton's" if loaded else f"torch's own, as Triton's can't run ({reason})"
 
 
-def try_model(dataset: Dataset, model: str, device: torch.device) -> Trial:
+def try_model(dataset: Dataset, model: str, device: torch.device) -> DeviceCheck:
     """Whatever goes wrong is the finding, so nothing is raised."""
     recipe = make_recipe(dataset, model)
 
@@ -59,15 +59,15 @@ def try_model(dataset: Dataset, model: str, device: torch.device) -> Trial:
             if device.type != "cpu":
                 wanted = _outputs_and_gradients(made(torch.device("cpu")))
                 if not (error := float((_outputs_and_gradients(task) - wanted).norm())) <= _TOLERANCE * wanted.norm():
-                    return Trial(fault=f"it differs from the CPU by {error / float(wanted.norm()):.1e}")
+                    return DeviceCheck(fault=f"it differs from the CPU by {error / float(wanted.norm()):.1e}")
             learner, seconds = Learner(task, 0), []
             for epoch in range(1, 1 + _WARM_EPOCHS + _TIMED_EPOCHS):
                 started = time.perf_counter()
                 learner.epoch(epoch)
                 seconds.append(time.perf_counter() - started)
     except Exception as fault:
-        return Trial(fault=f"{type(fault).__name__}: {fault}".splitlines()[0])
-    return Trial(1000 * median(seconds[_WARM_EPOCHS:]), note=learner.note)
+        return DeviceCheck(fault=f"{type(fault).__name__}: {fault}".splitlines()[0])
+    return DeviceCheck(1000 * median(seconds[_WARM_EPOCHS:]), note=learner.note)
 
 
 def _outputs_and_gradients(task: Task) -> Tensor:
