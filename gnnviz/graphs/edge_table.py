@@ -122,24 +122,25 @@ class EdgeTable:
             for moment in (sign, sign * values, sign * values**2):
                 mirrored &= abs(np.bincount(group, moment)) <= 1e-12 * np.bincount(group, abs(moment))
             rows = rows[~(back & mirrored[group])]
-        order = np.argsort(first)
+        weights: np.ndarray | None
         if self.repeats == "count":
-            weights = np.bincount(group[rows]).astype(float)[order]
+            weights = np.bincount(group[rows]).astype(float)
         else:
-            weights = None if self.weights is None else _combined(values[rows], group[rows], self.repeats)[order]
-        return replace(self.take(first[order]), weights=weights)
+            weights = None if self.weights is None else _combined(values[rows], group[rows], self.repeats)
+        return replace(self.take(first), weights=weights)
 
     def _alike(self, directed: bool) -> tuple[np.ndarray, np.ndarray]:
         """The first row of each group of rows that differ in nothing but weight, and each row's group."""
-        first, group = _grouped(self._keys(directed)[0])
+        keys, leaders = self._keys(directed)[0], np.arange(len(self))
+        ordered = np.sort(keys)
+        repeated = np.append(ordered[1:][ordered[1:] == ordered[:-1]], np.iinfo(np.int64).max)
+        shared = np.flatnonzero(repeated[np.searchsorted(repeated, keys)] == keys)
+        first, group = _grouped(keys[shared])
         for _, values in self._carried():
-            shared = np.flatnonzero(np.bincount(group)[group] > 1)
-            if not len(shared):
-                break
-            codes = np.zeros(len(self), dtype=np.int64)
-            codes[shared] = _codes(values[shared])
-            first, group = _grouped(group * len(self) + codes)
-        return first, group
+            first, group = _grouped(group * len(shared) + _codes(values[shared])) if len(shared) else (first, group)
+        leaders[shared] = shared[first][group]
+        leading = leaders == np.arange(len(self))
+        return np.flatnonzero(leading), (np.cumsum(leading) - 1)[leaders]
 
     def _keys(self, directed: bool) -> tuple[np.ndarray, int]:
         """Each row's pair as ``source * base + target``, and that base."""
@@ -156,10 +157,14 @@ class EdgeTable:
         known: dict[bool, _Simple] = vars(self)["_simple"]
         if directed not in known:
             keys, base = self._keys(directed)
-            first, group = _grouped(keys)
-            weights = None if self.weights is None else _combined(self.weights, group, self.repeats)
+            if self.weights is None:
+                keys, weights = np.sort(keys), None
+                keys = keys[np.diff(keys, prepend=-1) != 0]
+            else:
+                keys, group = np.unique(keys, return_inverse=True)
+                weights = _combined(self.weights, group, self.repeats)
             plain = weights is None or (weights == 1).all()
-            known[directed] = np.stack(np.divmod(keys[first], base)), None if plain else weights
+            known[directed] = np.stack(np.divmod(keys, base)), None if plain else weights
         return known[directed]
 
     def to_arrays(self) -> Arrays:

@@ -58,12 +58,14 @@ def _counted_apart(numbers: np.ndarray, sides: list[np.ndarray]) -> bool:
 def _act_as_one_kind(pairs: np.ndarray, sides: list[np.ndarray], numbers: np.ndarray | None) -> bool:
     """Whether the edges show a pattern that ids from two separate lists could only have by luck.
 
-    That is no loops where chance would give several, many mutual edges, or one end's number always the higher.
+    That is no loops where chance would give several or the ends share nearly all ids, many mutual edges, or one end's
+    number always the higher.
     """
     (source, target), count = pairs, len(sides[0])
     by_chance = float(sides[0] @ sides[1]) / len(source)  # loops; chance gives its square in mutual edges
     loops = source == target
-    if not loops.any() and by_chance >= _UNLIKELY:
+    same_pool = np.count_nonzero(sides[0] * sides[1]) >= 0.8 * count
+    if not loops.any() and (by_chance >= _UNLIKELY or same_pool):
         return True
     keys = np.unique((source * count + target)[~loops])
     if np.isin(keys % count * count + keys // count, keys).sum() > 2 * by_chance**2 + _UNLIKELY:

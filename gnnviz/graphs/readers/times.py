@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from gnnviz.graphs.readers.questions import Question, Reading
 from gnnviz.graphs.readers.roles import Roles
 
 _SAMPLE = 1_000
+_PLAIN_ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:]+)?$"
 _YEAR_FIRST = r"^[0-9]{4}[-/.][0-9]{1,2}([-/.][0-9]{1,2}([ T].*)?)?$"
 _YEAR_LAST = r"^[0-9]{1,2}([-/][0-9]{1,2}[-/]|\.[0-9]{1,2}\.)([0-9]{4}|[0-9]{2})([ ,T].*)?$"
 _WITH_MONTH = r"(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ ,-]+([0-9]{1,2}[ ,].*)?[0-9]{2,4}\b"
@@ -44,6 +46,10 @@ def look_like_times(cells: pa.Array) -> bool:
 
 def read_times(name: str, cells: pa.Array, decimal: str, day_first: bool | None) -> Times:
     """Dates without a zone are taken as UTC. Asks if days and months could be either way round."""
+    if len(cells) and matches(cells[:_SAMPLE], _PLAIN_ISO).all():
+        with suppress(pa.ArrowInvalid):  # for a cell further down; the general way below is several times slower
+            seconds = cells.cast(pa.timestamp("s")).cast(pa.int64()).to_numpy().astype(float)
+            return Times(seconds, np.zeros(len(cells), dtype=bool), dated=True)
     values, bad = numbers(cells, decimal)
     if bad.sum() <= np.isfinite(values).sum() and not matches(cells[:_SAMPLE], _YEAR_LAST).any():
         if ticks := _ticks(values):
