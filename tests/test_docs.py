@@ -21,4 +21,4 @@ def test_the_examples_that_train_run(page):
 
 
 def test_the_examples_that_read_run():
-    assert examples_run("docs/file-formats.md")["guessed"]["weight_column"] == {"column": "calls"}
+    assert examples_run("docs/file-formats.md")["report"]["roles"]["ends"] == ["from", "to"]

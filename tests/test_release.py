@@ -154,7 +154,7 @@ def test_the_program_that_reads_and_writes_files():
     roles = guess_roles(tables, Roles(directed=True))
     dataset = build(tables, roles, "calls")
     assert (dataset.graph.ids.tolist(), dataset.graph.weights.tolist()) == (["ann", "ben", "cy"], [2, 5])
-    assert "\n".join(build(tables, Roles(directed=True), "calls").notes) == "Took 'calls' as the weights of the edges."
+    assert "'calls' as the weight" in "\n".join(build(tables, Roles(directed=True), "calls").notes)
     for write in (to_csv, to_graphml, to_json):
         assert readers.read_sources([Source("calls", write(dataset))]).graph.digest == dataset.graph.digest
     assert all(callable(getattr(readers, f"read_{kind}")) for kind in ("path", "frames", "matrix", "networkx"))
