@@ -43,7 +43,9 @@ def info(dataset: Dataset, as_json: bool) -> None:
     click.echo(f"{dataset.name}{': ' if dataset.about else ''}{dataset.about}")
     said_elsewhere = {"homophily_with_loops", "ends", "kinds"}
     said_elsewhere |= {name for name in ("edge_types", "edge_features", "unlabelled") if not facts[name]}
-    said_elsewhere |= {name for name, same in (("pairs", not table), ("targets", len(facts["targets"]) < 2)) if same}
+    said_elsewhere |= {
+        name for name, same in (("pairs", not table), ("targets", not (target and target.group))) if same
+    }
     for name, value in facts.items():
         if value is not None and name not in said_elsewhere:
             click.echo(f"  {name.replace('_', ' '):<13} {_shown(value)}")

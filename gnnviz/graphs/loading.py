@@ -28,9 +28,9 @@ def roles_of(target: str | Sequence[str] | None = None, **keywords: Any) -> Role
     """The keywords of ``gnnviz.load``, which are the command's flags, as the reader's roles."""
     if unknown := [name for name in keywords if name not in (*_KEYWORDS, *_ROLES)]:
         raise GraphError(f"'{unknown[0]}' is not a way to read a graph. Choose from: from_, to, {', '.join(_ROLES)}.")
-    first, *more = [target] if isinstance(target, str | None) else list(target) or [None]
+    targets = (target,) if isinstance(target, str) else tuple(target or ())
     chosen = {_KEYWORDS.get(name, name): value for name, value in keywords.items() if value is not None}
-    return Roles(target=first, more_targets=tuple(more) or None, **chosen)
+    return Roles(target=next(iter(targets), None), more_targets=targets[1:] or None, **chosen)
 
 
 def load_any(

@@ -42,7 +42,7 @@ def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]
         ends=nodes.pairs,
         weights=edges.weights_of(tables, roles, report),
         types=_types(table, roles.edge_type),
-        times=times and times.values,
+        times=times.values if times else None,
         dated=bool(times and times.dated),
         features=features,
         feature_names=names,

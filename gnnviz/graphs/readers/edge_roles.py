@@ -189,4 +189,4 @@ def _mutual_edges(tables: Tables, roles: Roles) -> tuple[int, int, bool]:
     totals = np.bincount(
         np.searchsorted(distinct, keys[source != target]), np.nan_to_num(values[source != target], nan=1)
     )
-    return mutual, len(distinct), not np.allclose(*totals.reshape(-1, 2).T, rtol=1e-12, atol=0)
+    return mutual, len(distinct), not np.allclose(totals[::2], totals[1::2], rtol=1e-12, atol=0)
