@@ -18,7 +18,8 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.named import is_named, load_named
 from gnnviz.graphs.pyg import from_pyg
 from gnnviz.graphs.readers.roles import GUESS, Roles
-from gnnviz.graphs.target import Target
+from gnnviz.graphs.retargeting import with_target, without_features
+from gnnviz.graphs.text_features import source_column
 
 _KEYWORDS = {"from_": "edge_source", "from": "edge_source", "to": "edge_target"}
 _ROLES = ("weight", "edge_type", "time", "id", "repeats", "encoding", "two_kinds", "day_first", "directed")
@@ -65,7 +66,7 @@ def load_any(
             f"A {type(source).__name__} is not a graph. Pass a name, a path, a networkx graph, PyG Data, a pandas "
             "table of edges or a SciPy matrix."
         )
-    return _adjusted(dataset, roles.target, roles.directed)
+    return _adjusted(with_target(dataset, roles.targets), roles.directed)
 
 
 def _is_path(text: str) -> bool:
@@ -77,15 +78,8 @@ def _made_by(value: Any, package: str) -> bool:
     return any(kind.__module__.partition(".")[0] == package for kind in type(value).__mro__)
 
 
-def _adjusted(dataset: Dataset, target: str | None, directed: bool | None) -> Dataset:
+def _adjusted(dataset: Dataset, directed: bool | None) -> Dataset:
     graph = dataset.graph
-    if target is not None and (dataset.target is None or target != dataset.target.name):
-        if target not in graph.columns:
-            known = ", ".join([*([dataset.target.name] if dataset.target else []), *graph.columns]) or "none"
-            raise GraphError(f"{dataset.name} has no column '{target}' to predict. Its columns are: {known}.")
-        values = graph.columns[target]
-        chosen = Target.of_labels(target, values) if values.dtype == object else Target(target, values)
-        graph = replace(_without(graph, target), target=chosen)  # as a feature, it would give itself away
     if directed is not None and directed != graph.directed and graph.edge_table:
         graph = graph.with_edge_table(graph.edge_table.merged(directed), directed)
     elif directed is not None and directed != graph.directed:
@@ -94,19 +88,12 @@ def _adjusted(dataset: Dataset, target: str | None, directed: bool | None) -> Da
     return dataset if graph is dataset.graph else replace(dataset, graph=graph)
 
 
-def _without(graph: Graph, column: str) -> Graph:
-    """The graph without the features made from a column: the column itself, or one for each of its categories."""
-    kept = [i for i, name in enumerate(graph.feature_names) if name != column and not name.startswith(f"{column}=")]
-    features = None if graph.features is None else graph.features[:, kept]
-    return replace(graph, features=features, feature_names=tuple(graph.feature_names[i] for i in kept))
-
-
 def without_columns(dataset: Dataset, columns: str | Sequence[str]) -> Dataset:
     """Leave columns out of the features, and with them any warning that they give the target away."""
     for column in [columns] if isinstance(columns, str) else columns:
-        graph = _without(dataset.graph, column)
+        graph = without_features(dataset.graph, [column])
         if graph.num_features == dataset.graph.num_features:
-            known = list(dict.fromkeys(name.partition("=")[0] for name in graph.feature_names))
+            known = list(dict.fromkeys(map(source_column, graph.feature_names)))
             raise GraphError(f"'{column}' is not among the features, which are: {', '.join(known[:20]) or 'none'}.")
         kept = [note for note in dataset.notes if (note.code, note.arguments.get("column")) != ("leak", column)]
         dataset = replace(dataset, graph=graph, notes=(*kept, notes.dropped_column(column)))

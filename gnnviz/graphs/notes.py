@@ -38,6 +38,11 @@ def title_rows(file: str, count: int, title: str) -> str:
 
 
 @note("guess")
+def units_row(where: str, cells: Sequence[str]) -> str:
+    return f"Skipped {where} as a row of units: {listed(cells)}."
+
+
+@note("guess")
 def footer(where: str, text: str) -> str:
     return f"Skipped the footer from {where}: '{text}'."
 
@@ -264,6 +269,11 @@ def one_hot(columns: Sequence[str]) -> str:
 
 
 @note("info")
+def word_features(column: str, count: int) -> str:
+    return f"Read '{column}' as free text, with a feature for each of {counted(count, 'word')}."
+
+
+@note("info")
 def blank_features(columns: Sequence[str]) -> str:
     return f"Some nodes have no value for {listed(columns, 8)}. Training fills those in."
 
@@ -289,6 +299,24 @@ def dropped_column(column: str) -> str:
 @note("guess")
 def target_column(column: str, kind: str | None) -> str:
     return f"Took '{column}' as the target, read as {kind}."
+
+
+@note("info")
+def target_group(names: Sequence[str], kind: str, shown: str) -> str:
+    return (
+        f"The target is {len(names):,} {kind}: {listed(names, 8)}. '{shown}' is trained and shown; "
+        "give another as the target to change that."
+    )
+
+
+@note("guess")
+def one_hot_target(columns: Sequence[str], name: str) -> str:
+    return f"No node has more than one of {listed(columns, 8)}, so they are the classes of one target, '{name}'."
+
+
+@note("guess")
+def rows_as_lists(file: str, column: str) -> str:
+    return f"{file} has several rows for a node, so '{column}' was read as a list for each."
 
 
 @note("info")

@@ -15,12 +15,12 @@ from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import edge_roles, edges, encoding
-from gnnviz.graphs.readers.columns import column_of, decimal_guess
+from gnnviz.graphs.readers.columns import column_of, decimal_guess, why_no_feature
 from gnnviz.graphs.readers.edge_records import edge_table_of
 from gnnviz.graphs.readers.guessing import guess_roles
 from gnnviz.graphs.readers.leaks import gives_away
 from gnnviz.graphs.readers.manifest import Manifest
-from gnnviz.graphs.readers.node_roles import reserved, why_no_feature
+from gnnviz.graphs.readers.node_roles import name_columns, reserved
 from gnnviz.graphs.readers.nodes import Nodes, id_column, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.roles import Roles
@@ -73,7 +73,7 @@ def _roles_note(tables: Tables, roles: Roles) -> list[Note]:
         "edges' features": roles.edge_features or (),
         "id": [name for table in tables.node_tables if (name := id_column(tables, table, roles)) != table.id],
         "kind": [roles.kind, *(roles.end_kinds or ())],
-        "target": [roles.target, *(roles.more_targets or ())],
+        "target": roles.targets,
     }
     named = {role: list(filter(None, columns)) for role, columns in taken.items() if any(columns)}
     return [notes.roles(ends, named)] if ends or named else []
@@ -87,7 +87,7 @@ def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[Note]:
             report.append(reason)
     if unused := edge_roles.unassigned(tables, roles):
         report.append(notes.unused_edge_columns(unused))
-    if roles.target and stated.target is None:
+    if len(roles.targets) == 1 and stated.target is None:
         report.append(notes.target_column(roles.target, roles.target_kind))
     if roles.decimal is None:
         tested = [*tables.node_tables, *([tables.edges] if roles.weight else [])]
@@ -98,10 +98,12 @@ def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[Note]:
 def _names(tables: Tables, roles: Roles, nodes: Nodes, ids: np.ndarray) -> np.ndarray | None:
     if not roles.name:
         return None
-    column = column_of(tables, roles.name, roles)
-    names = nodes.texts(column.table, column.cells)
-    if column.exact:
+    first, *others = (column_of(tables, name, roles) for name in name_columns(tables, roles))
+    names = nodes.texts(first.table, first.cells)
+    if first.exact:
         return names
+    for column in others:
+        names = np.where(names == "", nodes.texts(column.table, column.cells), names)
     names = np.where(names == "", ids, names)
     return None if (names == ids).all() else names
 
@@ -119,9 +121,10 @@ def _columns(tables: Tables, roles: Roles, nodes: Nodes) -> dict[str, np.ndarray
         keys = reserved(tables, roles)
         kept = [name for name in tables.manifest.columns + added if name not in keys]
     else:
-        skipped = reserved(tables, roles) | {roles.name, roles.target, *LAYOUT}
+        skipped = reserved(tables, roles) | {roles.name, *roles.targets, *LAYOUT}
         if len(roles.features or ()) > MOST_COLUMNS:
-            skipped.update(roles.features or ())
+            listed = (name for name in roles.features or () if name in tables.owners[name].columns)
+            skipped.update(name for name in listed if not column_of(tables, name, roles).prose)
         kept = [name for name in tables.node_columns if name not in skipped and column_of(tables, name, roles).filled]
     return {encoding.own_name(tables, name): _values(tables, name, roles, nodes) for name in kept}
 
@@ -135,7 +138,8 @@ def _splits(tables: Tables, nodes: Nodes) -> np.ndarray | None:
 
 
 def _left_out(tables: Tables, roles: Roles) -> list[Note]:
-    used = reserved(tables, roles) | {roles.name, roles.target, *(roles.features or ()), *(roles.positions or ())}
+    used = reserved(tables, roles) | {*name_columns(tables, roles), *roles.targets}
+    used |= {*(roles.features or ()), *(roles.positions or ())}
     reasons = defaultdict(list)
     for name in tables.node_columns:
         if name not in used and (reason := why_no_feature(column_of(tables, name, roles))):

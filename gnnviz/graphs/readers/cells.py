@@ -16,7 +16,11 @@ from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers.tables import Table
 
 MISSING = frozenset(["", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "?", "\\n"])
-NO_NUMBER = MISSING | {"none", "-", "--", "–", "—", ".", "#div/0!", "#value!", "#ref!", "#num!"}
+# A class that is called so is no class. As a category of a feature, it is kept.
+UNKNOWN = frozenset(
+    ["unknown", "unlabeled", "unlabelled", "unbekannt", "inconnu", "desconocido", "未知", "--", "–", "—"]
+)
+NO_NUMBER = MISSING | UNKNOWN | {"none", "-", ".", "#div/0!", "#value!", "#ref!", "#num!"}
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 # How text that a spreadsheet would run begins. The writer puts an apostrophe before it, and the reader takes it off.
 FORMULA = r"[' \n]*[-=+@\t\r]"

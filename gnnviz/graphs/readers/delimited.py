@@ -21,15 +21,16 @@ from gnnviz.phrases import counted
 
 SAMPLE = 200  # rows that are looked at to tell a header from data
 _TOTAL = r"(?i)(grand )?(totals?|sum|summe|合计|总计):?"
+_NO_ID = r"(?i)[-–—]?|units?:?|einheit|unités?|单位|\(.*\)|\[.*\]"
 
 
-def trimmed(grid: Grid) -> Grid:
-    """Without the rows around and among the data that are not data."""
+def trimmed(grid: Grid, ids: pa.Array | None = None) -> Grid:
+    """Without the rows around and among the data that are not data. A row that begins with one of the ``ids`` is data."""
     if not len(grid):
         raise GraphError(f"{grid.name} has no rows of data. It should list edges, one on each line, such as 'a,b'.")
     grid = _without_glued_comments(grid)
-    grid = _without_titles(grid)
-    return _without_footer(grid)
+    grid = _without_titles(grid, texts([]) if ids is None else ids)
+    return _without_footer(_without_units(grid))
 
 
 def _usual_width(grid: Grid) -> int:
@@ -57,7 +58,14 @@ def _without_glued_comments(grid: Grid) -> Grid:
 
 def _names_columns(row: list[str]) -> bool:
     filled = [cell for cell in row if cell]
-    return len(filled) > 1 and (words.end_columns(filled) is not None or any(map(words.is_heading, filled)))
+    named = words.end_columns(filled) is not None or any(map(words.is_heading, filled)) or _names_things(filled)
+    return len(filled) > 1 and named
+
+
+def _names_things(row: list[str]) -> bool:
+    """Whether two of the first cells are such as 'user', 'Items' or 'friend name', and not 'user 7' or 'Item A'."""
+    parts = ([part for part in words.tokens(cell) if part not in ("id", "name")] for cell in row[:3])
+    return sum(len(part) == 1 and words.thing(part[0]) in words.THINGS | words.PEERS for part in parts) > 1
 
 
 def _recurs(cells: list[str], grid: Grid) -> bool:
@@ -66,12 +74,16 @@ def _recurs(cells: list[str], grid: Grid) -> bool:
     return any(pc.any(pc.is_in(grid.column(column), wanted)).as_py() for column in (0, 1))
 
 
-def _without_titles(grid: Grid) -> Grid:
+def _without_titles(grid: Grid, ids: pa.Array) -> Grid:
     width = _usual_width(grid)
     rows = [grid.row(row) for row in range(min(len(grid), 12))]
+    if width == 1 and grid.delimiter != " ":  # most of the labels may be blank
+        width = max(map(len, rows))
     start = 0
     for place, row in enumerate(rows[:-1]):
         filled = [cell for cell in row if cell]
+        if row[0] and pc.any(pc.equal(ids, row[0])).as_py():
+            break
         if len(row) >= width and _names_columns(row) and (grid.delimiter != " " or len(row) == width):
             if place == 0 or not any(_recurs(above[:2], grid.take(slice(place, None))) for above in rows[:place]):
                 start = place
@@ -84,6 +96,20 @@ def _without_titles(grid: Grid) -> Grid:
         return grid
     title = " ".join(rows[0]).strip()[:60]
     return grid.take(slice(start, None), notes.title_rows(grid.name, start, title))
+
+
+def _without_units(grid: Grid) -> Grid:
+    """A second row such as ',kg,cm': words above numbers, with no id before them."""
+    if len(grid) < 4 or (not _names_columns(grid.row(0)) and _names_columns(grid.row(1))):
+        return grid
+    if any(map(is_number, [*grid.row(0), *(row := grid.row(1))])):
+        return grid
+    body = grid.take(slice(2, SAMPLE))
+    units = [cell for place, cell in enumerate(row[:50]) if _heads(cell, body.column(place))]
+    counted_ids = _heads(row[0], body.column(0)) and len(units) > 1
+    if not units or not (counted_ids or re.fullmatch(_NO_ID, row[0])) or len(grid.row(0)) < len(row):
+        return grid
+    return grid.take(np.delete(np.arange(len(grid)), 1), notes.units_row(grid.where(1), units))
 
 
 def _without_footer(grid: Grid) -> Grid:
@@ -107,11 +133,13 @@ def _without_footer(grid: Grid) -> Grid:
 def _heads_numbers(grid: Grid) -> bool:
     """Whether the first row has a word above a column of numbers."""
     body = grid.take(slice(1, SAMPLE))
-    for column, heading in enumerate(grid.row(0)[:50]):
-        below = [cell for cell in body.column(column).to_pylist() if cell.casefold() not in NO_NUMBER]
-        if heading.casefold() not in NO_NUMBER and not is_number(heading) and below and all(map(is_number, below)):
-            return True
-    return False
+    return any(_heads(heading, body.column(column)) for column, heading in enumerate(grid.row(0)[:50]))
+
+
+def _heads(heading: str, cells: pa.Array) -> bool:
+    """Whether the heading is a word and the cells are numbers."""
+    below = [cell for cell in cells.to_pylist() if cell.casefold() not in NO_NUMBER]
+    return heading.casefold() not in NO_NUMBER and not is_number(heading) and bool(below) and all(map(is_number, below))
 
 
 def edge_header(grid: Grid) -> tuple[bool, Note | None]:
@@ -124,7 +152,8 @@ def edge_header(grid: Grid) -> tuple[bool, Note | None]:
         return True, None
     if all(map(is_number, first[:2])) or _recurs(first[:2], body):
         return False, None
-    if ends or all(map(words.is_heading, first[:2])) or (_heads_numbers(grid) and not is_number(first[-1])):
+    named = ends or all(map(words.is_heading, first[:2])) or _names_things(first)
+    if named or (_heads_numbers(grid) and not is_number(first[-1])):
         return True, None
     sample = body.take(slice(SAMPLE))
     ids = sample.column(0).to_pylist() + sample.column(1).to_pylist()
@@ -192,6 +221,25 @@ def table_of(grid: Grid, header: bool, *, exact: bool = False) -> Table:
     if header and not names[0] and "column 1" in columns:  # a data frame's index
         columns = {("unnamed" if name == "column 1" else name): cells for name, cells in columns.items()}
     return Table(grid.name, columns, body.lines, grid.unit, header=header, delimiter=grid.delimiter)
+
+
+def with_lists(table: Table) -> tuple[Table, tuple[Note, ...]]:
+    """A node table of two columns in which many nodes have several rows, as one row and a list of tags for each."""
+    if len(table.columns) != 2:
+        return table, ()
+    distinct = {name: len(pc.unique(cells)) for name, cells in table.columns.items()}
+    key, tag = sorted(distinct, key=lambda name: (words.plain(name) not in words.ID, -distinct[name]))
+    if distinct[key] == len(table) or distinct[tag] > len(table) / 2 or matches(table.columns[tag], r"\d[.,]\d").any():
+        return table, ()
+    rows = pa.table({"key": table.columns[key], "tag": table.columns[tag], "line": table.lines})
+    found = rows.group_by("key", use_threads=False).aggregate([("tag", "distinct"), ("line", "min")])
+    found = found.sort_by("line_min")
+    tags = found["tag_distinct"].combine_chunks()
+    if np.count_nonzero(pc.list_value_length(tags).to_numpy() > 1) < max(2, 0.02 * len(found)):  # more likely a slip
+        return table, ()
+    columns = {key: found["key"].combine_chunks(), tag: pc.binary_join(tags, "|")}
+    listed = replace(table, columns=columns, lines=found["line_min"].to_numpy(), id=key, lists=(tag,))
+    return listed, (notes.rows_as_lists(table.name, tag),)
 
 
 def _counting(count: int) -> list[str]:

@@ -15,10 +15,10 @@ from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import edges, encoding, words
 from gnnviz.graphs.readers.cells import texts
 from gnnviz.graphs.readers.columns import column_of, table_decimal
-from gnnviz.graphs.readers.node_roles import target_kind
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Table, Tables
+from gnnviz.graphs.readers.target_roles import target_kind
 from gnnviz.graphs.readers.times import Times, read_times
 from gnnviz.graphs.target import Target
 
@@ -87,7 +87,8 @@ def _target(as_nodes: Tables, roles: Roles, rows: Nodes, report: list[Note]) -> 
     if not roles.edge_labels:
         return None
     first, *more = roles.edge_labels
-    kind = (None if roles.target else roles.target_kind) or target_kind(column_of(as_nodes, first, roles))
+    columns = [column_of(as_nodes, name, roles) for name in roles.edge_labels]
+    kind = (None if roles.target else roles.target_kind) or target_kind(columns)
     return encoding.targets_of(
         as_nodes, replace(roles, target=first, more_targets=tuple(more), target_kind=kind), rows, report
     )

@@ -11,9 +11,8 @@ from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import times, words
 from gnnviz.graphs.readers.cells import matches, numbers
-from gnnviz.graphs.readers.columns import MOST_CATEGORIES, Column, table_decimal
+from gnnviz.graphs.readers.columns import MOST_CATEGORIES, Column, table_decimal, why_no_feature
 from gnnviz.graphs.readers.edges import ends_of
-from gnnviz.graphs.readers.node_roles import why_no_feature
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Table, Tables
 

@@ -5,18 +5,21 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
-from gnnviz.graphs.readers.cells import empty, is_number, look_alike, texts
+from gnnviz.graphs.readers.cells import UNKNOWN, empty, is_number, look_alike, mask, texts
 from gnnviz.graphs.readers.columns import Column, column_of
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Tables
-from gnnviz.graphs.target import Target
+from gnnviz.graphs.readers.target_roles import group_name, is_one_hot
+from gnnviz.graphs.target import Target, TargetGroup
+from gnnviz.graphs.text_features import count_words, word_feature
 
 
 def own_name(tables: Tables, heading: str) -> str:
@@ -24,10 +27,10 @@ def own_name(tables: Tables, heading: str) -> str:
 
 
 def features_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> tuple[Any, tuple[str, ...]]:
-    """Numbers as they are, NaN where empty, and categories one-hot."""
+    """Numbers as they are, NaN where empty, a 1 for each category or tag, and the counts of free text's words."""
     parts: list[Any] = []
     names: list[str] = []
-    categories, gaps = [], []
+    categories, gaps, prose = [], [], []
     for heading in roles.features or ():
         table, name = tables.owners[heading], own_name(tables, heading)
         if heading in table.blocks:
@@ -39,21 +42,25 @@ def features_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) 
         if column.numeric and (column.exact or not column.coded):
             parts.append(nodes.numbers(table, column.values)[:, None])
             names.append(name)
-            if np.isnan(parts[-1]).any():
+            if np.isnan(parts[-1][nodes.described_by(table)]).any():
                 gaps.append(name)
             if column.bad.any():
                 report.append(notes.bad_numbers(column.name, column.bad.sum(), *_first_bad(column)))
+        elif column.prose:
+            counts, found = count_words(nodes.texts(table, column.labels))
+            parts.append(counts)
+            names += [word_feature(name, word) for word in found]
+            prose.append((name, len(found)))
         else:
-            labels = Target.of_labels(name, nodes.texts(table, column.labels))
-            rows, classes = np.flatnonzero(labels.known), labels.classes or ()
-            shape = len(labels.values), len(classes)
-            parts.append(sp.csr_array((np.ones(len(rows)), (rows, labels.values[rows])), shape=shape))
+            marks, classes = column.marks
+            parts.append(_rows(marks, nodes.rows[table]))
             names += [f"{name}={value}" for value in classes]
             categories.append(name)
             if pair := look_alike(texts(classes)):
                 report.append(notes.similar_classes(name, pair))
     if categories:
         report.append(notes.one_hot(categories))
+    report += [notes.word_features(name, count) for name, count in prose]
     if gaps:
         report.append(notes.blank_features(gaps))
     if not names:
@@ -82,14 +89,67 @@ def _first_bad(column: Column) -> tuple[str, str]:
 
 
 def targets_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> Target | None:
+    """The target, with its ``group`` where it is one of several labels or numbers."""
     if not roles.target:
         return None
-    classes = tables.manifest.classes if tables.manifest and tables.manifest.target == roles.target else None
-    column, name = column_of(tables, roles.target, roles), own_name(tables, roles.target)
-    target = target_of(column, name, roles.target_kind, classes, nodes, report)
-    if not target.known.all():
-        report.append(notes.unlabelled(name, (~target.known).sum()))
+    columns = {own_name(tables, name): column_of(tables, name, roles) for name in roles.targets}
+    name, column = next(iter(columns.items()))
+    if len(columns) > 1 and roles.target_kind == "classes" and is_one_hot(list(columns.values())):
+        target = _one_hot(columns, nodes)
+        report.append(notes.one_hot_target(list(columns), target.name))
+    elif len(columns) > 1 or roles.target_kind == "labels":
+        group = _group(columns, roles.target_kind, nodes) if len(columns) > 1 else _tags(name, column, nodes)
+        commonest = group.names[np.nansum(group.values, axis=0).argmax()] if len(columns) == 1 else None
+        shown = own_name(tables, roles.shown_target or "")
+        target = group.target(shown if shown in group.names else commonest)
+        report.append(notes.target_group(group.names, group.kind, target.name))
+    else:
+        classes = tables.manifest.classes if tables.manifest and tables.manifest.target == roles.target else None
+        target = target_of(column, name, roles.target_kind, classes, nodes, report)
+    if unknown := np.count_nonzero(~target.known & nodes.described_by(column.table)):
+        report.append(notes.unlabelled(target.name, unknown))
     return target
+
+
+def _group(columns: dict[str, Column], kind: str | None, nodes: Nodes) -> TargetGroup:
+    labels = kind != "numbers" and all(column.flags is not None for column in columns.values())
+    values = []
+    for name, column in columns.items():
+        if column.flags is None and (column.bad.any() or kind == "labels"):
+            held = "{}: '{}' in".format(*_first_bad(column)) if column.bad.any() else "A number in"
+            raise GraphError(
+                f"{held} '{name}' doesn't fit. Several targets must all be numbers, or all be labels such as 0 and 1 "
+                "or yes and no. Correct it, or predict that column on its own."
+            )
+        values.append(nodes.numbers(column.table, column.values if column.flags is None else column.flags))
+    names = tuple(columns)
+    return TargetGroup(group_name(names), names, np.column_stack(values), "labels" if labels else "numbers")
+
+
+def _tags(name: str, column: Column, nodes: Nodes) -> TargetGroup:
+    """A label for each tag. A node with an empty cell is unlabelled."""
+    marks, tags = column.marks
+    limits.check(column.table.name, len(tags) * len(nodes.ids), "cells")
+    kept = [place for place, tag in enumerate(tags) if tag.casefold() not in UNKNOWN]
+    values = marks[:, kept].astype(np.float32).toarray()
+    values[empty(column.labels) | _unknown(column)] = np.nan
+    return TargetGroup(name, tuple(tags[place] for place in kept), _rows(values, nodes.rows[column.table]), "labels")
+
+
+def _one_hot(columns: dict[str, Column], nodes: Nodes) -> Target:
+    """Each column is a class, named by the end of its heading. A node with none is unlabelled."""
+    group = _group(columns, "labels", nodes)
+    marks = group.values == 1
+    ends = tuple(name.removeprefix(group.name).strip(" _.:=[]-") for name in columns)
+    classes = ends if all(ends) and len(set(ends)) == len(ends) else group.names
+    return Target(group.name, np.where(marks.any(axis=1), marks.argmax(axis=1), -1), classes)
+
+
+def _unknown(column: Column) -> np.ndarray:
+    """The rows whose class is a word such as 'unknown'. Beside one other class, that is the thing to predict."""
+    lower = pc.utf8_lower(column.labels)
+    unknown = mask(pc.is_in(lower, texts(list(UNKNOWN))))
+    return unknown & (not column.exact and len(pc.unique(lower.filter(~unknown & ~empty(lower)))) > 1)
 
 
 def target_of(
@@ -104,8 +164,9 @@ def target_of(
                 "Correct it, leave it empty, or read the target as classes."
             )
         return Target(name, nodes.numbers(column.table, column.values))
-    labels = nodes.texts(column.table, column.labels)
-    if len(dropped := column.cells.filter(empty(column.labels) & ~empty(column.cells))):
+    cells = column.labels if classes else pc.if_else(_unknown(column), "", column.labels)
+    labels = nodes.texts(column.table, cells)
+    if len(dropped := column.cells.filter(empty(cells) & ~empty(column.cells))):
         report.append(notes.no_label(name, dropped[0].as_py(), len(dropped)))
     found = set(labels) - {""}
     if classes is not None and found <= set(classes):

@@ -11,6 +11,7 @@ from gnnviz.graphs.readers.ends import guess_ends
 from gnnviz.graphs.readers.node_roles import guess_node_roles
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.tables import Tables, find_column
+from gnnviz.graphs.readers.target_roles import with_named_group
 
 
 def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
@@ -18,10 +19,13 @@ def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
 
     Raises a ``Question`` where two readings are plausible and give different graphs.
     """
-    chosen = _spelled(tables, _with_edge_labels(tables, roles))
+    chosen = _spelled(tables, _with_edge_labels(tables, with_named_group(tables, roles)))
     roles = chosen.over(tables.declared)
-    if roles.target != tables.declared.target:
-        roles = replace(roles, target_kind=chosen.target_kind, more_targets=chosen.more_targets)
+    if chosen.target in tables.declared.targets[1:] and not chosen.more_targets:  # one of the file's own group
+        roles = replace(roles, target=tables.declared.target, shown_target=chosen.target)
+    elif chosen.target is not None and (roles.target != tables.declared.target or chosen.more_targets):
+        own = {role: getattr(chosen, role) for role in ("target_kind", "more_targets", "shown_target")}
+        roles = replace(roles, **own)
     if roles.weight in (chosen.edge_labels or ()) and chosen.weight is None:  # it would give itself away
         roles = replace(roles, weight="")
     listed_ends = not (tables.declared.edge_source and tables.declared.edge_target)
@@ -40,7 +44,7 @@ def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
 
 def _with_edge_labels(tables: Tables, roles: Roles) -> Roles:
     """Targets that name columns of the edges, and of no node table, become ``edge_labels``."""
-    wanted = (roles.target, *(roles.more_targets or ())) if roles.target else ()
+    wanted = roles.targets
     of_nodes = {name.casefold() for name in tables.feature_columns}
     of_edges = {name.casefold() for name in tables.edges.names} - of_nodes
     on_edges = tuple(name for name in wanted if name.strip().casefold() in of_edges)

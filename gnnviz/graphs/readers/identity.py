@@ -15,7 +15,7 @@ from gnnviz.graphs.readers import kinds, words
 from gnnviz.graphs.readers.cells import empty, mask, texts
 from gnnviz.graphs.readers.edges import Ends
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Table, Tables
+from gnnviz.graphs.readers.tables import Table, Tables, own_heading
 from gnnviz.phrases import listed
 
 _OTHER = "other"  # the kind of a node that nothing gives one
@@ -92,5 +92,5 @@ def _about_different_things(ids: dict[Table, pa.Array]) -> bool:
     written = [table for table in ids if table.delimiter is not None and table.header]
     if not 1 < len(written) == len(ids) == len({kinds.file_stem(table) for table in ids}):
         return False
-    headings = {frozenset(name.removesuffix(")").rpartition(" (")[0] or name for name in table.names) for table in ids}
+    headings = {frozenset(map(own_heading, table.names)) for table in ids}
     return len(headings) > 1 and not any(mask(pc.is_in(a, b)).any() for a, b in combinations(ids.values(), 2))

@@ -35,6 +35,12 @@ class Nodes:
     def texts(self, table: Table, cells: pa.Array) -> np.ndarray:
         return np.append(cells.to_numpy(zero_copy_only=False), "")[self.rows[table]]
 
+    def described_by(self, table: Table) -> np.ndarray:
+        """(nodes,): whether the node is of a kind that the table is about."""
+        if self.kinds is None:
+            return np.ones(len(self.ids), dtype=bool)
+        return np.isin(self.kinds.codes, self.kinds.codes[self.rows[table] >= 0])
+
 
 def places(ids: pa.Array, among: pa.Array) -> np.ndarray:
     """Where each id first is among the others, or −1."""
@@ -61,9 +67,19 @@ def id_column(tables: Tables, table: Table, roles: Roles) -> str:
     return tables.cache[key]
 
 
+def _spelled_as(cells: pa.Array, linked: pa.Array) -> pa.Array:
+    """A table's ids as the edges spell them, where they differ only in a trailing .0 or in how an accent is encoded."""
+    (cells,) = without_point_zero([cells], linked)
+    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        return cells
+    unmatched = linked.filter(places(linked, cells) < 0)
+    found = pc.index_in(pc.utf8_normalize(cells, "NFD"), pc.utf8_normalize(unmatched, "NFD"))
+    return pc.if_else(pc.is_in(cells, linked), cells, pc.coalesce(unmatched.take(found), cells))
+
+
 def _guess_id(table: Table, ids: pa.Array) -> str:
     def share(cells: pa.Array) -> float:
-        return float(mask(pc.is_in(ids, *without_point_zero([cells], ids))).sum() / max(1, min(len(ids), len(table))))
+        return float(mask(pc.is_in(ids, _spelled_as(cells, ids))).sum() / max(1, min(len(ids), len(table))))
 
     named = sorted(filter(words.is_id, table.columns), key=lambda name: words.plain(name) not in words.ID)
     candidates = list(dict.fromkeys([*named, *list(table.columns)[:20], *list(table.columns)[-1:]]))
@@ -91,7 +107,7 @@ def _table_ids(tables: Tables, table: Table, roles: Roles, report: list[Note]) -
         return ids
     ids = table.columns[name]
     if table.delimiter is not None:
-        (ids,) = without_point_zero([ids], typed_ends(tables, roles).ids)
+        ids = _spelled_as(ids, typed_ends(tables, roles).ids)
     if (blank := empty(ids)).any():
         raise GraphError(f"{table.where(blank.argmax())}: the node has no id in '{name}'. Give it one, or remove it.")
     return ids
@@ -145,9 +161,10 @@ def join(tables: Tables, roles: Roles, report: list[Note]) -> Nodes:
         raise GraphError(f"{tables.edges.name} has no edges and no nodes. Add a line for each edge, such as 'a,b'.")
     rows = {table: places(ids, own) for table, own in listed_ids.items()}
     kinds, typed = keys.described(ids)
+    shown = ids if kinds is None else texts(qualified_ids(kinds, typed.to_numpy(zero_copy_only=False)))
+    nodes = Nodes(shown, place[ends.pairs], rows, kinds)
     for table, own in listed_ids.items():
-        described = True if kinds is None else np.isin(kinds.codes, kinds.codes[rows[table] >= 0])
-        absent = ids.filter((rows[table] < 0) & described)
+        absent = ids.filter((rows[table] < 0) & nodes.described_by(table))
         if len(linked) and len(own) and (places(linked, own) < 0).all():
             raise GraphError(
                 f"No id in {table.name} ({listed(own[:3].to_pylist())}) is in the edges "
@@ -158,6 +175,4 @@ def join(tables: Tables, roles: Roles, report: list[Note]) -> Nodes:
             report.append(notes.missing_rows(table.name, len(absent), absent[:3].to_pylist(), _near_match(absent, own)))
     if listed_ids and len(lone := ids.filter(places(ids, linked) < 0)):
         report.append(notes.isolated_nodes(len(lone), lone[:3].to_pylist()))
-    if kinds is not None:
-        ids = texts(qualified_ids(kinds, typed.to_numpy(zero_copy_only=False)))
-    return Nodes(ids, place[ends.pairs], rows, kinds)
+    return nodes

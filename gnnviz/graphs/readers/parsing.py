@@ -158,6 +158,7 @@ def _node_tables(source: Source, tables: Tables, roles: Roles) -> tuple[list[Tab
 
 
 def _node_table(grid: Grid, tables: Tables, roles: Roles) -> tuple[Table, tuple[Note, ...]]:
-    grid = delimited.trimmed(grid)
+    grid = delimited.trimmed(grid, _edge_cells(tables))
     header = delimited.node_header(grid, _edge_cells(tables)) if roles.node_header is None else roles.node_header
-    return delimited.table_of(grid, header), grid.notes
+    table, report = delimited.with_lists(delimited.table_of(grid, header))
+    return table, (*grid.notes, *report)

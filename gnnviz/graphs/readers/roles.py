@@ -13,7 +13,7 @@ LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 
 _CHOICES = {
     "layout": LAYOUTS,
-    "target_kind": ("classes", "numbers"),
+    "target_kind": ("classes", "labels", "numbers"),
     "decimal": (".", ","),
     "negative_weights": ("keep", "absolute", "ignore"),
     "repeats": REPEATS,
@@ -50,7 +50,9 @@ class Roles:
     name: str | None = None
     target: str | None = None  # the column to predict; one of the edges' moves to ``edge_labels``
     more_targets: tuple[str, ...] | None = None  # further columns to predict with it
-    target_kind: Literal["classes", "numbers"] | None = None
+    # "labels" are columns of 0 and 1, or the tags in a column of lists. Several columns as "classes" are one-hot.
+    target_kind: Literal["classes", "labels", "numbers"] | None = None
+    shown_target: str | None = None  # the one of several labels or numbers that is trained and shown
     features: tuple[str, ...] | None = None
     positions: tuple[str, ...] | None = None  # the x and y columns
     decimal: Literal[".", ","] | None = None
@@ -66,6 +68,11 @@ class Roles:
             raise GraphError("Positions take two columns: x, then y.")
         if self.end_kinds and len(self.end_kinds) != 2:
             raise GraphError("The ends' kinds take two columns: the source's, then the target's.")
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """All the node columns to predict."""
+        return tuple(dict.fromkeys((self.target, *(self.more_targets or ())))) if self.target else ()
 
     def chosen(self) -> dict[str, Any]:
         """The roles that are not left to a guess."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -39,6 +40,7 @@ class Table:
     blocks: dict[str, FeatureBlock] = field(default_factory=dict)
     id: str | None = None  # the id column, where the format fixes it
     kind: str = ""  # of all its nodes, where the format fixes it
+    lists: tuple[str, ...] = ()  # the columns that are known to hold tags, with "|" between them
     header: bool = True
     delimiter: str | None = None  # None unless a person or a spreadsheet wrote the table
 
@@ -69,6 +71,7 @@ class Table:
             columns={new[name]: cells for name, cells in self.columns.items()},
             blocks={new[name]: block for name, block in self.blocks.items()},
             id=self.id and new[self.id],
+            lists=tuple(new[name] for name in self.lists),
         )
 
 
@@ -113,6 +116,11 @@ def free_name(name: str, taken: Container[str], count: int = 1) -> str:
         count += 1
         candidate = f"{name} ({count})"
     return candidate
+
+
+def own_heading(name: str) -> str:
+    """The name as it was before ``free_name``."""
+    return re.sub(r" \(\d+\)$", "", name)
 
 
 def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

@@ -78,7 +78,7 @@ def with_blocks(table: Table, decimal: str | None = None) -> Table:
         if numbered := re.fullmatch(r"(.*?)[\s_.]?\d+", heading):
             runs[numbered[1]].append(heading)
     for stem, run in runs.items():
-        if len(run) < RUN:
+        if len(run) < RUN or stem.casefold() in words.TARGET | words.CLASS:
             continue
         values, bad = numbers(pa.concat_arrays([columns[name] for name in run]), decimal or decimal_mark(table)[0])
         numeric = np.flatnonzero(~bad.reshape(len(run), -1).any(axis=1))
@@ -92,8 +92,11 @@ def with_blocks(table: Table, decimal: str | None = None) -> Table:
     for heading, block in list(blocks.items()):
         width, word = block.matrix.shape[1], words.plain(heading)
         if sp.issparse(block.matrix):
-            continue
-        if word in ("pos", "position", "coords", "coordinates") and width in (2, 3):
+            if word not in words.TARGET:
+                continue
+            tags = np.split(block.matrix.indices, block.matrix.indptr[1:-1])
+            columns[heading] = texts(["|".join(map(str, row)) for row in tags])
+        elif word in ("pos", "position", "coords", "coordinates") and width in (2, 3):
             columns |= {
                 free_name(f"pos {axis}", columns): array_text(block.matrix[:, i]) for i, axis in enumerate("xy")
             }
@@ -101,6 +104,8 @@ def with_blocks(table: Table, decimal: str | None = None) -> Table:
             columns[heading] = array_text(block.matrix[:, 0])
         elif word in words.TARGET and np.isin(block.matrix, (0, 1)).all() and (block.matrix.sum(axis=1) <= 1).all():
             columns[heading] = array_text(np.where(block.matrix.any(axis=1), block.matrix.argmax(axis=1), np.nan))
+        elif word in words.TARGET:
+            columns |= {free_name(f"{heading}_{i}", columns): array_text(block.matrix[:, i]) for i in range(width)}
         else:
             continue
         del blocks[heading]

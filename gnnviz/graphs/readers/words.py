@@ -53,7 +53,9 @@ ROW = _set("no nr num number row index unnamed")
 IDENTIFIER = _set("id ids idx index uuid key no nr num number code")
 ID = _set("id ids node nodes nodeid vertex key uid uuid suid index idx 编号 节点 序号")
 NAME = _set("name label title displayname 名称 名字 姓名 标签")
-TARGET = _set("target label labels class classes y outcome gt groundtruth 类别 标签 分类")
+TARGET = _set(
+    "target label labels class classes y outcome gt groundtruth étiquette etiquette etiqueta classe klasse 类别 标签 分类"
+)
 CLASS = _set(
     "class classes category club group community cluster type party faction block kind gender 类别 类型 分类 性别"
 )

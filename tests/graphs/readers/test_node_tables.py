@@ -5,6 +5,7 @@ import pytest
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs.readers import read_path
 
 PATH = "a,b\nb,c\nc,d\nd,e\ne,f\n"
 PEOPLE = """id,name,age,city,zip,split,lon,lat,label
@@ -162,8 +163,75 @@ def test_a_missing_position_is_made_up(read):
     assert any(note.startswith("Made up positions for 1 node") for note in dataset.notes)
 
 
-def test_ids_and_categories_that_only_look_alike_are_pointed_out(read):
+def test_an_id_is_the_same_however_its_accent_is_encoded_but_letter_case_counts(read):
     nodes = "id,city,label\nZoe\u0308,Rome,x\nb,ROME,y\nc,Rome,x\nd,Oslo,y\ne,Oslo,y\n"
-    found = {note.code: note.arguments for note in read("source,target\nZo\u00eb,b\nc,d\nd,e\n", nodes).notes}
-    assert found["missing_rows"]["near"] == ["Zo\u00eb", "Zoe\u0308", "how an accent was typed"]
+    dataset = read("source,target\nZo\u00eb,b\nc,d\nd,e\n", nodes)
+    found = {note.code: note.arguments for note in dataset.notes}
+    assert (dataset.graph.ids.tolist(), dataset.target.known.all()) == (["Zo\u00eb", *"bcde"], True)
     assert found["similar_classes"] == {"column": "city", "classes": ["ROME", "Rome"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "edges", "labelled"),
+    [
+        ("few-labels.xlsx", 26, 4),
+        ("amis.csv personnes.csv", 12, 3),
+        ("person-friend.xlsx", 12, 7),
+        ("numbered.csv", 12, 0),
+    ],
+)
+def test_tables_that_were_typed_under_a_title(data, files, edges, labelled):
+    first, *nodes = (data / "cases/typed" / name for name in files.split())
+    graph = read_path(first, nodes=nodes).graph
+    assert (graph.num_nodes, graph.num_edges, graph.target.known.sum() if graph.target else 0) == (10, edges, labelled)
+
+
+@pytest.mark.parametrize("top", ["", "Who,Side\n", "Our club\nWho,Side\n", "Our club,\n\nMay,\nWho,Side\n"])
+def test_few_labels_are_not_taken_for_titles_or_headings(read, top):
+    graph = read(PATH, top + "a\nb,\nc,red\nd\ne,blue\nf,red\ng\nh\n").graph
+    assert (graph.ids.tolist(), graph.target.labels()[:3].tolist()) == (list("abcdefgh"), ["", "", "red"])
+
+
+@pytest.mark.parametrize(
+    ("first", "header"),
+    [("user,item", True), ("Person,Friend name", True), ("user9,item9", False), ("User A,Item A", False)],
+)
+def test_a_first_row_that_names_things_is_a_header(read, first, header):
+    dataset = read(f"{first}\nann,x\nben,x\n")
+    assert dataset.graph.num_edges == 3 - header
+    assert not (header and any(note.code == "first_row" for note in dataset.notes))
+
+
+@pytest.mark.parametrize("units", [",kg,cm", "Unit,kg,cm", "(name),(kg),[cm]"])
+def test_a_row_of_units_is_skipped(read, units):
+    dataset = read("from,to,weight\n,,km\na,b,2\nb,c,3\n", f"id,mass,height\n{units}\na,60,170\nb,70,180\nc,80,165\n")
+    assert (dataset.graph.features.tolist(), dataset.graph.weights.tolist()) == (
+        [[60, 170], [70, 180], [80, 165]],
+        [2, 3],
+    )
+    assert [note.code for note in dataset.notes].count("units_row") == 2
+
+
+def test_each_kind_has_its_own_names_and_features(read):
+    users = "userId,name,age,split\n1,Ann,31,train\n2,Ben,45,test\n"
+    films = "movieId,name,minutes\n1,Up,96\n2,Jaws,\n3,Heat,170\n"
+    dataset = read("userId,movieId\n1,1\n1,2\n2,3\n", users, films)
+    assert dataset.graph.names.tolist() == ["Ann", "Ben", "Up", "Jaws", "Heat"]
+    assert dataset.graph.feature_names == ("age", "minutes")
+    assert dataset.graph.columns["split"].tolist() == ["train", "test", "", "", ""]
+    assert [note.arguments["columns"] for note in dataset.notes if note.code == "blank_features"] == [["minutes"]]
+
+
+def test_free_text_becomes_words_but_names_and_codes_do_not(read):
+    bios = [
+        "likes chess and chess books",
+        "plays Chess at night",
+        "reads books at home",
+        "喜欢下棋和读书",
+        "喜欢在家里做饭",
+    ]
+    people = ["Ann Marie Lee", "Ben van Dijk", "Cy John Ray", "Di Mae West", "Ed Lee Fox"]
+    rows = (f"{node},{bio},{who},{node}@example.org\n" for node, bio, who in zip("abcde", bios, people, strict=True))
+    graph = read("a,b\n", "id,bio,person,mail\n" + "".join(rows)).graph
+    assert graph.feature_names == tuple(f"word(bio)={word}" for word in ("at", "books", "chess", "喜", "欢"))
+    assert (dense(graph)[0].tolist(), graph.names.tolist()) == ([0, 1, 2, 0, 0], people)

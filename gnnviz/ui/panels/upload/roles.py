@@ -96,7 +96,7 @@ def controls(preview: Preview) -> None:
         if preview.node_columns:
             left, right = st.columns(2)
             one(left, "Node name", "name", columns(preview.node_columns, "(the id)"))
-            kinds = {"classes": "classes", "numbers": "numbers"}
+            kinds = {"classes": "classes", "labels": "several labels", "numbers": "numbers"}
             one(right, "What is predicted", "target_kind", kinds, disabled=not shown.get("target"))
             axes = shown.get("positions") or state.remembered("upload-first-axis", None) or ()
             place = partial(_choose, "positions", shown=shown)
