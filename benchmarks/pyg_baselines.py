@@ -23,7 +23,7 @@ from torch_geometric.utils import add_self_loops, degree, to_torch_csr_tensor
 
 from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import Recipe
-from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.scaling import Scaler
 from gnnviz.tasks.splits import node_parts
 
 warnings.filterwarnings("ignore", "Sparse")

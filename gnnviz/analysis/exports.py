@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gnnviz.analysis import attention, embeddings
-from gnnviz.analysis.predictions import run_predictions
+from gnnviz.analysis.predictions import end_columns, id_columns, run_predictions
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.files import Arrays
 from gnnviz.runs import Run, Snapshot
@@ -55,7 +55,7 @@ def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> p
     """A row for each message of one layer, or of all. A model without attention gives its own edge weights."""
     import pandas as pd
 
-    ids, parts = run.dataset.graph.ids, []
+    parts = []
     for index in (snapshot.weighted_layers or [0]) if layer is None else [layer]:
         if (weights := attention.weights_of(snapshot, index)) is None:
             model = "Your model" if run.recipe.own else f"This {run.recipe.model.label}"
@@ -64,9 +64,9 @@ def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> p
                 f"{whose} puts no weights on its edges, so it has no attention to export. "
                 "Train a GAT, or export its embeddings or predictions."
             )
-        source, target = ids[np.tile(weights.edges, weights.heads)]
+        ends = end_columns(run.dataset.graph, np.tile(weights.edges, weights.heads))
         head = np.repeat(np.arange(weights.heads) + 1, len(weights.values))
-        columns = {"head": head, "source": source, "target": target, "weight": weights.values.T.ravel()}
+        columns = {"head": head, **ends, "weight": weights.values.T.ravel()}
         parts.append(pd.DataFrame({"layer": np.full(len(head), index + 1), **columns}))
     return pd.concat(parts, ignore_index=True)
 
@@ -76,7 +76,7 @@ def embedding_table(run: Run, snapshot: Snapshot, layer: int) -> pd.DataFrame:
     import pandas as pd
 
     dataset, (rows, vectors) = run.dataset, snapshot.held(layer)
-    names = {"id": dataset.graph.ids[rows]}
+    names = id_columns(dataset.graph, rows)
     if dataset.many and snapshot.rows is None:
         names, vectors = {"graph": np.arange(dataset.num_graphs)}, embeddings.of_points(run, vectors)
     return pd.DataFrame(names | {f"z{index}": channel for index, channel in enumerate(vectors.T)})

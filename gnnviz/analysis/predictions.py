@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from gnnviz.errors import StoreError
 from gnnviz.files import Arrays
-from gnnviz.graphs import Dataset, Part
+from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.runs import Run, Snapshot
 
 if TYPE_CHECKING:
@@ -47,6 +47,20 @@ def scored_part(parts: np.ndarray) -> Part:
     return Part(parts.max())
 
 
+def id_columns(graph: Graph, rows: np.ndarray | slice) -> dict[str, np.ndarray]:
+    """The ``id`` of these nodes as it was typed, after their ``kind`` if they have one."""
+    return ({"kind": graph.kinds.labels()[rows]} if graph.kinds else {}) | {"id": graph.own_ids[rows]}
+
+
+def end_columns(graph: Graph, pairs: np.ndarray) -> dict[str, np.ndarray]:
+    """The same for the ``source`` and the ``target`` of each pair."""
+    return {
+        end if name == "id" else f"{end}_{name}": values
+        for end, rows in zip(("source", "target"), pairs, strict=True)
+        for name, values in id_columns(graph, rows).items()
+    }
+
+
 def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | None = None) -> pd.DataFrame:
     """The predictions of a run on its own dataset, beside the truth and the split. By default, at its best epoch.
 
@@ -62,8 +76,9 @@ def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | 
     table = prediction_table(run, run.dataset, found | run.result)
     if run.parts is not None and run.dataset.target is not None:
         listed = found.get("rows", slice(None))
-        table.insert(1, "split", PART_NAMES[run.parts[listed]])
-        table.insert(2, "true", run.dataset.target.labels()[listed])
+        after = 1 + ("kind" in table)
+        table.insert(after, "split", PART_NAMES[run.parts[listed]])
+        table.insert(after + 1, "true", run.dataset.target.labels()[listed])
     return table
 
 
@@ -72,13 +87,13 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
     import pandas as pd
 
     listed = found.get("rows", slice(None))  # an embedding may be of some nodes only
-    ids, target = dataset.graph.ids[listed], run.dataset.target
+    graph, target = dataset.graph, run.dataset.target
     if "missing_pairs" in found:
-        source, other = ids[found["missing_pairs"]]
-        return pd.DataFrame(
-            {"source": source, "target": other, "probability": expit(found["missing_scores"].astype(float))}
-        )
-    columns: dict[str, Any] = {"graph": np.arange(dataset.num_graphs)} if run.dataset.many else {"id": ids}
+        ends = end_columns(graph, found["missing_pairs"])
+        return pd.DataFrame(ends | {"probability": expit(found["missing_scores"].astype(float))})
+    columns: dict[str, Any] = (
+        {"graph": np.arange(dataset.num_graphs)} if run.dataset.many else id_columns(graph, listed)
+    )
     if "output" not in found:
         if "probe" in found and target is not None:
             columns["predicted"] = target.labels(found["probe"][listed])

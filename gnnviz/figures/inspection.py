@@ -12,6 +12,7 @@ from gnnviz.figures import palette, scenes, tables
 from gnnviz.figures.types import Fill, GraphScene, NodeFields, TableScene, TreeNode, TreeScene
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
+from gnnviz.recipes.footprint import MADE_UP_WIDTH
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.computation_tree import Place
 
@@ -158,6 +159,9 @@ def edges_table(graph: Graph, fill: Fill, snapshot: Snapshot | None, found: Arra
 
 def feature_name(run: Run, column: int) -> str:
     graph, kind = run.dataset.graph, run.recipe.inputs.features
+    width = {"given": graph.num_features, "one-hot": graph.num_nodes}.get(kind, MADE_UP_WIDTH)
+    if column >= width and (kinds := run.recipe.inputs.kinds(graph)):
+        return f"kind={kinds[column - width]}"
     if kind == "given":
         return graph.feature_names[column]
     if kind == "structure":

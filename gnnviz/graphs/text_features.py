@@ -19,6 +19,7 @@ from gnnviz.graphs.attributes import natural_order
 FEWEST_USES = 2
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
+SEPARATORS = "|;,"  # between the tags of a list
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
 _WORD_FEATURE = re.compile(r"word\((.*)\)=\w+", re.DOTALL)
 
@@ -72,3 +73,17 @@ def mark_tags(cells: pa.Array, separator: str = "") -> tuple[sp.csr_array, list[
     names = natural_order(pc.unique(tags).to_pylist())
     places = pc.index_in(tags, pa.array(names, pa.string())).to_numpy()
     return sp.csr_array((np.ones(len(rows)), (rows, places)), shape=(len(cells), len(names))).sign(), names
+
+
+def encoded_as(texts: np.ndarray, column: str, features: Sequence[str]) -> sp.csr_array:
+    """The features of these names, which were made from a column of another graph, for the same column of this one."""
+    if text_column(features[0]):
+        return count_words(texts, [name.rpartition("=")[2] for name in features])[0]
+    cells, wanted = pa.array(texts, pa.string()), pa.array([name.removeprefix(f"{column}=") for name in features])
+    readings = []
+    for separator in ("", *SEPARATORS):
+        rows, tags = split_tags(cells, separator)
+        places = pc.index_in(tags, wanted).fill_null(-1).to_numpy()
+        found = rows[places >= 0], places[places >= 0]
+        readings.append(sp.csr_array((np.ones(len(found[0])), found), shape=(len(cells), len(features))).sign())
+    return max(readings, key=lambda marks: marks.nnz)

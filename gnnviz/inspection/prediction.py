@@ -10,7 +10,8 @@ import torch
 
 from gnnviz import files
 from gnnviz.errors import GraphError
-from gnnviz.graphs import Dataset, Graph
+from gnnviz.graphs import Categories, Dataset, Graph
+from gnnviz.graphs.text_features import encoded_as, source_column
 from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run
 from gnnviz.tasks import task_class
@@ -29,6 +30,7 @@ def predict(run: Run, dataset: Dataset) -> files.Arrays:
     recipe, graph = run.recipe, dataset.graph
     if recipe.inputs.features == "given":
         graph = _with_features_of(run.dataset.graph, graph)
+    graph = _with_kinds(graph, recipe.inputs.kinds(run.dataset.graph))
     membership = dataset.membership if dataset.many or not run.dataset.many else np.zeros(graph.num_nodes, dtype=int)
     with computing(CPU, graph, recipe):
         return task_class(recipe.task).predict(
@@ -37,8 +39,28 @@ def predict(run: Run, dataset: Dataset) -> files.Arrays:
 
 
 def _with_features_of(trained: Graph, graph: Graph) -> Graph:
-    """Put the features in the trained order. A category that this graph lacks is a column of zeros."""
-    place = {name: column for column, name in enumerate(graph.feature_names)}
+    """Put the features in the trained order. A category or word that this graph lacks is a column of zeros.
+
+    A column of text is encoded again, since on its own it may have been read otherwise, or lost its rare words.
+    """
+    names, parts = list(graph.feature_names), [] if graph.features is None else [graph.features]
+    for column in dict.fromkeys(map(source_column, sorted(set(trained.feature_names) - set(names)))):
+        if column in graph.columns and graph.columns[column].dtype == object:
+            wanted = [name for name in trained.feature_names if source_column(name) == column]
+            parts.append(encoded_as(graph.columns[column], column, wanted))
+            names += wanted
+    place = {name: column for column, name in enumerate(names)}
     pairs = np.array([(place[name], column) for column, name in enumerate(trained.feature_names) if name in place])
-    choose = sp.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(graph.num_features, trained.num_features))
-    return replace(graph, features=graph.features @ choose, feature_names=trained.feature_names)
+    choose = sp.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(names), trained.num_features))
+    features = parts[0] if len(parts) == 1 else sp.hstack(list(map(sp.csr_array, parts)), format="csr")
+    return replace(graph, features=features @ choose, feature_names=trained.feature_names)
+
+
+def _with_kinds(graph: Graph, names: tuple[str, ...]) -> Graph:
+    """Number the kinds as in training. The target goes, as it has a say in whether kinds are features."""
+    if graph.kinds is None:
+        return graph
+    if not names:
+        return replace(graph, kinds=None)
+    codes = np.array([names.index(name) if name in names else -1 for name in graph.kinds.names])
+    return replace(graph, kinds=Categories(codes[graph.kinds.codes], names), target=None)

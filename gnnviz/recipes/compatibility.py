@@ -8,6 +8,8 @@ import numpy as np
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.graphs.text_features import source_column
+from gnnviz.phrases import listed
 from gnnviz.recipes import sizes
 from gnnviz.recipes.footprint import memory_refusal
 from gnnviz.recipes.recipe import Recipe
@@ -127,20 +129,27 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
         )
     if recipe.inputs.features == "given":
         present = set(new.feature_names)
-        categorical = {name.partition("=")[0] for name in present if "=" in name}
+        texts = {name for name, values in new.columns.items() if values.dtype == object}
+        categorical = {source_column(name) for name in present if "=" in name} | texts
         missing = [name for name in old.feature_names if name not in present]
-        lacking = [name for name in missing if "=" not in name or name.partition("=")[0] not in categorical]
-        if lacking or len(missing) == old.num_features:
+        lacking = [name for name in missing if "=" not in name or source_column(name) not in categorical]
+        if lacking or (len(missing) == old.num_features and not texts.intersection(map(source_column, missing))):
             names = lacking or missing
-            listed = ", ".join(f"'{name}'" for name in names[:3]) + (f" and {len(names) - 3} more" * (len(names) > 3))
-            return f"The graph lacks features that the run was trained on: {listed}."
+            return f"The graph lacks features that the run was trained on: {listed(names)}."
         if old.feature_names[0] == "x0" and new.num_features != old.num_features:
             return f"The run was trained on {old.num_features} features, and this graph has {new.num_features}."
+    if kinds := recipe.inputs.kinds(old):
+        found = {kind for kind, count in new.kinds.counts().items() if count} if new.kinds else set()
+        if not found or not found <= set(kinds):
+            return (
+                f"The run was trained on nodes of the kinds {listed(kinds, 8)}, and this graph has "
+                f"{listed(sorted(found), 8) or 'no kinds'}. Name its columns as those of the first were."
+            )
     return _negative_weight(other, recipe)
 
 
 def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
-    """What the recipe ignores or makes up on this dataset."""
+    """What the recipe ignores or makes up on this dataset, in short sentences."""
     graph, model, inputs = dataset.graph, recipe.model, recipe.inputs
     said: list[str] = []
     if recipe.own:
@@ -152,10 +161,34 @@ def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
             said.append(f"Edge weights are ignored{'' if model.uses_weights else ' by ' + model.label}.")
         if graph.directed and (inputs.direction == "ignore" or not model.uses_direction):
             said.append(f"Edge direction is ignored{'' if model.uses_direction else ' by ' + model.label}.")
-    said += recipe.task.remarks(graph)
+    said += [*recipe.task.remarks(graph), *_unused_of_edges(dataset, recipe)]
+    if (target := dataset.target) and target.group and len(target.group.names) > 1 and recipe.task.level != "pair":
+        others = [name for name in target.group.names if name != target.name]
+        said.append(f"Of the {len(others) + 1} targets, only '{target.name}' is used, and not {listed(others)}.")
     if inputs.features != "given":
         made_up = choices(inputs.settings()["features"])[inputs.features]
         said.append(f"Features: {made_up}.")
+    if graph.kinds and len(graph.kinds.names) > 1:
+        given = "A node's kind is one of its features" if inputs.kinds(graph) else "A node's kind is not a feature"
+        said.append(f"{given}, and all kinds share one network.")
     if any(model.fanouts) and sizes.is_large(graph):
         said.append("This graph is large, so training samples neighbours. Scores use them all.")
     return said + model.remarks(graph)
+
+
+def _unused_of_edges(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+    """Networks see the simple graph, and so nothing of the table of edges but its weights."""
+    if (table := dataset.graph.edge_table) is None:
+        return
+    links = recipe.task.level == "pair"
+    carried = {"types": table.types, "times": table.times, "features": table.features}
+    if unused := [name for name, values in carried.items() if values is not None]:
+        yield f"The edges' {' and '.join(filter(None, [', '.join(unused[:-1]), unused[-1]]))} are ignored."
+    if table.target:
+        names = listed(table.target.group.names if table.target.group else [table.target.name])
+        if links:
+            yield f"This predicts which links exist, and not the edges' {names}."
+        else:
+            yield f"The edges' target, {names}, is ignored."
+    if table.parts is not None:
+        yield f"The edges' own split is ignored, {'as links are held out at random' if links else 'so all are used'}."

@@ -28,7 +28,7 @@ _FLOAT = 4
 _PROCESS = 0.5 * memory.GB  # Python, torch and scikit-learn
 _CUDA = 0.8 * memory.GB  # its own kernels and workspaces, on the card
 _SMALLEST_CARD = 2 * memory.GB
-_MADE_UP_WIDTH = 16  # structure and eigenvectors
+MADE_UP_WIDTH = 16  # structure and eigenvectors
 _LEARNED_WIDTH = 32
 
 
@@ -84,7 +84,7 @@ def _needs(dataset: Dataset, recipe: Recipe, *, in_pieces: bool) -> _Needs:
     held += _FLOAT * weights * (4 * folds + 2)
     solving = operators.preparing
     if recipe.inputs.features == "eigenvectors" and not solving:
-        solving = solver_bytes(nodes // dataset.num_graphs, _MADE_UP_WIDTH + 1)
+        solving = solver_bytes(nodes // dataset.num_graphs, MADE_UP_WIDTH + 1)
     # Missing links are sought in blocks of 1,024 rows, and ranking a score takes 20 bytes.
     preparing = max(solving + 40 * messages + stored, 20 * 1024 * min(nodes, 25_000) * pairs)
     step, evaluation = _step(dataset, recipe, layers), _evaluation(dataset, layers, in_pieces)
@@ -98,7 +98,7 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> tuple[int, float, bool]:
         return _LEARNED_WIDTH if kind == "learned" else graph.num_nodes, 24 * graph.num_nodes, kind == "learned"
     if kind == "given" and sp.issparse(graph.features):
         return graph.num_features, 16 * graph.features.nnz, False
-    width = graph.num_features if kind == "given" else _MADE_UP_WIDTH
+    width = graph.num_features if kind == "given" else MADE_UP_WIDTH
     return width, _FLOAT * graph.num_nodes * width, True
 
 

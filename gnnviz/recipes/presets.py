@@ -86,6 +86,10 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
     values |= {"width": 32, "input_dropout": given and sp.issparse(graph.features) and graph.num_features >= 100}
     values |= settings.defaults(dataset) | published.for_model(dataset.origin, model)
     values |= task.defaults() | settings.task_defaults(task) | published.for_task(dataset.origin, task.variant, model)
+    if not dataset.origin:  # named graphs keep the scaling of their published results
+        values["scaling"] = "auto"
+    if _starved_by_direction(dataset):
+        values["direction"] = "ignore"
     if large and whole:
         values |= _WHOLE
     elif large and settings.reach == "graph":
@@ -94,6 +98,13 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
         batch = int(np.clip(float(f"{_BATCH_SHARE * task.examples(graph):.1g}"), 500, 50_000))
         values |= _MINI_BATCHES | task.mini_batch_defaults() | {"batch_size": batch}
     return values
+
+
+def _starved_by_direction(dataset: Dataset) -> bool:
+    """Whether direction is only a guess from names such as payer and payee, or leaves a kind of node without messages."""
+    graph = dataset.graph
+    unreached = graph.kinds is not None and 0 in graph.kinds.take(graph.edges[1]).counts().values()
+    return graph.directed and (unreached or any(note.code == "implied_direction" for note in dataset.notes))
 
 
 def _split(dataset: Dataset, chosen: Values) -> Values:

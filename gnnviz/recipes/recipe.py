@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field, SerializeAsAny, field_validator
 
 from gnnviz.errors import UnknownModelError
+from gnnviz.graphs import Graph
 from gnnviz.recipes.models import ModelSettings, RecordedSettings, stored_settings
 from gnnviz.recipes.tasks import AnyTask
 from gnnviz.settings import Settings, Values, setting
@@ -50,11 +51,12 @@ class Inputs(Settings):
             "eigenvectors": "Laplacian eigenvectors",
         },
     )
-    scaling: Literal["standard", "rows", "none"] = setting(
+    scaling: Literal["auto", "standard", "rows", "none"] = setting(
         "standard",
         "Scaling",
-        "Standardise each numeric column, or make each node's features sum to 1. Empty cells take the column's mean.",
-        labels={"standard": "standardise columns", "rows": "rows sum to 1"},
+        "Standardise each numeric column, or make each node's features sum to 1. 'auto' standardises by the training "
+        "nodes, takes the logarithm of skewed numbers, and weighs words by TF-IDF. Empty cells take the column's mean.",
+        labels={"auto": "to suit each column", "standard": "standardise columns", "rows": "rows sum to 1"},
     )
     edge_weights: Literal["use", "absolute", "ignore"] = setting(
         "use", "Edge weights", "Use the weights as they are, use their absolute values, or treat each as 1."
@@ -62,6 +64,13 @@ class Inputs(Settings):
     direction: Literal["use", "ignore"] = setting(
         "use", "Edge direction", "Send messages only along a directed edge, or both ways."
     )
+
+    def kinds(self, graph: Graph) -> tuple[str, ...]:
+        """The kinds of node that each get a feature, after the others. None do where they are the classes to predict."""
+        if graph.kinds is None or len(graph.kinds.names) < 2 or self.features == "learned":
+            return ()
+        target = graph.target
+        return () if target and set(target.classes or ()) == set(graph.kinds.names) else graph.kinds.names
 
 
 class Training(Settings):

@@ -20,7 +20,7 @@ from gnnviz.caching import cached
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_dataset
-from gnnviz.recipes import Recipe
+from gnnviz.recipes import Recipe, remarks
 from gnnviz.runs.history import History, read_history
 from gnnviz.runs.snapshot import Snapshot
 from gnnviz.settings import Values
@@ -233,6 +233,11 @@ class Run:
     def dataset(self) -> Dataset:
         """The graph as it was when the run was made."""
         return stored_dataset(self.dataset_path)
+
+    @property
+    def remarks(self) -> list[str]:
+        """Short sentences on what its recipe ignores of its dataset, or makes up."""
+        return remarks(self.dataset, self.recipe)
 
     @property
     def status(self) -> Status:

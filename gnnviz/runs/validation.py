@@ -81,8 +81,8 @@ def check_graph(arrays: Arrays, path: Path) -> None:
     text, header = array_json(arrays["text"]), header_of(arrays, path)
     words = [header["name"], header["about"], header["origin"], *header["hashed_notes"], *text["feature_names"]]
     words += [name for name, _ in text["columns"]]
-    for name, classes in filter(None, (text["target"], header["graph_target"])):
-        words += [name, *(classes or ())]
+    for name, classes, *groups in filter(None, (text["target"], header["graph_target"])):
+        words += [name, *(classes or ()), *(word for group, members, _ in groups for word in (group, *members))]
     require(all(isinstance(word, str) for word in words), "a name in the graph is not text")
     if "feature_values" in arrays:
         stored = arrays["feature_values"], arrays["feature_columns"], arrays["feature_rows"]

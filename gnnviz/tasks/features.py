@@ -1,8 +1,7 @@
-"""What each node starts with. Made-up features come from the visible graph alone, and scaling from the training graph."""
+"""What each node starts with. Made-up features come from the visible graph alone."""
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -19,7 +18,7 @@ from gnnviz.recipes.recipe import Inputs
 Features: TypeAlias = np.ndarray | sp.csr_array
 
 EIGENVECTORS = 16
-# How many numbers of a large table, or paths of a large graph, are worked on at a time.
+# How many paths of a large graph are worked on at a time.
 _AT_ONCE = 4_000_000
 _DEGREE_BINS = np.array([0, 1, 2, 3, 4, 5, 7, 10, 15, 25, 50])
 
@@ -35,7 +34,15 @@ def adjacency(graph: Graph, inputs: Inputs, *, weighted: bool = True, symmetric:
 
 
 def raw_features(graph: Graph, inputs: Inputs, membership: np.ndarray | None = None) -> Features:
-    """The features that the recipe asks for, before scaling."""
+    """The features that the recipe asks for, before scaling, and then a 1 for the node's kind."""
+    features = _chosen_features(graph, inputs, membership)
+    if graph.kinds is None or not (kinds := inputs.kinds(graph)):
+        return features
+    marks = sp.eye_array(len(kinds), dtype=np.float32, format="csr")[graph.kinds.codes]
+    return sp.hstack([features, marks], format="csr") if sp.issparse(features) else np.c_[features, marks.toarray()]
+
+
+def _chosen_features(graph: Graph, inputs: Inputs, membership: np.ndarray | None) -> Features:
     if inputs.features == "given":
         return graph.features
     if inputs.features == "structure":
@@ -83,60 +90,3 @@ def _eigenvectors(matrix: sp.csr_array) -> np.ndarray:
     features = np.zeros((matrix.shape[0], EIGENVECTORS), dtype=np.float32)
     features[nodes, : vectors.shape[1]] = vectors * np.sqrt(len(nodes))
     return features
-
-
-@dataclass(frozen=True)
-class Scaler:
-    """Scales features: empty cells take ``fill``; then ``(x − shift) · factor``."""
-
-    fill: np.ndarray
-    shift: np.ndarray
-    factor: np.ndarray
-
-    @classmethod
-    def fit(cls, features: Features, inputs: Inputs) -> Scaler:
-        """The scaling of these training features.
-
-        Columns that are mostly zero, or only 0 and 1, aren't centred, so that words and categories stay sparse.
-        """
-        rows, width = features.shape
-        if not sp.issparse(features) and width > (step := max(1, _AT_ONCE // rows)):
-            parts = [astuple(cls.fit(features[:, first : first + step], inputs)) for first in range(0, width, step)]
-            return cls(*map(np.concatenate, zip(*parts, strict=True)))
-        if not isinstance(features, np.ndarray):
-            column, values = features.indices, features.data.astype(np.float64)
-        else:
-            column, values = np.nonzero(features)[1], features[features != 0].astype(np.float64)
-        empty = np.isnan(values)
-        present = np.maximum(rows - np.bincount(column[empty], minlength=width), 1)
-        column, values = column[~empty], values[~empty]
-
-        def total(of: np.ndarray | None = None) -> np.ndarray:
-            return np.bincount(column, of, minlength=width)
-
-        mean, filled = total(values) / present, total()
-        if inputs.scaling != "standard":
-            return cls(mean, np.zeros(width), np.ones(width))
-        spread = np.sqrt((total((values - mean[column]) ** 2) + (present - filled) * mean**2) / present)
-        centred = (2 * filled > present) & (total(values != 1) > 0) & (spread > 1e-6 * np.abs(mean))
-        largest = np.zeros(width)
-        np.maximum.at(largest, column, np.abs(values))
-        size = np.where(centred, spread, largest)
-        return cls(mean, mean * centred, 1 / np.where(size > 0, size, 1))
-
-    def apply(self, features: Features, inputs: Inputs) -> Features:
-        """The scaled features, in single precision. Sparse ones stay sparse."""
-        rows, width = features.shape
-        if not sp.issparse(features) and rows > (step := max(1, _AT_ONCE // width)):
-            return np.vstack([self.apply(features[first : first + step], inputs) for first in range(0, rows, step)])
-        if sp.issparse(features):
-            x = sp.csr_array(features, copy=True)
-            x.data = np.where(np.isnan(x.data), self.fill[x.indices], x.data) * self.factor[x.indices]
-            if self.shift.any():
-                x = x - sp.csr_array(np.ones((x.shape[0], 1))) @ sp.csr_array((self.shift * self.factor)[None])
-        else:
-            x = (np.where(np.isnan(features), self.fill, features) - self.shift) * self.factor
-        if inputs.scaling == "rows" and inputs.features == "given":
-            totals = abs(x).sum(axis=1)
-            x = sp.diags_array(1 / np.where(totals > 0, totals, 1)) @ x
-        return x.astype(np.float32)

@@ -15,8 +15,9 @@ from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.tasks import GraphTask
 from gnnviz.runs import Snapshot
-from gnnviz.tasks.features import Features, Scaler, raw_features
+from gnnviz.tasks.features import Features, raw_features
 from gnnviz.tasks.folds import held_out_layers
+from gnnviz.tasks.scaling import Scaler
 from gnnviz.tasks.splits import fold_parts
 from gnnviz.tasks.targets import Steps, head_for
 from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
@@ -79,7 +80,7 @@ class GraphPrediction(Task):
 
     def _fold(self, parts: np.ndarray, raw: Features, batch_size: int) -> Fold:
         dataset, inputs, train = self.dataset, self.recipe.inputs, np.flatnonzero(parts == Part.TRAIN)
-        scaler = Scaler.fit(raw[dataset.nodes_of(train)], inputs)
+        scaler = Scaler.fit(raw[dataset.nodes_of(train)], inputs, dataset.graph.feature_names)
         drawn = np.array_split(self._rng.permutation(train), -(-len(train) // batch_size))
         groups = [self.tensor(np.sort(group)) for group in drawn]
         if self.folds:

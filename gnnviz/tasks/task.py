@@ -16,7 +16,7 @@ from gnnviz.models.layer import Readings
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs import Snapshot
-from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.scaling import Scaler
 from gnnviz.tasks.targets import Steps, to_device
 from gnnviz.tasks.visible_graph import VisibleGraph
 
@@ -146,7 +146,8 @@ class Task:
         """For each phase, its graph and the rows of the whole graph in it. An inductive phase lacks later ones' nodes."""
         graph, phases = self.dataset.graph, (Part.TRAIN, Part.VALIDATION, Part.TEST)
         if self.recipe.split.split != "inductive":
-            return dict.fromkeys(phases, (self.visible_graph(graph), np.arange(graph.num_nodes)))
+            whole = VisibleGraph(graph, self.recipe, self.device, open_rows=np.flatnonzero(parts <= Part.TRAIN))
+            return dict.fromkeys(phases, (whole, np.arange(graph.num_nodes)))
         by_phase: dict[Part, tuple[VisibleGraph, np.ndarray]] = {}
         for phase in phases:
             rows = np.flatnonzero(parts <= phase)

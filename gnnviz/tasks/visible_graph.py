@@ -19,13 +19,14 @@ from gnnviz.models.ops.sparse import SparseMatrix, States, shuffle_rows, spans, 
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.recipes.recipe import Inputs
-from gnnviz.tasks.features import Features, Scaler, adjacency, raw_features
+from gnnviz.tasks.features import Features, adjacency, raw_features
+from gnnviz.tasks.scaling import Scaler
 
 
 class VisibleGraph:
     """A graph's features and structure as a network takes them.
 
-    Without a ``scaler``, this is the training graph, and one is fitted to it.
+    Without a ``scaler``, this is the training graph, and one is fitted to it. ``open_rows`` aren't held out.
     """
 
     def __init__(
@@ -35,12 +36,13 @@ class VisibleGraph:
         device: torch.device,
         scaler: Scaler | None = None,
         membership: np.ndarray | None = None,
+        open_rows: np.ndarray | None = None,
     ) -> None:
         model, inputs = recipe.model, recipe.inputs
         self.graph, self.device = graph, device
         raw = raw_features(graph, inputs, membership)
         heartbeat()
-        self.scaler = scaler or Scaler.fit(raw, inputs)
+        self.scaler = scaler or Scaler.fit(raw, inputs, graph.feature_names, open_rows)
         self.features = self.scaler.apply(raw, inputs)
         self.x = self._on_device(self.features)
         heartbeat()

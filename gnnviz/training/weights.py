@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-
 import safetensors.numpy
 import torch
 
@@ -12,7 +10,7 @@ from gnnviz.errors import StoreError
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.runs import Run
 from gnnviz.tasks import Task, task_class
-from gnnviz.tasks.features import Scaler
+from gnnviz.tasks.scaling import Scaler
 
 
 def save_weights(run: Run, task: Task) -> None:
@@ -22,7 +20,7 @@ def save_weights(run: Run, task: Task) -> None:
         arrays |= {
             f"{fold}.network.{name}": to_numpy(values.contiguous()) for name, values in network.state_dict().items()
         }
-        arrays |= {f"{fold}.scaler.{name}": values for name, values in asdict(scaler).items()}
+        arrays |= {f"{fold}.scaler.{name}": values for name, values in vars(scaler).items() if values is not None}
     with files.replacing(run.weights_path) as file:
         file.write(safetensors.numpy.save(arrays))
 

@@ -11,7 +11,6 @@ from pydantic import PositiveInt
 from gnnviz.analysis import folds, predictions
 from gnnviz.figures import mistakes, run_scenes, scenes
 from gnnviz.graphs import Part, Target
-from gnnviz.recipes import remarks
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.scores import METRIC_NAMES, format_score
 from gnnviz.views import subgraphs
@@ -37,7 +36,7 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     run = context.run
     if run is None or run.status.best_epoch is None or run.parts is None or (snapshot := run.snapshot()) is None:
         return Board()
-    method = caption(_method(run, run.parts), *remarks(run.dataset, run.recipe))
+    method = caption(_method(run, run.parts), *run.remarks)
     body = [Text("Results", "heading"), Row(_scores(run), gap="large", align="top"), method]
     target = run.dataset.target
     predicted = run.result.get("probe") if snapshot.output is None else run_scenes.decided(snapshot.output, target)

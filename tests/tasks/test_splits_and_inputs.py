@@ -15,7 +15,8 @@ from gnnviz.models.ops.sparse import SparseMatrix
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.recipe import Inputs, Split
-from gnnviz.tasks.features import Scaler, structure_features
+from gnnviz.tasks.features import structure_features
+from gnnviz.tasks.scaling import Scaler
 from gnnviz.tasks.splits import fold_parts, link_phases, random_parts
 from gnnviz.tasks.visible_graph import VisibleGraph
 from tests.samples import sample

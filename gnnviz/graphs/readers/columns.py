@@ -16,7 +16,7 @@ from gnnviz.graphs.readers import words
 from gnnviz.graphs.readers.cells import MISSING, decimal_mark, empty, mask, matches, numbers, texts
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Table, Tables
-from gnnviz.graphs.text_features import UNSPACED, mark_tags, split_tags
+from gnnviz.graphs.text_features import SEPARATORS, UNSPACED, mark_tags, split_tags
 
 MOST_CATEGORIES = 100  # beyond this, a column is not guessed to hold classes or types
 _SAMPLE = 2000  # cells that are looked at to tell what kind of text a column holds
@@ -104,7 +104,7 @@ class Column:
             return ""
         cells = self._sample
         bracketed = len(cells) and matches(cells, r"^[\[{].*[\]}]$").all()
-        for mark in "|;,":
+        for mark in SEPARATORS:
             rows, tags = split_tags(cells, mark)
             later = np.r_[False, rows[1:] == rows[:-1]][: len(rows)]
             if not later.any() or matches(tags, r"(\S+\s+){4}").mean() > 0.1:

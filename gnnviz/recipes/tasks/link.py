@@ -48,4 +48,9 @@ class LinkTask(TaskSettings):
         return f"The {split} split holds out nodes' labels, not edges. Predict links on a random or inductive split."
 
     def remarks(self, graph: Graph) -> list[str]:
-        return ["Links are predicted without their direction."] * graph.directed
+        said = ["Links are predicted without their direction."] * graph.directed
+        if graph.kinds and len(graph.kinds.names) > 1:
+            said.append(
+                "Non-edges and suggested links may join any kinds, even those that no edge joins, which flatters the scores."
+            )
+        return said

@@ -162,7 +162,9 @@ def _exact(
         Canvas("learned-gains", gains | {"series": gains["series"] + extra}, _HEIGHT),
         caption(_GAIN_MEANING, frequencies.left_out(filters.weights.shape[2])),
     ]
-    names = run.dataset.graph.feature_names if layer == 0 and run.recipe.inputs.features == "given" else ()
+    graph, inputs = run.dataset.graph, run.recipe.inputs
+    given = (*graph.feature_names, *(f"kind={kind}" for kind in inputs.kinds(graph)))
+    names = given if layer == 0 and inputs.features == "given" else ()
     signed = frequencies.filters_into(filters, channel, names, rug=rug)
     right = [
         Canvas("learned-filters", signed, _HEIGHT),
