@@ -6,12 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gnnviz import files, scratch
 from gnnviz.errors import GraphError
-from gnnviz.graphs.dataset import Dataset, read_dataset
+from gnnviz.graphs import notes
+from gnnviz.graphs.dataset import Dataset, read_dataset, write_dataset
 from gnnviz.progress import Progress
 
 PLANETOID_PICKLES = ("x", "tx", "allx", "y", "ty", "ally", "graph")
@@ -29,6 +30,9 @@ class Entry:
     source: str  # where a person can get the files
     classes: tuple[str, ...] | None = None
     pickles_sha256: str = ""  # of the published pickle files, one after another
+    optional_files: tuple[str, ...] = ()  # read where they are present
+    edge_types: tuple[str, ...] = ()  # the names of the edges' labels
+    revision: int = 1  # raised when more of the set is read, so that a cache of less is not taken for it
 
     @property
     def raw_folder(self) -> Path:
@@ -105,10 +109,15 @@ _ENTRIES = (
         ("tolokers.npz",),
         "https://github.com/yandex-research/heterophilous-graphs/tree/main/data",
     ),
-    _tu(
-        "MUTAG",
-        "188 molecules, mutagenic or not (Debnath 1991). The first test of graph classification.",
-        "node_labels",
+    replace(
+        _tu(
+            "MUTAG",
+            "188 molecules, mutagenic or not (Debnath 1991). The first test of graph classification.",
+            "node_labels",
+        ),
+        optional_files=("MUTAG_edge_labels.txt",),
+        edge_types=("aromatic", "single", "double", "triple"),
+        revision=2,
     ),
     _tu("IMDB-BINARY", "1,000 networks of actors in two genres (Yanardag 2015). Whole graphs, with no features."),
 )
@@ -120,8 +129,9 @@ def data_folder() -> Path:
     return Path(os.environ.get("GNNVIZ_DATA") or files.home() / "data").expanduser().absolute()
 
 
-def cache_path(name: str) -> Path:
-    return scratch.usable(files.home() / "catalogue" / f"{name}.npz")
+def cache_path(name: str, revision: int | None = None) -> Path:
+    revision = revision or ENTRIES[name].revision
+    return scratch.usable(files.home() / "catalogue" / (f"{name}.{revision}.npz" if revision > 1 else f"{name}.npz"))
 
 
 def missing_files(entry: Entry) -> list[str]:
@@ -131,8 +141,20 @@ def missing_files(entry: Entry) -> list[str]:
 def load(name: str, progress: Progress | None = None) -> Dataset:
     """A public dataset by its name, such as "cora": from the cache, else from the data folder, else downloaded."""
     if not cache_path(name).exists():
-        _convert(ENTRIES[name], progress or (lambda fraction, message: None))
+        try:
+            _convert(ENTRIES[name], progress or (lambda fraction, message: None))
+        except GraphError as error:
+            _keep_older_copy(name, error)
     return read_dataset(cache_path(name))
+
+
+def _keep_older_copy(name: str, error: GraphError) -> None:
+    """A set that worked offline before its revision was raised goes on working, with a note of what it is."""
+    older = (cache_path(name, revision) for revision in range(ENTRIES[name].revision - 1, 0, -1))
+    if (path := next(filter(Path.exists, older), None)) is None:
+        raise error
+    dataset = replace(read_dataset(path), notes=(notes.older_copy(str(cache_path(name)), str(error)),))
+    write_dataset(cache_path(name), dataset)
 
 
 def _convert(entry: Entry, progress: Progress) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from gnnviz.graphs.graph import Graph, digest_of
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.notes import from_format_1
 from gnnviz.graphs.target import Target, stored_target
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data, HeteroData
 
 # In format 1, notes were plain sentences, and a part of the hash.
 FORMAT = 2
@@ -72,6 +75,16 @@ class Dataset:
 
     def member(self, index: int) -> Graph:
         return self.graph.subgraph(self.nodes_of(np.array([index]))) if self.many else self.graph
+
+    def to_pyg(self) -> Data | HeteroData | list[Data | HeteroData]:
+        """PyG's ``Data``, or ``HeteroData`` if the nodes have kinds, or a list of either for a set of graphs.
+
+        Features are unscaled, with NaN for blanks, and an undirected edge is listed both ways. ``gnnviz.load`` gives
+        the dataset back, with its numbers in single precision.
+        """
+        from gnnviz.graphs.pyg_export import to_pyg
+
+        return to_pyg(self)
 
     @cached_property
     def digest(self) -> str:

@@ -63,7 +63,7 @@ def load_any(
         dataset = from_pyg(source)
     else:
         raise GraphError(
-            f"A {type(source).__name__} is not a graph. Pass a name, a path, a networkx graph, PyG Data, a pandas "
+            f"A {type(source).__name__} is not a graph. Pass a name, a path, a networkx graph, PyG data, a pandas "
             "table of edges or a SciPy matrix."
         )
     return _adjusted(with_target(dataset, roles.targets), roles.directed)

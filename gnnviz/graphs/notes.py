@@ -74,6 +74,31 @@ def unused_files(files: Sequence[str]) -> str:
 
 
 @note("info")
+def unused_arrays(names: Sequence[str]) -> str:
+    return f"Did not use {listed(names, 30)}."
+
+
+@note("info")
+def kept_columns(names: Sequence[str]) -> str:
+    return f"Kept {listed(names, 30)} to colour by or predict, and not as features."
+
+
+@note("info")
+def flattened_positions(axes: int) -> str:
+    return f"The positions have {axes} coordinates. The first two are drawn, and the rest are kept as columns."
+
+
+@note("info")
+def first_edge_split(count: int) -> str:
+    return f"The edges have {count} splits; only the first was kept."
+
+
+@note("warning")
+def older_copy(file: str, cause: str) -> str:
+    return f"This is the copy that an earlier gnnviz read, which may lack what is read now. {cause} Then delete {file}."
+
+
+@note("info")
 def no_node_data(file: str) -> str:
     return f"Did not use {file}: it has no features or labels."
 

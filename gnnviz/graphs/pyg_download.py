@@ -13,6 +13,7 @@ from torch_geometric import datasets
 
 from gnnviz.errors import GnnvizError, GraphError
 from gnnviz.graphs import catalogue
+from gnnviz.graphs.attributes import Categories
 from gnnviz.graphs.dataset import Dataset, write_dataset
 from gnnviz.graphs.pyg import from_pyg
 
@@ -26,7 +27,7 @@ def fetch(entry: catalogue.Entry, scratch: Path) -> Dataset:
     missing = catalogue.missing_files(entry)
     if not missing:
         raw.mkdir(parents=True)
-        for name in entry.raw_files:
+        for name in (*entry.raw_files, *(name for name in entry.optional_files if (folder / name).is_file())):
             shutil.copyfile(folder / name, raw / name)
     pyg_class: Any = getattr(datasets, entry.pyg_class)
 
@@ -73,7 +74,10 @@ def _described(dataset: Dataset, entry: catalogue.Entry) -> Dataset:
     if entry.pyg_class == "Airports":
         # PyG adds one-hot ids as features, and lists each two-way route in one direction only.
         graph = replace(graph, features=None, directed=False)
-    return replace(dataset, graph=graph, name=entry.name, about=entry.about, origin=entry.name)
+    if entry.edge_types and (table := graph.edge_table):  # PyG gives the labels one-hot
+        types = Categories(table.features.argmax(axis=1), entry.edge_types)
+        graph = graph.with_edge_table(replace(table, types=types, features=None))
+    return replace(dataset, graph=graph, notes=(), name=entry.name, about=entry.about, origin=entry.name)
 
 
 if __name__ == "__main__":

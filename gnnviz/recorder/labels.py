@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,17 +13,17 @@ from scipy.special import expit, softmax
 from torch import Tensor
 from torch_geometric.data import Batch, Data
 from torch_geometric.data import Dataset as PygDataset
-from torch_geometric.utils import to_edge_index
 
 from gnnviz.errors import GraphError, RecipeError
 from gnnviz.graphs import Dataset, Part, Target
-from gnnviz.graphs.pyg import MASKS, from_pyg
+from gnnviz.graphs.array_labels import part_named, splits_of
+from gnnviz.graphs.pyg import from_pyg
 from gnnviz.recipes.tasks import METRICS, TASKS, EmbedTask, task_for
 from gnnviz.tasks.targets import head_for
 
 # A recording can be of any task that predicts on nodes or graphs, or predicts nothing.
 RECORDABLE = [name for name, task in TASKS.items() if task.level in ("node", "graph")]
-_MOST_CLASSES = 10_000  # whole numbers beyond this are a quantity
+_SUPERVISED = set(RECORDABLE) - {EmbedTask().name}
 
 
 def as_data(data: object) -> Data:
@@ -37,51 +38,56 @@ def as_data(data: object) -> Data:
     return data
 
 
-def dataset_of(data: Data, name: str) -> Dataset:
-    """The data as a dataset. Labels that gnnviz has no view of, such as several for each node, are left out."""
-    edges = to_edge_index(data.adj_t)[0].flip(0) if "adj_t" in data else data.edge_index
-    x = data.x.float() if isinstance(data.x, Tensor) and data.x.ndim <= 2 else None
-    dataset = from_pyg(Data(x, edges, pos=data.pos, edge_weight=data.edge_weight, num_nodes=data.num_nodes))
+def readings(data: Data, name: str) -> list[tuple[Dataset, np.ndarray]]:
+    """The data as a dataset, with its parts. Whole numbers in floats are read as classes and, second, as a quantity.
+
+    Labels that no view of a recording shows, such as several for each node, are left out.
+    """
+    unmasked = copy.copy(data)
+    for key in filter(part_named, data.keys()):
+        del unmasked[key]
+    dataset = from_pyg(unmasked, every_class=True)
     dataset = replace(dataset, name=name or dataset.name)
-    if data.batch is not None and data.batch[-1] > 0:
-        dataset = replace(dataset, membership=data.batch.cpu().numpy())
-    if not isinstance(data.y, Tensor) or data.y.shape not in ((_rows(dataset),), (_rows(dataset), 1)):
-        return dataset
-    y = data.y.detach().flatten().to("cpu", torch.float64).numpy()
-    if (data.y.is_floating_point() and not np.isin(y, (0, 1)).all()) or y.max() >= _MOST_CLASSES:
-        return _with_target(dataset, Target("y", y))
-    # A class keeps its number even where a lower one never occurs, since that is its column of the output.
-    return _with_target(dataset, Target("class", y.clip(-1), tuple(map(str, range(max(2, int(y.max()) + 1))))))
+    target = dataset.target
+    found = [_with_target(dataset, None) if target and target.group else dataset]
+    if target and not target.group and target.classes and isinstance(data.y, Tensor) and data.y.is_floating_point():
+        y = data.y.detach().flatten().to("cpu", torch.float64).numpy()
+        found += [_with_target(dataset, Target("y", y))] if len(y) == len(target.values) else []
+    return [(each, _parts(data, each)) for each in found]
+
+
+def scored(
+    found: Sequence[tuple[Dataset, np.ndarray]], outputs: Sequence[np.ndarray], task: str | None
+) -> tuple[Dataset, np.ndarray, Scorer]:
+    """The first of the ``readings`` that the model's outputs and the task fit, with its scorer."""
+    fitting = (each for each in found if Scorer(*each, outputs, None).task in ({task} - {None} or _SUPERVISED))
+    dataset, parts = next(fitting, found[0])
+    return dataset, parts, Scorer(dataset, parts, outputs, task)
 
 
 def _rows(dataset: Dataset) -> int:
     return dataset.num_graphs if dataset.many else dataset.graph.num_nodes
 
 
-def _with_target(dataset: Dataset, target: Target) -> Dataset:
+def _with_target(dataset: Dataset, target: Target | None) -> Dataset:
     if dataset.many:
         return replace(dataset, graph_target=target)
     return replace(dataset, graph=replace(dataset.graph, target=target))
 
 
-def parts_of(data: Data, dataset: Dataset) -> np.ndarray:
+def _parts(data: Data, dataset: Dataset) -> np.ndarray:
     """The part of each node or graph, by the masks. With none, everything that has a label is trained on."""
     if dataset.target is None:
         return np.full(_rows(dataset), Part.TRAIN, dtype=np.int8)
     count, what = _rows(dataset), "graph" if dataset.many else "node"
-    masks = {name: torch.as_tensor(data[name]).cpu().numpy() for name in MASKS if name in data}
-    parts = np.full(count, Part.UNUSED if masks else Part.TRAIN, dtype=np.int8)
-    for name, mask in masks.items():
-        if mask.shape not in ((count,), (count, 1)) or not np.isin(mask, (0, 1)).all():
-            raise GraphError(
-                f"{name} must be one True or False for each of the {count:,} {what}s, and has the shape {mask.shape}. "
-                f"Of several splits, keep the one that you train on, as in data.{name} = data.{name}[:, 0]."
-            )
-        members = mask.ravel().astype(bool)
-        if parts[members].any():
-            raise GraphError(f"A {what} is in two of train_mask, val_mask and test_mask. Make the masks disjoint.")
-        parts[members] = MASKS[name]
-    return parts * dataset.target.known
+    masks = {name: torch.as_tensor(data[name]).cpu().numpy() for name in sorted(filter(part_named, data.keys()))}
+    splits = splits_of(masks, count, what)
+    if splits is not None and len(splits) > 1:
+        raise GraphError(
+            f"The masks hold {len(splits)} splits. Keep the one that you train on, as in "
+            "data.train_mask = data.train_mask[:, 0]."
+        )
+    return (np.int8(Part.TRAIN) if splits is None else splits[0]) * dataset.target.known
 
 
 class Scorer:

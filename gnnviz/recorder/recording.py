@@ -61,8 +61,8 @@ class Recorder:
         if not all(any(layer is module for module in self._model.modules()) for layer in self._layers):
             raise RecipeError("layers must be modules of the model, as in layers=[model.conv1, model.conv2].")
         self._name, self._task, self._forward = name, task, forward or usual_forward(self._model, data)
-        self._dataset = labels.dataset_of(data, name)
-        self._parts = labels.parts_of(data, self._dataset)
+        self._readings = labels.readings(data, name)
+        self._dataset = self._readings[0][0]
         self._recording: _Recording | None = None
         self._closed = False
         # Running a lazy model would draw its weights, so its run begins with the first epoch.
@@ -114,14 +114,14 @@ class Recorder:
                 f"No layer of the model gave a row for each of the {self._dataset.graph.num_nodes:,} nodes. "
                 "Name the modules that do, as in Recorder(data, model, layers=[model.first, model.second])."
             )
-        scorer = labels.Scorer(self._dataset, self._parts, first.outputs, self._task)
+        self._dataset, parts, scorer = labels.scored(self._readings, first.outputs, self._task)
         if _snapshot(epoch, first, scorer, self._dataset.membership) is None:
             raise TrainingError("The model gives NaN or infinite values. Check the features for missing values.")
         model = RecordedSettings(depth=len(first.layers), layers=first.kinds)
         run = Store().create(self._dataset, Recipe.model_validate({"model": model, "task": {"name": scorer.task}}))
         if self._name:
             run.rename(self._name)
-        files.write_arrays(run.folder / "split.npz", {"parts": self._parts})
+        files.write_arrays(run.folder / "split.npz", {"parts": parts})
         self._recording, device = _Recording(run, scorer, first, epoch), device_of(self._model)
         run.update(state="running", device=device.type, device_name=describe(device), metric=scorer.metric)
         atexit.register(self.close)

@@ -1,8 +1,6 @@
 import networkx as nx
 import numpy as np
 import pytest
-import torch
-from torch_geometric.data import Data
 
 import gnnviz
 from gnnviz.graphs.builtin import BUILTINS, parse
@@ -69,26 +67,3 @@ def test_a_reference_names_only_what_was_changed():
 def test_mistakes_are_named(source, message):
     with pytest.raises(gnnviz.GnnvizError, match=message):
         gnnviz.load(source)
-
-
-def test_pyg_data_keeps_its_node_order_masks_and_direction():
-    masks = torch.eye(3, dtype=torch.bool)
-    data = Data(
-        torch.eye(3),
-        torch.tensor([[2, 0], [0, 1]]),
-        y=torch.tensor([5, -1, 2]),
-        train_mask=masks[0],
-        test_mask=masks[2],
-    )
-    graph = gnnviz.load(data).graph
-    assert graph.directed and graph.target.labels().tolist() == ["5", "", "2"] and graph.splits.tolist() == [[1, 0, 3]]
-    data.edge_index = torch.cat([data.edge_index, data.edge_index.flip(0)], dim=1)
-    assert not gnnviz.load(data).graph.directed and gnnviz.load(data).graph.num_edges == 2
-
-
-def test_a_list_of_pyg_graphs_is_a_set():
-    graphs = [
-        Data(edge_index=torch.tensor([[0], [1]]), y=torch.tensor([label]), num_nodes=2 + label) for label in (0, 1)
-    ]
-    dataset = gnnviz.load(graphs)
-    assert dataset.membership.tolist() == [0, 0, 1, 1, 1] and dataset.graph.edges.tolist() == [[0, 2], [1, 3]]

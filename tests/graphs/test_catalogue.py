@@ -7,8 +7,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from torch_geometric import datasets
 
+import gnnviz
 from gnnviz.errors import GraphError
 from gnnviz.graphs import catalogue
+from gnnviz.graphs.dataset import write_dataset
 from gnnviz.graphs.pyg_download import fetch
 
 
@@ -31,6 +33,20 @@ def test_counts(data, tmp_path, name, graphs, nodes, edges, features, classes):
     graph = dataset.graph
     found = dataset.num_graphs, graph.num_nodes, graph.num_edges, graph.num_features, len(dataset.target.classes)
     assert found == (graphs, nodes, edges, features, classes)
+
+
+def test_an_older_cache_hides_nothing_and_serves_where_the_files_are_gone(data, home, tmp_path, monkeypatch):
+    write_dataset(catalogue.cache_path("mutag", 1), older := gnnviz.load("karate"))
+    bonds = catalogue.load("mutag").graph.edge_table.types
+    assert bonds.counts() == {"aromatic": 2354, "single": 1004, "double": 362, "triple": 1}
+    catalogue.cache_path("mutag").unlink()
+
+    def fail(entry, progress):
+        raise GraphError("Downloading it failed.")
+
+    monkeypatch.setattr(catalogue, "_convert", fail)
+    kept = catalogue.load("mutag")
+    assert (kept.digest, [note.code for note in kept.notes]) == (older.digest, ["older_copy"])
 
 
 def test_the_data_folder_is_only_read_and_only_once(data, home, tmp_path, monkeypatch):

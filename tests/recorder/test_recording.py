@@ -160,7 +160,9 @@ def opens_elsewhere(run, monkeypatch, tmp_path):
         ("node", lambda y: (y == 0).float(), 1, F.binary_cross_entropy_with_logits),
         ("node", lambda y: y + (y > 0), 4, F.cross_entropy),  # class 1 never occurs
         ("embed", lambda y: y, 5, F.cross_entropy),
-        ("embed", lambda y: F.one_hot(y).float(), 3, F.mse_loss),
+        ("node", lambda y: y.float(), 3, lambda out, y: F.cross_entropy(out, y.long())),
+        ("regression", lambda y: y.float(), 1, F.mse_loss),
+        ("embed", lambda y: 1 - F.one_hot(y).float(), 3, F.mse_loss),
     ],
 )
 def test_the_task_follows_from_the_labels_and_the_output(graph, task, labels, width, loss, monkeypatch, tmp_path):
@@ -267,7 +269,7 @@ def test_a_loop_that_diverges_and_raises_keeps_what_came_before(graph, monkeypat
         (lambda data: {"task": "regression"}, r"returns \(30, 3\)"),
         (lambda data: {"task": "link"}, "one of node"),
         (lambda data: {"data": data.update({"val_mask": data.train_mask})}, "disjoint"),
-        (lambda data: {"data": data.update({"val_mask": torch.ones(COUNT, 10)})}, "several splits"),
+        (lambda data: {"data": data.update({"val_mask": torch.zeros(COUNT, 10)})}, "10 splits"),
         (lambda data: {"data": data.update({"x": data.x * torch.nan})}, "NaN"),
     ],
 )

@@ -28,7 +28,7 @@ class Times:
     dated: bool
 
 
-def _ticks(values: np.ndarray) -> float | None:
+def ticks_of(values: np.ndarray) -> float | None:
     """How many of these make a second, if they all count from 1970 in seconds, milliseconds or finer."""
     known = values[~np.isnan(values)]
     fits = (t for t in (1, 1e3, 1e6, 1e9) if len(known) and _EPOCH[0] * t < known.min() <= known.max() < _EPOCH[1] * t)
@@ -41,7 +41,7 @@ def look_like_times(cells: pa.Array) -> bool:
     if len(sample) and matches(sample, f"{_YEAR_FIRST}|{_YEAR_LAST}|{_WITH_MONTH}").mean() > 0.9:
         return True
     values, bad = numbers(sample)
-    return not bad.any() and _ticks(values) is not None and np.ptp(values[~np.isnan(values)]) < np.nanmin(values)
+    return not bad.any() and ticks_of(values) is not None and np.ptp(values[~np.isnan(values)]) < np.nanmin(values)
 
 
 def read_times(name: str, cells: pa.Array, decimal: str, day_first: bool | None) -> Times:
@@ -52,7 +52,7 @@ def read_times(name: str, cells: pa.Array, decimal: str, day_first: bool | None)
             return Times(seconds, np.zeros(len(cells), dtype=bool), dated=True)
     values, bad = numbers(cells, decimal)
     if bad.sum() <= np.isfinite(values).sum() and not matches(cells[:_SAMPLE], _YEAR_LAST).any():
-        if ticks := _ticks(values):
+        if ticks := ticks_of(values):
             return Times(values / ticks, bad, dated=True)
         if not matches(cells.filter(~empty(cells)), r"^(19|20)[0-9]{2}[01][0-9][0-3][0-9]$").all():
             return Times(values, bad, dated=False)
