@@ -88,7 +88,7 @@ def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[Note]:
     if unused := edge_roles.unassigned(tables, roles):
         report.append(notes.unused_edge_columns(unused))
     if len(roles.targets) == 1 and stated.target is None:
-        report.append(notes.target_column(roles.target, roles.target_kind))
+        report.append(notes.target_column(roles.targets[0], roles.target_kind))
     if roles.decimal is None:
         tested = [*tables.node_tables, *([tables.edges] if roles.weight else [])]
         report += filter(None, (decimal_guess(tables, table)[1] for table in tested))

@@ -106,7 +106,7 @@ def targets_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -
     else:
         classes = tables.manifest.classes if tables.manifest and tables.manifest.target == roles.target else None
         target = target_of(column, name, roles.target_kind, classes, nodes, report)
-    if unknown := np.count_nonzero(~target.known & nodes.described_by(column.table)):
+    if unknown := (~target.known & nodes.described_by(column.table)).sum():
         report.append(notes.unlabelled(target.name, unknown))
     return target
 
