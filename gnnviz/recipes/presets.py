@@ -8,9 +8,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import RecipeError
-from gnnviz.graphs import Dataset
+from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import published, sizes
-from gnnviz.recipes.compatibility import split_columns
+from gnnviz.recipes.compatibility import column_parts, split_columns
 from gnnviz.recipes.footprint import SAFE_SHARE, fits_gpu
 from gnnviz.recipes.models import DEFAULT_MODEL, MODELS
 from gnnviz.recipes.recipe import Inputs, Recipe, Split, Training
@@ -108,12 +108,14 @@ def _starved_by_direction(dataset: Dataset) -> bool:
 
 
 def _split(dataset: Dataset, chosen: Values) -> Values:
-    columns = split_columns(dataset.graph)
+    graph, columns = dataset.graph, split_columns(dataset.graph)
+    if target := graph.target:  # each kind of node may have a split of its own
+        columns.sort(key=lambda name: Part.TRAIN not in column_parts(graph.columns[name][target.known]))
     values: Values = {"split_column": columns[0]} if columns else {}
     if chosen.get("split_column"):
         return {"split": "column"}
     if "train_share" in chosen or "validation_share" in chosen:
         return values
-    if dataset.graph.splits is not None:
+    if graph.splits is not None:
         return values | {"split": "public"}
     return values | {"split": "column"} if columns else values

@@ -18,12 +18,15 @@ import gnnviz
 from gnnviz.cli.export import export
 from gnnviz.errors import GnnvizError
 from gnnviz.exports import script
-from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.graphs import Categories, Dataset, Graph, Target
 from gnnviz.inspection.checkpoint import task_of
 from gnnviz.inspection.script_data import script_arrays
 from gnnviz.recipes import MODELS, make_recipe
 from gnnviz.runs import Store
+from gnnviz.tasks.features import raw_features
+from gnnviz.training.weights import load_networks
 from tests.samples import FLOORS, TASK_VARIANTS, easy, sample
+from tests.tasks.test_scaling import EDGES, people
 
 
 def written(run, folder):
@@ -216,3 +219,15 @@ def test_features_too_large_for_pyg_are_refused(monkeypatch):
     monkeypatch.setattr(script, "_MOST_FEATURE_CELLS", 60 * 59)
     assert "60 nodes by 60 features" in script.obstacle(untrained(sample(), "gcn", features="one-hot"))
     assert script.obstacle(untrained(sample(), "gcn", features="learned")) is None
+
+
+def test_a_script_has_the_runs_words_logarithms_and_kinds(tmp_path, capsys):
+    dataset = gnnviz.load(EDGES, nodes=people())
+    dataset = replace(dataset, graph=replace(dataset.graph, kinds=Categories(np.arange(200) % 2, ("even", "odd"))))
+    run = gnnviz.train(dataset, "mlp", epochs=60, device="cpu")
+    arrays, ((_, stored),) = script_arrays(run), load_networks(run)
+    x = np.zeros(arrays["all/x_shape"], dtype=np.float32)
+    x[tuple(arrays["all/x_places"])] = arrays["all/x_values"]
+    assert stored.knee.any() and stored.text.any() and x[:2, -2:].tolist() == [[1, 0], [0, 1]]
+    assert np.array_equal(x, stored.apply(raw_features(dataset.graph, run.recipe.inputs), run.recipe.inputs).toarray())
+    assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.15)

@@ -99,3 +99,11 @@ def test_a_run_shows_kinds_and_ids_as_typed_and_predicts_by_the_kinds_names():
     np.testing.assert_allclose(model.outcome(visible.outputs(model.network)), run.snapshot().output, atol=1e-6)
     bundle.write(run, file := io.BytesIO())
     assert bundle.unpack(file).dataset.digest == dataset.digest
+
+
+def test_the_split_is_that_of_the_kind_with_the_labels():
+    edges = pd.DataFrame({"user": [1, 1, 2, 2], "movie": [1, 2, 3, 4]})
+    users = pd.DataFrame({"user": [1, 2], "age": [30, 41.5], "split": ["train", "test"]})
+    films = pd.DataFrame({"movie": [1, 2, 3, 4], "split": ["train", "train", "val", "test"], "label": list("abab")})
+    run = gnnviz.train(gnnviz.load(edges, nodes=[users, films]), epochs=1, device="cpu")
+    assert gnnviz.predict(run).split.tolist() == ["unused", "unused", "train", "train", "validation", "test"]

@@ -54,7 +54,10 @@ class Column:
         if self.text_only or self.exact:
             return not self.text_only and not self.bad.any()
         good = np.isfinite(self.values).sum()
-        return bool(good and good >= 3 * self.bad.sum() and not matches(self.cells, r"^0[0-9]+$|[0-9][|;][0-9]").any())
+        if not good or good < 3 * self.bad.sum() or matches(self.cells, r"^0[0-9]+$").any():
+            return False
+        lists = matches(self.cells.filter(self.bad), r"^[0-9]+([|;][0-9]+)+$").sum()  # numbered tags, such as 2|4
+        return bool(lists < 2 and self.name not in self.table.lists)
 
     @cached_property
     def whole(self) -> bool:

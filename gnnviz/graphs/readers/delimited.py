@@ -224,22 +224,27 @@ def table_of(grid: Grid, header: bool, *, exact: bool = False) -> Table:
 
 
 def with_lists(table: Table) -> tuple[Table, tuple[Note, ...]]:
-    """A node table of two columns in which many nodes have several rows, as one row and a list of tags for each."""
-    if len(table.columns) != 2:
+    """A node table in which many nodes have several rows that differ in one column, as a row and a list for each."""
+    if len(table.columns) < 2 or words.end_columns(table.columns):
         return table, ()
-    distinct = {name: len(pc.unique(cells)) for name, cells in table.columns.items()}
-    key, tag = sorted(distinct, key=lambda name: (words.plain(name) not in words.ID, -distinct[name]))
-    if distinct[key] == len(table) or distinct[tag] > len(table) / 2 or matches(table.columns[tag], r"\d[.,]\d").any():
+    distinct = {name: len(pc.unique(table.columns[name])) for name in list(table.columns)[:2]}
+    key = min(distinct, key=lambda name: (words.plain(name) not in words.ID, -distinct[name]))
+    if distinct[key] == len(table):
         return table, ()
-    rows = pa.table({"key": table.columns[key], "tag": table.columns[tag], "line": table.lines})
-    found = rows.group_by("key", use_threads=False).aggregate([("tag", "distinct"), ("line", "min")])
-    found = found.sort_by("line_min")
-    tags = found["tag_distinct"].combine_chunks()
-    if np.count_nonzero(pc.list_value_length(tags).to_numpy() > 1) < max(2, 0.02 * len(found)):  # more likely a slip
+    first = pc.index_in(table.columns[key], table.columns[key]).to_numpy()
+    differs = {name: mask(pc.not_equal(cells, cells.take(first))) for name, cells in table.columns.items()}
+    varying = [name for name, rows in differs.items() if rows.any()]
+    if len(varying) != 1 or len(np.unique(first[differs[varying[0]]])) < max(2, 0.02 * distinct[key]):  # or a slip
         return table, ()
-    columns = {key: found["key"].combine_chunks(), tag: pc.binary_join(tags, "|")}
-    listed = replace(table, columns=columns, lines=found["line_min"].to_numpy(), id=key, lists=(tag,))
-    return listed, (notes.rows_as_lists(table.name, tag),)
+    tags = table.columns[varying[0]]
+    if len(pc.unique(tags)) > len(table) / 2 or matches(tags, r"\d[.,]\d").any():
+        return table, ()
+    rows, counts = np.unique(first, return_counts=True)
+    lists = pa.ListArray.from_arrays(np.r_[0, np.cumsum(counts)], tags.take(np.argsort(first, kind="stable")))
+    columns = {name: cells.take(rows) for name, cells in table.columns.items()}
+    columns[varying[0]] = pc.binary_join(lists, "|")
+    listed = replace(table, columns=columns, lines=table.lines[rows], id=key, lists=(varying[0],))
+    return listed, (notes.rows_as_lists(table.name, varying[0]),)
 
 
 def _counting(count: int) -> list[str]:

@@ -22,6 +22,8 @@ WIDE = "id,age,rich,tall,pay,town\na,31,1,no,2.5,x\nb,45,0,yes,,y\nc,28,,yes,7.2
         "id,labels\na,art;film\nb,film\nc,art;pop\nd,unknown\ne,pop;film\n",
         "id\tlabels\na\t['art', 'film']\nb\t['film']\nc\t['art', 'pop']\nd\t\ne\t['film', 'pop']\n",
         "a,art\na,film\nb,film\nc,art\nc,pop\ne,film\ne,pop\n",
+        "id,name,class\na,Al,art\nc,Cy,pop\na,Al,film\nb,Bo,film\nc,Cy,art\ne,Ed,film\ne,Ed,pop\n",
+        "id,labels\na,1|2\nb,2\nc,1|3\nd,\ne,2|3\n",
         "group,node\nart,a\nart,c\nfilm,a\nfilm,b\nfilm,e\npop,c\npop,e\n",
         "id,label_art,label_film,label_pop\na,1,1,0\nb,0,1,0\nc,1,0,1\nd,,,\ne,0,1,1\n",
         'id,y\na,"[1,1,0]"\nb,"[0,1,0]"\nc,"[1,0,1]"\nd,\ne,"[0,1,1]"\n',
