@@ -18,6 +18,7 @@ from gnnviz.graphs.notes import from_format_1
 from gnnviz.graphs.target import Target, stored_target
 
 if TYPE_CHECKING:
+    import networkx as nx
     from torch_geometric.data import Data, HeteroData
 
 # In format 1, notes were plain sentences, and a part of the hash.
@@ -85,6 +86,15 @@ class Dataset:
         from gnnviz.graphs.pyg_export import to_pyg
 
         return to_pyg(self)
+
+    def to_networkx(self) -> nx.Graph:
+        """A networkx graph with everything as attributes. It is a multigraph if some pair has several edges.
+
+        A set of graphs is their union, with each node's ``graph``. ``gnnviz.load`` gives the dataset back.
+        """
+        from gnnviz.graphs.writers import to_networkx
+
+        return to_networkx(self)
 
     @cached_property
     def digest(self) -> str:

@@ -1,4 +1,4 @@
-"""Datasets as GraphML, node-link JSON and CSV, each of which other tools open and gnnviz reads back unchanged."""
+"""Datasets as GraphML, node-link JSON, CSV and networkx graphs, which other tools open and gnnviz reads back unchanged."""
 
 from __future__ import annotations
 
@@ -6,31 +6,23 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator
-from dataclasses import asdict
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 from xml.sax.saxutils import escape, quoteattr
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs.attributes import Part, text_array
 from gnnviz.graphs.dataset import Dataset
+from gnnviz.graphs.export_tables import export_tables, records
 from gnnviz.graphs.readers import manifest
 from gnnviz.graphs.readers.cells import FORMULA, NUMBER, as_text, texts
-from gnnviz.graphs.readers.tables import free_name
-from gnnviz.graphs.target import Target
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
 
-Columns = dict[str, np.ndarray]  # numbers with NaN for empty, or text with "" for empty
-PAIRS_FROM = 100  # this many sparse features are written as one column of 'index:value' pairs
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -65,56 +57,63 @@ def _csv(headings: list[str], columns: list[pa.Array]) -> bytes:
 
 def to_csv(dataset: Dataset) -> bytes:
     """A zip of edges.csv, nodes.csv and a note of the columns' roles."""
-    nodes, about = _node_columns(dataset)
-    file = io.BytesIO()
+    tables, file = export_tables(dataset, typed_ids=True), io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         contents = {
             name: _csv(
                 list(table), [texts(v) if v.dtype == object else pa.array(v, from_pandas=True) for v in table.values()]
             )
-            for name, table in (("edges.csv", _edge_columns(dataset)), ("nodes.csv", nodes))
+            for name, table in (("edges.csv", tables.edges), ("nodes.csv", tables.nodes))
         }
-        for name, content in (contents | {manifest.FILE: json.dumps(about).encode()}).items():
+        for name, content in (contents | {manifest.FILE: json.dumps(tables.manifest).encode()}).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # undated: same graph, same bytes
     return file.getvalue()
 
 
 def to_json(dataset: Dataset) -> bytes:
     """Node-link JSON, as networkx reads it."""
-    nodes, about = _node_columns(dataset)
+    tables, graph = export_tables(dataset), dataset.graph
     content = {
-        "directed": dataset.graph.directed,
-        "multigraph": False,
-        "graph": {"name": dataset.name, manifest.KEY: about},
-        "nodes": list(_records(nodes)),
-        "edges": list(_records(_edge_columns(dataset))),
+        "directed": graph.directed,
+        "multigraph": graph.num_records > graph.num_edges,
+        "graph": {"name": dataset.name, manifest.KEY: tables.manifest},
+        "nodes": list(records(tables.nodes)),
+        "edges": list(records(tables.edges)),
     }
     return json.dumps(content, ensure_ascii=False, allow_nan=False).encode()
 
 
+def to_networkx(dataset: Dataset) -> nx.Graph:
+    """See ``Dataset.to_networkx``."""
+    import networkx as nx
+
+    tables, graph = export_tables(dataset, ordered=False), dataset.graph
+    simple, multi = (nx.DiGraph, nx.MultiDiGraph) if graph.directed else (nx.Graph, nx.MultiGraph)
+    theirs = (multi if graph.num_records > graph.num_edges else simple)(name=dataset.name)
+    theirs.graph[manifest.KEY] = json.dumps(tables.manifest)
+    theirs.add_nodes_from((node.pop("id"), node) for node in records(tables.nodes))
+    theirs.add_edges_from((edge.pop("source"), edge.pop("target"), edge) for edge in records(tables.edges))
+    return theirs
+
+
 def to_graphml(dataset: Dataset) -> bytes:
-    nodes, about = _node_columns(dataset)
-    edges = _edge_columns(dataset)
-    keys = {heading: f"d{place}" for place, heading in enumerate(nodes) if heading != "id"}
+    tables = export_tables(dataset)
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
         f'<key id="about" for="graph" attr.name="{manifest.KEY}" attr.type="string"/>',
-        '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>',
     ]
-    for heading, key in keys.items():
-        kind = "string" if nodes[heading].dtype == object else "double"
-        lines.append(f'<key id="{key}" for="node" attr.name={quoteattr(heading)} attr.type="{kind}"/>')
+    body = []
+    for tag, columns, fixed in (("node", tables.nodes, ("id",)), ("edge", tables.edges, ("source", "target"))):
+        keys = {heading: f"{tag}{place}" for place, heading in enumerate(columns) if heading not in fixed}
+        for heading, key in keys.items():
+            kind = "string" if columns[heading].dtype == object else "double"
+            lines.append(f'<key id="{key}" for="{tag}" attr.name={quoteattr(heading)} attr.type="{kind}"/>')
+        for row in records(columns):
+            ids = " ".join(f"{name}={quoteattr(row.pop(name))}" for name in fixed)
+            body.append(f"<{tag} {ids}>{''.join(_data(keys[key], value) for key, value in row.items())}</{tag}>")
     lines.append(f'<graph edgedefault="{"directed" if dataset.graph.directed else "undirected"}">')
-    lines.append(_data("about", json.dumps(about)))
-    for node in _records(nodes):
-        node_id = quoteattr(node.pop("id"))
-        lines.append(f"<node id={node_id}>{''.join(_data(keys[key], value) for key, value in node.items())}</node>")
-    quoted = text_array(map(quoteattr, dataset.graph.ids))
-    weights = [_data("weight", w) for w in edges["weight"].tolist()] if "weight" in edges else None
-    for row, (source, target) in enumerate(zip(*quoted[dataset.graph.edges], strict=True)):
-        lines.append(f"<edge source={source} target={target}>{weights[row] if weights else ''}</edge>")
-    text = "\n".join([*lines, "</graph>", "</graphml>", ""])
+    text = "\n".join([*lines, _data("about", json.dumps(tables.manifest)), *body, "</graph>", "</graphml>", ""])
     if found := _NOT_XML.search(text):
         raise GraphError(f"GraphML can't hold the control character {found[0]!r} in this graph. Use JSON or CSV.")
     return text.encode()
@@ -123,80 +122,3 @@ def to_graphml(dataset: Dataset) -> bytes:
 def _data(key: str, value: Any) -> str:
     text = escape(str(value), {"\r": "&#13;"})  # an XML parser would turn a bare one into a line feed
     return f'<data key="{key}">{text}</data>'
-
-
-def _records(columns: Columns) -> Iterator[dict[str, Any]]:
-    """Each row without its empty cells."""
-    # Through text, a 32-bit 0.1 is written as 0.1 rather than 0.10000000149.
-    values = [(v.astype(str).astype(float) if v.dtype == np.float32 else v).tolist() for v in columns.values()]
-    for row in zip(*values, strict=True):
-        yield {heading: value for heading, value in zip(columns, row, strict=True) if value == value and value != ""}
-
-
-def _edge_columns(dataset: Dataset) -> Columns:
-    graph = dataset.graph
-    source, target = graph.ids[graph.edges]
-    return {"source": source, "target": target} | ({} if graph.weights is None else {"weight": graph.weights})
-
-
-def _node_columns(dataset: Dataset) -> tuple[Columns, dict[str, Any]]:
-    """Everything known about the nodes as one table, and the manifest that gives each column its role."""
-    graph = dataset.graph
-    table: Columns = {"id": graph.ids}
-    renamed = {}
-
-    def add(name: str, values: np.ndarray) -> str:
-        heading = free_name(name or "column", table)
-        table[heading] = values
-        if heading != name:
-            renamed[heading] = name
-        return heading
-
-    def classes(target: Target | None) -> list[str] | None:
-        return None if target is None or target.classes is None else list(target.classes)
-
-    name = "" if graph.names is None else add("name", graph.names)
-    columns = {name: add(name, values) for name, values in graph.columns.items()}
-    as_pairs = sp.issparse(graph.features) and graph.num_features >= PAIRS_FROM
-    features = [add("features", _pairs(graph.features))] if as_pairs else []
-    if graph.num_features and not as_pairs:
-        dense = graph.features.toarray() if sp.issparse(graph.features) else graph.features
-        for feature, values in zip(graph.feature_names, dense.T, strict=True):
-            shared = graph.columns.get(feature)
-            same = shared is not None and shared.dtype != object and np.array_equal(np.float32(shared), values, True)
-            features.append(columns[feature] if same else add(feature, values))
-    target = "" if graph.target is None else add(graph.target.name, graph.target.labels())
-    positions = [] if graph.positions is None else list(map(add, "xy", graph.positions.T))
-    parts = text_array("" if part is Part.UNUSED else part.name.lower() for part in Part)
-    splits = [add(f"split {n}", parts[s]) for n, s in enumerate([] if graph.splits is None else graph.splits, 1)]
-    member, label = "", ""
-    if dataset.membership is not None:
-        member = add("graph", dataset.membership)
-        if dataset.graph_target is not None:
-            label = add(dataset.graph_target.name, dataset.graph_target.labels()[dataset.membership])
-    about = manifest.Manifest(
-        directed=graph.directed,
-        name=name,
-        target=target,
-        classes=classes(graph.target),
-        features=features,
-        sparse_names=list(graph.feature_names) if as_pairs else [],
-        positions=positions,
-        columns=list(columns.values()),
-        text=[heading for heading, values in table.items() if values.dtype == object],
-        empty=[h for h, v in table.items() if (v == "" if v.dtype == object else np.isnan(v)).all()],
-        renamed=renamed,
-        splits=splits,
-        graph=member,
-        graph_target=label,
-        graph_classes=classes(dataset.graph_target),
-    )
-    return table, asdict(about)
-
-
-def _pairs(features: sp.csr_array) -> np.ndarray:
-    pairs = [
-        f"{index}:{as_text(value) or 'nan'}"
-        for index, value in zip(features.indices.tolist(), features.data, strict=True)
-    ]
-    return text_array(" ".join(pairs[start:end]) for start, end in pairwise(features.indptr))

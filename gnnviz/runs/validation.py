@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -79,17 +80,29 @@ def check_graph(arrays: Arrays, path: Path) -> None:
     Before a graph is built from them: SciPy takes a sparse matrix's indices on trust, and pages take names for text.
     """
     text, header = array_json(arrays["text"]), header_of(arrays, path)
-    words = [header["name"], header["about"], header["origin"], *header["hashed_notes"], *text["feature_names"]]
-    words += [name for name, _ in text["columns"]]
-    for name, classes, *groups in filter(None, (text["target"], header["graph_target"])):
-        words += [name, *(classes or ()), *(word for group, members, _ in groups for word in (group, *members))]
+    words = [header["name"], header["about"], header["origin"], *header["hashed_notes"], *text.get("kinds", ())]
+    words += _target_words(header["graph_target"]) + _check_rows(text, arrays, len(text["ids"]), "splits")
+    if table := {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith("edge_table.")}:
+        _check_indices("ends", table["ends"], len(text["ids"]))
+        of_edges = array_json(table["text"])
+        words += [*(of_edges["types"] or ()), *_check_rows(of_edges, table, table["ends"].shape[-1], "parts")]
     require(all(isinstance(word, str) for word in words), "a name in the graph is not text")
+
+
+def _check_rows(text: dict[str, Any], arrays: Arrays, count: int, split: str) -> list[object]:
+    """Check what the nodes or the edges carry, and return all that should be text."""
     if "feature_values" in arrays:
         stored = arrays["feature_values"], arrays["feature_columns"], arrays["feature_rows"]
-        sp.csr_array(stored, shape=(len(text["ids"]), len(text["feature_names"]))).check_format(full_check=True)
+        sp.csr_array(stored, shape=(count, len(text["feature_names"]))).check_format(full_check=True)
         require((np.diff(arrays["feature_rows"]) >= 0).all(), "the rows of the features are out of order")
-    if "splits" in arrays:
-        _check_indices("splits", arrays["splits"], len(Part))
+    if split in arrays:
+        _check_indices(split, arrays[split], len(Part))
+    return [*text["feature_names"], *(name for name, _ in text["columns"]), *_target_words(text["target"])]
+
+
+def _target_words(stored: list[Any] | None) -> list[object]:
+    name, classes, *groups = stored or ("", None)
+    return [name, *(classes or ()), *(word for group, names, _ in groups for word in (group, *names))]
 
 
 def check_parts(arrays: Arrays, dataset: Dataset) -> None:

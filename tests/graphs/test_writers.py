@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -12,10 +14,14 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs import Dataset, Graph, Target
+from gnnviz.files import read_arrays, write_arrays
+from gnnviz.graphs import Dataset, Graph, Target, saved
 from gnnviz.graphs.attributes import text_array
-from gnnviz.graphs.readers import Roles, Source, parse, read_sources
+from gnnviz.graphs.dataset import write_dataset
+from gnnviz.graphs.readers import Roles, Source, parse, read_networkx, read_path, read_sources
 from gnnviz.graphs.writers import csv_bytes, to_csv, to_graphml, to_json
+from gnnviz.runs.bundle import checked_dataset
+from tests.graphs.rich import rich_datasets, rich_graph
 
 WRITERS = [to_csv, to_graphml, to_json]
 AWKWARD = [
@@ -87,7 +93,7 @@ def content(dataset):
     """Everything but the name and the notes, with zero's sign left out."""
     arrays = dataset.graph.to_arrays() | {"membership": dataset.membership}
     label = dataset.graph_target
-    return {name: v + 0 if v is not None else v for name, v in arrays.items()}, label and vars(label)
+    return {name: v + 0 if v is not None else v for name, v in arrays.items()}, label and label.stored()
 
 
 def back(written, **roles):
@@ -100,6 +106,59 @@ def back(written, **roles):
 @given(datasets())
 def test_what_is_written_reads_back_the_same(write, dataset):
     np.testing.assert_equal(content(back(write(dataset))), content(dataset))
+
+
+@pytest.mark.parametrize("dataset", rich_datasets(), ids=lambda dataset: dataset.name)
+def test_kinds_edge_tables_and_groups_of_targets_read_back_the_same(dataset):
+    theirs = dataset.to_networkx()
+    assert (len(theirs), theirs.number_of_edges()) == (dataset.graph.num_nodes, dataset.graph.num_records)
+    through_networkx = "\n".join(nx.generate_graphml(theirs)).encode()
+    for again in (*(back(write(dataset)) for write in WRITERS), read_networkx(theirs), back(through_networkx)):
+        np.testing.assert_equal(content(again), content(dataset))
+        assert not [note for note in again.notes if note.code in ("stale_manifest", "unused_edge_columns")]
+
+
+def test_saved_graphs_and_bundles_hold_all_of_it(home, tmp_path):
+    for dataset in rich_datasets([0, 3]):
+        saved.save(dataset, dataset.name)
+        assert saved.load(dataset.name).digest == dataset.digest
+        write_dataset(path := tmp_path / "graph.npz", dataset)
+        assert checked_dataset(path.read_bytes(), dataset.digest, "bundle").digest == dataset.digest
+
+
+@pytest.mark.parametrize("array", ["ends", "parts", "feature_columns"])
+def test_a_bundle_whose_edges_point_outside_is_refused(tmp_path, array):
+    dataset = next(each for each in rich_datasets([0]) if each.name.startswith("edges with more"))
+    write_dataset(path := tmp_path / "graph.npz", dataset)
+    arrays = read_arrays(path)
+    write_arrays(path, arrays | {f"edge_table.{array}": arrays[f"edge_table.{array}"] + np.int8(100)})
+    with pytest.raises(ValueError, match=r"out of range|must be <"):
+        checked_dataset(path.read_bytes(), dataset.digest, "bundle")
+
+
+def test_csv_has_ids_as_typed_and_dates_and_reads_without_its_manifest():
+    graph = rich_graph(1)
+    with zipfile.ZipFile(io.BytesIO(to_csv(Dataset("rich", graph)))) as archive:
+        loose = [Source(name, archive.read(name)) for name in ("nodes.csv", "edges.csv")]
+    nodes, edges = (pd.read_csv(io.BytesIO(source.content), dtype=str) for source in loose)
+    assert nodes[["id", "kind"]][:2].to_numpy().tolist() == [["0", "film"], ["0", "user"]]
+    assert edges["time"].dropna().str.match(r"2020-..-..T").all() and "'=1+1 <b>é</b>" in set(edges["type"])
+    again = read_sources(loose).graph
+    assert (again.ids.tolist(), again.edge_table.ends.tolist()) == (graph.ids.tolist(), graph.edge_table.ends.tolist())
+
+
+def test_another_target_of_a_written_group_can_be_chosen():
+    dataset = Dataset("rich", replace(graph := rich_graph(), target=graph.target.group.target("odd")))
+    for name in ("new", "old"):
+        target = back(to_json(dataset), target=name).target
+        assert (target.name, target.group.names) == (name, ("new", "old", "odd"))
+
+
+@pytest.mark.parametrize("name", ["calls.zip", "calls.json", "calls.graphml"])
+def test_downloads_of_format_1_read_back_the_same(name):
+    assert (
+        read_path(Path(__file__).parents[1] / "fixtures/downloads-v1" / name).graph.digest == "01eb0b3114bd46d504bff630"
+    )
 
 
 @pytest.mark.parametrize("write", WRITERS)
@@ -134,7 +193,7 @@ def test_a_download_edited_elsewhere_keeps_the_edits(typed):
 
 def test_a_newer_format_is_refused(typed):
     with pytest.raises(GraphError, match="newer gnnviz"):
-        back(to_json(typed).replace(b'"format": 1', b'"format": 2'))
+        back(to_json(typed).replace(b'"format": 2', b'"format": 3'))
 
 
 def test_graphml_refuses_what_xml_cannot_hold():

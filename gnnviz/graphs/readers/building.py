@@ -24,6 +24,7 @@ from gnnviz.graphs.readers.node_roles import name_columns, reserved
 from gnnviz.graphs.readers.nodes import Nodes, id_column, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.stated import stated_target, with_stated_kinds
 from gnnviz.graphs.readers.tables import Tables
 from gnnviz.graphs.target import Target
 
@@ -44,13 +45,14 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
         edges=nodes.pairs[:, :0],
         features=features,
         feature_names=feature_names,
-        target=encoding.targets_of(tables, roles, nodes, report),
+        target=_target(tables, roles, nodes, report),
         positions=encoding.positions_of(tables, roles, nodes, report),
         splits=_splits(tables, nodes),
         names=_names(tables, roles, nodes, ids),
         columns=_columns(tables, roles, nodes),
         kinds=nodes.kinds,
     ).with_edge_table(table, bool(roles.directed))
+    graph = with_stated_kinds(graph, tables.manifest, roles)
     if graph.kinds:
         report.append(notes.node_kinds(graph.kinds.counts()))
     report += edges.spelling_notes(nodes.ids)
@@ -93,6 +95,13 @@ def _guess_notes(tables: Tables, chosen: Roles, roles: Roles) -> list[Note]:
         tested = [*tables.node_tables, *([tables.edges] if roles.weight else [])]
         report += filter(None, (decimal_guess(tables, table)[1] for table in tested))
     return report
+
+
+def _target(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> Target | None:
+    manifest = tables.manifest
+    if manifest and manifest.group and (roles.targets, roles.target_kind) == (manifest.targets, manifest.group.kind):
+        return stated_target(tables, manifest, roles, nodes, roles.shown_target or "")
+    return encoding.targets_of(tables, roles, nodes, report)
 
 
 def _names(tables: Tables, roles: Roles, nodes: Nodes, ids: np.ndarray) -> np.ndarray | None:
@@ -165,11 +174,7 @@ def _as_set(dataset: Dataset, tables: Tables, manifest: Manifest, roles: Roles, 
         node = dataset.graph.ids[np.isnan(numbers).argmax()]
         raise GraphError(f"The node '{node}' belongs to no graph of the set. Give it a row in {table.name}.")
     _, first, membership = np.unique(numbers, return_index=True, return_inverse=True)
-    target = None
-    if manifest.graph_target:
-        column, name = column_of(tables, manifest.graph_target, roles), encoding.own_name(tables, manifest.graph_target)
-        kind = "numbers" if manifest.graph_classes is None else "classes"
-        target = encoding.target_of(column, name, kind, manifest.graph_classes, nodes, []).take(first)
+    target = stated_target(tables, manifest.of_graphs, roles, nodes).take(first) if manifest.graph_target else None
     order = np.argsort(membership, kind="stable")
     graph = dataset.graph.subgraph(order) if (np.diff(membership) < 0).any() else dataset.graph
     return replace(dataset, graph=graph, membership=membership[order], graph_target=target)

@@ -13,10 +13,12 @@ from gnnviz.graphs.attributes import Categories, Part, natural_order
 from gnnviz.graphs.edge_table import EdgeTable
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import edges, encoding, words
-from gnnviz.graphs.readers.cells import texts
+from gnnviz.graphs.readers.cells import numbers, texts
 from gnnviz.graphs.readers.columns import column_of, table_decimal
+from gnnviz.graphs.readers.manifest import EdgeManifest, Manifest
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.stated import in_stated_order, stated_target
 from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.target_roles import target_kind
 from gnnviz.graphs.readers.times import Times, read_times
@@ -27,31 +29,33 @@ _NO_TYPE = "none"
 
 def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> EdgeTable:
     """With repeated rows merged."""
-    table = tables.edges
+    table, stated = tables.edges, (tables.manifest and tables.manifest.edges) or EdgeManifest()
     # Features and targets are encoded as a node table's are, with each row standing for itself.
-    as_nodes, rows = (
-        Tables(table, (table,)),
-        Nodes(table.columns[roles.edge_source or ""], nodes.pairs, {table: np.arange(len(table))}),
+    as_nodes = Tables(
+        table, (table,), manifest=Manifest(text=stated.text, renamed=stated.renamed, columns=stated.columns)
     )
+    rows = Nodes(table.columns[roles.edge_source or ""], nodes.pairs, {table: np.arange(len(table))})
     encoded: list[Note] = []
     features, names = encoding.features_of(
         as_nodes, Roles(features=roles.edge_features, decimal=roles.decimal), rows, encoded
     )
-    times = _times(tables, roles)
+    times = _times(tables, roles, stated)
     records = EdgeTable(
         ends=nodes.pairs,
         weights=edges.weights_of(tables, roles, report),
-        types=_types(table, roles.edge_type),
+        types=_types(table, roles.edge_type, stated),
         times=times.values if times else None,
         dated=bool(times and times.dated),
         features=features,
         feature_names=names,
-        target=_target(as_nodes, roles, rows, encoded),
+        target=_target(as_nodes, roles, rows, stated, encoded),
         parts=_parts(table, roles.edge_split),
-        repeats=roles.repeats or "sum",
+        columns=_columns(as_nodes, roles, stated),
+        # Weights that gnnviz wrote as counts have been counted.
+        repeats="sum" if roles.repeats == stated.repeats else roles.repeats or "sum",
     )
     report += [note for note in encoded if note.code in ("bad_numbers", "one_hot", "similar_classes")]
-    merged = records.merged(bool(roles.directed))
+    merged = replace(records.merged(bool(roles.directed)), repeats=roles.repeats or "sum")
     if len(merged) < len(records):
         report.append(notes.repeated_edges(len(records) - len(merged), len(merged), bool(roles.directed)))
     if merged.weights is not None and merged.simple(bool(roles.directed))[0].shape[1] < len(records):
@@ -62,19 +66,28 @@ def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]
     return merged
 
 
-def _types(table: Table, name: str | None) -> Categories | None:
+def _types(table: Table, name: str | None, stated: EdgeManifest) -> Categories | None:
     if not name:
         return None
     cells = pc.if_else(pc.equal(table.columns[name], ""), _NO_TYPE, table.columns[name])
     names = natural_order(pc.unique(cells).to_pylist())
-    return Categories(pc.index_in(cells, texts(names)).to_numpy(), tuple(names))
+    types = Categories(pc.index_in(cells, texts(names)).to_numpy(), tuple(names))
+    return in_stated_order(types, stated) if name == stated.kind else types
 
 
-def _times(tables: Tables, roles: Roles) -> Times | None:
+def _columns(as_nodes: Tables, roles: Roles, stated: EdgeManifest) -> dict[str, np.ndarray]:
+    columns = {encoding.own_name(as_nodes, name): column_of(as_nodes, name, roles) for name in stated.columns or ()}
+    return {name: c.values if c.numeric else c.cells.to_numpy(zero_copy_only=False) for name, c in columns.items()}
+
+
+def _times(tables: Tables, roles: Roles, stated: EdgeManifest) -> Times | None:
     if not roles.time:
         return None
     table, cells = tables.edges, tables.edges.columns[roles.time]
-    times = read_times(roles.time, cells, table_decimal(tables, table, roles), roles.day_first)
+    if roles.time == stated.time and stated.time not in stated.text:
+        times = Times(*numbers(cells), stated.dated)
+    else:
+        times = read_times(roles.time, cells, table_decimal(tables, table, roles), roles.day_first)
     if times.bad.any():
         raise GraphError(
             f"{table.where(times.bad.argmax())}: the time '{str(cells[times.bad.argmax()])[:60]}' in '{roles.time}' is "
@@ -83,9 +96,11 @@ def _times(tables: Tables, roles: Roles) -> Times | None:
     return times
 
 
-def _target(as_nodes: Tables, roles: Roles, rows: Nodes, report: list[Note]) -> Target | None:
+def _target(as_nodes: Tables, roles: Roles, rows: Nodes, stated: EdgeManifest, report: list[Note]) -> Target | None:
     if not roles.edge_labels:
         return None
+    if roles.edge_labels == stated.targets:
+        return stated_target(as_nodes, stated, roles, rows)
     first, *more = roles.edge_labels
     columns = [column_of(as_nodes, name, roles) for name in roles.edge_labels]
     kind = (None if roles.target else roles.target_kind) or target_kind(columns)

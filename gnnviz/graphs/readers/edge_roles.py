@@ -25,7 +25,7 @@ def guess_edge_roles(tables: Tables, roles: Roles) -> Roles:
     sample = replace(
         table, columns={name: cells[:_SAMPLE] for name, cells in table.columns.items()}, lines=table.lines[:_SAMPLE]
     )
-    text = tables.manifest.text if tables.manifest else ()
+    text = tables.manifest.edges.text if tables.manifest and tables.manifest.edges else ()
     columns = {
         name: Column(name, sample, decimal, False, name in text)
         for name in unassigned(tables, roles)
@@ -59,6 +59,8 @@ def unassigned(tables: Tables, roles: Roles) -> list[str]:
     """The edge table's columns that have no role."""
     taken = {roles.edge_source, roles.edge_target, roles.weight, roles.edge_type, roles.time, roles.edge_split}
     taken.update(roles.end_kinds or (), roles.edge_labels or (), roles.edge_features or ())
+    if tables.manifest and tables.manifest.edges:
+        taken.update(tables.manifest.edges.columns or ())
     return [name for name in tables.edges.names if name not in taken and not _states_direction(tables.edges, name)]
 
 

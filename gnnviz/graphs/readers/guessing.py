@@ -21,7 +21,9 @@ def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
     """
     chosen = _spelled(tables, _with_edge_labels(tables, with_named_group(tables, roles)))
     roles = chosen.over(tables.declared)
-    if chosen.target in tables.declared.targets[1:] and not chosen.more_targets:  # one of the file's own group
+    if (
+        tables.declared.more_targets and chosen.target in tables.declared.targets and not chosen.more_targets
+    ):  # one of the file's own group
         roles = replace(roles, target=tables.declared.target, shown_target=chosen.target)
     elif chosen.target is not None and (roles.target != tables.declared.target or chosen.more_targets):
         own = {role: getattr(chosen, role) for role in ("target_kind", "more_targets", "shown_target")}

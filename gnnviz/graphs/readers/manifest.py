@@ -1,54 +1,114 @@
-"""The note that gnnviz leaves in the files that it writes, so that nothing is guessed when they are read back."""
+"""What a file says of its columns beyond their roles. gnnviz leaves one in the files that it writes, so that nothing is
+guessed when they are read back. Format 2 added kinds, groups of targets and all about the edges.
+"""
 
 from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
-from gnnviz.graphs.readers.cells import texts
+from gnnviz.graphs.edge_table import Repeats
+from gnnviz.graphs.readers.cells import numbers, texts
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Tables
+from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.vectors import block_of_pairs
 
-FORMAT = 1
+FORMAT = 2
 KEY = "gnnviz"
 FILE = "gnnviz.json"
 
 
 @dataclass(frozen=True)
-class Manifest:
-    """Each string is the heading of a node column, unless it says otherwise."""
+class Group:
+    """Several labels or numbers that are one target."""
 
-    format: int = FORMAT
-    directed: bool = False
-    name: str = ""
-    target: str = ""
-    classes: list[str] | None = None  # in order, with those that no node has; None for numbers
+    name: str
+    kind: Literal["labels", "numbers"]
+    headings: list[str]
+
+
+@dataclass(frozen=True)
+class TableManifest:
+    """Each string is the heading of a column, unless it says otherwise."""
+
+    kind: str = ""  # of each node, or the type of each edge
+    kinds: list[str] = field(default_factory=list)  # their names in order, with those that no row has
+    target: str = ""  # of a group, the one that is shown
+    classes: list[str] | None = None  # in order, with those that no row has; None for numbers
+    group: Group | None = None
     features: list[str] = field(default_factory=list)
     sparse_names: list[str] = field(default_factory=list)  # the features' names, if one column holds them as pairs
-    positions: list[str] = field(default_factory=list)
     columns: list[str] | None = None  # those for ``Graph.columns``; None where the file is not gnnviz's own
     text: list[str] = field(default_factory=list)  # those that are text, however much they look like numbers
     empty: list[str] = field(default_factory=list)  # those without a value, which GraphML and JSON leave no trace of
     renamed: dict[str, str] = field(default_factory=dict)  # the names of those whose heading was taken
     splits: list[str] = field(default_factory=list)
-    graph: str = ""  # in a set of graphs, the graph of each node
-    graph_target: str = ""
-    graph_classes: list[str] | None = None
 
     @property
     def own(self) -> bool:
         return self.columns is not None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(self.group.headings if self.group else filter(None, [self.target]))
+
+    @property
+    def headings(self) -> set[str]:
+        """Those that the table must have."""
+        return {self.kind, *self.targets, *self.features, *(self.columns or []), *self.splits} - {""}
+
+
+@dataclass(frozen=True)
+class EdgeManifest(TableManifest):
+    weight: str = ""
+    repeats: Repeats = "sum"
+    time: str = ""
+    dated: bool = False
+    end_kinds: list[str] = field(default_factory=list)  # with these, ids are as typed, and kinds share them
+    row: str = ""  # where the format loses the edges' order, each one's place
+    first_end: str = ""  # and where it turns undirected edges round, the source
+
+    @property
+    def headings(self) -> set[str]:
+        own = {"source", "target", self.weight, self.time, self.row, self.first_end, *self.end_kinds}
+        return super().headings | own - {""}
+
+
+@dataclass(frozen=True)
+class Manifest(TableManifest):
+    """Of the main node table, and in ``edges`` of the edges."""
+
+    format: int = FORMAT
+    directed: bool = False
+    name: str = ""
+    positions: list[str] = field(default_factory=list)
+    graph: str = ""  # in a set of graphs, the graph of each node
+    graph_target: str = ""
+    graph_classes: list[str] | None = None
+    graph_group: Group | None = None
+    edges: EdgeManifest | None = None
+
+    @property
+    def of_graphs(self) -> TableManifest:
+        """The target of a set of graphs, which each of a graph's nodes repeats."""
+        return TableManifest(target=self.graph_target, classes=self.graph_classes, group=self.graph_group)
+
+    @property
+    def headings(self) -> set[str]:
+        return super().headings | {"id", self.name, self.graph, *self.positions, *self.of_graphs.targets} - {""}
 
 
 def with_manifest(tables: Tables, content: Any) -> Tables:
     """Apply a manifest, given as JSON text or parsed. One that no longer fits its file is set aside."""
     from pydantic import TypeAdapter
 
-    name, nodes = tables.edges.name, tables.nodes
+    name = tables.edges.name
     stale = replace(tables, notes=(*tables.notes, notes.stale_manifest(name)))
     try:
         manifest = TypeAdapter(Manifest).validate_python(json.loads(content) if isinstance(content, str) else content)
@@ -56,33 +116,79 @@ def with_manifest(tables: Tables, content: Any) -> Tables:
         return stale
     if manifest.format > FORMAT:
         raise GraphError(f"{name} was written by a newer gnnviz (format {manifest.format}). Upgrade gnnviz.")
-    needed = {"id", manifest.name, manifest.target, manifest.graph, manifest.graph_target}
-    needed.update(manifest.features, manifest.positions, manifest.columns or [], manifest.splits)
-    if nodes is not None:
-        nodes = replace(
-            nodes,
-            columns=nodes.columns | {h: texts([""] * len(nodes)) for h in manifest.empty if h not in nodes.columns},
-        )
-    if nodes is None or not needed - {""} <= set(nodes.columns):
+    nodes = None if tables.nodes is None else _fitted(tables.nodes, manifest)
+    edges = _fitted(tables.edges, manifest.edges) if manifest.edges else tables.edges
+    if nodes is None or edges is None:
         return stale
-    if manifest.sparse_names and manifest.features:
-        heading, columns = manifest.features[0], dict(nodes.columns)
-        block = block_of_pairs(name, columns.pop(heading), tuple(manifest.sparse_names))
-        nodes = replace(nodes, columns=columns, blocks={heading: block})
-    added = [heading for heading in nodes.columns if heading not in needed]
+    added = [heading for heading in nodes.columns if heading not in manifest.headings]
+    first, *more = manifest.targets or [None if added else ""]
+    one_kind = "numbers" if manifest.classes is None else "classes"
     declared = Roles(
         edge_source="source",
         edge_target="target",
         directed=manifest.directed if tables.declared.directed is None else None,
+        kind=manifest.kind,
         name=manifest.name,
-        target=manifest.target or (None if added else ""),
-        target_kind=("numbers" if manifest.classes is None else "classes") if manifest.target else None,
+        target=first,
+        more_targets=tuple(more) if first else None,  # type: ignore[arg-type]
+        shown_target=manifest.target if manifest.group else None,
+        target_kind=(manifest.group.kind if manifest.group else one_kind) if first else None,  # type: ignore[arg-type]
         features=tuple(manifest.features),
         positions=tuple(manifest.positions),
     )
+    if manifest.edges:
+        declared = declared.over(_edge_roles(edges, manifest.edges))
+        if len(manifest.edges.end_kinds) == 2 and manifest.kind:
+            nodes = _qualified(nodes, {"id": manifest.kind})
+            edges = _qualified(edges, dict(zip(("source", "target"), manifest.edges.end_kinds, strict=True)))
+        edges = _in_order(edges, manifest.edges)
     return replace(
         tables,
+        edges=edges,
         node_tables=(replace(nodes, id="id"), *tables.node_tables[1:]),
         declared=declared.over(tables.declared),
         manifest=replace(manifest, columns=[*(manifest.columns or []), *added]),
     )
+
+
+def _fitted(table: Table, manifest: TableManifest) -> Table | None:
+    """With its empty columns, and its pairs as a block. None if it lacks a column."""
+    columns = table.columns | {h: texts([""] * len(table)) for h in manifest.empty if h not in table.columns}
+    if not manifest.headings <= set(columns):
+        return None
+    if not (manifest.sparse_names and manifest.features):
+        return replace(table, columns=columns)
+    block = block_of_pairs(table.name, columns.pop(manifest.features[0]), tuple(manifest.sparse_names))
+    return replace(table, columns=columns, blocks={manifest.features[0]: block})
+
+
+def _edge_roles(edges: Table, manifest: EdgeManifest) -> Roles:
+    """A role that no column had is left to the guess, if a column has been added that may take it."""
+    roles: dict[str, Any] = {
+        "weight": manifest.weight,
+        "edge_type": manifest.kind,
+        "time": manifest.time,
+        "edge_features": tuple(manifest.features),
+        "edge_labels": manifest.targets,
+        "edge_split": next(iter(manifest.splits), ""),
+    }
+    added = set(edges.names) - manifest.headings
+    return Roles(repeats=manifest.repeats, **{role: value for role, value in roles.items() if value or not added})
+
+
+def _qualified(table: Table, kinds: dict[str, str]) -> Table:
+    """With each of these columns of ids as ``kind:id``, by its column of kinds."""
+    joined = {ids: pc.binary_join_element_wise(table.columns[of], table.columns[ids], ":") for ids, of in kinds.items()}
+    return replace(table, columns=table.columns | joined)
+
+
+def _in_order(edges: Table, manifest: EdgeManifest) -> Table:
+    """In the order and the way round that they were written, and without the columns that served only for that."""
+    columns = dict(edges.columns)
+    if manifest.first_end:
+        source, target = columns["source"], columns["target"]
+        turned = pc.equal(columns[manifest.first_end], target)
+        columns |= {"source": pc.if_else(turned, target, source), "target": pc.if_else(turned, source, target)}
+    spent = (manifest.row, manifest.first_end, *manifest.end_kinds)
+    table = replace(edges, columns={name: cells for name, cells in columns.items() if name not in spent})
+    return table.take(np.argsort(numbers(columns[manifest.row])[0], kind="stable")) if manifest.row else table

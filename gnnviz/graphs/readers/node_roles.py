@@ -53,7 +53,7 @@ def reserved(tables: Tables, roles: Roles) -> set[str]:
     """The columns that identify a node, its kind, its graph or its public splits."""
     names = {id_column(tables, table, roles) for table in tables.node_tables} | {roles.kind or ""}
     if tables.manifest:
-        names |= {tables.manifest.graph, tables.manifest.graph_target, *tables.manifest.splits}
+        names |= {tables.manifest.graph, *tables.manifest.of_graphs.targets, *tables.manifest.splits}
     return names
 
 

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.readers import limits
+from gnnviz.graphs.readers import limits, manifest
 from gnnviz.graphs.readers.building import build
 from gnnviz.graphs.readers.matrices import matrix_tables
 from gnnviz.graphs.readers.parsing import finished, parse
@@ -156,15 +156,24 @@ def read_networkx(
     name: str | None = None,
 ) -> Dataset:
     """Read any networkx graph. Its node attributes are treated as the columns of a node table."""
+    import networkx as nx
+
     records = Records("The networkx graph", unit=None)
     ids = {node: str(node) for node in graph}
     if len(set(ids.values())) < len(ids):
         raise GraphError("Two nodes are written alike, such as 1 and '1'. Relabel one of them.")
     for node, attributes in graph.nodes(data=True):
         records.node(ids[node], attributes)
-    both_ways = bool(directed) and not graph.is_directed()
+    own = graph.graph.get(manifest.KEY)
+    both_ways = bool(directed or roles.directed) and not graph.is_directed() and not own
     edges: list[tuple[Any, Any, Mapping[Any, Any]]] = list(graph.edges(data=True))
+    if isinstance(graph, nx.MultiGraph) and not all(type(key) is int for _, _, key in graph.edges(keys=True)):
+        edges = [(a, b, {"key": key} | data) for a, b, key, data in graph.edges(keys=True, data=True)]
     for source, end, attributes in edges + ([(b, a, data) for a, b, data in edges if a != b] if both_ways else []):
         records.edge(ids[source], ids[end], attributes)
-    tables = finished(records.tables("networkx", graph.is_directed()))
-    return build(tables, Roles(target=target, directed=directed).over(roles), name or str(graph.name or "graph"))
+    tables = records.tables("networkx", graph.is_directed())
+    if own:
+        tables = manifest.with_manifest(tables, own)
+    return build(
+        finished(tables), Roles(target=target, directed=directed).over(roles), name or str(graph.name or "graph")
+    )

@@ -43,6 +43,7 @@ class Table:
     lists: tuple[str, ...] = ()  # the columns that are known to hold tags, with "|" between them
     header: bool = True
     delimiter: str | None = None  # None unless a person or a spreadsheet wrote the table
+    files: np.ndarray | None = None  # (rows,): the file of each row, where they come from several
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,7 +53,16 @@ class Table:
         return (*self.columns, *self.blocks)
 
     def where(self, row: int | np.integer) -> str:
-        return f"{self.name}, {self.unit} {self.lines[row]}"
+        return f"{self.name if self.files is None else self.files[row]}, {self.unit} {self.lines[row]}"
+
+    def take(self, rows: np.ndarray) -> Table:
+        return replace(
+            self,
+            columns={name: cells.take(rows) for name, cells in self.columns.items()},
+            blocks={name: replace(block, matrix=block.matrix[rows]) for name, block in self.blocks.items()},
+            lines=self.lines[rows],
+            files=None if self.files is None else self.files[rows],
+        )
 
     def preview(self, rows: int = 20) -> pd.DataFrame:
         """The first rows, indexed by their place in the file."""
@@ -107,6 +117,18 @@ class Tables:
     def feature_columns(self) -> tuple[str, ...]:
         """The choices for features: the node columns and the blocks."""
         return tuple(self.owners)
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """One table below the other, under the first one's name. A column is empty in the rows of a table that lacks it."""
+    headings = dict.fromkeys(heading for table in tables for heading in table.columns)
+    blanks = [pa.repeat("", len(table)) for table in tables]
+    columns = {
+        heading: pa.concat_arrays([t.columns.get(heading, blank) for t, blank in zip(tables, blanks, strict=True)])
+        for heading in headings
+    }
+    files = np.repeat(np.array([table.name for table in tables], dtype=object), list(map(len, tables)))
+    return replace(tables[0], columns=columns, lines=np.concatenate([table.lines for table in tables]), files=files)
 
 
 def free_name(name: str, taken: Container[str], count: int = 1) -> str:
