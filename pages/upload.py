@@ -4,7 +4,7 @@ import streamlit as st
 
 from gnnviz.ui import state, text
 from gnnviz.ui.panels import saved_graphs
-from gnnviz.ui.panels.upload import preview, roles, source
+from gnnviz.ui.panels.upload import preview, questions, roles, source
 
 choices, outcome = st.columns([5, 9], gap="medium")
 with choices:
@@ -22,12 +22,15 @@ with outcome:
     read = preview.read(upload)
 if last := source.last_preview():
     with choices:
+        questions.answers()
         roles.controls(last)
 
 with outcome:
     if read and read.error:
         text.error(read.error)
         st.caption("Nothing was changed: the other pages still show the graph that they showed before.")
+    elif read and read.question:
+        questions.readings(read)
     elif read:
         preview.toolbar(upload, read)
         preview.picture(upload, read)

@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -24,7 +25,16 @@ from gnnviz.graphs.readers.source import Source
 from gnnviz.graphs.uploads import Picks, Upload
 
 Way = Literal["dropped", "pasted"]
-_NODE_ROLES = ("node_header", "id", "name", "target", "target_kind", "features", "positions")
+TARGET_ROLES = ("more_targets", "target_kind", "shown_target")  # those that depend on the target
+_NODE_ROLES = ("node_header", "id", "kind", "name", "target", *TARGET_ROLES, "features", "positions")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The reading that was picked when the reader asked a question."""
+
+    label: str
+    roles: Roles
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class UploadForm:
     roles: Roles = GUESS  # only those that were changed
     picks: Picks = ()
     name: str | None = None  # None is the name of the file
+    answers: tuple[Answer, ...] = ()  # in the order of their questions. Their roles are among ``roles``
 
     @property
     def upload(self) -> Upload | None:
@@ -47,11 +58,30 @@ class UploadForm:
         if self.upload and not gone:
             return form
         if self.upload and edges in self.upload.names and edges not in gone:
-            return replace(form, roles=replace(self.roles, **dict.fromkeys(_NODE_ROLES)), picks=())
-        return replace(form, roles=GUESS, picks=())
+            return replace(form.choosing(replace(self.roles, **dict.fromkeys(_NODE_ROLES))), picks=())
+        return replace(form.choosing(GUESS), picks=())
+
+    def answering(self, answer: Answer) -> UploadForm:
+        form = self.choosing(answer.roles.over(self.roles))
+        return form if answer in form.answers else replace(form, answers=(*form.answers, answer))
+
+    def withdrawing(self, answer: Answer) -> UploadForm:
+        """Without this answer, so that its question is asked again."""
+        return self.choosing(_without(self.roles, answer))
+
+    def choosing(self, roles: Roles) -> UploadForm:
+        """With other roles. An answer that they contradict goes, and so do the later ones, which depended on it."""
+        kept = tuple(takewhile(lambda answer: answer.roles.over(roles) == roles, self.answers))
+        for later in self.answers[len(kept) + 1 :]:
+            roles = _without(roles, later)
+        return replace(self, roles=roles, answers=kept)
 
     def sources(self, way: Way) -> Sequence[Source]:
         return uploads.sources(self.given[way]) if way in self.given else ()
+
+
+def _without(roles: Roles, answer: Answer) -> Roles:
+    return replace(roles, **dict.fromkeys(answer.roles.chosen()))
 
 
 def _headings(upload: Upload | None) -> set[tuple[str, bytes]]:

@@ -22,9 +22,10 @@ from gnnviz.errors import GraphError
 from gnnviz.graphs import readers
 from gnnviz.graphs.dataset import Dataset, write_dataset
 from gnnviz.graphs.note import Note
+from gnnviz.graphs.periods import periods
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source
-from gnnviz.graphs.statistics import degrees, statistics
+from gnnviz.graphs.statistics import degrees
 
 if TYPE_CHECKING:
     from gnnviz.graphs.readers.tables import Table, Tables
@@ -56,7 +57,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Preview:
-    """How far reading got under some roles, as plain JSON. Whatever came before an ``error`` is filled in."""
+    """How far reading got under some roles, as plain JSON. What came before an ``error`` or a ``question`` is there."""
 
     error: str = ""
     format: str = ""
@@ -67,9 +68,12 @@ class Preview:
     roles: dict[str, Any] = field(default_factory=dict)  # the user's, with guesses for the rest, before any picks
     name: str = ""
     report: Sequence[dict[str, Any]] = ()  # each note as ``Note.to_json`` gives it
-    statistics: dict[str, Any] = field(default_factory=dict)
+    counts: dict[str, Any] = field(default_factory=dict)
     dataset: str = ""  # files in the upload's folder: the whole dataset, and as much of it as is pictured
     pictured: str = ""
+    question: str = ""  # what the reader asks in place of giving a graph
+    # Its answers: each a ``label``, its ``roles``, and its ``counts`` or its ``error``; ``asks`` if a question follows.
+    readings: Sequence[dict[str, Any]] = ()
 
     @property
     def notes(self) -> list[Note]:
@@ -133,11 +137,15 @@ def _parsed(upload: Upload, roles: Roles) -> Tables:
     return readers.parse(*readers.sort_files(sources(upload), roles.encoding), roles)
 
 
+def _tables(upload: Upload, chosen: Roles) -> Tables:
+    return _parsed(upload, Roles(**{role: getattr(chosen, role) for role in PARSING}))
+
+
 def examine(upload: Upload, chosen: Roles, picks: Picks = ()) -> Preview:
     """Read the files under the user's own choices. They are parsed again only when a choice calls for it."""
     preview = Preview()
     try:
-        tables = _parsed(upload, Roles(**{role: getattr(chosen, role) for role in PARSING}))
+        tables = _tables(upload, chosen)
         preview = Preview(
             format=tables.format,
             tables=[_head(table) for table in (tables.edges, *tables.node_tables)],
@@ -150,17 +158,60 @@ def examine(upload: Upload, chosen: Roles, picks: Picks = ()) -> Preview:
         preview = replace(preview, roles=asdict(guessed))
         if picks:
             features = [name for name in picked(guessed.features or (), picks) if name in tables.feature_columns]
-            chosen = replace(chosen, features=tuple(name for name in features if name != guessed.target))
+            chosen = replace(chosen, features=tuple(name for name in features if name not in guessed.targets))
         dataset = readers.build(tables, chosen, _name(upload, tables))
+    except readers.Question as asked:
+        return _asking(preview, upload, chosen, asked)
     except GraphError as error:
         return replace(preview, error=str(error))
     whole, part = f"{_key(asdict(chosen))}.npz", pictured(dataset)
     shown = whole if part is dataset else f"part-{whole}"
     for name, content in {whole: dataset, shown: part}.items():
         write_dataset(upload.folder / name, content)
-    facts = asdict(statistics(dataset.graph)) | {"graphs": dataset.num_graphs}
     report = [note.to_json() for note in dataset.notes]
-    return replace(preview, name=dataset.name, report=report, statistics=facts, dataset=whole, pictured=shown)
+    return replace(preview, name=dataset.name, report=report, counts=_counts(dataset), dataset=whole, pictured=shown)
+
+
+def _asking(preview: Preview, upload: Upload, chosen: Roles, asked: readers.Question) -> Preview:
+    """The question with what each reading comes to, and the roles on which they all agree."""
+    readings, guesses = [], []
+    for reading in asked.readings:
+        found: dict[str, Any] = {"label": reading.label, "roles": reading.roles.chosen()}
+        try:
+            dataset, guessed, asks = _likeliest(upload, reading.roles.over(chosen))
+            found |= {"counts": _counts(dataset), "asks": asks}
+            guesses.append(asdict(guessed))
+        except GraphError as error:
+            found["error"] = str(error)
+        readings.append(found)
+    roles = preview.roles
+    if len(guesses) == len(readings):
+        roles = {role: value for role, value in guesses[0].items() if all(one[role] == value for one in guesses)}
+    return replace(preview, roles=roles, question=asked.question, readings=readings)
+
+
+def _likeliest(upload: Upload, chosen: Roles) -> tuple[Dataset, Roles, bool]:
+    """The dataset and all its roles, with the first answer to any further question, and whether there was one."""
+    try:
+        tables = _tables(upload, chosen)
+        return readers.build(tables, chosen, ""), readers.guess_roles(tables, chosen), False
+    except readers.Question as asked:
+        return *_likeliest(upload, asked.readings[0].roles.over(chosen))[:2], True
+
+
+def _counts(dataset: Dataset) -> dict[str, Any]:
+    graph, table, target = dataset.graph, dataset.graph.edge_table, dataset.target
+    times = periods(table) if table else None
+    return {
+        "graphs": dataset.num_graphs,
+        "nodes": graph.num_nodes,
+        "edges": graph.num_records,
+        "features": graph.num_features,
+        "kinds": graph.kinds.counts() if graph.kinds else {},
+        "types": len(table.types.names) if table and table.types else 0,
+        "times": times.written() if times else "",
+        "targets": target.group.names if target and target.group else (),
+    }
 
 
 def _name(upload: Upload, tables: Tables) -> str:

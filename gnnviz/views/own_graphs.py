@@ -16,8 +16,9 @@ from gnnviz.graphs.uploads import Preview
 from gnnviz.jobs.work import own_graphs
 from gnnviz.runs import Store
 from gnnviz.views import graph_facts
-from gnnviz.views.board import Board, Box, Canvas, Element, Progress, Text, caption, tall
+from gnnviz.views.board import Board, Box, Canvas, Element, Markdown, Progress, Text, caption, tall
 from gnnviz.views.layout import graph_picture, target_fill
+from gnnviz.views.text import plain
 from gnnviz.views.view import Context, Options, View
 
 _INSTANT_NODES = 400
@@ -28,7 +29,7 @@ def upload_view(preview: Preview, origin: str) -> View[Options]:
     """The view of an upload's pictured part, with the report on the whole. ``origin`` says what it was read from."""
 
     def build(context: Context, options: Options) -> Board:
-        shown, counts = context.dataset, preview.statistics
+        shown, counts = context.dataset, preview.counts
         part = f"Showing {shown.graph.num_nodes:,} neighbouring nodes of {counts['nodes']:,}"
         if shown.many:
             part = f"Showing some of the first {shown.num_graphs:,} of {counts['graphs']:,} graphs"
@@ -41,7 +42,8 @@ def upload_view(preview: Preview, origin: str) -> View[Options]:
         return Board(
             [
                 *graph_facts.leak_warnings(preview.notes),
-                *graph_picture(context, "upload", target_fill(shown), options.selection, tall(310), more),
+                *(Markdown(plain(note.message)) for note in preview.notes if note.code == "roles"),
+                *graph_picture(context, "upload", target_fill(shown), options.selection, tall(330), more),
                 caption(origin, colours),
                 graph_facts.import_report(preview.notes, expanded=True),
             ]

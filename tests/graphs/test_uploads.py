@@ -10,6 +10,7 @@ from gnnviz.graphs import Dataset, Graph, readers, saved, uploads
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.named import load_named
 from gnnviz.graphs.readers import Roles, Source
+from tests.graphs.readers.test_edge_roles import table
 
 pytestmark = pytest.mark.usefixtures("home")
 
@@ -27,7 +28,7 @@ def test_a_preview_has_the_guesses_and_a_change_of_role_does_not_parse_again(mon
     graph = read_dataset(upload.folder / changed.dataset).graph
     assert (graph.target.name, graph.weights) == ("age", None)
     assert read_dataset(upload.folder / guessed.dataset).target.name == "label"
-    assert json.loads(json.dumps(asdict(changed)))["statistics"]["edges"] == 2
+    assert json.loads(json.dumps(asdict(changed)))["counts"]["edges"] == 2
 
 
 def test_a_bad_row_is_named_and_the_roles_can_still_be_changed():
@@ -36,6 +37,20 @@ def test_a_bad_row_is_named_and_the_roles_can_still_be_changed():
     assert "calls.csv, line 3" in preview.error
     assert (preview.edge_columns, preview.roles["weight"]) == (("from", "to", "weight"), "weight")
     assert uploads.examine(upload, Roles(weight="")).error == ""
+
+
+def test_a_question_has_the_counts_of_each_reading_and_says_when_another_follows():
+    rows = table(beeId="#60", flowerId="#25", date=["03/04/2020", "05/06/2020"])
+    upload = uploads.stage([Source("visits.csv", rows.encode())])
+    asked = uploads.examine(upload, Roles())
+    assert (asked.error, asked.dataset, asked.roles["edge_source"]) == ("", "", "beeId")
+    assert [(one["roles"], one["counts"]["nodes"], one["asks"]) for one in asked.readings] == [
+        ({"two_kinds": True}, 85, True),
+        ({"two_kinds": False}, 60, True),
+    ]
+    assert sorted(asked.readings[0]["counts"]["kinds"].values()) == [25, 60]
+    times = [one["counts"]["times"] for one in uploads.examine(upload, Roles(two_kinds=True)).readings]
+    assert times == ["2020-04-03 to 2020-06-05", "2020-03-04 to 2020-05-06"]
 
 
 def test_a_chosen_encoding_applies_to_several_files():

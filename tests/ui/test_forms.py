@@ -10,11 +10,13 @@ from streamlit.testing.v1.util import patch_config_options
 import gnnviz
 from gnnviz.files import app_folder
 from gnnviz.graphs import drafts, saved, uploads
+from gnnviz.graphs.periods import periods
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.jobs import Job, Pool
 from gnnviz.runs import Store
 from gnnviz.ui import access, state
 from gnnviz.ui.panels import graph_picker, recipe_form
+from tests.graphs.readers.test_edge_roles import table
 
 EDGES = ("calls.csv", b"from,to,minutes\nann,ben,2\nben,cy,5\ncy,di,1\n", "text/csv")
 NODES = (
@@ -159,6 +161,32 @@ def test_files_roles_and_name_outlive_a_reload_on_another_page_and_a_file_is_add
     assert not app.error and labelled(app.selectbox, "Direction").value is True
     labelled(app.button, "Remove").click().run()
     assert any("example" in caption.value for caption in app.caption)
+
+
+def test_answers_outlive_a_reload_and_changing_one_asks_the_later_questions_again(visit):
+    def readings():
+        return [button for button in app.button if button.label == "Read it so"]
+
+    app, rows = visit("upload"), table(beeId="#60", flowerId="#25", date=["03/04/2020", "05/06/2020"])
+    app.file_uploader[0].set_value([("visits.csv", rows.encode(), "text/csv")]).run()
+    readings()[0].click().run()
+    app = reloaded(visit, app, "upload")
+    readings()[1].click().run()
+    graph = saved_graph(app).graph
+    assert (graph.num_nodes, periods(graph.edge_table).written()) == (85, "2020-03-04 to 2020-05-06")
+    next(button for button in app.button if button.label == "Change").click().run()
+    readings()[1].click().run()
+    assert len(readings()) == 2 and "day or the month" in app.info[0].value
+
+
+def test_a_column_of_the_edges_has_the_role_that_it_was_last_given(visit):
+    app, rows = visit("upload"), b"from,to,a,b\nx,y,1,5\ny,z,2,7\nx,z,1,9\n"
+    app.file_uploader[0].set_value([("calls.csv", rows, "text/csv")]).run()
+    labelled(app.multiselect, "The edges' features").set_value(["b", "a"]).run()
+    labelled(app.selectbox, "Time").set_value("a").run()
+    labelled(app.selectbox, "Edge type").set_value("a").run()
+    edges = saved_graph(app).graph.edge_table
+    assert (edges.feature_names, edges.times, edges.types.names) == (("b",), None, ("1", "2"))
 
 
 def test_a_name_and_the_files_outlive_pasting(visit):

@@ -20,8 +20,10 @@ from gnnviz.ui.panels import saved_graphs
 from gnnviz.ui.panels.upload import source
 from gnnviz.views.own_graphs import upload_view
 
-_EDGE_ROLES = {"edge_source": "from", "edge_target": "to", "weight": "weight"}
-_NODE_ROLES = {"features": "feature", "positions": "position", "name": "name", "id": "id", "target": "to predict"}
+_EDGE_ROLES = {"edge_features": "feature", "end_kinds": "kind", "edge_split": "split", "edge_labels": "to predict"}
+_EDGE_ROLES |= {"edge_source": "from", "edge_target": "to", "weight": "weight", "edge_type": "type", "time": "time"}
+_NODE_ROLES = {"features": "feature", "positions": "position", "name": "name", "id": "id", "kind": "kind"}
+_NODE_ROLES |= {"target": "to predict", "more_targets": "to predict"}
 
 _examined = lru_cache(maxsize=32)(uploads.examine)
 
@@ -47,7 +49,7 @@ def read(upload: Upload) -> Preview | None:
 def dataset() -> Dataset | None:
     """The graph that the present files give, once they have been read."""
     preview = source.last_preview()
-    return _dataset(source.current().folder / preview.dataset) if preview and not preview.error else None
+    return _dataset(source.current().folder / preview.dataset) if preview and preview.dataset else None
 
 
 def toolbar(upload: Upload, preview: Preview) -> None:
@@ -56,7 +58,7 @@ def toolbar(upload: Upload, preview: Preview) -> None:
 
     name = source.form().name or preview.name
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(_summary(preview.statistics), width="stretch")
+        st.markdown(_summary(preview.counts), width="stretch")
         saved_graphs.name_box("upload-name", name, rename)
         saved_graphs.save_button(lambda: saved_graphs.save(_dataset(upload.folder / preview.dataset), name))
         saved_graphs.train_button(lambda: saved_graphs.train(_dataset(upload.folder / preview.dataset), name))

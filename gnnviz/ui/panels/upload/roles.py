@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ import streamlit as st
 
 from gnnviz.graphs import uploads
 from gnnviz.graphs.readers.roles import GUESS, LAYOUTS, Roles
+from gnnviz.graphs.upload_forms import TARGET_ROLES
 from gnnviz.graphs.uploads import PARSING, Preview
 from gnnviz.ui import actions, state
 from gnnviz.ui.panels.upload import source
@@ -18,6 +19,10 @@ from gnnviz.ui.panels.upload import source
 _ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "shift_jis", "euc-kr", "cp1250", "cp1251", "cp1252", "mac-roman")
 _GUESSED = "(guess)"
 _FIRST_ROW = {True: "column names", False: "data"}
+_REPEATS = {"sum": "add up", "count": "are counted", "mean": "are averaged", "max": "keep the largest"}
+_REPEATS |= {"first": "keep the first"}
+_PAIRS = ("positions", "end_kinds")  # roles that take two columns or none
+_EDGE_COLUMNS = ("weight", "edge_type", "time", "edge_split", "end_kinds", "edge_features", "edge_labels")
 
 
 def _choose(role: str, value: Any, shown: Mapping[str, Any]) -> None:
@@ -28,14 +33,31 @@ def _choose(role: str, value: Any, shown: Mapping[str, Any]) -> None:
         roles = Roles(directed=roles.directed, **{name: getattr(roles, name) for name in PARSING})
         form = replace(form, picks=())
     if role == "target":
-        changes["target_kind"] = None
+        changes |= dict.fromkeys(TARGET_ROLES)
+    if role in ("more_targets", "target_kind"):
+        changes = {"target": shown["target"], "target_kind": None, "shown_target": None} | changes
+    if role == "two_kinds":
+        changes["end_kinds"] = ()
+    if role in (*_EDGE_COLUMNS, "edge_source", "edge_target"):
+        changes = _freed(roles, [value] if isinstance(value, str) else value) | changes
     for end, other in (("edge_source", "edge_target"), ("edge_target", "edge_source")):
         if role == end:  # choosing the other end's column swaps the two
-            changes[other] = shown[end] if value == shown[other] else shown[other]
-    if role == "positions":
-        state.remember("upload-first-axis", value if len(value) == 1 else None)
+            changes[other] = shown.get(end if value == shown.get(other) else other)
+    if role in _PAIRS:
+        state.remember(f"upload-first-{role}", value if len(value) == 1 else None)
         changes[role] = tuple(value) if len(value) == 2 else ()
-    source.enter(replace(form, roles=replace(roles, **changes)))
+    source.enter(form.choosing(replace(roles, **changes)))
+
+
+def _freed(roles: Roles, names: Sequence[str]) -> dict[str, Any]:
+    """The changes that take these edge columns out of the roles that the user gave them before."""
+    changes: dict[str, Any] = {}
+    for role in _EDGE_COLUMNS:
+        held = getattr(roles, role) or ()
+        if set([held] if isinstance(held, str) else held) & set(names):
+            whole = isinstance(held, str) or role in _PAIRS
+            changes[role] = None if whole else tuple(name for name in held if name not in names)
+    return changes
 
 
 def _pick(features: Sequence[str], guessed: Sequence[str], offered: Sequence[str]) -> None:
@@ -48,66 +70,111 @@ def _pick(features: Sequence[str], guessed: Sequence[str], offered: Sequence[str
 
 
 def _guess_again() -> None:
-    source.enter(replace(source.form(), roles=GUESS, picks=()))
+    source.enter(replace(source.form().choosing(GUESS), picks=()))
+
+
+@dataclass(frozen=True)
+class _Lists:
+    """Makes the list for a role, which stands at its value in ``shown``."""
+
+    shown: Mapping[str, Any]
+
+    def one(self, cell: Any, label: str, role: str, labels: Mapping[Any, str], **more: Any) -> None:
+        value = _GUESSED if self.shown.get(role) is None else self.shown[role]
+        options = list(dict.fromkeys([*labels, value]))
+        changed = partial(_choose, role, shown=self.shown)
+        more |= {"options": options, "format_func": lambda option: labels.get(option, str(option))}
+        state.controlled(cell.selectbox, label, f"role-{role}", value, changed, **more)
+
+    def several(self, label: str, role: str, names: Sequence[str]) -> None:
+        value = self.shown.get(role) or state.remembered(f"upload-first-{role}", None) or ()
+        options = list(dict.fromkeys([*names, *(self.shown.get(role) or ())]))
+        changed = partial(_choose, role, shown=self.shown)
+        _multiselect(label, role, options, value, changed, max_selections=2 if role in _PAIRS else None)
+
+
+def _multiselect(
+    label: str, role: str, options: Sequence[str], value: Sequence[str], changed: Callable[[Any], None], **more: Any
+) -> None:
+    value = [name for name in value if name in options]
+    state.controlled(st.multiselect, label, f"role-{role}", value, changed, options=options, placeholder="none", **more)
+
+
+def _columns(names: Sequence[str], none: str | None = None) -> dict[str, str]:
+    return ({"": none} if none else {}) | {name: name for name in names}
 
 
 def controls(preview: Preview) -> None:
     """A list for each role. ``preview`` may be that of earlier choices, while the present ones are being read."""
     form = source.form()
-    shown = preview.roles | {role: value for role, value in vars(form.roles).items() if value is not None}
-
-    def one(cell: Any, label: str, role: str, labels: Mapping[Any, str], **more: Any) -> None:
-        value = _GUESSED if shown.get(role) is None else shown[role]
-        options = list(dict.fromkeys([*labels, value]))
-        changed = partial(_choose, role, shown=shown)
-        more |= {"options": options, "format_func": lambda option: labels.get(option, str(option))}
-        state.controlled(cell.selectbox, label, f"role-{role}", value, changed, **more)
-
-    def several(
-        label: str, role: str, options: Sequence[str], value: Sequence[str], changed: Callable[[Any], None], **more: Any
-    ) -> None:
-        value = [name for name in value if name in options]
-        state.controlled(
-            st.multiselect, label, f"role-{role}", value, changed, options=options, placeholder="none", **more
-        )
-
-    def columns(names: Sequence[str], none: str | None = None) -> dict[str, str]:
-        return ({"": none} if none else {}) | {name: name for name in names}
-
+    lists = _Lists(shown := preview.roles | form.roles.chosen())
     if preview.edge_columns:
         top, below = st.columns(2), st.columns(2)
-        one(top[0], "Edges go from", "edge_source", columns(preview.edge_columns))
-        one(top[1], "Edges go to", "edge_target", columns(preview.edge_columns))
-        one(below[0], "Weight", "weight", columns(preview.edge_columns, "(none)"))
-        one(below[1], "Direction", "directed", {False: "undirected", True: "directed"})
+        lists.one(top[0], "Edges go from", "edge_source", _columns(preview.edge_columns))
+        lists.one(top[1], "Edges go to", "edge_target", _columns(preview.edge_columns))
+        lists.one(below[0], "Weight", "weight", _columns(preview.edge_columns, "(none)"))
+        lists.one(below[1], "Direction", "directed", {False: "undirected", True: "directed"})
     if preview.node_columns:
         left, right = st.columns(2)
-        one(left, "Node id", "id", columns(preview.node_columns, "(row number)"))
-        none = "(each graph's label)" if preview.statistics.get("graphs", 1) > 1 else "(none)"
-        one(right, "Column to predict", "target", columns(preview.node_columns, none))
+        lists.one(left, "Node id", "id", _columns(preview.node_columns, "(row number)"))
+        none = "(each graph's label)" if preview.counts.get("graphs", 1) > 1 else "(none)"
+        lists.one(right, "Column to predict", "target", _columns(preview.node_columns, none))
     if preview.feature_columns:
-        offered = [name for name in preview.feature_columns if name != shown.get("target")]
+        targets = {shown.get("target"), *(shown.get("more_targets") or ())}
+        offered = [name for name in preview.feature_columns if name not in targets]
         guessed = shown.get("features") or ()
         pick = partial(_pick, guessed=guessed, offered=offered)
-        several("Features", "features", offered, uploads.picked(guessed, form.picks), pick)
-
+        _multiselect("Features", "features", offered, uploads.picked(guessed, form.picks), pick)
+    if preview.edge_columns:
+        with st.expander("More about the edges"):
+            _edges(lists, preview)
+    if preview.node_columns:
+        with st.expander("More about the nodes"):
+            _nodes(lists, preview)
     with st.expander("More about how to read it", expanded=bool(preview.error) and not preview.tables):
-        guess = {_GUESSED: _GUESSED}
-        if preview.node_columns:
-            left, right = st.columns(2)
-            one(left, "Node name", "name", columns(preview.node_columns, "(the id)"))
-            kinds = {"classes": "classes", "labels": "several labels", "numbers": "numbers"}
-            one(right, "What is predicted", "target_kind", kinds, disabled=not shown.get("target"))
-            axes = shown.get("positions") or state.remembered("upload-first-axis", None) or ()
-            place = partial(_choose, "positions", shown=shown)
-            several("Positions: x, then y", "positions", preview.node_columns, axes, place, max_selections=2)
-        top, middle, below = st.columns(2), st.columns(2), st.columns(2)
-        one(top[0], "Layout of the table", "layout", guess | columns(LAYOUTS))
-        one(top[1], "Text encoding", "encoding", guess | columns(_ENCODINGS), accept_new_options=True)
-        one(middle[0], "First row of the edges", "header", {**guess, **_FIRST_ROW})
-        one(middle[1], "First row of the nodes", "node_header", {**guess, **_FIRST_ROW})
-        one(below[0], "Decimal mark", "decimal", guess | {".": "point: 1.5", ",": "comma: 1,5"})
-        negative = {"keep": "keep them", "absolute": "drop the sign", "ignore": "use no weights"}
-        one(below[1], "Negative weights", "negative_weights", negative)
+        _parsing(lists)
     if form.roles != GUESS or form.picks:
         actions.button("Back to the guesses", _guess_again, "guess-again", icon=":material/undo:", type="tertiary")
+
+
+def _edges(lists: _Lists, preview: Preview) -> None:
+    ends = (lists.shown.get("edge_source"), lists.shown.get("edge_target"))
+    others = [name for name in preview.edge_columns if name not in ends]
+    top, middle, below = st.columns(2), st.columns(2), st.columns(2)
+    lists.one(top[0], "Edge type", "edge_type", _columns(others, "(none)"))
+    lists.one(top[1], "Time", "time", _columns(others, "(none)"))
+    lists.one(middle[0], "The two ends are", "two_kinds", {False: "one kind of node", True: "two kinds of node"})
+    lists.one(middle[1], "Repeated edges", "repeats", _REPEATS, help="What becomes of their weights.")
+    negative = {"keep": "keep them", "absolute": "drop the sign", "ignore": "use no weights"}
+    lists.one(below[0], "Negative weights", "negative_weights", negative)
+    lists.one(below[1], "Split of the edges", "edge_split", _columns(others, "(none)"))
+    lists.several("The edges' features", "edge_features", others)
+    lists.several("The edges' target", "edge_labels", others)
+    lists.several("Kinds of the ends: from, then to", "end_kinds", others)
+
+
+def _nodes(lists: _Lists, preview: Preview) -> None:
+    top, target = st.columns(2), lists.shown.get("target")
+    lists.one(top[0], "Node name", "name", _columns(preview.node_columns, "(the id)"))
+    lists.one(top[1], "Kind of node", "kind", _columns(preview.node_columns, "(none)"))
+    if target:
+        others = [name for name in preview.node_columns if name not in (target, lists.shown.get("id"))]
+        lists.several("More columns to predict", "more_targets", others)
+        left, right = st.columns(2)
+        kinds = {"classes": "classes", "labels": "several labels", "numbers": "numbers"}
+        lists.one(left, "What is predicted", "target_kind", kinds)
+        if group := preview.counts.get("targets"):
+            first = _Lists({"shown_target": lists.shown.get("shown_target") or group[0]})
+            first.one(right, "The one to train on", "shown_target", _columns(group))
+    lists.several("Positions: x, then y", "positions", preview.node_columns)
+
+
+def _parsing(lists: _Lists) -> None:
+    guess = {_GUESSED: _GUESSED}
+    top, middle, below = st.columns(2), st.columns(2), st.columns(2)
+    lists.one(top[0], "Layout of the table", "layout", guess | _columns(LAYOUTS))
+    lists.one(top[1], "Text encoding", "encoding", guess | _columns(_ENCODINGS), accept_new_options=True)
+    lists.one(middle[0], "First row of the edges", "header", {**guess, **_FIRST_ROW})
+    lists.one(middle[1], "First row of the nodes", "node_header", {**guess, **_FIRST_ROW})
+    lists.one(below[0], "Decimal mark", "decimal", guess | {".": "point: 1.5", ",": "comma: 1,5"})
+    lists.one(below[1], "03/04/2020 is in", "day_first", {**guess, True: "April", False: "March"})

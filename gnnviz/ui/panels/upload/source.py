@@ -116,7 +116,7 @@ def drop_zone() -> None:
             actions.button("Remove", remove, f"remove-{name.encode(errors='replace').hex()}", type="tertiary")
     if not (kept and kept.names):
         st.caption(
-            "Drop an edge list, with a table of nodes if you have one: CSV, Excel, GraphML, GEXF, GML, Pajek, "
+            "Drop an edge list, with any tables of nodes: CSV, Excel, GraphML, GEXF, GML, Pajek, "
             "Matrix Market, JSON or npz, zipped or not. A run's bundle opens here too."
         )
     _way_back("dropped", "Read these files instead of the pasted text")
