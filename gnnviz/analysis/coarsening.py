@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -36,7 +36,24 @@ def groups(graph: Graph, on_step: Callable[[float], None] = lambda done: None) -
     """Groups of equal size, by the graph's own positions if it has any, and otherwise by its edges alone."""
     group = _halved(_smoothed(graph, on_step) if graph.positions is None else graph.positions)
     count = int(group.max()) + 1
-    source, target = group[graph.edges].astype(np.int32)
+    links, counts = _links(group, graph.edges)
+    if graph.positions is None:
+        positions = layout.layout(Graph(np.arange(count), links))
+    else:
+        positions = np.stack([np.bincount(group, axis) for axis in graph.positions.T], 1) / np.bincount(group)[:, None]
+    order = np.lexsort((-degrees(graph), group))
+    return Groups(group, order[np.searchsorted(group[order], np.arange(count))], positions, links, counts)
+
+
+def relinked(found: Groups, edges: np.ndarray) -> Groups:
+    """The same groups in the same places, linked by these edges alone."""
+    links, counts = _links(found.group, edges)
+    return replace(found, links=links, counts=counts)
+
+
+def _links(group: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    count = int(group.max()) + 1
+    source, target = group[edges].astype(np.int32)
     between = np.bincount(source * count + target, minlength=count**2).reshape(count, count)
     between = between + between.T
     np.fill_diagonal(between, 0)
@@ -44,12 +61,7 @@ def groups(graph: Graph, on_step: Callable[[float], None] = lambda done: None) -
     kept = minimum_spanning_tree(sp.csr_array(-between)).toarray() != 0
     np.put_along_axis(kept, np.argsort(-between, kind="stable")[:, :_LINKS_OF_EACH], True, axis=1)
     links = np.array(np.nonzero(np.triu(kept | kept.T) & (between > 0)))
-    if graph.positions is None:
-        positions = layout.layout(Graph(np.arange(count), links))
-    else:
-        positions = np.stack([np.bincount(group, axis) for axis in graph.positions.T], 1) / np.bincount(group)[:, None]
-    order = np.lexsort((-degrees(graph), group))
-    return Groups(group, order[np.searchsorted(group[order], np.arange(count))], positions, links, between[*links])
+    return links, between[*links]
 
 
 def _smoothed(graph: Graph, on_step: Callable[[float], None]) -> np.ndarray:

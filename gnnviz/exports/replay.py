@@ -127,7 +127,7 @@ def _keys(run: Run, canvas: Canvas) -> Fixed:
 def _about(run: Run) -> str:
     dataset, graph = run.dataset, run.dataset.graph
     sizes = (
-        f"{dataset.num_graphs:,} graphs" if dataset.many else f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges"
+        f"{dataset.num_graphs:,} graphs" if dataset.many else f"{graph.num_nodes:,} nodes, {graph.num_records:,} edges"
     )
     return f"{run.recipe.model.label} on {dataset.name} · " * bool(run.name) + f"{run.recipe.task.label} · {sizes}"
 

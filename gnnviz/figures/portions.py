@@ -11,6 +11,7 @@ import numpy as np
 
 from gnnviz.analysis.coarsening import Groups
 from gnnviz.figures import scenes
+from gnnviz.figures.edges import EdgeStyle, edge_style
 from gnnviz.figures.types import Fixed, GraphScene, Links, NodeFields, NodeOptions
 from gnnviz.graphs import Graph
 from gnnviz.graphs.attributes import text_array
@@ -34,12 +35,14 @@ def part_scene(
     fields: NodeFields,
     note: str,
     most_edges: int = scenes.LIVE_EDGES,
+    style: EdgeStyle | None = None,
 ) -> GraphScene:
     """``part`` is the subgraph of the ascending ``rows``."""
     own = scenes.fill_rows(fields, rows)
     marks, links = fields.get("marks"), fields.get("links")
     details = [line | {"values": Fixed(line["values"].array[rows])} for line in fields.get("details", ())]
-    scene = scenes.graph_scene(part, positions, scenes.fill_rows(fields["fill"], rows), most_edges=most_edges)
+    fill = scenes.fill_rows(fields["fill"], rows)
+    scene = scenes.graph_scene(part, positions, fill, most_edges=most_edges, style=style or edge_style(graph))
     return scenes.with_fields(scene, own) | {
         "fill": scene["fill"],
         "marks": marks and scenes.fill_rows(marks, rows),
@@ -50,8 +53,8 @@ def part_scene(
     }
 
 
-def overview_scene(graph: Graph, groups: Groups, fields: NodeFields) -> GraphScene:
-    """A disc for each group, in the colour of its commonest class or of its mean."""
+def overview_scene(graph: Graph, groups: Groups, fields: NodeFields, edges: int) -> GraphScene:
+    """A disc for each group, in the colour of its commonest class or of its mean. The links stand for so many ``edges``."""
     fill, sizes = fields["fill"], np.bincount(groups.group)
     details = [scenes.detail("nodes", sizes), scenes.detail("mean degree", _means(groups, degrees(graph)))]
     colours: NodeFields = {"fill": scenes.plain_fill(len(sizes))}
@@ -67,8 +70,9 @@ def overview_scene(graph: Graph, groups: Groups, fields: NodeFields) -> GraphSce
         details.insert(0, scenes.detail("its share", _percents(shares)))
     if marks := fields.get("marks"):
         details.append(scenes.detail("mistakes", _percents(_means(groups, marks["index"] >= scenes.CROSS))))
-    linked = groups.counts.sum() / max(graph.num_edges, 1)
+    linked = groups.counts.sum() / max(edges, 1)
     strength = scenes.to_bytes(np.sqrt(groups.counts / groups.counts.max(initial=1)))
+    note = f"Overview: a disc is about {sizes.mean():,.0f} nodes, and the links are {linked:.0%} of the edges"
     return {
         **cast(NodeOptions, {name: value for name, value in fields.items() if name not in _BY_NODE}),
         "kind": "graph",
@@ -78,7 +82,7 @@ def overview_scene(graph: Graph, groups: Groups, fields: NodeFields) -> GraphSce
         "edges": {"ends": Fixed(groups.links), "directed": False, "strength": Fixed(np.maximum(strength, 1))},
         "unnamed": True,
         "details": details,
-        "note": f"Overview: a disc is about {sizes.mean():,.0f} nodes, and the links are {linked:.0%} of the edges",
+        "note": note,
         "fill": colours["fill"],
         "confidence": colours.get("confidence"),
     }

@@ -124,7 +124,9 @@ def embedding_scene(
     count = dataset.num_graphs if graphs else dataset.graph.num_nodes
     names = text_array(f"graph {row}" for row in rows) if graphs else dataset.graph.shown_names[rows]
     labelled = rows if graphs or dataset.membership is None else dataset.membership[rows]
-    fill = scenes.fill_rows(scenes.target_fill(dataset.target, dataset.graph.num_nodes), labelled)
+    whole = scenes.target_fill(dataset.target, count) if dataset.target or graphs else scenes.kind_fill(dataset.graph)
+    fill = scenes.fill_rows(whole, labelled if dataset.target else rows)
     note = f"Showing a random {len(rows):,} of {count:,}" if len(rows) < count else None
     note = "The embeddings are all identical" if identical(points) else note
-    return scenes.points_scene(identity, names, points, fill, note=note, labels=False)
+    scene = scenes.points_scene(identity, names, points, fill, note=note, labels=False)
+    return scene if graphs else scenes.with_kinds(scene, dataset.graph, rows)

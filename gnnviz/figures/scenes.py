@@ -8,6 +8,7 @@ from typing import TypeVar, Unpack, cast
 import numpy as np
 
 from gnnviz.figures import palette
+from gnnviz.figures.edges import EdgeStyle, edge_style, lanes, lines
 from gnnviz.figures.types import Detail, Edges, Fill, Fixed, GraphScene, Marks, NodeFields, NodeOptions
 from gnnviz.graphs import Graph, Target
 from gnnviz.graphs.statistics import degrees
@@ -59,6 +60,11 @@ def target_fill(target: Target | None, count: int) -> Fill:
     return class_fill(target.name, target.classes or (), target.values)
 
 
+def kind_fill(graph: Graph) -> Fill:
+    """By kind, if the nodes have any. Among thousands of nodes, a shape is too small to see."""
+    return class_fill("kind", graph.kinds.names, graph.kinds.codes) if graph.kinds else plain_fill(graph.num_nodes)
+
+
 def column_fill(name: str, values: np.ndarray) -> Fill:
     return (
         target_fill(Target.of_labels(name, values), len(values)) if values.dtype == object else value_fill(name, values)
@@ -102,33 +108,53 @@ def graph_scene(
     *,
     most_edges: int = STILL_EDGES,
     moving: bool = False,
+    style: EdgeStyle | None = None,
     **more: Unpack[NodeOptions],
 ) -> GraphScene:
-    """The graph, with at most ``most_edges`` of its edges: the heaviest, or else a random few."""
-    shown, note = np.arange(graph.num_edges), None
-    if graph.num_edges > most_edges:
-        shown = (
-            np.random.default_rng(0).permutation(shown) if graph.weights is None else np.argsort(-np.abs(graph.weights))
-        )
-        shown = shown[:most_edges]
-        note = f"Showing {'a random' if graph.weights is None else 'the heaviest'} {most_edges:,} of {graph.num_edges:,} edges"
-    strength = None
-    if graph.weights is not None:
-        weights = np.abs(graph.weights[shown])
-        strength = np.maximum(to_bytes(0.75 * np.sqrt(weights / (weights.max() or 1))), 1)
+    """The graph, with its edges as ``drawn_edges`` gives them: by default all, in the colours of their types or signs."""
+    drawn, note = drawn_edges(graph, most_edges, style or edge_style(graph))
     degree = degrees(graph)
-    return {
+    scene: GraphScene = {
         "kind": "graph",
         "identity": graph.digest,
         "names": Fixed(graph.shown_names),
         "positions": _centred(positions) if moving else Fixed(_centred(positions)),
         "fill": fill,
         "size": Fixed(to_bytes(np.sqrt(degree / (degree.max() or 1)))) if np.ptp(degree) > 4 else None,
-        "edges": {"ends": Fixed(graph.edges[:, shown]), "directed": graph.directed, "strength": strength},
+        "edges": drawn,
         "note": note,
         **more,
         "details": [*more.get("details", ()), detail("degree", degree)],
     }
+    return with_kinds(scene, graph)
+
+
+def with_kinds(scene: GraphScene, graph: Graph, rows: np.ndarray | slice = slice(None)) -> GraphScene:
+    """The scene of these rows of a graph, with their kinds if it has any."""
+    if (kinds := graph.kinds) is None:
+        return scene
+    ids = Fixed(graph.own_ids[rows])
+    return scene | {"kinds": {"names": list(kinds.names), "index": Fixed(kinds.codes[rows]), "ids": ids}}
+
+
+def drawn_edges(graph: Graph, most_edges: int, style: EdgeStyle) -> tuple[Edges, str | None]:
+    """At most ``most_edges`` lines, the heaviest or else a random few, and a note on any that were left out."""
+    ends, weights, shades = lines(graph, style)
+    shown, note = np.arange(count := ends.shape[1]), None
+    if count > most_edges:
+        shown = np.random.default_rng(0).permutation(shown) if weights is None else np.argsort(-np.abs(weights))
+        shown = shown[:most_edges]
+        unit = "edges" if count == graph.num_records or graph.edge_table is None else "lines"
+        note = f"Showing {'a random' if weights is None else 'the heaviest'} {most_edges:,} of {count:,} {unit}"
+    strength = None
+    if weights is not None:
+        sizes = np.abs(weights[shown])
+        strength = np.maximum(to_bytes(0.75 * np.sqrt(sizes / (sizes.max() or 1))), 1)
+    drawn: Edges = {"ends": Fixed(ends[:, shown]), "directed": graph.directed, "strength": strength}
+    if shades is not None:
+        drawn["fill"] = {"names": list(style.names), "colors": list(style.colors), "index": Fixed(shades[shown])}
+        drawn["lanes"] = lanes(ends[:, shown])
+    return drawn, note
 
 
 def _centred(positions: np.ndarray) -> np.ndarray:

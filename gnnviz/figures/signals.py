@@ -10,6 +10,7 @@ import scipy.sparse as sp
 
 from gnnviz import spectral
 from gnnviz.figures import palette, scenes
+from gnnviz.figures.edges import PLAIN
 from gnnviz.figures.types import Fixed, FixedFill, MatrixScene, NodeFields, SignalScene
 from gnnviz.graphs import Graph
 
@@ -65,7 +66,9 @@ def cut_fields(graph: Graph, cut: spectral.Fiedler) -> NodeFields:
 
 
 def signal_scene(graph: Graph, positions: np.ndarray, fields: NodeFields, *, moving: bool = False) -> SignalScene:
-    scene = scenes.graph_scene(graph, positions, fields["fill"], most_edges=scenes.LIVE_EDGES, moving=moving)
+    scene = scenes.graph_scene(
+        graph, positions, fields["fill"], most_edges=scenes.LIVE_EDGES, moving=moving, style=PLAIN
+    )
     note = ". ".join(filter(None, [scene["note"], fields.get("note")])) or None
     return cast(SignalScene, {**scene, **fields, "kind": "signal", "note": note})
 

@@ -48,6 +48,18 @@ class FixedFill(Legend):
     values: Fixed
 
 
+class FixedClasses(Legend):
+    index: Fixed
+
+
+class Kinds(TypedDict):
+    """The kinds of the nodes, which give them their shapes."""
+
+    names: list[str]
+    index: Fixed
+    ids: Fixed  # as typed
+
+
 class Marks(TypedDict, total=False):
     index: Required[np.ndarray]  # each node's bits RING and CROSS
     ring: str
@@ -67,6 +79,8 @@ class Edges(TypedDict):
     directed: bool
     strength: NotRequired[np.ndarray | Fixed | None]
     messages: NotRequired[bool]
+    fill: NotRequired[FixedClasses]
+    lanes: NotRequired[Fixed | None]
 
 
 class Links(TypedDict):
@@ -104,6 +118,7 @@ class _Nodes(NodeOptions, total=False):
     names: Required[Fixed]
     positions: Required[np.ndarray | Fixed]
     fill: Required[Fill]
+    kinds: Kinds
     depth: np.ndarray | None
     radius: float
     size: np.ndarray | Fixed | None

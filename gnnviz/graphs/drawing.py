@@ -58,6 +58,22 @@ def too_large(nodes: int, edges: int) -> str | None:
     )
 
 
+def left_out(graph: Graph) -> str:
+    """What a drawing of this graph lacks, in a sentence. Empty if it lacks nothing."""
+    table, group = graph.edge_table, graph.target.group if graph.target else None
+    lost = ["the nodes' kinds"] if graph.kinds else []
+    if graph.target and group and len(group.names) > 1:
+        lost.append(f"every target but '{graph.target.name}'")
+    if table:
+        carried = {"types": table.types, "times": table.times, "features": table.features, "target": table.target}
+        carried |= {"split": table.parts, "columns": table.columns or None}
+        lost.append(f"the edges' {', '.join(name for name, values in carried.items() if values is not None)}")
+    said = f"The copy leaves out {'; '.join(lost)}." if lost else ""
+    if graph.num_records > graph.num_edges:
+        said += f" Its {graph.num_records:,} edges become {graph.num_edges:,}: one for each joined pair."
+    return said
+
+
 def from_graph(graph: Graph) -> Drawing:
     """The drawing of a graph, which must have positions. Its nodes' keys are their rows."""
     assert graph.positions is not None

@@ -52,11 +52,10 @@ def _starts(ascending: np.ndarray) -> np.ndarray:
 def _of_dates(times: np.ndarray) -> tuple[np.ndarray, list[str]]:
     dates, unit = np.floor(times).astype("datetime64[s]"), "Y"
     for finer in _CALENDAR:
-        rounded = dates.astype(f"datetime64[{finer}]")
-        if len(_starts(rounded)) > MOST_PERIODS:
+        if (count := len(_starts(dates.astype(f"datetime64[{finer}]")))) > MOST_PERIODS:
             break
         unit = finer
-        if finer not in "YM" and (rounded == dates).all():  # a finer unit would only add zeros
+        if finer not in "YM" and count == len(times):  # a finer unit would only add digits
             break
     rounded = dates.astype(f"datetime64[{unit}]")
     starts = _starts(rounded)

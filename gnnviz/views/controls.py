@@ -53,6 +53,21 @@ def choice(
 
 
 @dataclass(frozen=True)
+class Choices(Control[tuple[str, ...]]):
+    """Any number of some values."""
+
+    labels: Mapping[str, str]
+    placeholder: str  # what choosing none means
+
+
+@dataclass(frozen=True)
+class Span(Control[tuple[int, int]]):
+    """A slider for the first and the last of some stops, by their places."""
+
+    stops: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Slider(Control[T]):
     """Of a number, or of a pair for a range."""
 

@@ -10,6 +10,7 @@ from gnnviz.analysis import embeddings, folds, projection
 from gnnviz.analysis.embeddings import INPUT
 from gnnviz.figures import colouring, palette, run_scenes, scenes, tables
 from gnnviz.figures import embeddings as figures
+from gnnviz.figures.edges import edge_style
 from gnnviz.figures.types import Fill, GraphScene
 from gnnviz.files import Arrays
 from gnnviz.jobs.work import embeddings as embedding_jobs
@@ -189,8 +190,8 @@ def _points(
         scene["links"] = {"ends": ends, "color": palette.UNKNOWN, "name": "its edges"}
     if shown.edges:
         part = dataset.graph if len(rows) == dataset.graph.num_nodes else dataset.graph.subgraph(rows)
-        joined = scenes.graph_scene(part, made.points[:, :2], fill, most_edges=scenes.LIVE_EDGES)
-        scene |= {"edges": joined["edges"], "note": "; ".join(filter(None, [scene["note"], joined["note"]]))}
+        edges, left_out = scenes.drawn_edges(part, scenes.LIVE_EDGES, edge_style(dataset.graph))
+        scene |= {"edges": edges, "note": "; ".join(filter(None, [scene["note"], left_out]))}
     if _is_group(run, selected):
         at = embeddings.place(_pooled(run, states, selected), vectors, made.points, linear=made.linear)
         scene["landmark"] = {"at": at, "name": "pooled" if made.linear else "pooled (by its nearest)"}

@@ -8,12 +8,13 @@ import numpy as np
 
 from gnnviz.analysis.coarsening import is_grouped
 from gnnviz.caching import cached
-from gnnviz.figures import colouring, scenes
+from gnnviz.figures import colouring, edges, scenes
 from gnnviz.figures.distributions import degree_distribution, target_distribution
-from gnnviz.figures.types import Fill
-from gnnviz.graphs import Dataset, Graph
+from gnnviz.figures.edges import EdgeColour, EdgeStyle, edge_style
+from gnnviz.figures.types import Fill, NodeFields
+from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.graphs.statistics import components, degrees
-from gnnviz.views import graph_facts, subgraphs
+from gnnviz.views import edge_filters, graph_facts, subgraphs
 from gnnviz.views.board import Board, Box, Canvas, Columns, Element, Markdown, Text, tall
 from gnnviz.views.controls import choice
 from gnnviz.views.layout import graph_picture, target_fill
@@ -21,27 +22,40 @@ from gnnviz.views.selection import selected_rows
 from gnnviz.views.text import plain
 from gnnviz.views.view import Context, Options, View
 
-_COLUMN = "column:"
+_COLUMN, _TARGET = "column:", "target:"
 _COLOURED_COMPONENTS = 10
 _LISTED_NAMES = 10
 
 
 class GraphOptions(Options):
-    colour: str | None = None  # "target", "degree", "component", or "column:" and a node column's name
+    per_graph = ("types", "times")
+
+    # "target", "kind", "none", "degree", "component", "target:" and one of a group of targets, or "column:" and a node column
+    colour: str | None = None
+    edge_colour: EdgeColour | None = None
+    types: tuple[str, ...] = ()  # the names of the only types of edge that are drawn, if there are any
+    times: tuple[float, float] | None = None  # the earliest and the latest that are drawn, as the edges hold them
 
 
 def _board(context: Context, options: GraphOptions) -> Board:
-    dataset = context.dataset
+    dataset, graph = context.dataset, context.dataset.graph
     colour = choice("colour", "Colour by", _colourings(dataset), options.colour, width=210)
-    picture = graph_picture(context, "graph", _fill(dataset, colour.value), options.selection, tall(165))
+    style = edge_style(graph, options.edge_colour, options.types, options.times)
+    filters = edge_filters.controls(graph, style)
+    height, fill = tall(165 + edge_filters.ROOM * bool(filters)), _fill(dataset, colour.value)
+    picture = graph_picture(context, "graph", fill, options.selection, height, _faded(graph, style), style)
+    if filters:
+        picture.append(Box([Columns([1] * len(filters), [[one] for one in filters], "medium")], "edge-filters"))
     facts = [
         *graph_facts.key_numbers(context),
-        _selected(dataset.graph, options.selection),
+        _selected(graph, options.selection, style),
         *graph_facts.leak_warnings(dataset.notes),
     ]
     report = [graph_facts.import_report(dataset.notes)] if dataset.notes else []
     top = Columns([7, 2], [[*picture, Text(dataset.about or dataset.name)], facts], "medium")
-    return Board([top, *report, _distributions(dataset)], [colour])
+    return Board(
+        [top, *report, _distributions(dataset, _target(dataset, colour.value))], [colour, *_edge_colour(graph, style)]
+    )
 
 
 GRAPH = View("graph", GraphOptions, _board, page="graph")
@@ -57,17 +71,49 @@ def preview(reserved: int = 205) -> View[Options]:
 
 
 def _colourings(dataset: Dataset) -> dict[str, str]:
-    names = {"target": dataset.target.name} if dataset.target else {}
+    target = dataset.target
+    names = {"target": target.name} if target else {}
+    if target and target.group:
+        names |= {_TARGET + name: name for name in target.group.names if name != target.name}
+    names |= {"kind": "kind"} if dataset.graph.kinds else {}
+    names |= {"none": "none"} if edges.colourings(dataset.graph)[0] != "none" else {}  # so that the edges' stand out
     names |= {name: name for name in (["degree"] if subgraphs.too_large(dataset) else ["degree", "component"])}
     names |= {_COLUMN + name: name for name in dataset.graph.columns}
     return {value: f"Colour: {name}" for value, name in names.items()}
 
 
+def _edge_colour(graph: Graph, style: EdgeStyle) -> list[Element]:
+    target = graph.edge_table.target if graph.edge_table else None
+    words = {"none": "one colour", "target": target.name if target else ""}
+    labels = {by: f"Edges: {words.get(by, by)}" for by in edges.colourings(graph)}
+    return [choice("edge_colour", "Colour of the edges", labels, style.by, width=180)] if len(labels) > 1 else []
+
+
+def _faded(graph: Graph, style: EdgeStyle) -> NodeFields:
+    """A node that the filters leave no edge turns grey."""
+    if not style.filters:
+        return {}
+    confidence = np.zeros(graph.num_nodes, dtype=np.uint8)
+    confidence[edge_filters.kept_ends(graph, style)] = 255
+    return {"confidence": confidence}
+
+
+@cached(2)
+def _target(dataset: Dataset, colour: str) -> Target | None:
+    """The one of a group that is the colour, or else the dataset's own."""
+    group = dataset.target.group if dataset.target else None
+    return group.target(colour.removeprefix(_TARGET)) if group and colour.startswith(_TARGET) else dataset.target
+
+
 @cached(4)
 def _fill(dataset: Dataset, colour: str) -> Fill:
     graph = dataset.graph
-    if colour == "target":
-        return target_fill(dataset)
+    if colour == "target" or colour.startswith(_TARGET):
+        return target_fill(dataset, _target(dataset, colour))
+    if colour == "none":
+        return scenes.plain_fill(graph.num_nodes)
+    if colour == "kind":
+        return scenes.kind_fill(graph)
     if colour == "degree":
         return scenes.value_fill("degree", degrees(graph))
     if colour != "component":
@@ -79,7 +125,7 @@ def _fill(dataset: Dataset, colour: str) -> Fill:
     return scenes.class_fill("component, largest first", names, index, "smaller")
 
 
-def _selected(graph: Graph, selection: Sequence[str]) -> Element:
+def _selected(graph: Graph, selection: Sequence[str], style: EdgeStyle) -> Element:
     """The selected node with its neighbours, or the selected group, or how to select."""
     rows = selected_rows(graph, selection)
     if not len(rows):
@@ -88,11 +134,19 @@ def _selected(graph: Graph, selection: Sequence[str]) -> Element:
     if len(rows) > 1:
         heading, said = f"**{len(rows):,} nodes selected**", _listed(graph.shown_names[rows])
     else:
-        target, neighbours = graph.target, graph.shown_names[graph.neighbours(rows)]
+        target, neighbours = graph.target, graph.shown_names[_neighbours(graph, rows[0], style)]
         label = f" · {plain(target.labels(target.values[rows])[0])}" if target and target.known[rows[0]] else ""
-        heading = f"**Node {plain(graph.shown_names[rows[0]])}**{label}"
+        kind = f" · {plain(graph.kinds.names[graph.kinds.codes[rows[0]]])}" if graph.kinds else ""
+        name = (graph.own_ids if graph.names is None else graph.names)[rows[0]]
+        heading = f"**Node {plain(name)}**{kind}{label}"
         said = f"Joined to {_listed(neighbours)}." if len(neighbours) else "It is joined to no other node."
+        said += " Only the chosen types and times count here." * style.filters
     return Box([Markdown(heading), Text(said)], "selected", border=True)
+
+
+def _neighbours(graph: Graph, row: int, style: EdgeStyle) -> np.ndarray:
+    ends = edge_filters.kept_ends(graph, style)
+    return np.setdiff1d(ends[:, (ends == row).any(axis=0)], row)
 
 
 def _listed(names: np.ndarray) -> str:
@@ -101,8 +155,7 @@ def _listed(names: np.ndarray) -> str:
 
 
 @cached(4)
-def _distributions(dataset: Dataset) -> Columns:
-    target = dataset.target
+def _distributions(dataset: Dataset, target: Target | None) -> Columns:
     left: list[Element] = [
         Canvas("degrees", degree_distribution(degrees(dataset.graph)), "280px"),
         Text("How many nodes have each number of edges. A long tail means hubs."),

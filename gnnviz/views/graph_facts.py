@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gnnviz.graphs import Dataset, Note
+from gnnviz.graphs import Categories, Dataset, Note
 from gnnviz.graphs.statistics import Statistics, statistics
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.recipes import sizes
@@ -14,6 +14,7 @@ from gnnviz.views.text import plain
 from gnnviz.views.view import Context
 
 _MOST_WARNINGS = 2
+_LISTED = 10
 
 
 def key_numbers(context: Context) -> list[Element]:
@@ -28,9 +29,15 @@ def key_numbers(context: Context) -> list[Element]:
 def _numbers(dataset: Dataset, found: Statistics) -> list[Element]:
     kind = ", ".join(["directed" if found.directed else "undirected", *["weighted"] * found.weighted])
     classes = dataset.target.classes if dataset.target else None
+    graph, table = dataset.graph, dataset.graph.edge_table
+    about = f"The graph is {kind}, with {found.self_loops:,} self-loops."
+    if graph.num_records != found.edges:
+        about += f" Its edges join {found.edges:,} pairs of nodes, which degrees and homophily count once each."
     numbers = [
         Metric("Nodes", f"{found.nodes:,}", f"{found.lone_nodes:,} of them have no edge." * bool(found.lone_nodes)),
-        Metric("Edges", f"{found.edges:,}", f"The graph is {kind}, with {found.self_loops:,} self-loops."),
+        Metric("Edges", f"{graph.num_records:,}", about),
+        *_categories("Kinds", graph.kinds),
+        *_categories("Types", table.types if table else None),
         Metric(
             "Features", f"{found.features:,}", "With none of its own, training makes some up." * (not found.features)
         ),
@@ -45,6 +52,17 @@ def _numbers(dataset: Dataset, found: Statistics) -> list[Element]:
         numbers.append(Metric("Homophily", f"{found.homophily:.0%}", meaning))
     rows = [Columns([1, 1], [numbers[at : at + 1], numbers[at + 1 : at + 2]]) for at in range(0, len(numbers), 2)]
     return [*rows, Text(found.loops_note)] if found.loops_note else [*rows]
+
+
+def _categories(label: str, found: Categories | None) -> list[Metric]:
+    """How many kinds or types there are, with the counts of the commonest as its help."""
+    if found is None:
+        return []
+    counts = sorted(found.counts().items(), key=lambda item: -item[1])
+    listed = ", ".join(f"{name} ({count:,})" for name, count in counts[:_LISTED])
+    return [
+        Metric(label, f"{len(counts):,}", listed + f" and {len(counts) - _LISTED:,} more" * (len(counts) > _LISTED))
+    ]
 
 
 def leak_warnings(notes: Sequence[Note]) -> list[Text]:

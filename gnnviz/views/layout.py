@@ -11,11 +11,12 @@ from gnnviz.analysis import layout
 from gnnviz.analysis.coarsening import Groups
 from gnnviz.caching import cached
 from gnnviz.figures import portions, scenes
+from gnnviz.figures.edges import EdgeStyle
 from gnnviz.figures.types import Fill, GraphScene, NodeFields
-from gnnviz.graphs import Dataset
+from gnnviz.graphs import Dataset, Target
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
-from gnnviz.views import subgraphs
+from gnnviz.views import edge_filters, subgraphs
 from gnnviz.views.board import Canvas, Element, Progress
 from gnnviz.views.selection import node_canvas, selected_rows
 from gnnviz.views.view import Context
@@ -32,11 +33,12 @@ def is_instant(dataset: Dataset) -> bool:
     return dataset.graph.positions is not None or dataset.graph.num_nodes <= layout.INSTANT_NODES
 
 
-def target_fill(dataset: Dataset) -> Fill:
-    """Each node in the colour of its own label, or of its graph's."""
-    if dataset.membership is None or dataset.target is None:
-        return scenes.target_fill(dataset.target, dataset.graph.num_nodes)
-    return scenes.fill_rows(scenes.target_fill(dataset.target, dataset.num_graphs), dataset.membership)
+def target_fill(dataset: Dataset, target: Target | None = None) -> Fill:
+    """Each node in the colour of its own label, or of its graph's, or else of its kind. By default of the dataset's target."""
+    if (target := target or dataset.target) is None:
+        return scenes.kind_fill(dataset.graph)
+    fill = scenes.target_fill(target, len(target.values))
+    return fill if dataset.membership is None else scenes.fill_rows(fill, dataset.membership)
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,13 @@ def lay_out(context: Context, dataset: Dataset) -> Layout:
 
 
 def graph_picture(
-    context: Context, name: str, fill: Fill, selection: Sequence[str], height: str, more: NodeFields | None = None
+    context: Context,
+    name: str,
+    fill: Fill,
+    selection: Sequence[str],
+    height: str,
+    more: NodeFields | None = None,
+    style: EdgeStyle | None = None,
 ) -> list[Element]:
     """The context's graph in these colours, with ``more`` fields of its scene. A large one is seen to unfold."""
     dataset, graph, more = context.dataset, context.dataset.graph, more or {}
@@ -121,14 +129,19 @@ def graph_picture(
         scenes.detail(label, values) for label, values in list(graph.columns.items())[:4] if label != fill.get("title")
     ]
     if dataset.many:
-        scene, rows = subgraphs.gallery_scene(dataset, fill)
-        scene, ids = scenes.with_fields(scene, more), graph.ids[rows]
+        scene, rows = subgraphs.gallery_scene(dataset, fill, style=style)
+        scene, ids = scenes.with_fields(scene, scenes.fill_rows(more, rows)), graph.ids[rows]
     elif placed.positions is None:
-        scene, rows = subgraphs.overview(graph, placed.groups, selection, {"fill": fill, "details": columns, **more})
+        fields: NodeFields = {"fill": fill, "details": columns, **more}
+        scene, rows = subgraphs.overview(graph, placed.groups, selection, fields, style)
         ids = graph.ids[rows]
     else:
-        scene = scenes.with_fields(scenes.graph_scene(graph, placed.positions, fill, details=columns), more)
+        scene = scenes.with_fields(
+            scenes.graph_scene(graph, placed.positions, fill, style=style, details=columns), more
+        )
         ids = graph.ids
+    if style and style.filters:
+        scene = scene | {"note": ". ".join(filter(None, [edge_filters.described(graph, style), scene.get("note")]))}
     return [*placed.progress, node_canvas(name, scene, ids, selection, height)]
 
 

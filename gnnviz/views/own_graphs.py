@@ -34,11 +34,12 @@ def upload_view(preview: Preview, origin: str) -> View[Options]:
         if shown.many:
             part = f"Showing some of the first {shown.num_graphs:,} of {counts['graphs']:,} graphs"
         more: NodeFields = {} if preview.pictured == preview.dataset else {"note": part}
-        colours = (
-            "Colour is the column to predict."
-            if shown.target
-            else "There is no column to predict, so Train predicts links."
-        )
+        of_edges = shown.graph.edge_table.target if shown.graph.edge_table else None
+        colours = "There is no column to predict, so Train predicts links."
+        if shown.target:
+            colours = "Colour is the column to predict."
+        elif of_edges:
+            colours = f"'{of_edges.name}' is kept with the edges, but no task predicts it, so Train predicts links."
         return Board(
             [
                 *graph_facts.leak_warnings(preview.notes),

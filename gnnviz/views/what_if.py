@@ -11,6 +11,7 @@ from gnnviz.caching import cached
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import inspection as figures
 from gnnviz.figures import run_scenes, scenes
+from gnnviz.figures.edges import PLAIN, edge_style
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.jobs.work import inspection
@@ -78,14 +79,18 @@ def _picture(
         else:
             fill, said = scenes.value_fill("moved by", moved[of_node]), "Colour is how far the change moved each node."
     scene, rows = surroundings(context, fill, [node, *_ends(changes)])
-    if changes:
+    if changes or edge_style(dataset.graph) != PLAIN:  # a change is to the simple graph, so that is what is drawn
         edited = analysis.changed_within(dataset.graph, rows, changes)
-        redrawn = scenes.graph_scene(edited, np.zeros((len(rows), 2)), fill, most_edges=scenes.LIVE_EDGES)
-        scene = figures.changed_edges(scene | {"edges": redrawn["edges"]}, rows, changes) | {"dims": False}
+        scene = scene | {"edges": scenes.drawn_edges(edited, scenes.LIVE_EDGES, PLAIN)[0]}
+    if changes:
+        scene = figures.changed_edges(scene, rows, changes) | {"dims": False}
     if marks is not None:
         scene["marks"] = {"index": marks[rows], "ring": "changed class"}
     picture = node_canvas("graph", scene, dataset.graph.ids[rows], selection, tall(RESERVED))
-    return [picture, caption(said, "Nothing is retrained.")]
+    merged = (
+        dataset.graph.num_records > dataset.graph.num_edges and "An edge here is all those that join its two nodes."
+    )
+    return [picture, caption(said, "Nothing is retrained.", merged)]
 
 
 @cached(4)

@@ -165,7 +165,7 @@ def test_files_roles_and_name_outlive_a_reload_on_another_page_and_a_file_is_add
 
 def test_answers_outlive_a_reload_and_changing_one_asks_the_later_questions_again(visit):
     def readings():
-        return [button for button in app.button if button.label == "Read it so"]
+        return [button for button in app.button if button.label == "Use this reading"]
 
     app, rows = visit("upload"), table(beeId="#60", flowerId="#25", date=["03/04/2020", "05/06/2020"])
     app.file_uploader[0].set_value([("visits.csv", rows.encode(), "text/csv")]).run()

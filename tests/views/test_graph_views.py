@@ -7,7 +7,7 @@ import pytest
 
 import gnnviz
 from gnnviz.analysis import coarsening
-from gnnviz.graphs import Dataset, Graph, Target, uploads
+from gnnviz.graphs import Categories, Dataset, EdgeTable, Graph, Target, uploads
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source
@@ -82,6 +82,19 @@ def test_the_labs_sliders_work_on_a_neighbourhood_and_say_so(large, view, canvas
     board = build(view, large, selection=["7"])
     assert f"the {len(names(scenes_of(board)[canvas]))} nodes nearest to 7" in said(board)
     assert "mean frequency" not in said(board)  # a part is no ground for a verdict on the whole
+
+
+def test_a_large_graph_is_filtered_in_its_overview_and_in_a_neighbourhood(large):
+    at_seven = (large.graph.edges == 7).any(axis=0)
+    table = EdgeTable(large.graph.edges, types=Categories(at_seven, ("far", "near")))
+    typed = Dataset("", large.graph.with_edge_table(table))
+    whole, few, near = (
+        scenes_of(build(GRAPH, typed, **options))["graph"]
+        for options in ({}, {"types": ["near"]}, {"types": ["near"], "selection": ["7"]})
+    )
+    assert few["edges"]["ends"].array.shape[1] <= at_seven.sum() < whole["edges"]["ends"].array.shape[1]
+    assert few["note"].startswith(f"{at_seven.sum()} of {len(table):,} edges, of 1 of 2 types. Overview")
+    assert near["edges"]["ends"].array.shape[1] == at_seven.sum() and near["edges"]["fill"]["names"] == ["near"]
 
 
 def test_two_runs_are_compared_on_the_overview(large):

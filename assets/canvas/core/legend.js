@@ -1,6 +1,7 @@
 // @ts-nocheck
 // The key to a picture, as a strip of text above it. Entries also carry their swatch or ramp as data, for paper.js.
 
+import { clipPath, shapeNames } from "./shapes.js";
 import { brief, element } from "./surface.js";
 
 const MOST_ENTRIES = 12;
@@ -12,6 +13,16 @@ export function entry(kind, text, color) {
   const made = element("span", "gv-entry");
   made.append(swatch, element("span", "gv-name", text));
   return Object.assign(made, { swatch: { kind, color }, words: text });
+}
+
+/** @param {string[]} names of the kinds @param {string[]} [colors] theirs, if nodes are coloured by kind too @returns {HTMLElement[]} */
+function kindEntries(names, colors) {
+  return names.map((name, shape) => {
+    const made = entry("shape", name, colors?.[shape]);
+    made.firstChild.style.clipPath = clipPath(shape);
+    made.swatch.shape = shape;
+    return made;
+  });
 }
 
 /** @param {import("../scenes/graph.js").Fill} fill @param {number} most @returns {HTMLElement[]} */
@@ -30,11 +41,14 @@ function fillEntries(fill, most) {
 }
 
 /** @param {import("../scenes/graph.js").Scene} scene @param {number} [most] classes that are listed @returns {HTMLElement[]} */
-export function graphLegend({ title, fill, marks, links, legend }, most = MOST_ENTRIES) {
+export function graphLegend({ title, fill, kinds, edges, marks, links, legend }, most = MOST_ENTRIES) {
   const heading = title ?? fill.title;
   const entries = heading ? [element("strong", "gv-name", heading)] : [];
   if (legend === false) return entries;
-  entries.push(...fillEntries(fill, most));
+  const byKind = kinds?.names.length <= most && JSON.stringify(kinds.names) === JSON.stringify(fill.names) && fill.title === "kind";
+  entries.push(...(byKind ? kindEntries(kinds.names, fill.colors) : fillEntries(fill, most)));
+  if (kinds && !byKind) entries.push(...kindEntries(shapeNames(kinds.names)));
+  if (edges?.fill) entries.push(...edges.fill.names.map((name, index) => entry("line", name, edges.fill.colors[index])));
   if (marks?.ring) entries.push(entry("ring", marks.ring));
   if (marks?.cross) entries.push(entry("cross", marks.cross));
   if (links) entries.push(entry("dashed", links.name, links.color));

@@ -1,6 +1,7 @@
 // @ts-nocheck
 // Paints one frame of nodes and edges. It keeps no state.
 
+import { traceShape } from "./shapes.js";
 import { css, inkOn, newPath } from "./surface.js";
 
 export const RING = 1;
@@ -48,10 +49,10 @@ function onScreen({ screen, width, height }, node) {
 
 /** @param {CanvasRenderingContext2D} context @param {Frame} frame */
 export function paintEdges(context, frame) {
-  const { ends, directed, messages } = frame.scene.edges;
+  const { ends, directed, messages, fill, lanes } = frame.scene.edges;
   const { strength, selected, lit, theme, unit } = frame;
   const count = ends.length / 2;
-  /** Edges by focus, strength and, for messages, the colour of their source. @type {Map<number, number[]>} */
+  /** Edges by focus, strength and colour: for messages that of their source. A fill's last colour, grey, lies lowest. @type {Map<number, number[]>} */
   const groups = new Map();
   let drawn = 0;
   for (let edge = 0; edge < count; edge++) {
@@ -59,7 +60,8 @@ export function paintEdges(context, frame) {
     const [source, target] = [ends[edge], ends[count + edge]];
     const focus = !lit ? 1 : selected.has(target) || (!messages && selected.has(source)) ? 2 : 0;
     const level = strength ? Math.min(LEVELS - 1, Math.floor((strength[edge] / 256) * LEVELS)) : 0;
-    const key = (focus * LEVELS + level) * 65536 + (messages ? frame.scene.fill.index[source] : 0);
+    const shade = messages ? frame.scene.fill.index[source] : fill ? (fill.index[edge] + 1) % fill.colors.length : 0;
+    const key = (focus * LEVELS + level) * 65536 + shade;
     (groups.get(key) ?? groups.set(key, []).get(key)).push(edge);
     drawn++;
   }
@@ -71,19 +73,20 @@ export function paintEdges(context, frame) {
     const thin = Math.max(0.7, Math.min(1.6, unit / 7));
     let width = strength ? thin * 0.6 + share * Math.max(1.2, unit * (messages ? 0.8 : 0.45)) : thin;
     let alpha = messages ? 0.16 + 0.8 * share : faint * (strength ? 0.7 + share : 1);
+    if (fill && key % 65536) alpha = Math.min(0.9, 2.4 * alpha); // a colour is paler than ink
     if (focus === 0) alpha *= frame.scene.bold && !messages ? 0.55 : 0.22;
     if (focus === 2) [alpha, width] = [Math.max(alpha, 0.7), Math.max(width, 1.2)];
     // A hairline is many times quicker to draw than a stroke, and in a crowd a darker one reads as a thicker one.
     if (!detailed && focus !== 2 && width < 1.7) width = Math.min(width, 1);
     context.globalAlpha = Math.min(1, alpha);
     context.lineWidth = width;
-    context.strokeStyle = context.fillStyle = messages ? frame.scene.fill.colors[key % 65536] : css(theme.ink);
+    context.strokeStyle = context.fillStyle = messages ? frame.scene.fill.colors[key % 65536] : fill ? fill.colors.at((key % 65536) - 1) : css(theme.ink);
     const edges = groups.get(key);
     const arrows = directed && (detailed || focus === 2);
     for (let first = 0; first < edges.length; first += PATH_LENGTH) {
       const [lines, heads] = [newPath(context), newPath(context)];
       for (const edge of edges.slice(first, first + PATH_LENGTH)) {
-        traceEdge(lines, arrows ? heads : null, frame, ends[edge], ends[count + edge], width, detailed || focus === 2);
+        traceEdge(lines, arrows ? heads : null, frame, ends[edge], ends[count + edge], width, detailed || focus === 2, lanes?.[edge] ?? 0);
       }
       context.stroke(lines);
       if (arrows) context.fill(heads);
@@ -93,7 +96,7 @@ export function paintEdges(context, frame) {
 }
 
 /** @param {Path2D} lines @param {Path2D | null} heads @param {Frame} frame */
-function traceEdge(lines, heads, frame, source, target, width, detailed) {
+function traceEdge(lines, heads, frame, source, target, width, detailed, lane) {
   const { screen, radii } = frame;
   const [x0, y0, x1, y1] = [screen[2 * source], screen[2 * source + 1], screen[2 * target], screen[2 * target + 1]];
   if (Math.max(x0, x1) < -30 || Math.max(y0, y1) < -30 || Math.min(x0, x1) > frame.width + 30 || Math.min(y0, y1) > frame.height + 30) return;
@@ -101,17 +104,18 @@ function traceEdge(lines, heads, frame, source, target, width, detailed) {
     if (!detailed) return;
     // A node's message to itself is a halo; a loop of the graph is a small circle beside the node.
     const halo = frame.scene.edges.messages;
-    const [radius, shift] = halo ? [radii[source] + 1.5 + width / 2, 0] : [radii[source] * 0.7, radii[source] * 0.85];
+    const [radius, shift] = halo ? [radii[source] + 1.5 + width / 2, 0] : [radii[source] * 0.7 + 2 * lane, radii[source] * 0.85];
     lines.moveTo(x0 + shift + radius, y0 - shift);
     lines.arc(x0 + shift, y0 - shift, radius, 0, 2 * Math.PI);
     return;
   }
   lines.moveTo(x0, y0);
   const length = Math.hypot(x1 - x0, y1 - y0);
-  if (!heads || length < radii[source] + radii[target] + 4) return lines.lineTo(x1, y1);
-  // Every edge bends to its own left, which keeps u → v apart from v → u.
-  const bend = Math.min(0.14, 14 / length);
+  if (!(heads || lane) || length < radii[source] + radii[target] + 4) return lines.lineTo(x1, y1);
+  // Every arrow bends to its own left, which keeps u → v apart from v → u. Further lines of a pair bend further.
+  const bend = Math.min(0.14, 14 / length) * (heads ? 1 + 0.8 * lane : 0.8 * Math.ceil(lane / 2) * (-1) ** lane);
   const [cx, cy] = [(x0 + x1) / 2 + (y1 - y0) * bend, (y0 + y1) / 2 - (x1 - x0) * bend];
+  if (!heads) return lines.quadraticCurveTo(cx, cy, x1, y1);
   const reach = Math.hypot(x1 - cx, y1 - cy);
   const [ux, uy] = [(x1 - cx) / reach, (y1 - cy) / reach];
   const size = Math.min(3.5 + 1.3 * width, length / 3);
@@ -156,6 +160,11 @@ function circle(context, screen, node, radius) {
   context.arc(screen[2 * node], screen[2 * node + 1], radius, 0, 2 * Math.PI);
 }
 
+/** The outline of a node, in the shape of its kind. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number} node */
+function outline(context, { scene, screen, radii }, node) {
+  traceShape(context, scene.kinds?.index[node] ?? 0, screen[2 * node], screen[2 * node + 1], radii[node]);
+}
+
 /** @param {CanvasRenderingContext2D} context */
 function cross(context, screen, node, arm) {
   const [x, y] = [screen[2 * node], screen[2 * node + 1]];
@@ -178,7 +187,7 @@ function paintNodes(context, frame) {
     context.fillStyle = styles.get(key) ?? styles.set(key, css(colorOf(frame, node))).get(key);
     const radius = radii[node];
     if (radius < 1.5) return context.fillRect(screen[2 * node] - radius, screen[2 * node + 1] - radius, 2 * radius, 2 * radius);
-    circle(context, screen, node, radius);
+    outline(context, frame, node);
     context.fill();
     if (outlined) context.stroke();
   };
@@ -208,7 +217,7 @@ function paintMarks(context, frame) {
     if (alpha < 0.05) continue;
     for (const node of nodes) {
       context.globalAlpha = lit && !lit.has(node) ? Math.min(0.2, alpha / 3) : alpha;
-      if (kind === RING) circle(context, screen, node, radii[node]);
+      if (kind === RING) outline(context, frame, node);
       else cross(context, screen, node, Math.max(1.8, radii[node] * 0.55));
       context.stroke();
     }

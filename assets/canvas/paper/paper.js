@@ -2,6 +2,7 @@
 // A view as a figure for a paper: dark on white whatever the theme, cropped to its picture, under its whole legend.
 
 import { graphLegend } from "../core/legend.js";
+import { traceShape } from "../core/shapes.js";
 import { paintTable } from "./table.js";
 import { css, element } from "../core/surface.js";
 import { SvgContext, svgElement } from "./svg.js";
@@ -105,15 +106,15 @@ function paintKey(context, entries, room) {
   return entries.length ? y + LINE / 2 + 4 : 0;
 }
 
-/** @param {SvgContext} context @param {{kind: string, color?: string}} swatch @param {number} x @param {number} y */
-function paintSwatch(context, { kind, color = css(PAPER.ink) }, x, y) {
+/** @param {SvgContext} context @param {{kind: string, color?: string, shape?: number}} swatch @param {number} x @param {number} y */
+function paintSwatch(context, { kind, color = css(PAPER.ink), shape = 0 }, x, y) {
   const strokes = { line: [[0, 0, 16, 0]], dashed: [[0, 0, 16, 0]], cross: [[1, -4, 9, 4], [1, 4, 9, -4]] }[kind];
   Object.assign(context, { fillStyle: color, strokeStyle: color, lineWidth: strokes?.length === 1 ? 2.5 : 1.5 });
   context.setLineDash(kind === "dashed" ? [6, 4] : []);
   context.beginPath();
-  if (!strokes) context.arc(x + 5, y, kind === "ring" ? 4.3 : 5, 0, 2 * Math.PI);
+  if (!strokes) traceShape(context, shape, x + 5, y, kind === "ring" ? 4.3 : 5);
   for (const [x0, y0, x1, y1] of strokes ?? []) (context.moveTo(x + x0, y + y0), context.lineTo(x + x1, y + y1));
-  context[kind === "dot" ? "fill" : "stroke"]();
+  context[["dot", "shape"].includes(kind) ? "fill" : "stroke"]();
 }
 
 /** Returns its height. @param {SvgContext} context @param {string} note @param {number} room */

@@ -23,12 +23,14 @@ import { Surface, brief, css, element, rgbOf } from "../core/surface.js";
  * @property {Float32Array} positions x and y of each node
  * @property {Float32Array} [depth] z of each node. With it, dragging turns the scene
  * @property {Fill} fill
+ * @property {import("../core/shapes.js").Kinds} [kinds] give the nodes their shapes
  * @property {Uint8Array} [confidence] 255 is full colour, 0 is grey
  * @property {number} [radius] of a typical node. Without it, nodes are as large as their number allows
  * @property {Uint8Array} [size]
  * @property {{index: Uint8Array, ring?: string, cross?: string}} [marks] bits RING and CROSS, and what they mean
- * @property {{ends: ArrayLike<number>, directed: boolean, messages?: boolean, strength?: Uint8Array}} [edges]
- *   ends lists all sources and then all targets; a strength of 0 hides an edge; messages take their source's colour
+ * @property {{ends: ArrayLike<number>, directed: boolean, messages?: boolean, strength?: Uint8Array, fill?: Fill, lanes?: Uint8Array}} [edges]
+ *   ends lists all sources and then all targets; a strength of 0 hides an edge; messages take their source's colour;
+ *   a fill colours each edge, and its last colour is grey; lanes number the edges of one pair, which are bent apart
  * @property {Scene["edges"]} [arrows] messages on top of the edges
  * @property {{ends: ArrayLike<number>, color: string, name: string}} [links] dashed, on top of the edges
  * @property {{at: Float32Array, name: string}} [landmark] a place that is not a node, as x, y and z
@@ -216,13 +218,14 @@ export default class GraphView {
     this.hovered = node;
     this.surface.canvas.style.cursor = node < 0 ? "" : "pointer";
     if (node < 0) return this.surface.hideTip();
-    const { fill, details = [], names } = this.scene;
+    const { fill, details = [], names, kinds } = this.scene;
     const own = fill.title ? [{ label: fill.title, values: fill.values ?? fill.index, names: fill.names }] : [];
     const rows = [...own, ...details.filter(({ label }) => label !== fill.title)].map(({ label, values, names }) => {
       const value = values[node];
       return [label, names ? (names[value] ?? "unlabelled") : typeof value === "number" ? brief(value) : value];
     });
-    this.surface.showTip(at, names[node], rows);
+    const identity = kinds ? [["kind", kinds.names[kinds.index[node]]], ["id", kinds.ids[node]]] : [];
+    this.surface.showTip(at, names[node], [...identity, ...rows.filter((row) => String(row) !== String(identity[0]))]);
   }
 
   /** A click selects one node, or none. With Shift it adds or removes one. @param {import("../core/gestures.js").Point} at @param {PointerEvent} event */

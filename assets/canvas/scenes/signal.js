@@ -3,6 +3,7 @@
 
 import GraphView from "./graph.js";
 import { follow, point } from "../core/pointing.js";
+import { traceShape } from "../core/shapes.js";
 import { css } from "../core/surface.js";
 
 /**
@@ -56,8 +57,7 @@ export default class SignalView extends GraphView {
 
   /** @param {CanvasRenderingContext2D} context @param {number} node @param {number} radius */
   traceDisc(context, node, radius) {
-    context.beginPath();
-    context.arc(this.screen[2 * node], this.screen[2 * node + 1], radius, 0, 2 * Math.PI);
+    traceShape(context, this.scene.kinds?.index[node] ?? 0, this.screen[2 * node], this.screen[2 * node + 1], radius);
   }
 
   /** @param {CanvasRenderingContext2D} context */

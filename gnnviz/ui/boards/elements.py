@@ -181,6 +181,20 @@ def _choice(element: controls.Choice, drawing: Drawing) -> None:
 
 
 @draw.register
+def _choices(element: controls.Choices, drawing: Drawing) -> None:
+    labels = element.labels
+    drawing.control(
+        st.multiselect, element, options=list(labels), format_func=labels.get, placeholder=element.placeholder
+    )
+
+
+@draw.register
+def _span(element: controls.Span, drawing: Drawing) -> None:
+    stops = element.stops
+    drawing.control(st.select_slider, element, options=range(len(stops)), format_func=stops.__getitem__)
+
+
+@draw.register
 def _slider(element: controls.Slider, drawing: Drawing) -> None:
     drawing.control(
         st.slider, element, min_value=element.low, max_value=element.high, step=element.step, format=element.format

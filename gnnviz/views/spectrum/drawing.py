@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gnnviz.figures import scenes, signals
+from gnnviz.figures.edges import PLAIN
 from gnnviz.figures.types import NodeFields
 from gnnviz.views import subgraphs
 from gnnviz.views.board import Box, Canvas, Columns, Element, tall
@@ -38,7 +39,7 @@ class Painter:
             scene = signals.signal_scene(graph, placed.positions, fields)
             return [node_canvas(name, scene, graph.ids, self._selection, self._height)]
         if placed.ready:
-            overview, rows = subgraphs.overview(graph, placed.groups, self._selection, fields)
+            overview, rows = subgraphs.overview(graph, placed.groups, self._selection, fields, PLAIN)
             return [*progress, node_canvas(name, overview, graph.ids[rows], self._selection, self._height)]
         if not first or placed.positions is None:
             return [*progress]

@@ -9,6 +9,7 @@ from gnnviz import spectral
 from gnnviz.analysis import projection
 from gnnviz.caching import cached
 from gnnviz.figures import frequencies, scenes, signals
+from gnnviz.figures.edges import PLAIN
 from gnnviz.graphs import Graph
 from gnnviz.views import subgraphs
 from gnnviz.views.board import Box, Canvas, Changes, Columns, Element, Event, Markdown, Metric, Text, caption, tall
@@ -95,7 +96,8 @@ def _largest_component(solved: Solved) -> tuple[Graph, np.ndarray]:
 
 def _embedding(solved: Solved, cut: spectral.Fiedler, options: SpectrumOptions) -> list[Element]:
     graph, rows = _largest_component(solved)
-    scene = scenes.graph_scene(graph, cut.embedding[rows], scenes.fill_rows(target_fill(solved.subject.dataset), rows))
+    fill = scenes.fill_rows(target_fill(solved.subject.dataset), rows)
+    scene = scenes.graph_scene(graph, cut.embedding[rows], fill, style=PLAIN)
     if len(rows) < (count := np.count_nonzero(cut.side)):
         note = f"Showing a random {len(rows):,} of {count:,} nodes"
         scene |= {"edges": None, "size": None, "details": [], "note": note}

@@ -79,7 +79,7 @@ class Subject:
     @property
     def choices(self) -> tuple[str, ...]:
         """Sentences on how it differs from its source."""
-        said = _WEIGHTS[self.weights][1:] if self.weights else ()
+        said = _simplified(self.source.graph) + (_WEIGHTS[self.weights][1:] if self.weights else ())
         if self.around is None:
             return said
         whole = self.source.graph
@@ -95,6 +95,16 @@ class Subject:
     def digest(self) -> str:
         """What a job knows the graph by. Asking stores it."""
         return Store().keep(self.dataset)
+
+
+def _simplified(graph: Graph) -> tuple[str, ...]:
+    """A sentence on what the spectrum ignores, if the graph has any of it."""
+    table = graph.edge_table
+    has = {"kinds": graph.kinds, "types": table and table.types, "times": table and table.times is not None}
+    ignored = " or ".join(name for name, there in has.items() if there)
+    if not (table or ignored):
+        return ()
+    return (f"This is the simple graph: one edge for each joined pair{f', and no {ignored}' * bool(ignored)}.",)
 
 
 @dataclass(frozen=True, eq=False)

@@ -111,6 +111,8 @@ def _offer_copy(dataset: Dataset) -> None:
         text.info(reason)
     elif (positions := work.positions(dataset)) is not None:
         graph = dataset.graph
+        if lost := drawing.left_out(graph):
+            text.caption(lost)
         actions.button(
             "Edit a copy", lambda: _open(_new(replace(graph, positions=positions), name)), "copy-graph", type="primary"
         )

@@ -44,7 +44,7 @@ def readings(preview: Preview) -> None:
                     st.markdown("  \n".join(map(text.plain, _lines(reading["counts"]))))
                 if reading.get("asks"):
                     st.caption("Another question follows, and may change these counts.")
-            actions.button("Read it so", partial(_answer, answer), _key("answer", answer), type="primary")
+            actions.button("Use this reading", partial(_answer, answer), _key("answer", answer), type="primary")
 
 
 def _lines(counts: Mapping[str, Any]) -> list[str]:
