@@ -139,8 +139,10 @@ def test_features_are_matched_by_name():
     run = gnnviz.train(graph, epochs=10)
     reordered = replace(graph, features=graph.features[:, ::-1], feature_names=graph.feature_names[::-1])
     assert gnnviz.predict(run, reordered).equals(gnnviz.predict(run, graph))
+    fewer = replace(graph, features=graph.features[:, :3], feature_names=graph.feature_names[:3])
+    assert gnnviz.predict(run, fewer).equals(gnnviz.predict(run, graph))  # it still has the column that they come from
     with pytest.raises(GraphError, match=r"lacks features.*'reliable=yes'"):
-        gnnviz.predict(run, replace(graph, features=graph.features[:, :3], feature_names=graph.feature_names[:3]))
+        gnnviz.predict(run, replace(fewer, columns={}))
     with pytest.raises(GraphError, match="knows nodes by their ids"):
         gnnviz.predict(gnnviz.train("karate", epochs=2), "ring")
 

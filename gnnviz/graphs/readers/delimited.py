@@ -102,12 +102,16 @@ def _without_units(grid: Grid) -> Grid:
     """A second row such as ',kg,cm': words above numbers, with no id before them."""
     if len(grid) < 4 or (not _names_columns(grid.row(0)) and _names_columns(grid.row(1))):
         return grid
-    if any(map(is_number, [*grid.row(0), *(row := grid.row(1))])):
+    if any(map(is_number, [*grid.row(0), *(row := grid.row(1))])) or row == grid.row(0):
         return grid
     body = grid.take(slice(2, SAMPLE))
     units = [cell for place, cell in enumerate(row[:50]) if _heads(cell, body.column(place))]
     counted_ids = _heads(row[0], body.column(0)) and len(units) > 1
-    if not units or not (counted_ids or re.fullmatch(_NO_ID, row[0])) or len(grid.row(0)) < len(row):
+    if (
+        not units
+        or not (counted_ids or re.fullmatch(_NO_ID, row[0]) or row[0] == grid.row(0)[0])
+        or len(grid.row(0)) < len(row)
+    ):
         return grid
     return grid.take(np.delete(np.arange(len(grid)), 1), notes.units_row(grid.where(1), units))
 

@@ -15,6 +15,7 @@ from gnnviz.graphs.readers.columns import MOST_CATEGORIES, Column, table_decimal
 from gnnviz.graphs.readers.edges import ends_of
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import Table, Tables
+from gnnviz.graphs.readers.target_roles import siblings
 
 _SAMPLE = 5_000
 
@@ -42,6 +43,10 @@ def guess_edge_roles(tables: Tables, roles: Roles) -> Roles:
         roles = replace(roles, time=_time(free(), table, roles))
     if roles.edge_labels is None:
         roles = replace(roles, edge_labels=_labels(free()))
+    if len(labels := roles.edge_labels or ()) == 1 and labels != tables.declared.edge_labels:
+        first = Column(labels[0], sample, decimal, False, False)
+        group = siblings(first, {first.name: first} | free())
+        roles = replace(roles, edge_labels=tuple(column.name for column in group))
     if roles.edge_type is None:
         roles = replace(roles, edge_type=_type(free(), table, roles))
     if roles.weight is None:

@@ -98,8 +98,9 @@ def targets_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -
         target = _one_hot(columns, nodes)
         report.append(notes.one_hot_target(list(columns), target.name))
     elif len(columns) > 1 or roles.target_kind == "labels":
-        group = _group(columns, roles.target_kind, nodes) if len(columns) > 1 else _tags(name, column, nodes)
-        commonest = group.names[np.nansum(group.values, axis=0).argmax()] if len(columns) == 1 else None
+        listed = len(columns) == 1 and (column.flags is None or not column.filled)
+        group = _tags(name, column, nodes) if listed else _group(columns, roles.target_kind, nodes)
+        commonest = group.names[np.nansum(group.values, axis=0).argmax()] if listed else None
         shown = own_name(tables, roles.shown_target or "")
         target = group.target(shown if shown in group.names else commonest)
         report.append(notes.target_group(group.names, group.kind, target.name))
@@ -131,6 +132,8 @@ def _tags(name: str, column: Column, nodes: Nodes) -> TargetGroup:
     marks, tags = column.marks
     limits.check(column.table.name, len(tags) * len(nodes.ids), "cells")
     kept = [place for place, tag in enumerate(tags) if tag.casefold() not in UNKNOWN]
+    if not kept:
+        raise GraphError(f"'{name}' in {column.table.name} holds no labels. Fill some in, or choose another target.")
     values = marks[:, kept].astype(np.float32).toarray()
     values[empty(column.labels) | _unknown(column)] = np.nan
     return TargetGroup(name, tuple(tags[place] for place in kept), _rows(values, nodes.rows[column.table]), "labels")

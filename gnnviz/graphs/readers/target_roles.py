@@ -28,7 +28,7 @@ def guess_target(columns: Mapping[str, Column]) -> str:
         and (column.numeric or column.separator or not column.individual)
     }
     classes = {name: column for name, column in usable.items() if target_kind([column]) != "numbers"}
-    numbered = [name for name in usable if prefix(name) == "y" and f"x{name[1:]}" not in columns]
+    numbered = [name for name in usable if re.fullmatch(r"y_?\d{1,3}", name) and f"x{name[1:]}" not in columns]
     if named := [*words.named(usable, words.TARGET), *numbered, *words.named(classes, words.CLASS | {"value"})]:
         return named[0]
     typed = [column for column in usable.values() if column.table.delimiter is not None]
@@ -117,7 +117,7 @@ def with_group(roles: Roles, columns: Mapping[str, Column], *, guessed: bool) ->
         roles = replace(roles, more_targets=tuple(each.name for each in group if each is not target))
         if guessed and is_one_hot(group):
             roles = roles.over(Roles(target_kind="classes"))
-    return roles.over(Roles(target_kind=target_kind([target, *(columns[name] for name in roles.more_targets or ())])))
+    return roles.over(Roles(target_kind=target_kind([columns[name] for name in roles.targets])))
 
 
 def with_named_group(tables: Tables, roles: Roles) -> Roles:

@@ -202,7 +202,7 @@ def test_a_first_row_that_names_things_is_a_header(read, first, header):
     assert not (header and any(note.code == "first_row" for note in dataset.notes))
 
 
-@pytest.mark.parametrize("units", [",kg,cm", "Unit,kg,cm", "(name),(kg),[cm]"])
+@pytest.mark.parametrize("units", [",kg,cm", "id,kg,cm", "Unit,kg,cm", "(name),(kg),[cm]"])
 def test_a_row_of_units_is_skipped(read, units):
     dataset = read("from,to,weight\n,,km\na,b,2\nb,c,3\n", f"id,mass,height\n{units}\na,60,170\nb,70,180\nc,80,165\n")
     assert (dataset.graph.features.tolist(), dataset.graph.weights.tolist()) == (

@@ -6,7 +6,8 @@ import pytest
 import gnnviz
 from gnnviz.errors import GraphError
 from gnnviz.graphs import Dataset
-from gnnviz.graphs.readers import Roles, Source, build, guess_roles, parse
+from gnnviz.graphs.readers import Roles, Source, build, guess_roles, parse, read_sources
+from gnnviz.graphs.writers import to_csv
 from tests.graphs.rich import rich_graph
 
 PATH = "a,b\nb,c\nc,d\nd,e\n"
@@ -91,6 +92,20 @@ def test_a_graph_that_was_read_before_takes_another_of_its_group_or_an_edge_colu
         gnnviz.load(dataset, target=["odd", "fee"])
     with pytest.raises(GraphError, match=r"no column 'colour' to predict.*'odd'.*'fee'"):
         gnnviz.load(dataset, target="colour")
+
+
+def test_the_rest_of_an_edge_targets_group_is_no_feature(read):
+    edges = "source,target,label_a,label_b,fee,tax\na,b,1,1,2.5,1\nb,c,0,1,3,2\nc,d,0,,4,4\n"
+    table = read(edges, target="label_b", weight="").graph.edge_table
+    assert (table.target.name, table.target.group.names) == ("label_b", ("label_b", "label_a"))
+    assert (table.target.values.tolist(), table.feature_names) == ([1, 1, -1], ("fee", "tax"))
+
+
+def test_a_written_group_gives_another_member():
+    written = Source("rich.zip", to_csv(Dataset("rich", graph := rich_graph())))
+    again = read_sources([written], Roles(target="old")).graph
+    assert (again.target.name, again.target.group.names, again.num_features) == ("old", ("new", "old", "odd"), 2)
+    np.testing.assert_array_equal(again.target.values, graph.target.group.target("old").values)
 
 
 def test_unknown_is_no_class_unless_it_is_one_of_two(read):
