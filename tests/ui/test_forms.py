@@ -5,7 +5,6 @@ import tomllib
 
 import pytest
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
-from streamlit.testing.v1.util import patch_config_options
 
 import gnnviz
 from gnnviz.files import app_folder
@@ -128,12 +127,12 @@ def test_a_run_is_shown_only_with_the_recipe_that_made_it(visit, scenes, label, 
 
 
 @pytest.mark.parametrize("page", ["upload", "compare"])
-def test_an_uploader_offers_what_the_server_accepts(visit, page):
+def test_an_uploader_offers_what_the_server_accepts(visit, page, monkeypatch):
     shipped = tomllib.loads((app_folder() / ".streamlit/config.toml").read_text("utf-8"))["server"]["maxUploadSize"]
     gnnviz.train("karate", epochs=1)
     for accepted, offered in ((shipped, LIMITS["bytes"] // 2**20), (50, 49)):
-        with patch_config_options({"server.maxUploadSize": accepted}):
-            boxes = visit(page, section="runs").get("file_uploader")
+        monkeypatch.setattr("streamlit.get_option", {"server.maxUploadSize": accepted}.get)
+        boxes = visit(page, section="runs").get("file_uploader")
         assert [box.proto.max_upload_size_mb for box in boxes] == [offered]
 
 
