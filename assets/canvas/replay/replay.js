@@ -79,8 +79,8 @@ class Replay {
     mount("embedding", GraphView, ({ selection }) => this.select("embedding", selection));
     mount("messages", TableView, ({ key }) => this.select("graph", [Number(key)]));
     ["loss", "score"].forEach((name, index) => (run.curves[index] ? mount(name, ChartView) : (hostOf(name).hidden = true)));
-    // The slider expects its answer after it has asked, as from a server.
-    this.timeline = mount("timeline", Timeline, (request) => requestAnimationFrame(() => this.seek(request)));
+    // The slider expects its answer after it has asked, as from a server. No click may come in between.
+    this.timeline = mount("timeline", Timeline, (request) => queueMicrotask(() => this.seek(request)));
 
     this.showColouring = choice("colouring", this.predicts ? ["Predictions", "True labels"] : [], (index) => this.set({ truth: index > 0 }));
     this.showProjection = choice("projection", run.tsne ? ["PCA", "t-SNE of the best epoch"] : [], (index) => {
