@@ -54,9 +54,9 @@ def load(
     predict, ``directed`` overrides what the source says, and ``drop`` names columns to leave out of the features.
 
     The other keywords are the command's flags. ``from_``, ``to``, ``weight``, ``edge_type``, ``time`` and ``id`` name a
-    column, or with ``""`` none. ``repeats`` is sum, count, mean, max or first. ``encoding`` is a codec's name, and
-    ``two_kinds`` and ``day_first`` are true or false. Where a table could be read in two ways, the error names the one
-    to give. What was merged, dropped or guessed is in the dataset's ``notes``.
+    column, or with ``""`` none. ``repeats`` is sum, count, mean, max or first. ``join_on`` is id or label.
+    ``encoding`` is a codec's name, and ``two_kinds`` and ``day_first`` are true or false. Where a table could be read
+    in two ways, the error names the one to give. What was merged, dropped or guessed is in the dataset's ``notes``.
     """
     return without_columns(load_any(source, nodes=nodes, roles=roles_of(target, directed=directed, **roles)), drop)
 

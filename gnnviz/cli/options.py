@@ -41,6 +41,10 @@ _ROLE_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
         "--repeats",
         {"type": click.Choice(REPEATS), "help": "How repeated edges' weights merge. By default, sum."},
     ),
+    "join_on": (
+        "--join-on",
+        {"type": click.Choice(["id", "label"]), "help": "Whether a node table has a graph file's ids or its labels."},
+    ),
     "encoding": ("--encoding", {"metavar": "NAME", "help": "Of the text, such as cp1252. By default it is detected."}),
     "two_kinds": ("--two-kinds/--one-kind", {"default": None, "help": "Whether the two ends have ids of their own."}),
     "day_first": ("--day-first/--month-first", {"default": None, "help": "How to read a date such as 03/04/2020."}),

@@ -22,7 +22,7 @@ from gnnviz.graphs.retargeting import with_target, without_features
 from gnnviz.graphs.text_features import source_column
 
 _KEYWORDS = {"from_": "edge_source", "from": "edge_source", "to": "edge_target"}
-_ROLES = ("weight", "edge_type", "time", "id", "repeats", "encoding", "two_kinds", "day_first", "directed")
+_ROLES = ("weight", "edge_type", "time", "id", "join_on", "repeats", "encoding", "two_kinds", "day_first", "directed")
 
 
 def roles_of(target: str | Sequence[str] | None = None, **keywords: Any) -> Roles:

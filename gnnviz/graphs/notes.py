@@ -79,6 +79,23 @@ def unused_arrays(names: Sequence[str]) -> str:
 
 
 @note("info")
+def split_files(rows: Mapping[str, int]) -> str:
+    return (
+        f"Joined {', '.join(f'{file} ({count:,} rows)' for file, count in rows.items())}, and kept them as the split."
+    )
+
+
+@note("guess")
+def labels_as_ids(file: str) -> str:
+    return f"Took the labels in {file} as its nodes' ids, in place of the file's own."
+
+
+@note("guess")
+def extra_header(where: str) -> str:
+    return f"Skipped a further row of headings at {where}."
+
+
+@note("info")
 def kept_columns(names: Sequence[str]) -> str:
     return f"Kept {listed(names, 30)} to colour by or predict, and not as features."
 
@@ -130,7 +147,7 @@ def hyperedges(count: int) -> str:
 
 @note("info")
 def dynamic_graph() -> str:
-    return "The graph changes over time. Every node and edge was kept, each with its last values."
+    return "The graph changes over time. Every node and edge was kept, each with its latest values."
 
 
 # Matrices

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 KEPT_SECONDS = 24 * 3600
 # The roles that decide how bytes become tables.
-PARSING = ("encoding", "layout", "header", "node_header", "decimal")
+PARSING = ("encoding", "layout", "header", "node_header", "join_on", "decimal")
 PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 30
 # A graph with more nodes or edges than this is pictured by a part of it.
 PICTURED_NODES, PICTURED_EDGES, PART_NODES = 4000, 100_000, 200

@@ -96,7 +96,10 @@ def _type(columns: dict[str, Column], table: Table, roles: Roles) -> str:
     kinds = {name: c for name, c in columns.items() if (c.whole or not c.numeric) and not words.is_id(name)}
     named = [name for name in words.named(columns, words.EDGE_TYPE) if columns[name].whole or not columns[name].numeric]
     between = _between_ends(table, roles)
-    for name in [*named, *(name for name in between if name in kinds and not kinds[name].numeric)]:
+    for name in [
+        *named,
+        *(name for name in between if name in kinds and (roles.edge_split or not kinds[name].numeric)),
+    ]:
         column = columns[name]
         several = len(pc.unique(table.columns[name])) > 1
         if several and (words.plain(name) != "label" or not column.individual):
@@ -109,7 +112,7 @@ def _type(columns: dict[str, Column], table: Table, roles: Roles) -> str:
 
 def _between_ends(table: Table, roles: Roles) -> list[str]:
     """The one column that stands between the ends, as a triple's relation does, if there is just one."""
-    names = list(table.columns)
+    names = [name for name in table.columns if name != roles.edge_split]
     first, last = sorted(names.index(end or "") for end in (roles.edge_source, roles.edge_target))
     return names[first + 1 : last] if last - first == 2 == len(names) - 1 else []
 

@@ -83,7 +83,7 @@ def guess_ends(table: Table, roles: Roles) -> tuple[str, str]:
     if roles.edge_source and roles.edge_target:
         return roles.edge_source, roles.edge_target
     given = roles.edge_source or roles.edge_target
-    taken = {roles.weight, roles.edge_type, roles.time, *(roles.edge_labels or ())}
+    taken = {roles.weight, roles.edge_type, roles.time, roles.edge_split, *(roles.edge_labels or ())}
     taken.update(name for name in table.columns if name.lower() == "weight")
     names = [n for n in table.columns if n == given or (n not in taken and (n != "unnamed" or len(table.columns) == 2))]
     if len(names) < 2:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gnnviz.errors import GraphError
@@ -66,7 +66,8 @@ def _parse(source: Text) -> _List:
 
 
 def read_gml(source: Text) -> Tables:
-    graphs = _parse(source).lists("graph")
+    whole = _parse(source)
+    graphs = whole.lists("graph")
     if not graphs:
         raise GraphError(f"{source.name} has no 'graph [ ... ]'. Export it as GML again.")
     records = Records(source.name)
@@ -79,4 +80,11 @@ def read_gml(source: Text) -> Tables:
         values = edge.values()
         records.edge(values.pop("source", None), values.pop("target", None), values, edge.line)
     report = [notes.several_graphs(source.name, len(graphs))] if len(graphs) > 1 else []
-    return records.tables("GML", str(graphs[0].values().get("directed")).lower() in ("1", "true"), report)
+    parts = (part for kind in ("node", "edge") for part in graphs[0].lists(kind))
+    nested = (key for part in parts for key, value in part.items if isinstance(value, _List))
+    records.unused = dict.fromkeys(key for key in nested if not key.lower().endswith("graphics"))
+    tables = records.tables("GML", str(graphs[0].values().get("directed")).lower() in ("1", "true"), report)
+    # networkx numbers the nodes from 0, gives each its own id as the label next, and adds no creator.
+    counted = records.ids == list(map(str, range(len(records.ids)))) and len(whole.items) == 1
+    labelled = all([key for key, _ in node.items[:2]] == ["id", "label"] for node in graphs[0].lists("node"))
+    return replace(tables, declared=replace(tables.declared, join_on="label")) if counted and labelled else tables

@@ -198,16 +198,33 @@ def split_workbook(source: Source) -> list[Grid]:
                 if sheet.sheet_state != "visible":
                     continue
                 sheet.reset_dimensions()  # some writers state a wrong size
-                name, rows, total = f"{source.name}, sheet '{sheet.title}'", [], 0
+                name, rows, total, blank = f"{source.name}, sheet '{sheet.title}'", [], 0, set[str]()
                 for row in islice(sheet.iter_rows(), 2**20):  # Excel's own limit
                     limits.check(name, total := total + len(row), "cells")
                     rows.append([_shown(cell.value, cell.number_format) for cell in row])
+                    blank |= {c.coordinate for c in row if c.value is None and c.data_type == "n" and hasattr(c, "row")}
+                if blank:
+                    _check_formulas(name, source, sheet.title, blank)
                 grids.append(_grid(name, pa.array(rows, pa.list_(pa.string())), np.arange(1, len(rows) + 1), ""))
     except GraphError:
         raise
     except Exception as error:  # openpyxl has no error of its own: it passes on whatever a damaged part raises
         raise GraphError(f"{source.name} is a damaged workbook ({error}). Save it again, or as CSV.") from error
     return [grid for grid in grids if len(grid)]
+
+
+def _check_formulas(name: str, source: Source, title: str, blank: set[str]) -> None:
+    """A program that writes formulas saves no values with them, so their cells look empty."""
+    import openpyxl
+
+    sheet = openpyxl.load_workbook(io.BytesIO(source.content), read_only=True)[title]
+    sheet.reset_dimensions()
+    for cell in (cell for row in islice(sheet.iter_rows(), 2**20) for cell in row):
+        if cell.data_type == "f" and cell.coordinate in blank:
+            raise GraphError(
+                f"{name}, cell {cell.coordinate}: the formula has no saved value, as when a program wrote the file. "
+                "Open it in a spreadsheet and save it, or write the values in place of the formulas."
+            )
 
 
 def _shown(value: object, number_format: str | None) -> str:

@@ -39,6 +39,8 @@ def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
     if roles.two_kinds is None:
         doubted = listed_ends and not roles.end_kinds and not roles.kind
         roles = replace(roles, two_kinds=doubted and kinds.guess_two_kinds(tables, roles))
+    if chosen.kind is None and roles.kind in chosen.targets and not (roles.end_kinds or roles.two_kinds):
+        roles = replace(roles, kind="")  # it would give itself away
     if roles.kind is None:
         roles = replace(roles, kind=kinds.guess_kind_column(tables, roles))
     return guess_node_roles(tables, chosen, guess_edge_roles(tables, roles))

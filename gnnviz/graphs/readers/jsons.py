@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gnnviz.errors import GraphError
+from gnnviz.graphs import notes
+from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, manifest, words
 from gnnviz.graphs.readers.cells import as_text
 from gnnviz.graphs.readers.records import Records, layout
@@ -17,6 +20,7 @@ from gnnviz.graphs.readers.source import Text
 from gnnviz.graphs.readers.tables import Table, Tables
 
 _EDGE_KEYS = ("edges", "links")
+_WRAPPERS = ("data", "attributes", "metadata", "properties")
 
 
 def load(source: Text) -> Any:
@@ -42,7 +46,8 @@ def _get(record: dict[str, Any], *keys: str) -> Any:
 def holds_graph(content: Any) -> bool:
     if isinstance(content, dict):
         return _get(content, *_EDGE_KEYS, "elements", "adjacency", "graph", "graphs") is not None
-    return isinstance(content, list) and any(isinstance(item, dict) and _ends(_flat(item)) for item in content)
+    edges = (item for item in content if isinstance(item, dict)) if isinstance(content, list) else ()
+    return any(_ends(_flat(item)) or item.get("type") == "relationship" for item in edges)
 
 
 def _flat(item: dict[str, Any]) -> dict[str, Any]:
@@ -50,7 +55,7 @@ def _flat(item: dict[str, Any]) -> dict[str, Any]:
     found = {key: value for key, value in item.items() if not isinstance(value, dict) or key in ("source", "target")}
     if isinstance(item.get("data"), dict) and "id" not in item:
         found = {}  # the rest is Cytoscape's view of the element
-    for wrapper in ("data", "attributes", "metadata", "properties"):
+    for wrapper in _WRAPPERS:
         if isinstance(item.get(wrapper), dict):
             found = found | item[wrapper] | found
     if isinstance(place := item.get("position"), dict):
@@ -64,14 +69,20 @@ def _ends(edge: dict[str, Any]) -> tuple[str, str] | None:
     return words.end_columns(edge)
 
 
-def read_json(name: str, content: Any) -> Tables:
+def read_json(name: str, content: Any, directed: bool | None = None, report: Sequence[Note] = ()) -> Tables:
+    """``directed`` holds unless the file says otherwise."""
     if isinstance(content, dict) and _get(content, "nodes", "elements", *_EDGE_KEYS) is None:
         inner = _get(content, "graph", "graphs")
-        inner = inner[0] if isinstance(inner, list) and len(inner) == 1 else inner
-        if isinstance(inner, dict):
-            return read_json(name, inner)
+        graphs = inner if isinstance(inner, list) else [inner]
+        if graphs and isinstance(graphs[0], dict):  # JSON Graph Format, whose schema has graphs directed by default
+            return read_json(name, graphs[0], True, [notes.several_graphs(name, len(graphs))] * (len(graphs) > 1))
     nodes, edges = _parts(name, content)
     records = Records(name, unit=None)
+    items = (
+        item for item in (*(nodes.values() if isinstance(nodes, dict) else nodes), *edges) if isinstance(item, dict)
+    )
+    nested = (key for item in items for key, value in item.items() if isinstance(value, dict) and value)
+    records.unused = dict.fromkeys(key for key in nested if key not in (*_WRAPPERS, "position", "source", "target"))
     keyed = _add_nodes(records, nodes)
     known = set(records.ids)
     pairs = [_edge(name, place, edge) for place, edge in enumerate(edges, 1)]
@@ -84,13 +95,17 @@ def read_json(name: str, content: Any) -> Tables:
         if by_position:
             source, target = records.ids[source], records.ids[target]
         arrow = values.pop("directed", None)
+        if isinstance(values.get("undirected"), bool):  # graphology's
+            arrow = not values.pop("undirected")
         records.edge(source, target, values, directed=arrow if isinstance(arrow, bool) else None)
 
     about = content if isinstance(content, dict) else {}
-    directed = {"true": True, "1": True, "false": False, "0": False}.get(str(_get(about, "directed")).lower())
-    if isinstance(options := about.get("options"), dict):
-        directed = {"directed": True, "undirected": False}.get(str(options.get("type")), directed)
-    tables = records.tables("JSON", directed)
+    if isinstance(options := about.get("options"), dict) and "type" in options:
+        directed = {"directed": True, "mixed": True, "undirected": False}.get(str(options["type"]), directed)
+    elif False in records.arrows:
+        directed = True  # only the exceptions are marked
+    directed = {"true": True, "1": True, "false": False, "0": False}.get(str(_get(about, "directed")).lower(), directed)
+    tables = records.tables("JSON", directed, report)
     own = about["graph"].get(manifest.KEY) if isinstance(about.get("graph"), dict) else None
     return manifest.with_manifest(tables, own) if own else tables
 
@@ -99,6 +114,9 @@ def _parts(name: str, content: Any) -> tuple[Any, list[Any]]:
     """The nodes and the edges, wherever this kind of JSON keeps them."""
     if isinstance(content, dict) and _get(content, "elements") is not None:
         content = _get(content, "elements")
+    if isinstance(content, list) and content and all(map(_is_neo4j, content)):
+        found = [(item["type"], _from_neo4j(item)) for item in content]
+        return [item for kind, item in found if kind == "node"], [item for kind, item in found if kind != "node"]
     if isinstance(content, list):
         is_node = [isinstance(item, dict) and "data" in item and not _ends(_flat(item)) for item in content]
         nodes = [item for item, node in zip(content, is_node, strict=True) if node]
@@ -120,6 +138,24 @@ def _parts(name: str, content: Any) -> tuple[Any, list[Any]]:
                 raise GraphError(f"{name} has no 'edges' or 'links'. If '{others[0]}' lists them, rename it.")
             return nodes or [], edges or []
     raise GraphError(f"{name} is JSON, but not a graph. It needs a list of 'nodes' and a list of 'edges' or 'links'.")
+
+
+def _is_neo4j(item: Any) -> bool:
+    """Whether it is a line of APOC's export."""
+    if not isinstance(item, dict):
+        return False
+    ends = all(isinstance(item.get(end), dict) for end in ("start", "end"))
+    return (item.get("type") == "node" and "id" in item) or (item.get("type") == "relationship" and ends)
+
+
+def _from_neo4j(item: dict[str, Any]) -> dict[str, Any]:
+    if item["type"] == "node":
+        labels = item.get("labels")
+        own = {"id": item["id"], "node_type": ":".join(map(str, labels)) if isinstance(labels, list) else labels}
+    else:
+        own = {"source": item["start"].get("id"), "target": item["end"].get("id"), "directed": True}
+        own["type"] = item.get("label")
+    return own | {"properties": item.get("properties") or {}}
 
 
 def _add_nodes(records: Records, nodes: Any) -> bool:

@@ -121,21 +121,17 @@ def with_manifest(tables: Tables, content: Any) -> Tables:
     if nodes is None or edges is None:
         return stale
     added = [heading for heading in nodes.columns if heading not in manifest.headings]
-    first, *more = manifest.targets or [None if added else ""]
-    one_kind = "numbers" if manifest.classes is None else "classes"
     declared = Roles(
         edge_source="source",
         edge_target="target",
         directed=manifest.directed if tables.declared.directed is None else None,
         kind=manifest.kind,
         name=manifest.name,
-        target=first,
-        more_targets=tuple(more) if first else None,  # type: ignore[arg-type]
-        shown_target=manifest.target if manifest.group else None,
-        target_kind=(manifest.group.kind if manifest.group else one_kind) if first else None,  # type: ignore[arg-type]
+        target=None if added else "",
         features=tuple(manifest.features),
         positions=tuple(manifest.positions),
     )
+    declared = target_roles(manifest).over(declared)
     if manifest.edges:
         declared = declared.over(_edge_roles(edges, manifest.edges))
         if len(manifest.edges.end_kinds) == 2 and manifest.kind:
@@ -149,6 +145,16 @@ def with_manifest(tables: Tables, content: Any) -> Tables:
         declared=declared.over(tables.declared),
         manifest=replace(manifest, columns=[*(manifest.columns or []), *added]),
     )
+
+
+def target_roles(manifest: Manifest) -> Roles:
+    """The roles of the nodes' target, if the manifest has one."""
+    if not manifest.targets:
+        return Roles()
+    if manifest.group is None:
+        return Roles(target=manifest.target, target_kind="numbers" if manifest.classes is None else "classes")
+    first, *more = manifest.targets
+    return Roles(target=first, more_targets=tuple(more), shown_target=manifest.target, target_kind=manifest.group.kind)
 
 
 def _fitted(table: Table, manifest: TableManifest) -> Table | None:

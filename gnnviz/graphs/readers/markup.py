@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from xml.parsers.expat import ErrorString
@@ -13,7 +15,9 @@ from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, manifest
+from gnnviz.graphs.readers.cells import NUMBER
 from gnnviz.graphs.readers.records import Records, layout
+from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Text
 from gnnviz.graphs.readers.tables import Tables
 
@@ -67,12 +71,14 @@ def _line(element: Element) -> int:
 
 
 class _Attributes:
-    """The declared attributes of nodes or of edges: their headings and defaults, by id."""
+    """The declared attributes of nodes or of edges: their headings by id, their defaults, and which are text."""
 
-    def __init__(self, declarations: list[Element], title: str) -> None:
+    def __init__(self, declarations: list[Element], title: str, kind: str) -> None:
         by_id = {element.get("id", ""): element for element in declarations}
         # Ids may share a heading: networkx declares an attribute once for each type that its values have.
         self.headings = {key: element.get(title) or key for key, element in by_id.items()}
+        typed = [(self.headings[key], element.get(kind) == "string") for key, element in by_id.items()]
+        self.text = {heading for heading, text in typed if text} - {heading for heading, text in typed if not text}
         self.defaults = {
             self.headings[key]: default
             for key, element in by_id.items()
@@ -86,7 +92,7 @@ class _Attributes:
 def _graphml(name: str, root: Element, graph: Element, report: list[Note]) -> Tables:
     keys = root.findall("key")
     of_nodes, of_edges = (
-        _Attributes([key for key in keys if key.get("for", "all") in (kind, "all")], "attr.name")
+        _Attributes([key for key in keys if key.get("for", "all") in (kind, "all")], "attr.name", "attr.type")
         for kind in ("node", "edge")
     )
     own_keys = {key.get("id") for key in keys if key.get("attr.name") == manifest.KEY and key.get("for") == "graph"}
@@ -102,12 +108,18 @@ def _graphml(name: str, root: Element, graph: Element, report: list[Note]) -> Ta
                 found = _yed_drawing(data) | found
         return found
 
-    records = Records(name)
+    records = Records(name, node_text=of_nodes.text, edge_text=of_edges.text)
     for node in graph.iter("node"):
         records.node(node.get("id"), values(node, of_nodes), _line(node))
+    ids = [edge.get("id", "") for edge in graph.iter("edge")]
+    keyed = len(set(ids)) < len(ids) and not all(key.isdigit() or not key for key in ids)  # a multigraph's keys
     for edge in graph.iter("edge"):
+        found = ({"key": edge.get("id")} if keyed else {}) | values(edge, of_edges)
         arrow = _ARROWS.get(edge.get("directed", "").lower())
-        records.edge(edge.get("source"), edge.get("target"), values(edge, of_edges), _line(edge), arrow)
+        records.edge(edge.get("source"), edge.get("target"), found, _line(edge), arrow)
+    titles = {key.get("id"): key.get("attr.name") for key in keys}
+    about = (titles.get(data.get("key")) for data in graph.findall("data") if (data.text or "").strip())
+    records.unused = dict.fromkeys(title for title in about if title and title not in ("name", manifest.KEY))
     if groups := len(graph.findall(".//node/graph")):
         report.append(notes.nested_groups(groups))
     if hyperedges := len(graph.findall(".//hyperedge")):
@@ -129,31 +141,66 @@ def _yed_drawing(data: Element) -> dict[str, Any]:
 
 def _gexf(name: str, root: Element, graph: Element, report: list[Note]) -> Tables:
     of_nodes, of_edges = (
-        _Attributes(graph.findall(f"attributes[@class='{kind}']/attribute"), "title") for kind in ("node", "edge")
+        _Attributes(graph.findall(f"attributes[@class='{kind}']/attribute"), "title", "type")
+        for kind in ("node", "edge")
     )
+    special = {"weight": "weight", "networkx_key": "key"}  # a weight that changes over time is an attribute
+    of_edges.headings = {key: special.get(title.lower(), title) for key, title in of_edges.headings.items()}
+    records = Records(name, node_text=of_nodes.text, edge_text=of_edges.text)
 
-    def values(element: Element, declared: _Attributes, direct: str) -> dict[str, Any]:
-        found: dict[str, Any] = {direct: element.get(direct)} if direct in element.attrib else {}
+    def values(element: Element, declared: _Attributes, *direct: str) -> dict[str, Any]:
+        found: dict[str, Any] = {key: element.get(key) for key in direct if key in element.attrib}
         for heading, value in (declared.defaults | _attvalues(element, declared)).items():
-            found[f"{heading} (attribute)" if heading == direct == "label" else heading] = value
+            found[
+                f"{heading} (attribute)"
+                if heading == "label" and (element.tag == "node" or heading in found)
+                else heading
+            ] = value
         return found
 
-    records = Records(name)
     for node in graph.iter("node"):
         found = values(node, of_nodes, "label")
         if (place := node.find("position")) is not None:
             found |= layout(place.get("x"), place.get("y"), downwards=False)
         records.node(node.get("id"), found, _line(node))
-    edges = list(graph.iter("edge"))
+        if _starts(node):
+            records.unused["the nodes' start"] = None
+    edges, repeated = list(graph.iter("edge")), False
     default = {"weight": "1"} if any("weight" in edge.attrib for edge in edges) else {}
     for edge in edges:
-        found, arrow = default | values(edge, of_edges, "weight"), _ARROWS.get(edge.get("type", "").lower())
-        records.edge(edge.get("source"), edge.get("target"), found, _line(edge), arrow)
+        arrow, starts = _ARROWS.get(edge.get("type", "").lower()), _starts(edge)
+        # networkx writes an attribute named 'type' in the place of the direction.
+        found = default | values(edge, of_edges, "weight", "label", "kind", *["type"] * (arrow is None))
+        for start in starts or [None]:
+            timed = found if start is None else found | {"start": start}
+            records.edge(edge.get("source"), edge.get("target"), timed, _line(edge), arrow)
+        repeated |= len(starts) > 1
+    if any("end" in element.attrib for tag in ("node", "edge", "spell") for element in graph.iter(tag)):
+        records.unused["end"] = None
     if graph.get("mode") == "dynamic":
         report.append(notes.dynamic_graph())
-    return records.tables("GEXF", _ARROWS.get(graph.get("defaultedgetype", "").lower(), False), report)
+    tables = records.tables("GEXF", _ARROWS.get(graph.get("defaultedgetype", "").lower(), False), report)
+    # An edge that comes and goes has a row for each time, and still one weight.
+    timed = Roles(time="start" if "start" in tables.edges.columns else None, repeats="max" if repeated else None)
+    return replace(tables, declared=timed.over(tables.declared))
+
+
+def _starts(element: Element) -> list[str]:
+    """Each time at which a node, an edge or a value appears."""
+    spans = [element, *element.findall("spells/spell"), *element.findall("slices/slice")]
+    found = [span.get("start") or span.get("startopen") or span.get("timestamp") for span in spans]
+    found += re.findall(r"[^<>\[\],;\s]+", element.get("timestamps", ""))
+    found += re.findall(r"\[\s*([^,\s]+)\s*,", element.get("intervals", ""))
+    return list(dict.fromkeys(start for start in found if start and "inf" not in start.lower()))
 
 
 def _attvalues(element: Element, declared: _Attributes) -> dict[str, str]:
-    values = element.findall("attvalues/attvalue")
+    """Of an attribute's values over time, the latest."""
+
+    def when(value: Element) -> tuple[tuple[float, str], ...]:
+        moments = (next(iter(_starts(value)), "-inf"), value.get("end", "inf"))
+        # Dates, which are year first, go by their text.
+        return tuple((float(text), "") if re.fullmatch(f"{NUMBER}|-?inf", text) else (0, text) for text in moments)
+
+    values = sorted(element.findall("attvalues/attvalue"), key=when)
     return {declared.heading(value.get("for") or value.get("id")): value.get("value", "").strip() for value in values}

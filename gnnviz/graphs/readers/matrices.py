@@ -54,10 +54,7 @@ def matrix_tables(
             report.append(notes.unsymmetric_matrix())
     elif layout == "incidence":
         others = array_text(np.arange(width) + first_id) if columns is None else columns
-        left, right = ids.to_pylist(), others.to_pylist()
-        if not set(left).isdisjoint(right):
-            left, right = [f"row {node}" for node in left], [f"column {node}" for node in right]
-        ids, target = texts(left + right), target + height
+        ids, target = pa.concat_arrays([ids, others]), target + height
         nodes["side"] = texts(["row"] * height + ["column"] * width)
         report.append(notes.two_mode_matrix(name, height, width))
     else:
@@ -65,11 +62,13 @@ def matrix_tables(
         places = np.arange(len(source))
         report.append(notes.node_edge_matrix(name))
 
-    cells = {"source": ids.take(source), "target": ids.take(target), "weight": array_text(weights)}
+    start, end = ("row", "column") if nodes else ("source", "target")  # two kinds are named after their columns
+    cells = {start: ids.take(source), end: ids.take(target), "weight": array_text(weights)}
+    declared = Roles(edge_source=start, edge_target=end, weight="weight", directed=directed, layout=layout)
     return Tables(
         Table(name, cells, places + 1, "entry"),
         (Table(name, {"id": ids, **nodes}, np.arange(1, len(ids) + 1), "node", id="id"),),
-        replace(ENDS, weight="weight", directed=directed, layout=layout),
+        replace(declared, two_kinds=True, kind="side") if nodes else declared,
         "matrix",
         tuple(report),
     )
@@ -126,6 +125,56 @@ def _sheet(grid: Grid, roles: Roles) -> _Sheet:
             columns = [spelled[_folded(name)] for name in columns]
     report = (doubt,) if doubt and not roles.decimal else ()
     return _Sheet(body, labels if labelled else None, columns, cells, values, bad, report)
+
+
+def tidied(grid: Grid) -> Grid:
+    """A matrix with one row of headings, and its rows' names first. Any other table is left as it is."""
+    if not len(grid) or (width := int(grid.widths.max())) < 3:
+        return grid
+    cornered = grid.starts[0] >= grid.lines[0]  # blank cells come before it, more than blank lines account for
+    if len(grid) == 1 and cornered and not any(map(is_number, grid.row(0))):
+        raise GraphError(f"{grid.name} has the headings of a matrix, but no rows. Add a row for each node.")
+    return _with_one_header(_with_names_first(grid, width), width)
+
+
+def _with_names_first(grid: Grid, width: int) -> Grid:
+    if len(grid) not in (width - 1, width):
+        return grid
+    cells = grid.rectangle(0, width)
+    names, above = cells[width - 1 :: width].to_pylist()[1 - width :], len(grid) - (width - 1)
+    values, bad = (
+        found.reshape(-1, width)[above:, :-1] for found in numbers(cells, "," if grid.delimiter == ";" else ".")
+    )
+    first = grid.row(0)
+    headed = above and set(first[: width - 1]) == set(names) and not any(map(is_number, first[width - 1 :]))
+    bare = not above and width > 3 and not np.nan_to_num(values).diagonal().any() and not any(map(is_number, names))
+    if bad.any() or len(set(names) - {""}) < len(names) or not (headed or bare):
+        return grid
+    order = np.roll(np.arange(len(cells)).reshape(-1, width), 1, axis=1)
+    return replace(grid, cells=cells.take(order.ravel()), starts=order[:, 1].copy(), widths=np.full(len(grid), width))
+
+
+def _with_one_header(grid: Grid, width: int) -> Grid:
+    """Of the rows above the numbers, keep the one that names the columns best: as the rows are, or else each apart."""
+    rows = [grid.row(row) for row in range(min(len(grid), 8))]
+    labels = set(grid.column(0)[: width + 8].to_pylist())
+    start = 0
+    while start < len(rows) and (
+        (set(rows[start][1:]) <= labels | {""} and not rows[start][0]) or not any(map(is_number, rows[start][1:]))
+    ):
+        start += 1
+    headers = [place for place in range(start) if any(rows[place][1:])]
+    if start == len(rows) or start < 2 or not headers or (len(headers) == 1 and headers[0] == start - 1):
+        return grid
+    best = max(headers, key=lambda place: (len(labels.intersection(rows[place][1:])), len(set(rows[place][1:])), place))
+    square = (
+        set(rows[best][1:]) == set(grid.column(0)[start : start + width].to_pylist()) and len(grid) - start == width - 1
+    )
+    cornered = len(headers) > 1 and not any(rows[place][0] for place in headers) and width > 3
+    if not square and not (cornered and not numbers(grid.take(slice(start, 200)).rectangle(1, width))[1].any()):
+        return grid
+    skipped = next(place for place in reversed(range(start)) if place != best)
+    return grid.take(np.r_[best, start : len(grid)], notes.extra_header(grid.where(skipped)))
 
 
 def _folded(name: str) -> str:

@@ -2,42 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 import pyarrow as pa
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import arrays, delimited, jsons, limits, manifest, matrices, tu
+from gnnviz.graphs.readers import arrays, delimited, jsons, limits, manifest, matrices, pajek, sif, split_files
 from gnnviz.graphs.readers.cells import texts
 from gnnviz.graphs.readers.gml import read_gml
 from gnnviz.graphs.readers.grid import Grid, split_text, split_workbook
+from gnnviz.graphs.readers.label_ids import with_labels_as_ids
 from gnnviz.graphs.readers.markup import read_xml
-from gnnviz.graphs.readers.pajek import read_pajek
 from gnnviz.graphs.readers.roles import GUESS, Roles
-from gnnviz.graphs.readers.sorting import edge_score, sort_files
+from gnnviz.graphs.readers.sorting import edge_score, layout_of, sort_files
 from gnnviz.graphs.readers.source import Source, binary_format, decode, unpack
 from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.vectors import with_blocks
+from gnnviz.phrases import listed
 
 
 def parse(edges: Source, nodes: Sequence[Source] = (), roles: Roles = GUESS) -> Tables:
-    """Of the roles, only the encoding, the layout, the headers and a matrix's decimal mark matter here."""
+    """Of the roles, only the encoding, the layout, the headers, ``join_on`` and a matrix's decimal mark matter."""
     edges, packed = sort_files([edges])
     others = [*packed, *(file for source in nodes for file in unpack(source))]
-    if tu.edge_file([edges, *others]) is edges:
-        return tu.read_tu(edges, [edges, *others])
     own = next((file for file in others if file.name == manifest.FILE), None)
     others = [file for file in others if file is not own]
-    tables = _own_tables(edges, others, own) if own and len(others) == 1 else None
-    if tables is None:
+    if own and len(others) == 1 and (tables := _own_tables(edges, others, own)):
+        return finished(tables, roles)
+    if layout := layout_of([edges, *others]):
+        tables, others = layout.read([edges, *others], roles)
+    elif parts := split_files.parts_with(edges, [edges, *others]):
+        others = [file for file in (edges, *others) if file not in parts.values()]
+        tables = split_files.joined(_part_tables(parts, roles), list(filter(split_files.beside, others)))
+        others = list(filterfalse(split_files.beside, others))
+    else:
         tables = _graph_tables(edges, roles)
-        for source in others:
-            found, report = _node_tables(source, tables, roles)
-            tables = replace(tables, node_tables=(*tables.node_tables, *found), notes=(*tables.notes, *report))
-    return finished(tables, roles)
+    for source in others:
+        tables = _with_node_file(tables, source, roles)
+    return finished(with_labels_as_ids(tables, roles), roles)
+
+
+def _part_tables(parts: Mapping[str, Source], roles: Roles) -> dict[str, Tables]:
+    """Each file of a split, read as that for training is."""
+    parts = {part: split_files.without_count(source) for part, source in parts.items()}
+    first = _graph_tables(parts["train"], roles)
+    if first.declared.layout != "edge list":
+        raise GraphError(f"Several files hold edges: {listed([s.name for s in parts.values()])}. Load one of them.")
+    alike = replace(roles, layout="edge list", header=first.declared.header)
+    return {part: first if part == "train" else _graph_tables(source, alike) for part, source in parts.items()}
 
 
 def finished(tables: Tables, roles: Roles = GUESS) -> Tables:
@@ -71,6 +87,8 @@ def _graph_tables(source: Source, roles: Roles) -> Tables:
         return arrays.read_arrays(source, roles)
     text = decode(source, roles.encoding)
     match text.format:
+        case "table" if roles.layout is None and sif.is_sif(text):
+            tables = sif.read_sif(text)
         case "table":
             listing = source.suffix == ".adjlist" and roles.layout is None
             return _grid_tables(split_text(text), replace(roles, layout="adjacency list") if listing else roles)
@@ -81,7 +99,7 @@ def _graph_tables(source: Source, roles: Roles) -> Tables:
         case "gml":
             tables = read_gml(text)
         case "pajek":
-            tables = read_pajek(text)
+            tables = pajek.read_pajek(text)
         case "mtx":
             tables = arrays.read_market(text, roles)
         case _:
@@ -93,7 +111,7 @@ def _grid_tables(grid: Grid, roles: Roles) -> Tables:
     if roles.layout == "adjacency list" and len(grid):
         edges, nodes = delimited.adjacency_list(grid.take(slice(int(bool(roles.header)), None)))
         return Tables(edges, (nodes,), replace(matrices.ENDS, layout=roles.layout), notes=grid.notes)
-    grid = delimited.trimmed(grid)
+    grid = delimited.trimmed(grid if roles.layout == "edge list" else matrices.tidied(grid))
     layout = roles.layout or matrices.guess_layout(grid, roles)
     if layout != "edge list":
         return matrices.grid_tables(grid, layout, roles)
@@ -136,25 +154,28 @@ def _edge_cells(tables: Tables) -> pa.Array:
     return pa.concat_arrays([texts([]), *list(tables.edges.columns.values())[:3]])
 
 
-def _node_tables(source: Source, tables: Tables, roles: Roles) -> tuple[list[Table], tuple[Note, ...]]:
+def _with_node_file(tables: Tables, source: Source, roles: Roles) -> Tables:
+    def added(table: Table | None, report: Sequence[Note]) -> Tables:
+        node_tables = tables.node_tables if table is None else (*tables.node_tables, table)
+        return replace(tables, node_tables=node_tables, notes=(*tables.notes, *report))
+
     kind = binary_format(source)
     if kind in ("npz", "npy"):
-        table, _ = arrays.node_table(source.name, arrays.load(source)[0])
-        return ([table], ()) if table.names else ([], (notes.no_node_data(source.name),))
+        return added(*arrays.read_node_arrays(source))
     if kind == "xlsx":
         sheets = split_workbook(source)
         if not sheets:
             raise GraphError(f"{source.name} is empty. Give it a row for each node, or leave it out.")
         grid = min(sheets, key=lambda sheet: (sheet.widths.max() < 2, edge_score(sheet)))
-    else:
-        text = decode(source, roles.encoding)
-        if text.format == "json":
-            return [jsons.read_node_json(text.name, jsons.load(text))], text.notes
-        if text.format != "table":
-            raise GraphError(f"{source.name} is a whole graph, not a table of nodes. Load it on its own.")
-        grid = split_text(text, one_column=True)
-    table, report = _node_table(grid, tables, roles)
-    return [table], report
+        return added(*_node_table(grid, tables, roles))
+    text = decode(source, roles.encoding)
+    if text.format == "json":
+        return added(jsons.read_node_json(text.name, jsons.load(text)), text.notes)
+    if text.format == "pajek" and pajek.only_columns(text):
+        return pajek.with_columns(tables, text)
+    if text.format != "table":
+        raise GraphError(f"{source.name} is a whole graph, not a table of nodes. Load it on its own.")
+    return added(*_node_table(split_text(text, one_column=True), tables, roles))
 
 
 def _node_table(grid: Grid, tables: Tables, roles: Roles) -> tuple[Table, tuple[Note, ...]]:

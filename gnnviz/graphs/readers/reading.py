@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from gnnviz.graphs.readers.parsing import finished, parse
 from gnnviz.graphs.readers.records import Records, table_of_columns
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.sorting import sort_files
-from gnnviz.graphs.readers.source import Source, is_data
+from gnnviz.graphs.readers.source import Source, is_data, is_ogb, left_unread
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, distinct_names
 
 if TYPE_CHECKING:
@@ -60,17 +60,32 @@ def _stem(name: str) -> str:
 
 
 def _folder(path: Path) -> list[Source]:
+    """Its files. Those in folders within it count only as PyG and OGB keep a data set."""
+    root = path.resolve()
+    root = root.parent if root.name == "raw" else root
     try:
-        files = sorted(file for file in path.iterdir() if file.is_file() and is_data(file.name) and file.stat().st_size)
+        files = _data_files(path.iterdir())
+        raw = files if root != path.resolve() else _data_files((root / "raw").glob("*"))
+        if ogb := is_ogb(file.name for file in raw):
+            files = _data_files([*(root / "raw").rglob("*"), *(root / "split").rglob("*")])
+        files = files or raw
     except OSError as error:
         raise GraphError(f"Can't read {path}: {error.strerror}. Check the path.") from error
-    if not files and (path / "raw").is_dir():  # as PyG keeps a data set
-        return _folder(path / "raw")
     if not files:
         raise GraphError(f"The folder {path} holds no graph files. Give the folder that has the edge list in it.")
     limits.check(path.name, len(files), "files")
     limits.check(path.name, sum(file.stat().st_size for file in files), "bytes")
-    return [Source.from_path(file) for file in files]
+    if not ogb:
+        return [Source.from_path(file) for file in files]
+    return [
+        left_unread(inner := file.relative_to(root).as_posix())
+        or replace(Source.from_path(file), folder=inner.rpartition("/")[0])
+        for file in files
+    ]
+
+
+def _data_files(paths: Iterable[Path]) -> list[Path]:
+    return sorted(file for file in paths if file.is_file() and is_data(file.name) and file.stat().st_size)
 
 
 def _frame_table(name: str, frame: pd.DataFrame, *, with_index: bool) -> Table:
@@ -134,7 +149,7 @@ def read_matrix(
         raise GraphError(f"The matrix has shape {matrix.shape}, but there are {len(ids)} ids. Give each row one.")
     tables = matrix_tables("The matrix", matrix, layout=roles.layout, rows=extra.columns.get("id"))
     nodes, blocks = tables.node_tables[0], dict(extra.blocks)
-    if len(nodes.columns["id"].unique()) < len(nodes):
+    if ids is not None and len(extra.columns["id"].unique()) < len(ids):
         raise GraphError("Two rows of the matrix have the same id. Give each its own.")
     if features is not None:
         blocks["x"] = FeatureBlock(features.reshape(-1, 1) if features.ndim == 1 else features)
@@ -171,6 +186,7 @@ def read_networkx(
         edges = [(a, b, {"key": key} | data) for a, b, key, data in graph.edges(keys=True, data=True)]
     for source, end, attributes in edges + ([(b, a, data) for a, b, data in edges if a != b] if both_ways else []):
         records.edge(ids[source], ids[end], attributes)
+    records.unused = dict.fromkeys(f"graph[{key!r}]" for key in graph.graph if key not in ("name", manifest.KEY))
     tables = records.tables("networkx", graph.is_directed())
     if own:
         tables = manifest.with_manifest(tables, own)

@@ -7,16 +7,20 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import limits
-from gnnviz.graphs.readers.cells import array_text, as_text, texts
+from gnnviz.graphs.readers import limits, words
+from gnnviz.graphs.readers.cells import array_text, as_text, empty, matches, texts
+from gnnviz.graphs.readers.manifest import EdgeManifest, Manifest
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, distinct_names
 from gnnviz.graphs.readers.vectors import block_of_lists
 
+_KINDS = frozenset(["nodetype", "nodekind", "ntype", "bipartite"])
+_MAYBE_KINDS = words.KIND | {"mode", "labels"}
 LAYOUT = ("layout x", "layout y")  # the columns that hold a file's own drawing, y upwards
 
 
@@ -66,6 +70,9 @@ class Records:
     edges: list[Mapping[Any, Any]] = field(default_factory=list)
     edge_lines: list[int] = field(default_factory=list)
     arrows: list[bool | None] = field(default_factory=list)
+    node_text: set[str] = field(default_factory=set)  # the attributes that the file declares to be text
+    edge_text: set[str] = field(default_factory=set)
+    unused: dict[str, None] = field(default_factory=dict)  # what the file holds besides, in order
 
     def node(self, node: Any, attributes: Mapping[Any, Any], line: int = 0) -> None:
         self.ids.append(as_text(node))
@@ -87,7 +94,9 @@ class Records:
         """``directed`` is the file's default, which single edges may override."""
         arrows = [directed if arrow is None else arrow for arrow in self.arrows]
         if any(arrows) and not all(arrows):
-            both_ways = [row for row, arrow in enumerate(arrows) if not arrow]
+            both_ways = [
+                row for row, arrow in enumerate(arrows) if not arrow and self.sources[row] != self.targets[row]
+            ]
             for row in both_ways:
                 self.edge(self.targets[row], self.sources[row], self.edges[row], self.edge_lines[row])
             report = [*report, notes.mixed_directions(len(both_ways))]
@@ -103,9 +112,15 @@ class Records:
             edge_source="source",
             edge_target="target",
             directed=directed,
+            edge_type=_typed_by_key(edges),
+            kind=_kind_column(nodes, edges),
             positions=LAYOUT if set(LAYOUT) <= set(nodes.columns) else None,
         )
-        return Tables(edges, (replace(nodes, id="id"),) if self.ids else (), declared, format, tuple(report))
+        manifest = Manifest(
+            text=_as_text(nodes, self.node_text), edges=EdgeManifest(text=_as_text(edges, self.edge_text))
+        )
+        report = [*report, *[notes.unused_arrays(list(self.unused))] * bool(self.unused)]
+        return Tables(edges, (replace(nodes, id="id"),) if self.ids else (), declared, format, tuple(report), manifest)
 
     def _table(self, fixed: dict[str, Any], records: list[Mapping[Any, Any]], lines: list[int], unit: str) -> Table:
         keys = list(dict.fromkeys(key for record in records for key in record))
@@ -114,6 +129,53 @@ class Records:
         headings = distinct_names(map(str, keys), fixed)
         values = {name: [record.get(key) for record in records] for name, key in zip(headings, keys, strict=True)}
         return table_of_columns(self.name, fixed | values, np.array(lines, dtype=np.int64), unit)
+
+
+def _as_text(table: Table, declared: set[str]) -> list[str]:
+    """Those of the declared that are codes. Some tools declare everything as text, measurements and places too."""
+    measures = (
+        words.WEIGHT | words.MEASURE | words.TIME | frozenset().union(*(axis for axes in words.AXES for axis in axes))
+    )
+    return [
+        name
+        for name, cells in table.columns.items()
+        if name in declared
+        and words.plain(name) not in measures
+        and not (matches(cells, r"^-?[0-9]*\.[0-9]+$").any() and len(pc.unique(cells)) > 10)
+    ]
+
+
+def _typed_by_key(edges: Table) -> str | None:
+    """A multigraph's keys are types if they are words, or repeat and aren't counts, and no attribute is the type."""
+    keys = edges.columns.get("key")
+    if keys is None or words.named(edges.columns, words.EDGE_TYPE) or matches(keys, "^[0-9]*$").all():
+        return None
+    distinct = pc.unique(keys)
+    return (
+        "key"
+        if len(distinct) > 1 and (len(distinct) <= len(keys) / 2 or not matches(distinct, "[0-9]").any())
+        else None
+    )
+
+
+def _kind_column(nodes: Table, edges: Table) -> str | None:
+    """An attribute that can only be the kind; or a 'type' whose values are things, or keep apart as kinds do."""
+    for name, cells in nodes.columns.items():
+        if words.plain(name) not in _KINDS | _MAYBE_KINDS or empty(cells).any():
+            continue
+        encoded = cells.dictionary_encode()
+        found, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        if not 1 < len(found) <= 50:
+            continue
+        if words.plain(name) in _KINDS or sum(words.thing(kind) in words.THINGS for kind in found) > 1:
+            return name
+        rows = [pc.index_in(edges.columns[end], nodes.columns["id"]) for end in ("source", "target")]
+        apart = len(edges) >= 8 and not pc.any(pc.equal(*map(cells.take, rows))).as_py()
+        filled = [np.bincount(codes, ~empty(other)) / np.bincount(codes) for other in nodes.columns.values()]
+        own_columns = np.bincount(codes).min() > 1 and any(share.max() == 1 and share.min() == 0 for share in filled)
+        if 2 * len(found) <= len(nodes) and (apart or own_columns):
+            return name
+    return None
 
 
 def layout(x: Any, y: Any, *, downwards: bool) -> dict[str, float]:

@@ -17,6 +17,7 @@ _CHOICES = {
     "decimal": (".", ","),
     "negative_weights": ("keep", "absolute", "ignore"),
     "repeats": REPEATS,
+    "join_on": ("id", "label"),
 }
 
 
@@ -24,11 +25,12 @@ _CHOICES = {
 class Roles:
     """``None`` means "guess". For a column, ``""`` (or ``()`` for several) means "there is none"."""
 
-    # These four decide how bytes become tables, so changing one calls for a new ``parse``.
+    # These five decide how bytes become tables, so changing one calls for a new ``parse``.
     encoding: str | None = None
     layout: Layout | None = None  # "incidence" is a two-mode table: its rows and its columns are both nodes
     header: bool | None = None  # whether the edge table starts with column names
     node_header: bool | None = None
+    join_on: Literal["id", "label"] | None = None  # which of a graph file's two names for a node a node table uses
 
     edge_source: str | None = None
     edge_target: str | None = None

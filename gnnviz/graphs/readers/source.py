@@ -7,7 +7,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -30,7 +30,7 @@ _TEXT_FORMATS = {
     "xml": r"\s*<(\?xml|!--|!doctype|(\w+:)?(graphml|gexf|html)\b)",
     "json": r'\s*(\{\s*["}\']|\[\s*([\[{\]"]|$))',
     "mtx": r"\s*%+\s*MatrixMarket",
-    "pajek": r"(\s*%[^\r\n]*[\r\n])*\s*\*(network|vertices)\b",
+    "pajek": r"(\s*%[^\r\n]*[\r\n])*\s*\*(network|vertices|partition|vector)\b",
     "gml": r"(\s*(#|creator\b|version\b|comment\b)[^\r\n]*[\r\n])*\s*graph\s*\[",
     "dot": r"\s*(strict\s+)?(di)?graph\b[^\r\n,]*\{",
 }
@@ -41,6 +41,7 @@ _SUFFIXES = {".graphml": "xml", ".gexf": "xml", ".json": "json", ".cyjs": "json"
 class Source:
     name: str
     content: bytes = field(repr=False)
+    folder: str = field(default="", compare=False)  # within the zip or the folder that was given, with / between parts
 
     @classmethod
     def from_path(cls, path: str | Path) -> Source:
@@ -50,6 +51,10 @@ class Source:
             return cls(path.name, path.read_bytes())
         except OSError as error:
             raise GraphError(f"Can't read {path}: {error.strerror}. Check the path.") from error
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}" if self.folder else self.name
 
     @property
     def suffix(self) -> str:
@@ -144,6 +149,22 @@ def is_data(name: str) -> bool:
     )
 
 
+def is_ogb(paths: Iterable[str]) -> bool:
+    """Whether these are the files of one of OGB's sets, which alone are read from folders within folders."""
+    return any(re.search(r"(^|/)(num-node-list|num-node-dict|node-feat)\.csv(\.gz)?$", path) for path in paths)
+
+
+def left_unread(path: str) -> Source | None:
+    """A stand-in, so that it can be named, for a file of an OGB set that is a pickle or no part of the graph."""
+    found = re.search(r"(^|/)(mapping|processed)/|\.(pt|npz)$", path)
+    return _at(path, b"-") if found else None
+
+
+def _at(path: str, content: bytes) -> Source:
+    folder, _, name = path.rpartition("/")
+    return Source(name, content, folder)
+
+
 def unpack(source: Source) -> list[Source]:
     """The file itself, or the files in it. A zip may hold gzipped files, but not another zip."""
     limits.check(source.name, len(source.content), "bytes")
@@ -151,10 +172,12 @@ def unpack(source: Source) -> list[Source]:
     if binary_format(found[0]) == "zip":
         members = []
         with opened_zip(found[0]) as archive:
-            for member in archive.infolist():
-                if member.file_size and is_data(member.filename):
+            paths = {member: member.filename.replace("\\", "/") for member in archive.infolist() if member.file_size}
+            ogb = is_ogb(paths.values())
+            for member, path in paths.items():
+                if is_data(path):
                     with archive.open(member) as file:
-                        members.append(Source(PurePosixPath(member.filename).name, file.read(member.file_size)))
+                        members.append((ogb and left_unread(path)) or _at(path, file.read(member.file_size)))
         found = []
         for packed in members:
             found.append(_gunzip(packed, sum(len(file.content) for file in found)))
@@ -177,4 +200,4 @@ def _gunzip(source: Source, used: int) -> Source:
         size = file.seek(limits.LIMITS["bytes when unpacked"] - used + 1)
         limits.check(source.name, used + size, "bytes when unpacked")
         file.seek(0)
-        return Source(re.sub(r"(?i)\.gz$", "", source.name), file.read())
+        return Source(re.sub(r"(?i)\.gz$", "", source.name), file.read(), source.folder)

@@ -45,7 +45,6 @@ def guess_target(columns: Mapping[str, Column]) -> str:
         if (column.coded or not column.numeric)
         and why_no_feature(column) is None
         and not column.separator
-        and column.name != "side"
         and 2 * column.filled >= len(column.table)
         and column.distinct <= min(MOST_CATEGORIES, column.filled / 2)
         and column.counts.max() <= 0.9 * column.filled

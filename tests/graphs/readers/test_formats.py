@@ -3,13 +3,14 @@ import json
 
 import networkx as nx
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs.readers import Source, read_frames, read_matrix, read_networkx, read_path, read_sources
+from gnnviz.graphs.readers import Question, Source, read_frames, read_matrix, read_networkx, read_path, read_sources
 
 WRITERS = {
     "graphml": lambda graph: "\n".join(nx.generate_graphml(graph)),
@@ -183,3 +184,170 @@ def test_a_matrix_with_accents_typed_two_ways_or_with_remarks(read):
     assert read(",Zo\u00eb,b\nZoe\u0308,0,1\nb,1,0\n").graph.num_edges == 1
     with pytest.raises(GraphError, match="line 2: 'ok' is not a number"):
         read(",a,b,c,Remarks\na,0,1,0,ok\nb,1,0,1,ok\nc,0,1,0,ok\n")
+
+
+def unused(dataset):
+    return [name for note in dataset.notes if note.code == "unused_arrays" for name in note.arguments["names"]]
+
+
+def test_an_adjacency_matrix_is_never_also_the_features(read):
+    assert read(saved(sp.save_npz, sp.csr_array(np.eye(4)[::-1]))).graph.features is None
+
+
+def test_npz_uses_or_names_every_array(read):
+    path, masks = {"edge_index": [[0, 1, 2], [1, 2, 3]]}, np.eye(4, dtype=bool)
+    arrays = {"edge_attr": [2, 3, 4], "train_idx": [1, 0], "idx_test": [3], "edge_type": [0, 1, 1], "odd": [1]}
+    dataset = read(saved(np.savez, **path, **arrays, node_labels=[[1, 1], [0, 1], [0, 0], [1, 0]], t=[5, 6, 7]))
+    graph, table = dataset.graph, dataset.graph.edge_table
+    assert (graph.weights.tolist(), graph.splits.tolist(), unused(dataset)) == ([2, 3, 4], [[1, 1, 0, 3]], ["odd"])
+    assert (table.types.counts(), table.times.tolist()) == ({"0": 1, "1": 2}, [5, 6, 7])
+    assert (graph.features, graph.target.group.values.sum(axis=1).tolist()) == (None, [2, 1, 0, 1])
+    graph = read(saved(np.savez, **path, train_mask=masks[:, :2], test_mask=masks[3], edge_attr=np.ones((3, 2)))).graph
+    assert (graph.splits.tolist(), graph.edge_table.features.shape) == ([[1, 0, 0, 3], [0, 1, 0, 3]], (3, 2))
+    with pytest.raises(GraphError, match="row 0 is in two"):
+        read(saved(np.savez, **path, train_mask=masks[0], test_mask=masks[0]))
+
+
+def test_matrix_market_s_exponents_and_signs(read, edges_of):
+    head = "%%MatrixMarket matrix coordinate real "
+    assert edges_of(read(head + "general\n2 2 1\n1 2 1.5D+02\n")) == {("1", "2"): 150}
+    for skew in (
+        head + "skew-symmetric\n2 2 1\n2 1 2.5\n",
+        "%%MatrixMarket matrix array real skew-symmetric\n2 2\n2.5\n",
+    ):
+        assert edges_of(read(skew)) == {("2", "1"): 2.5, ("1", "2"): -2.5}
+    with pytest.raises(GraphError, match="line 3: an entry must be"):
+        read(head + "general\n2 2 1\n1 2 1.5+02\n")
+
+
+def test_pajek_s_relations_partitions_and_modes(read, zipped):
+    net, classes = '*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n', "*Vertices 3\n1\n2\n9999998\n"
+    types = read(net + '*Arcs :1 "likes a lot"\n1 2\n*Arcs :2\n2 3\n1: 3 1\n').graph.edge_table.types
+    assert types.labels().tolist() == ["likes a lot", "2", "likes a lot"]
+    net += "*Edges\n1 2\n2 3\n"
+    for content in (f"*Partition party\n{classes}*Network n\n{net}", zipped({"g.clu": classes, "g.net": net})):
+        assert read(content).target.labels().tolist() == ["1", "2", ""]
+    assert read("*Vertices 3 1\n*Edges\n1 2\n1 3\n").graph.kinds.counts() == {"row": 1, "column": 2}
+
+
+def test_a_tu_set_with_several_targets_and_described_edges(read, zipped):
+    parts = {
+        "A": "1, 2\n2, 1\n3, 4\n4, 3\n",
+        "graph_indicator": "1\n1\n2\n2\n",
+        "graph_attributes": "0.1, 50\n0.2, 60\n",
+    }
+    parts |= {"edge_labels": "0\n0\n1\n1\n", "edge_attributes": "2\n2\n3\n3\n"}
+    dataset = read(zipped({f"S_{part}.txt": text for part, text in parts.items()}))
+    table = dataset.graph.edge_table
+    assert dataset.target.group.values.tolist() == [[0.1, 50], [0.2, 60]]
+    assert (table.types.names, table.features.tolist(), table.weights) == (("0", "1"), [[2], [3]], None)
+
+
+@pytest.mark.parametrize("form", ["graphml", "gexf"])
+def test_declared_text_is_a_category_unless_it_is_a_measurement(read, form):
+    theirs = nx.path_graph(12)
+    for node, values in theirs.nodes(data=True):
+        values.update(dept=str(10 * (node % 2)), area=f"{node}.5")
+    assert read(WRITERS[form](theirs), target="").graph.feature_names == ("dept=0", "dept=10", "area")
+
+
+@pytest.mark.parametrize("form", ["graphml", "gexf", "gml", "node-link", "itself"])
+@pytest.mark.parametrize("name", ["key", "type"])
+def test_a_multigraph_brings_its_types_kinds_and_times(read, form, name):
+    theirs = nx.MultiDiGraph()
+    theirs.add_nodes_from([("ann", {"kind": "user"}), ("ben", {"kind": "user"}), ("up", {"kind": "film"})])
+    for day, (user, does) in enumerate([("ann", "saw"), ("ann", "rated"), ("ben", "saw")], 1):
+        theirs.add_edge(user, "up", **{name: does}, date=f"1970-01-0{day}")
+    graph = (read_networkx(theirs) if form == "itself" else read(WRITERS[form](theirs), file="pasted")).graph
+    assert (graph.kinds.counts(), graph.target) == ({"user": 2, "film": 1}, None)
+    assert graph.edge_table.types.labels().tolist() == ["saw", "rated", "saw"]
+    assert graph.edge_table.times.tolist() == [0, 86400, 172800]
+    assert read_networkx(theirs, target="kind").graph.kinds is None
+
+
+def test_a_type_that_neighbours_share_is_a_class_and_not_a_kind():
+    theirs = nx.cycle_graph(12)
+    nx.set_node_attributes(theirs, {node: "ab"[node // 6] for node in theirs}, "type")
+    assert (read_networkx(theirs).graph.kinds, read_networkx(theirs).target.name) == (None, "type")
+    assert read_networkx(nx.complete_bipartite_graph(2, 3)).graph.kinds.counts() == {"0": 2, "1": 3}
+
+
+def test_gexf_over_time(read):
+    dataset = read("""<gexf><graph mode="dynamic">
+        <attributes class="node"><attribute id="0" title="score" type="float"/></attributes>
+        <attributes class="edge"><attribute id="w" title="Weight" type="float"/></attributes>
+        <nodes><node id="a"><attvalues><attvalue for="0" value="9.5" start="10"/>
+            <attvalue for="0" value="1.5" start="9" end="10"/></attvalues></node><node id="b"/><node id="c"/></nodes>
+        <edges><edge source="a" target="b" weight="1" start="3"><attvalues><attvalue for="w" value="7"/></attvalues></edge>
+        <edge source="b" target="c" weight="3"><spells><spell start="4" end="5"/><spell start="8"/></spells></edge>
+        </edges></graph></gexf>""")
+    graph = dataset.graph
+    assert (graph.columns["score"][0], graph.weights.tolist()) == (9.5, [7, 3])
+    assert (graph.edge_table.times.tolist(), unused(dataset)) == ([3, 4, 8], ["end"])
+
+
+def test_the_direction_that_json_schemas_imply(read, edges_of):
+    edges = [{"source": "a", "target": "b"}, {"source": "b", "target": "c"}]
+    assert read(json.dumps({"graph": {"edges": edges}})).graph.directed
+    assert not read(json.dumps({"graphs": [{"directed": False, "edges": edges}]})).graph.directed
+    mixed = {"options": {"type": "mixed"}, "edges": [edges[0], edges[1] | {"undirected": True, "style": {"w": 1}}]}
+    dataset = read(json.dumps(mixed))
+    assert (set(edges_of(dataset)), unused(dataset)) == ({("a", "b"), ("b", "c"), ("c", "b")}, ["style"])
+
+
+def test_a_formula_with_no_saved_value_is_refused(read):
+    book = openpyxl.Workbook()
+    for row in (["source", "target", "weight"], ["a", "b", 5], ["b", "c"]):
+        book.active.append(row)
+    book.active["C3"].number_format = "0.0"
+    assert read(saved(book.save)).graph.num_edges == 2
+    book.active["C3"] = "=2*3"
+    with pytest.raises(GraphError, match="cell C3: the formula has no saved value"):
+        read(saved(book.save))
+
+
+@pytest.mark.parametrize("form", ["gml", "pajek"])
+def test_a_node_table_joins_on_networkx_s_ids_and_not_on_the_file_s_counter(read, form):
+    theirs = nx.Graph([(3, 1), (1, 2), (2, 0)] if form == "gml" else [(4, 2), (2, 3), (3, 1)])
+    table = "id,size\n" + "".join(f"{node},{10 * node}\n" for node in sorted(theirs))
+    graph = read(WRITERS[form](theirs), table).graph
+    assert (graph.ids.tolist(), graph.columns["size"].tolist()) == (list(map(str, theirs)), [10 * n for n in theirs])
+
+
+def test_where_ids_and_labels_both_fit_and_differ_the_reader_asks(read):
+    net = '*Vertices 3\n1 "{}"\n2 "{}"\n3 "{}"\n*Edges\n1 2\n2 3\n'
+    table = "id,size\n1,10\n2,20\n3,30\n"
+    with pytest.raises(Question, match=r"--join-on label .* --join-on id"):
+        read(net.format(2, 3, 1), table)
+    assert read(net.format(2, 3, 1), table, join_on="label").graph.columns["size"].tolist() == [20, 30, 10]
+    assert read(net.format(2, 3, 1), table, join_on="id").graph.columns["size"].tolist() == [10, 20, 30]
+    assert read(net.format(*"abc"), table).graph.ids.tolist() == ["1", "2", "3"]
+    assert read(net.format(*"abc"), "name,size\nc,3\nb,2\na,1\n").graph.columns["size"].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",left,left,right\n,a,b,c\na,0,2,0\nb,0,0,3\nc,0,0,0\n",
+        ",To,,\nFrom,a,b,c\na,0,2,0\nb,0,0,3\nc,0,0,0\n",
+        ",a,b,c\n,x,x,y\na,0,2,0\nb,0,0,3\nc,0,0,0\n",
+        "to,a,b,c\nfrom,,,\na,0,2,0\nb,0,0,3\nc,0,0,0\n",
+        "a,b,c,name\n0,2,0,a\n0,0,3,b\n0,0,0,c\n",
+        "a,b,c\n0,2,0,a\n0,0,3,b\n0,0,0,c\n",
+        "0,2,0,0,a\n0,0,3,0,b\n0,0,0,0,c\n0,0,0,0,d\n",
+    ],
+)
+def test_a_matrix_with_more_headings_or_its_names_last(read, edges_of, text):
+    assert edges_of(read(text)) == {("a", "b"): 2, ("b", "c"): 3}
+
+
+def test_a_matrix_of_headings_alone_is_refused(read):
+    with pytest.raises(GraphError, match="but no rows"):
+        read(",a,b,c\n")
+
+
+def test_a_two_mode_matrix_has_two_kinds(read):
+    graph = read(",spring,spring,fall\n,e1,e2,e3\nann,1,0,1\nben,0,1,1\n").graph
+    assert (graph.kinds.counts(), graph.ids.tolist()) == ({"row": 2, "column": 3}, ["ann", "ben", "e1", "e2", "e3"])
+    graph = read_matrix(np.array([[1, 0, 1], [0, 1, 0]])).graph
+    assert graph.ids[graph.edges].T.tolist() == [["row:0", "column:0"], ["row:0", "column:2"], ["row:1", "column:1"]]
