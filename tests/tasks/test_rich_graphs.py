@@ -14,13 +14,13 @@ from gnnviz.analysis import what_if
 from gnnviz.analysis.exports import export
 from gnnviz.cli import gnnviz as command
 from gnnviz.figures.inspection import feature_name
-from gnnviz.graphs import Categories, Dataset, Part, Target
+from gnnviz.graphs import Categories, Dataset, Part, Target, TargetGroup
 from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.recipes import MODELS, make_recipe, remarks
 from gnnviz.runs import bundle
 from gnnviz.tasks import link, make_task
 from tests.graphs.rich import rich_graph
-from tests.samples import TASK_VARIANTS
+from tests.samples import TASK_VARIANTS, sample
 from tests.tasks.test_leaks import weights_after_training, with_graph
 
 
@@ -107,3 +107,14 @@ def test_the_split_is_that_of_the_kind_with_the_labels():
     films = pd.DataFrame({"movie": [1, 2, 3, 4], "split": ["train", "train", "val", "test"], "label": list("abab")})
     run = gnnviz.train(gnnviz.load(edges, nodes=[users, films]), epochs=1, device="cpu")
     assert gnnviz.predict(run).split.tolist() == ["unused", "unused", "train", "train", "validation", "test"]
+
+
+def test_a_set_of_graphs_with_kinds_trains_on_one_of_its_labels():
+    dataset = sample("graph")
+    both = np.c_[dataset.target.values != 1, dataset.target.values == 1]
+    dataset = replace(dataset, graph_target=TargetGroup("assays", ("safe", "toxic"), both, "labels").target())
+    dataset = with_graph(dataset, kinds=Categories(np.arange(dataset.graph.num_nodes) % 2, ("C", "N")))
+    run = gnnviz.train(gnnviz.load(dataset, target="toxic"), "gin", epochs=2, folds=2, device="cpu")
+    table = gnnviz.predict(run)
+    assert list(table)[:3] == ["graph", "split", "true"] and ((table.true == "yes") == both[:, 1]).all()
+    assert "Of the 2 targets, only 'toxic' is used, and not 'safe'." in run.remarks
