@@ -86,6 +86,7 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
     values |= {"width": 32, "input_dropout": given and sp.issparse(graph.features) and graph.num_features >= 100}
     values |= settings.defaults(dataset) | published.for_model(dataset.origin, model)
     values |= task.defaults() | settings.task_defaults(task) | published.for_task(dataset.origin, task.variant, model)
+    values |= task.dataset_defaults(dataset)
     if not dataset.origin:  # named graphs keep the scaling of their published results
         values["scaling"] = "auto"
     if _starved_by_direction(dataset):

@@ -13,6 +13,7 @@ from torch.nn.functional import softplus
 from gnnviz.errors import RecipeError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.graphs.sides import joined_sides
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe, sizes
@@ -68,6 +69,8 @@ class LinkPrediction(Task):
         scored = scored[np.isin(np.divmod(scored, graph.num_nodes), train.nodes).all(axis=0)]
         low, high = self._rows(np.sort(scored), train)
         self._taken = low * len(train.nodes) + high
+        sides = recipe.task.sides(graph)
+        self._peers = {} if sides is None else {k: self.tensor(v) for k, v in _peers(sides[train.nodes]).items()}
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
@@ -85,10 +88,12 @@ class LinkPrediction(Task):
         row[phase.nodes] = np.arange(len(phase.nodes))
         return self.tensor(row[np.stack(np.divmod(keys, count))])
 
-    def _draw(self, count: int) -> tuple[Tensor, Tensor]:
-        """Random pairs of training nodes, and which of them may serve as non-edges. Masking avoids a host sync."""
+    def _draw(self, positives: Tensor) -> tuple[Tensor, Tensor]:
+        """A random pair of training nodes for each edge, and which may serve as non-edges. Masking avoids a host sync."""
         nodes = self.phases[Part.TRAIN].visible.graph.num_nodes
-        pairs = torch.randint(nodes, (2, count), device=self.device)
+        pairs = torch.randint(2**62 if self._peers else nodes, positives.shape, device=self.device)
+        if peers := self._peers:
+            pairs = peers["by_side"][peers["side_start"][positives] + pairs % peers["side_size"][positives]]
         keys = pairs.amin(0) * nodes + pairs.amax(0)
         if self.large:  # keys in order are looked up several times faster
             keys = keys.sort().values
@@ -100,7 +105,7 @@ class LinkPrediction(Task):
         train = self.phases[Part.TRAIN]
         for batch in self.batches(train.positives.shape[1]):
             positives = train.positives[:, batch]
-            negatives, usable = self._draw(positives.shape[1])
+            negatives, usable = self._draw(positives)
             pairs = torch.cat([positives, negatives], dim=1)
             if self.large:
                 positive, negative = pair_scores(*train.visible.distinct_outputs(self.networks[0], pairs)).chunk(2)
@@ -140,11 +145,20 @@ class LinkPrediction(Task):
 
     def script_groups(self) -> ScriptGroups:
         train = self.phases[Part.TRAIN]
-        groups: ScriptGroups = {"train": (train.visible, {"joined": train.positives, "taken": self._taken})}
+        groups: ScriptGroups = {
+            "train": (train.visible, {"joined": train.positives, "taken": self._taken, **self._peers})
+        }
         for part, pairs in self.phases.items():
             if part != Part.TRAIN and pairs.negatives.shape[1]:
                 groups[SCRIPT_PHASES[part]] = pairs.visible, {"joined": pairs.positives, "unjoined": pairs.negatives}
         return groups
+
+
+def _peers(sides: np.ndarray) -> Arrays:
+    """The nodes in order of side, and for each node where its side starts among them and how many it has."""
+    size = np.bincount(sides)
+    start = np.cumsum(size) - size
+    return {"by_side": np.argsort(sides, kind="stable"), "side_start": start[sides], "side_size": size[sides]}
 
 
 def _visible(graph: Graph, phase: LinkPhase) -> Graph:
@@ -157,12 +171,16 @@ def likeliest_missing(network: Network, visible: VisibleGraph) -> Arrays:
     joined = visible.graph.adjacency(weighted=False, symmetric=True)
     nodes = np.sort(np.argsort(-np.diff(joined.indptr), kind="stable")[:SEARCHED_NODES])
     z, joined = visible.outputs(network).cpu()[nodes], joined[nodes][:, nodes]
+    sides = visible.task.sides(visible.graph)
+    barred = None if sides is None else ~joined_sides(visible.graph, sides)[:, sides[nodes]]  # (sides, nodes)
     pairs, scores = [], []
     for start in range(0, len(nodes), 1024):
         heartbeat()
         block = z[start : start + 1024] @ z[start:].T
         block[:, :1024].masked_fill_(torch.ones_like(block[:, :1024], dtype=torch.bool).tril(), -torch.inf)
         block.numpy()[joined[start : start + 1024, start:].nonzero()] = -np.inf
+        if sides is not None and barred is not None:
+            block.numpy()[barred[sides[nodes[start : start + 1024]], start:]] = -np.inf
         best = block.view(-1).topk(min(SUGGESTIONS, block.numel()))
         pairs.append(nodes[start + np.array(np.divmod(best.indices.numpy(), block.shape[1]))])
         scores.append(best.values.numpy())

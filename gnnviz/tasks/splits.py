@@ -95,15 +95,42 @@ def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
     else:
         arrival = np.full(count, Part.TRAIN)
         part, scored = random_parts(np.zeros(len(keys)), split, rng), np.ones(len(keys), dtype=bool)
-    phases, taken = {}, keys
+    phases, taken, sides = {}, keys, recipe.task.sides(graph)
     for phase in (Part.TEST, Part.VALIDATION, Part.TRAIN):
         nodes, positives = np.flatnonzero(arrival <= phase), keys[(part == phase) & scored]
         newcomers = np.flatnonzero(arrival == phase) if inductive else nodes
-        negatives = _unjoined(newcomers, nodes, count, len(positives), taken, rng)
+        if sides is None:
+            negatives = _unjoined(newcomers, nodes, count, len(positives), taken, rng)
+        else:
+            negatives = _unjoined_alike(positives, sides, newcomers, nodes, taken, rng)
         taken = distinct(np.r_[taken, negatives])
         heartbeat()
         phases[phase] = LinkPhase(nodes, keys[(part == Part.TRAIN) | ((part <= phase) & ~scored)], positives, negatives)
     return dict(sorted(phases.items()))
+
+
+def _unjoined_alike(
+    positives: np.ndarray,
+    sides: np.ndarray,
+    newcomers: np.ndarray,
+    nodes: np.ndarray,
+    taken: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Pairs like the ``positives``: an end of one of them, and a random node of the side that its other end is on.
+
+    The end that is kept is a newcomer, and else that of the larger side. Those nodes have the fewest edges, so that a
+    model could otherwise tell which of them had lost one.
+    """
+    count, ends = len(sides), np.stack(np.divmod(positives, len(sides)))
+    rank = np.isin(ends, newcomers) * count + np.bincount(sides)[sides[ends]] + rng.random(ends.shape)
+    kept, other = np.where(rank[0] > rank[1], ends, ends[::-1])
+    keys, found = sides[kept] * count + sides[other], [np.empty(0, dtype=np.int64)]
+    for key in np.unique(keys):
+        first, second = kept[keys == key], nodes[sides[nodes] == key % count]
+        found.append(_unjoined(first, second, count, len(first), taken, rng))
+        taken = distinct(np.r_[taken, found[-1]])
+    return rng.permutation(np.concatenate(found))
 
 
 def _unjoined(

@@ -39,7 +39,7 @@ class VisibleGraph:
         open_rows: np.ndarray | None = None,
     ) -> None:
         model, inputs = recipe.model, recipe.inputs
-        self.graph, self.device = graph, device
+        self.graph, self.device, self.task = graph, device, recipe.task
         raw = raw_features(graph, inputs, membership)
         heartbeat()
         self.scaler = scaler or Scaler.fit(raw, inputs, graph.feature_names, open_rows)

@@ -87,6 +87,14 @@ class TaskSettings(Settings):
         """The values of any settings that suit this task."""
         return {}
 
+    def dataset_defaults(self, dataset: Dataset) -> Values:
+        """Those that suit it on this dataset."""
+        return {}
+
+    def sides(self, graph: Graph) -> np.ndarray | None:
+        """The side of each node, where the pairs that it scores must have the sides that edges have."""
+        return None
+
     def mini_batch_defaults(self) -> Values:
         """Those that suit it on a large graph that is trained in mini-batches."""
         return {}

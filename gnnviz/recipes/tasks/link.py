@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
+import numpy as np
+
 from gnnviz.graphs import Dataset, Graph
+from gnnviz.graphs.sides import node_sides, possible_pairs
+from gnnviz.recipes import sizes
 from gnnviz.recipes.tasks.base import UNREGULARISED, StepSize, TaskSettings
-from gnnviz.settings import Values
+from gnnviz.settings import Values, setting
 
 _FEWEST_LINKS = 6
 
@@ -16,6 +20,19 @@ class LinkTask(TaskSettings):
     label, level = "Predict links", "pair"
 
     name: Literal["link"] = "link"
+    non_edges: Literal["alike", "any"] = setting(
+        "any",
+        "Non-edges",
+        "Whether non-edges and suggested links join the same kinds of node as edges do, such as a user and an item.",
+        labels={"alike": "kinds as edges have", "any": "any two nodes"},
+        exclude_if=lambda value: value == "any",  # so that stored recipes keep their hash, and their studies resume
+    )
+
+    def sides(self, graph: Graph) -> np.ndarray | None:
+        return node_sides(graph) if self.non_edges == "alike" else None
+
+    def dataset_defaults(self, dataset: Dataset) -> Values:
+        return {"non_edges": "alike"} if dataset.graph.kinds or not dataset.origin else {}
 
     def metric(self, dataset: Dataset) -> str:
         return "auc"
@@ -36,11 +53,13 @@ class LinkTask(TaskSettings):
 
     def refusals(self, dataset: Dataset) -> Iterator[str]:
         yield from super().refusals(dataset)
-        nodes, links = dataset.graph.num_nodes, len(dataset.graph.pair_keys)
+        graph, links = dataset.graph, len(dataset.graph.pair_keys)
         if links < _FEWEST_LINKS:
             yield f"Predicting links needs at least {_FEWEST_LINKS} edges, so that some can be held out."
-        elif nodes * (nodes - 1) // 2 - links < _FEWEST_LINKS:
+        elif possible_pairs(graph, None) - links < _FEWEST_LINKS:
             yield "Nearly every pair of nodes is already joined, so there are no missing links to predict."
+        elif not sizes.is_large(graph) and possible_pairs(graph, self.sides(graph)) - links < _FEWEST_LINKS:
+            yield "Each node is already joined to nearly all of the other kind, so there are no missing links to predict."
 
     def split_refusal(self, split: str) -> str | None:
         if split not in ("public", "column"):
@@ -49,7 +68,7 @@ class LinkTask(TaskSettings):
 
     def remarks(self, graph: Graph) -> list[str]:
         said = ["Links are predicted without their direction."] * graph.directed
-        if graph.kinds and len(graph.kinds.names) > 1:
+        if graph.kinds and len(graph.kinds.names) > 1 and self.non_edges == "any":
             said.append(
                 "Non-edges and suggested links may join any kinds, even those that no edge joins, which flatters the scores."
             )
