@@ -35,7 +35,7 @@ def target_of_array(name: str, values: np.ndarray, *, integers: bool, every_clas
         classes = tuple(map(str, range(values.shape[1])))
         return Target(name, np.where(marks == 1, np.nan_to_num(values).argmax(axis=1), -1), classes)
     values = values[:, 0]
-    found, known = np.unique(values[~np.isnan(values)]), np.count_nonzero(~np.isnan(values))
+    found, known = np.unique(values[~np.isnan(values)]), int(np.sum(~np.isnan(values)))
     if not len(found) or found[-1] >= _MOST_CLASSES or not (integers or _count_classes(found, known)):
         return Target(name, values)
     if every_class:
@@ -66,7 +66,7 @@ def splits_of(arrays: Mapping[str, np.ndarray], count: int, what: str = "node") 
         raise GraphError(f"{' and '.join(masks)} hold different numbers of splits. Give each as many, or one.")
     splits = np.zeros((max(map(len, masks.values())), count), dtype=np.int8)
     for name, mask in masks.items():
-        part = part_named(name)
+        part = part_named(name) or Part.UNUSED
         if (twice := mask & (splits != Part.UNUSED) & (splits != part)).any():
             raise GraphError(
                 f"The {what} in row {twice.any(axis=0).argmax()} is in two of {', '.join(masks)}. Make them disjoint."

@@ -144,6 +144,7 @@ class _Reader:
     def nodes(self) -> Graph:
         stores = list(self.stores.nodes.values())
         counts, hetero = [store.count for store in stores], ONE_KIND not in self.stores.nodes
+        kinds: Categories | None
         if hetero:
             kinds = Categories(np.repeat(np.arange(len(stores)), counts), tuple(self.stores.nodes))
         else:
@@ -205,7 +206,7 @@ class _Reader:
 
     def positions(self, stores: Sequence[Store]) -> tuple[np.ndarray | None, dict[str, np.ndarray]]:
         """The first two coordinates, and any others as columns."""
-        if len({np.shape(store.values.get("pos"))[1:] for store in stores}) > 1:
+        if len({getattr(store.values.get("pos"), "shape", ())[1:] for store in stores}) > 1:
             return None, {}
         places = self.as_typed(_gathered(stores, "pos", ndim=2))
         if places is None or places.ndim < 2 or places.shape[1] < 2 or not np.isfinite(places).all():
@@ -301,8 +302,9 @@ class _Reader:
             types = Categories(codes, tuple(names))
         weights = _gathered(stores, "edge_weight", "weight", blank=1)
         bare = [attr for store in stores if (attr := store.values.get("edge_attr")) is not None]
-        if weights is None and bare and all(np.ndim(attr) == 1 and (attr >= 0).all() for attr in bare):
-            weights, features, headings = _gathered(stores, "edge_attr", blank=1), None, []
+        headings: list[str] = []
+        if weights is None and bare and all(map(_could_weigh, bare)):
+            weights, features = _gathered(stores, "edge_attr", blank=1), None
             self.report.append(notes.roles([], {"weight": ["edge_attr"]}))
         else:
             apart = [""] * len(stores) if self.legend else relations
@@ -334,6 +336,11 @@ class _Reader:
             return times, bool(self.legend and self.legend.dated)
         ticks = ticks_of(times)
         return times / (ticks or 1), bool(ticks)
+
+
+def _could_weigh(values: Any) -> bool:
+    """Whether an ``edge_attr`` is one plain number for each edge, as PyG's own functions take weights."""
+    return getattr(values, "ndim", 0) == 1 and values.dtype.kind in "iuf" and bool((values >= 0).all())
 
 
 def _mirrors(stores: Mapping[Relation, Store]) -> dict[Relation, tuple[Relation, Store]]:

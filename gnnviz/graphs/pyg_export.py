@@ -165,6 +165,7 @@ def _tensor(values: Any) -> Any:
     """Text becomes a list. Features are dense, as PyG's layers take them, unless they would fill the memory."""
     if sp.issparse(values) and values.shape[0] * values.shape[1] > LIMITS["cells"]:
         entries = values.tocoo()
-        return torch.sparse_coo_tensor(np.stack(entries.coords), entries.data, values.shape, check_invariants=False)
+        places = _tensor(np.stack(entries.coords))
+        return torch.sparse_coo_tensor(places, _tensor(entries.data), values.shape, check_invariants=False)
     values = values.toarray() if sp.issparse(values) else values
     return values.tolist() if values.dtype == object else torch.from_numpy(values.copy())

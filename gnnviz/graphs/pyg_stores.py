@@ -35,7 +35,7 @@ class Store:
     def take(self, *names: str, ndim: int = 2, text: bool = False, rows: bool = True) -> Any:
         """The first of these attributes that has numbers for each row, or with ``text`` anything."""
         for name in names:
-            value = self.values.get(name)
+            value: Any = self.values.get(name)
             if not (isinstance(value, np.ndarray) or sp.issparse(value)) or (rows and value.shape[0] != self.count):
                 continue
             if ndim == 1 and value.shape[1:] == (1,) and not sp.issparse(value):
@@ -122,7 +122,7 @@ def _parts(item: Any) -> tuple[dict[str, _Part], dict[Relation, dict[str, Any]],
             rest[f"{name}_type_names"] = names
     ends = rest.pop("edge_index")
     count = item.num_nodes or int(ends.max(initial=-1)) + 1
-    batch = {"batch": rest.pop("batch")} if np.shape(rest.get("batch")) == (count,) else {}
+    batch = {"batch": rest.pop("batch")} if getattr(rest.get("batch"), "shape", ()) == (count,) else {}
     return {ONE_KIND: (count, batch)}, {ONE_TYPE: {"edge_index": ends}}, rest
 
 
@@ -170,7 +170,7 @@ def _joined(title: str, parts: Sequence[_Part]) -> Store:
     """An attribute that some graphs lack, or have in another shape, has no value."""
     values: dict[str, Any] = {}
     for name in dict.fromkeys(name for _, own in parts for name in own):
-        found = [own.get(name) for count, own in parts if count or name in own]
+        found: list[Any] = [own.get(name) for count, own in parts if count or name in own]
         if len(found) == 1 or not hasattr(found[0], "shape"):
             values[name] = found[0]
         elif len({getattr(value, "shape", (0, None))[1:] for value in found}) > 1:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from gnnviz.errors import GraphError
 from gnnviz.graphs.array_labels import target_of_array
 from gnnviz.graphs.attributes import Part
-from gnnviz.graphs.readers.cells import array_text, numbers, texts
+from gnnviz.graphs.readers.cells import array_text, matches, numbers, texts
 from gnnviz.graphs.readers.grid import Grid
 from gnnviz.graphs.readers.manifest import Group
 
@@ -25,7 +25,9 @@ def numbers_of(grid: Grid, rows: int | None = None, what: str = "", *, blanks: b
     if not len(grid):
         raise GraphError(f"{grid.name} is empty. Copy the set again.")
     width = int(grid.widths.max())
-    values, bad = (array.reshape(-1, width) for array in numbers(grid.rectangle(0, width)))
+    cells = grid.rectangle(0, width)
+    decimal = "," if grid.delimiter == ";" and matches(cells, ",").any() else "."
+    values, bad = (array.reshape(-1, width) for array in numbers(cells, decimal))
     if (wrong := bad.any(axis=1) | ((grid.widths < width) & (not blanks))).any():
         raise GraphError(f"{grid.where(wrong.argmax())}: expected {width} numbers, as on other lines. Correct it.")
     if not gapped:

@@ -256,7 +256,7 @@ def _node_table(name: str, arrays: Arrays, count: int | None, feature_keys: tupl
             raise GraphError(f"{name} has {count:,} nodes, but {what} of shape {values.shape}. Give each node a row.")
 
     columns: Columns = {}
-    blocks, stated = {}, {}
+    blocks, stated = {}, dict[str, Any]()
     if features is not None:
         if features.dtype.kind not in "biuf":
             raise GraphError(f"{name}: features must be numbers, not {features.dtype}.")
@@ -273,7 +273,7 @@ def _node_table(name: str, arrays: Arrays, count: int | None, feature_keys: tupl
     for heading, own in (("name", "node_names"), ("node_type", "node_type")):
         if (values := _take(arrays, [own], count)) is not None:
             columns[heading] = array_text(values)
-    if np.ndim(arrays.get("pos")) == 2 and (places := _take(arrays, ["pos"], count, ndim=2)) is not None:
+    if np.ndim(arrays.get("pos", 0)) == 2 and (places := _take(arrays, ["pos"], count, ndim=2)) is not None:
         blocks["pos"] = FeatureBlock(places)
     try:
         splits = split_columns(splits_of(masks, count))

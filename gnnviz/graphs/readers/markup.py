@@ -171,9 +171,8 @@ def _gexf(name: str, root: Element, graph: Element, report: list[Note]) -> Table
         arrow, starts = _ARROWS.get(edge.get("type", "").lower()), _starts(edge)
         # networkx writes an attribute named 'type' in the place of the direction.
         found = default | values(edge, of_edges, "weight", "label", "kind", *["type"] * (arrow is None))
-        for start in starts or [None]:
-            timed = found if start is None else found | {"start": start}
-            records.edge(edge.get("source"), edge.get("target"), timed, _line(edge), arrow)
+        for row in [found | {"start": start} for start in starts] or [found]:
+            records.edge(edge.get("source"), edge.get("target"), row, _line(edge), arrow)
         repeated |= len(starts) > 1
     if any("end" in element.attrib for tag in ("node", "edge", "spell") for element in graph.iter(tag)):
         records.unused["end"] = None

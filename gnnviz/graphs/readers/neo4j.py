@@ -15,6 +15,7 @@ from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import delimited
 from gnnviz.graphs.readers.cells import empty, mask
+from gnnviz.graphs.readers.edges import without_point_zero
 from gnnviz.graphs.readers.grid import split_text
 from gnnviz.graphs.readers.manifest import EdgeManifest, Manifest
 from gnnviz.graphs.readers.roles import Roles
@@ -45,7 +46,7 @@ def read(sources: Sequence[Source], roles: Roles) -> tuple[Tables, list[Source]]
     """The graph, and the files that are not Neo4j's."""
     report: list[Note] = []
     found, left = _tables(sources, roles, report)
-    nodes, edges, text = [], [], set[str]()
+    nodes, edges, text = list[Table](), list[Table](), set[str]()
     for table in found:
         if {"_start", "_end", "_id"} <= set(map(str.lower, table.columns)):
             own_nodes, own_edges = _exported(table)
@@ -61,27 +62,45 @@ def read(sources: Sequence[Source], roles: Roles) -> tuple[Tables, list[Source]]
     if spaced:
         edge_table = _filled(edge_table, "source kind", "target kind")
         declared = replace(declared, end_kinds=("source kind", "target kind"))
-    node_tables = ()
-    if nodes:
-        table = stacked([table if spaced else _with_default(table, "labels", len(nodes) > 1) for table in nodes])
-        table = _filled(table, "kind") if spaced else table
+    node_tables = (_node_table(nodes, spaced),) if nodes else ()
+    for table in node_tables:
         declared = replace(declared, kind="kind" if spaced else _varied(table, "labels"))
-        if (
-            spaced
-            and "labels" in table.columns
-            and mask(pc.equal(table.columns["labels"], table.columns["kind"])).all()
-        ):
-            del table.columns["labels"]
-        node_tables = (replace(table, id="id"),)
+        if spaced:
+            _check_spaces(edge_table, table)
     manifest = Manifest(text=sorted(text), edges=EdgeManifest(text=sorted(text)))
     return Tables(edge_table, node_tables, declared, "Neo4j", tuple(dict.fromkeys(report)), manifest), left
+
+
+def _node_table(nodes: Sequence[Table], spaced: bool) -> Table:
+    """All nodes as one table. With id spaces, those are the kinds, and labels that say no more are dropped."""
+    table = stacked([table if spaced else _with_default(table, "labels", len(nodes) > 1) for table in nodes])
+    columns = dict((_filled(table, "kind") if spaced else table).columns)
+    if spaced and "labels" in columns and columns["labels"].equals(columns["kind"]):
+        del columns["labels"]
+    if {"name", "title"} <= set(columns) and (empty(columns["name"]) | empty(columns["title"])).all():
+        columns["name"] = pc.binary_join_element_wise(columns["name"], columns.pop("title"), "")  # of different kinds
+    return replace(table, columns=columns, id="id")
+
+
+def _check_spaces(edges: Table, nodes: Table) -> None:
+    for heading in ("source kind", "target kind"):
+        if (unknown := ~mask(pc.is_in(edges.columns[heading], nodes.columns["kind"]))).any():
+            space = edges.columns[heading][unknown.argmax()]
+            raise GraphError(
+                f"{edges.where(unknown.argmax())}: no file of nodes has the id space '{space}'. "
+                "Add that file, or spell the space alike in both headers."
+            )
 
 
 def _tables(sources: Sequence[Source], roles: Roles, report: list[Note]) -> tuple[list[Table], list[Source]]:
     """A header in a file of its own goes on each file whose name begins as its own does."""
     headed = [s for s in sources if re.search(_RELATIONSHIPS, _head(s)) or re.search(_NODES, _head(s))]
     texts = [decode(source, roles.encoding) for source in headed]
-    headers = {re.sub(r"(?i)[-_. ]?headers?[-_ ]?|\.\w+$", "", t.name): t for t in texts if "\n" not in t.text.strip()}
+    headers = {
+        re.sub(r"(?i)[-_. ]?headers?[-_ ]?|\.\w+$", "", t.name): t
+        for t in texts
+        if not re.search("[\r\n]", t.text.strip())
+    }
     tables, left = [_table(text, report) for text in texts if text not in headers.values()], []
     for source in (source for source in sources if source not in headed):
         fitting = [stem for stem in headers if source.name.startswith(stem)]
@@ -130,7 +149,9 @@ def _imported(table: Table, text: set[str], report: list[Note]) -> Table:
         if kind == "ignore":
             report.append(notes.unused_arrays([heading]))
         elif field and kind in _ROLES and _ROLES[kind] not in columns:
-            columns[role := _ROLES[kind]] = pc.replace_substring(cells, ";", ":") if kind == "label" else cells
+            columns[role := _ROLES[kind]] = (
+                pc.replace_substring(cells, ";", ":") if kind == "label" else without_point_zero([cells])[0]
+            )
             if field["space"] and role in _SPACES:
                 columns[_SPACES[role]] = pa.repeat(field["space"], len(table))
         else:

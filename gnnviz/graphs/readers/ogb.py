@@ -28,7 +28,7 @@ from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source, decode
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, stacked
 
-_COMPANIONS = ("num-node-list", "num-edge-list", "node-feat", "node-label", "edge-feat", "graph-label")
+_COMPANIONS = frozenset(["node-feat", "node-label", "edge-feat", "graph-label"])
 _NUMBERS = rb"[^A-Za-z\n]*(\n|$)"
 
 
@@ -38,8 +38,9 @@ def _stem(source: Source) -> str:
 
 def edge_file(sources: Sequence[Source]) -> Source | None:
     """The first edge.csv among the files, if they are OGB's."""
-    found = [source for source in sources if _stem(source) == "edge" and re.match(_NUMBERS, source.content)]
-    return found[0] if found and any(_stem(source) in _COMPANIONS for source in sources) else None
+    stems, first = set(map(_stem, sources)), next((source for source in sources if _stem(source) == "edge"), None)
+    sure = {"num-node-list", "num-edge-list"} & stems  # a table with a header may have the other names by chance
+    return first if first and (sure or (stems & _COMPANIONS and re.match(_NUMBERS, first.content))) else None
 
 
 class _Folder:
@@ -57,13 +58,13 @@ class _Folder:
         self.left = [other for other in self.left if other is not source]
         return split_text(decode(replace(source, name=source.path)), one_column=True)
 
-    def numbers(self, stem: str, within: str, rows: int | None = None, what: str = "") -> np.ndarray | None:
+    def numbers(self, stem: str, within: str, rows: int, what: str) -> np.ndarray | None:
         source = self.find(stem, within)
-        return source and numbers_of(self.grid(source), rows, what, blanks=rows is not None)
+        return numbers_of(self.grid(source), rows, what, blanks=True) if source else None
 
     def counts(self, stem: str, within: str = "") -> np.ndarray | None:
         source = self.find(stem, within)
-        return source and _counts(self.grid(source))[:, 0]
+        return _counts(self.grid(source))[:, 0] if source else None
 
 
 def _counts(grid: Grid) -> np.ndarray:
@@ -152,7 +153,7 @@ def _edges(folder: _Folder, sizes: dict[str, np.ndarray], relations: list[tuple[
 
 def _extra_columns(folder: _Folder, prefix: str, within: str, rows: int) -> Columns:
     """Files such as node_year.csv.gz."""
-    columns = {}
+    columns: Columns = {}
     for stem in dict.fromkeys(stem for stem in map(_stem, folder.left) if stem.startswith(prefix)):
         if (values := folder.numbers(stem, within, rows, f"{prefix[:-1]}s")) is not None:
             several = values.shape[1] > 1

@@ -7,12 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.readers import words
+from gnnviz.graphs.readers.cells import mask, matches
 from gnnviz.graphs.readers.source import Source
-from gnnviz.graphs.readers.tables import Tables, free_name, stacked
+from gnnviz.graphs.readers.tables import Table, Tables, free_name, stacked
 
 _PARTS = {spelling: part for part, spellings in words.SPLIT.items() for spelling in spellings}
 _INDEXES = r"(?i)2id|^id2|_ids\.|\.dict$|^relation|^(entities|stat|type_constrain|[1n]-[1n]|test2id_all)\."
@@ -52,13 +54,26 @@ def joined(parts: Mapping[str, Tables], unused: Sequence[Source]) -> Tables:
     edges = stacked([t.edges for t in parts.values()])
     marks = pa.concat_arrays([pa.repeat(part, len(tables.edges)) for part, tables in parts.items()])
     declared = replace(first.declared, edge_split=heading)
-    if "2id" in first.edges.name and len(columns := first.edge_columns) == 3:  # OpenKE's order, with the relation last
-        declared = replace(
-            declared, edge_source=columns[0], edge_target=columns[1], edge_type=columns[2], directed=True
-        )
+    if relation := _relation(edges):
+        declared = replace(declared, edge_type=relation, two_kinds=False, directed=True)
     report = [note for tables in parts.values() for note in tables.notes]
     report += [notes.split_files({tables.edges.name: len(tables.edges) for tables in parts.values()})]
     report += [notes.unused_files([source.name for source in unused])] if unused else []
     return replace(
         first, edges=replace(edges, columns=edges.columns | {heading: marks}), declared=declared, notes=tuple(report)
     )
+
+
+def _relation(edges: Table) -> str:
+    """Of three columns without a header, the one of words that shares no value with the other two, which share some."""
+    if edges.header or len(edges.columns) != 3:
+        return ""
+    if "2id" in edges.name:  # OpenKE's files have numbers, with the relation last
+        return list(edges.columns)[2]
+    pools = {name: pc.unique(cells) for name, cells in edges.columns.items()}
+    apart = [
+        name
+        for name, pool in pools.items()
+        if not any(mask(pc.is_in(pool, other)).any() for own, other in pools.items() if own != name)
+    ]
+    return apart[0] if len(apart) == 1 and matches(pools[apart[0]], r"\pL\pL").all() else ""

@@ -63,7 +63,7 @@ def read(sources: Sequence[Source], roles: Roles) -> tuple[Tables, list[Source]]
         for place, labels in enumerate(numbers_of(grid("node_labels"), count, "nodes").T):
             categories.append(f"node label {place + 1}" if place else "node label")
             columns[categories[-1]] = array_text(labels)
-    stated = {}
+    stated: dict[str, Any] = {}
     if part := next((part for part in ("graph_labels", "graph_attributes") if part in files), ""):
         labels, heading = numbers_of(grid(part), len(graphs), "graphs", blanks=True), part.replace("_", " ")[:-1]
         found, stated = of_graphs(_target(heading, labels), membership)

@@ -199,6 +199,11 @@ def test_neo4j_s_files_for_import(given):
     assert (graph.features[graph.index["Movie:2"], 2], named(dataset, "unused_arrays")) == (3.5, ["note:IGNORE"])
 
 
+def test_an_id_space_without_nodes_is_refused(given):
+    with pytest.raises(GraphError, match=r"knows\.csv, line 2: no file of nodes has the id space 'Person'"):
+        given({"people.csv": ":ID(person)\r1\r2\r", "knows.csv": ":START_ID(Person),:END_ID(Person)\r1,2\r"})
+
+
 def test_sif(read):
     graph = read("p 53\tpd\tmdm2\tbax\nmdm2\tpp\tp 53\nlone\n", file="net.sif").graph
     assert rows(graph) == [("mdm2", "p 53", "pp"), ("p 53", "bax", "pd"), ("p 53", "mdm2", "pd")]
