@@ -19,6 +19,7 @@ def colourings(run: Run) -> list[Colouring]:
     dataset, task = run.dataset, run.recipe.task
     names = [] if dataset.target is None else ["class" if dataset.target.kind == "classes" else "target"]
     names += ["prediction", "mistake"] * task.supervised + ["confidence"] * (task.target == "classes")
+    names += ["kind"] if dataset.graph.kinds and not dataset.many else []
     names += [*(["split"] if task.level != "pair" else []), "size" if dataset.many else "degree"]
     columns = [] if dataset.many else list(dict.fromkeys([*dataset.graph.columns, *dataset.graph.feature_names[:200]]))
     return [*(("run", name) for name in names), *(("column", name) for name in columns)]
@@ -40,6 +41,8 @@ def fill(run: Run, snapshot: Snapshot, colouring: Colouring) -> Fill:
     graph, target, output = dataset.graph, dataset.target, snapshot.output
     if kind == "column":
         return column_fill(graph, name)
+    if name == "kind":
+        return scenes.kind_fill(graph)
     if name == "degree":
         return scenes.value_fill(name, degrees(graph))
     if name == "size" and dataset.membership is not None:

@@ -18,8 +18,9 @@ _CLASSES = (
     "#8c5a3c",
     "#4b6a7c",
 )
-# For lines: in another order than the nodes take them, and without the one that is nearly grey.
+# For lines: in another order than the nodes take them, and without the slate that nodes then have.
 EDGES = tuple(_CLASSES[place] for place in (2, 4, 6, 5, 3, 1, 0, 8, 7))
+SLATE = _CLASSES[9]
 SIGNS = (_CLASSES[5], _CLASSES[4])  # positive, negative
 UNKNOWN = "#a4abb8"
 ACCENT = "#5b5bd6"

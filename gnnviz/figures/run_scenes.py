@@ -106,7 +106,9 @@ def gallery_predictions(dataset: Dataset, snapshot: Snapshot, rows: np.ndarray) 
 
 def how_to_read(run: Run, snapshot: Snapshot) -> str:
     weights, target = snapshot.edge_weights(0), run.dataset.target
-    if snapshot.output is None or target is None:
+    if target is None and run.dataset.graph.kinds:
+        said = "Colour and shape are the kind of node; watch the embedding take shape."
+    elif snapshot.output is None or target is None:
         said = "This model isn't shown the colours; watch its embedding take shape."
     else:
         said = "Colour is the prediction, and is paler when unsure." if target.classes else "Colour is the prediction."

@@ -62,7 +62,13 @@ def target_fill(target: Target | None, count: int) -> Fill:
 
 def kind_fill(graph: Graph) -> Fill:
     """By kind, if the nodes have any. Among thousands of nodes, a shape is too small to see."""
-    return class_fill("kind", graph.kinds.names, graph.kinds.codes) if graph.kinds else plain_fill(graph.num_nodes)
+    return class_fill("kind", graph.kinds.names, graph.kinds.codes) if graph.kinds else one_colour(graph)
+
+
+def one_colour(graph: Graph) -> Fill:
+    """A colour that none of the graph's edges has."""
+    fill = plain_fill(graph.num_nodes)
+    return fill if edge_style(graph).by == "none" else fill | {"colors": [palette.SLATE]}
 
 
 def column_fill(name: str, values: np.ndarray) -> Fill:

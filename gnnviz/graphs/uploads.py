@@ -211,6 +211,7 @@ def _counts(dataset: Dataset) -> dict[str, Any]:
         "types": len(table.types.names) if table and table.types else 0,
         "times": times.written() if times else "",
         "targets": target.group.names if target and target.group else (),
+        "shown_target": target.name if target and target.group else None,
     }
 
 

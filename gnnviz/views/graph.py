@@ -95,7 +95,7 @@ def _faded(graph: Graph, style: EdgeStyle) -> NodeFields:
         return {}
     confidence = np.zeros(graph.num_nodes, dtype=np.uint8)
     confidence[edge_filters.kept_ends(graph, style)] = 255
-    return {"confidence": confidence}
+    return {"confidence": confidence, "note": None if confidence.all() else "A pale node has none of them"}
 
 
 @cached(2)
@@ -111,7 +111,7 @@ def _fill(dataset: Dataset, colour: str) -> Fill:
     if colour == "target" or colour.startswith(_TARGET):
         return target_fill(dataset, _target(dataset, colour))
     if colour == "none":
-        return scenes.plain_fill(graph.num_nodes)
+        return scenes.one_colour(graph)
     if colour == "kind":
         return scenes.kind_fill(graph)
     if colour == "degree":

@@ -130,19 +130,23 @@ def graph_picture(
     ]
     if dataset.many:
         scene, rows = subgraphs.gallery_scene(dataset, fill, style=style)
-        scene, ids = scenes.with_fields(scene, scenes.fill_rows(more, rows)), graph.ids[rows]
+        scene, ids = _with_more(scene, scenes.fill_rows(more, rows)), graph.ids[rows]
     elif placed.positions is None:
         fields: NodeFields = {"fill": fill, "details": columns, **more}
         scene, rows = subgraphs.overview(graph, placed.groups, selection, fields, style)
         ids = graph.ids[rows]
     else:
-        scene = scenes.with_fields(
-            scenes.graph_scene(graph, placed.positions, fill, style=style, details=columns), more
-        )
+        scene = _with_more(scenes.graph_scene(graph, placed.positions, fill, style=style, details=columns), more)
         ids = graph.ids
     if style and style.filters:
         scene = scene | {"note": ". ".join(filter(None, [edge_filters.described(graph, style), scene.get("note")]))}
     return [*placed.progress, node_canvas(name, scene, ids, selection, height)]
+
+
+def _with_more(scene: GraphScene, more: NodeFields) -> GraphScene:
+    """With these fields, and their note after its own."""
+    note = ". ".join(filter(None, [scene["note"], more.get("note")]))
+    return scenes.with_fields(scene, more) | {"note": note or None}
 
 
 def surroundings(context: Context, fill: Fill, nodes: Sequence[int]) -> tuple[GraphScene, np.ndarray]:

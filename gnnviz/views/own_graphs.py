@@ -32,7 +32,7 @@ def upload_view(preview: Preview, origin: str) -> View[Options]:
         shown, counts = context.dataset, preview.counts
         part = f"Showing {shown.graph.num_nodes:,} neighbouring nodes of {counts['nodes']:,}"
         if shown.many:
-            part = f"Showing some of the first {shown.num_graphs:,} of {counts['graphs']:,} graphs"
+            part = f"The whole set has {counts['graphs']:,}"
         more: NodeFields = {} if preview.pictured == preview.dataset else {"note": part}
         of_edges = shown.graph.edge_table.target if shown.graph.edge_table else None
         colours = "There is no column to predict, so Train predicts links."

@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -6,6 +7,7 @@ from playwright.sync_api import expect
 from gnnviz.graphs import saved
 from gnnviz.graphs.readers import Source, read_sources
 from gnnviz.runs import Store
+from tests.graphs.readers.test_edge_roles import table
 
 pytestmark = pytest.mark.browser
 
@@ -52,6 +54,34 @@ def test_upload_the_county_tables_and_run_a_regression(visitor, data):
     )
     assert run.dataset.graph.ids[0] == "01001"
     assert run.test > 0.3
+
+
+def test_a_question_is_answered_and_the_graph_shows_its_kinds_types_and_times(visitor):
+    rows = table(beeId="#60", flowerId="#25", type=["<b>fed</b>", "rested"], date=["2021-03-01", "2021-03-02"])
+    drop(visitor, {"name": "visits.csv", "mimeType": "text/csv", "buffer": rows.encode()})
+    visitor.text("2 kinds: bee (60), flower (25)").wait_for()
+    visitor.button("Use this reading").click()
+    visitor.text("85 nodes ·").wait_for()
+    visitor.page.reload()
+    expect(visitor.text("'date' as the time")).to_be_in_viewport()
+    visitor.button("Save").click()
+    visitor.text("Saved as 'visits'").wait_for()
+    visitor.go("Graph")
+    picture, graph = visitor.canvas("graph"), saved.load("visits").graph
+    visitor.page.mouse.move(*visitor.node_at("graph", graph.index["flower:7"]))
+    expect(picture.locator(".gv-tip-row")).to_contain_text(["kindflower", "id7"])
+
+    visitor.page.get_by_role("slider").last.press("ArrowLeft")
+    expect(picture.locator(".gv-note")).to_contain_text("edges, 2021-03-01")
+    visitor.choose("Types of edge", "<b>fed</b>")
+    visitor.page.keyboard.press("Escape")
+    expect(picture.locator(".gv-legend")).to_have_text("kindbeeflower<b>fed</b>")
+    with visitor.page.expect_download() as download:
+        picture.get_by_role("button", name="Download as SVG").dispatch_event("click")
+    svg = ElementTree.parse(download.value.path())
+    squares = [path for path in svg.iterfind(".//{*}path") if path.get("d").endswith("Z") and path.get("fill")]
+    assert (len(svg.findall(".//{*}circle")), len(squares)) == (60 + 1, 25 + 1)  # the legend has one of each
+    assert "<b>fed</b>" in [text.text for text in svg.iterfind(".//{*}text")]
 
 
 def test_a_column_that_gives_the_target_away_is_named_until_it_is_removed(visitor, data):

@@ -1,7 +1,7 @@
 // @ts-nocheck
 // The key to a picture, as a strip of text above it. Entries also carry their swatch or ramp as data, for paper.js.
 
-import { clipPath, shapeNames } from "./shapes.js";
+import { clipPath, coloursKinds, shapeNames } from "./shapes.js";
 import { brief, element } from "./surface.js";
 
 const MOST_ENTRIES = 12;
@@ -45,10 +45,11 @@ export function graphLegend({ title, fill, kinds, edges, marks, links, legend },
   const heading = title ?? fill.title;
   const entries = heading ? [element("strong", "gv-name", heading)] : [];
   if (legend === false) return entries;
-  const byKind = kinds?.names.length <= most && JSON.stringify(kinds.names) === JSON.stringify(fill.names) && fill.title === "kind";
+  const byKind = coloursKinds({ kinds, fill }) && kinds.names.length <= most;
   entries.push(...(byKind ? kindEntries(kinds.names, fill.colors) : fillEntries(fill, most)));
   if (kinds && !byKind) entries.push(...kindEntries(shapeNames(kinds.names)));
-  if (edges?.fill) entries.push(...edges.fill.names.map((name, index) => entry("line", name, edges.fill.colors[index])));
+  // Another kind of scene may have an array for its edges, whose fill is a method.
+  if (edges?.fill?.names) entries.push(...edges.fill.names.map((name, index) => entry("line", name, edges.fill.colors[index])));
   if (marks?.ring) entries.push(entry("ring", marks.ring));
   if (marks?.cross) entries.push(entry("cross", marks.cross));
   if (links) entries.push(entry("dashed", links.name, links.color));

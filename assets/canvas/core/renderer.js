@@ -49,8 +49,9 @@ function onScreen({ screen, width, height }, node) {
 
 /** @param {CanvasRenderingContext2D} context @param {Frame} frame */
 export function paintEdges(context, frame) {
-  const { ends, directed, messages, fill, lanes } = frame.scene.edges;
+  const { ends, directed, messages, lanes } = frame.scene.edges;
   const { strength, selected, lit, theme, unit } = frame;
+  const fill = (frame.scene.legend !== false || theme.printed) && frame.scene.edges.fill; // colours need their legend
   const count = ends.length / 2;
   /** Edges by focus, strength and colour: for messages that of their source. A fill's last colour, grey, lies lowest. @type {Map<number, number[]>} */
   const groups = new Map();

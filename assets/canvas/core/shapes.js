@@ -41,6 +41,9 @@ export function shapeNames(names) {
   return names.length <= SHAPES.length ? names : [...names.slice(0, own), `${names.length - own} other kinds`];
 }
 
+/** Whether the nodes' colours stand for their kinds too. @param {{kinds?: Kinds, fill: {title?: string, names?: string[]}}} scene */
+export const coloursKinds = ({ kinds, fill }) => Boolean(kinds) && fill.title === "kind" && String(fill.names) === String(kinds?.names);
+
 /** Begin a path of a kind's shape. @param {CanvasRenderingContext2D} context @param {number} kind @param {number} x @param {number} y @param {number} radius */
 export function traceShape(context, kind, x, y, radius) {
   const corners = cornersOf(kind);

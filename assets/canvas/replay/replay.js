@@ -4,6 +4,7 @@
 import ChartView from "../scenes/chart.js";
 import "../paper/on-demand.js";
 import { decode, unpack } from "../core/decode.js";
+import { coloursKinds } from "../core/shapes.js";
 import GraphView from "../scenes/graph.js";
 import { arrows, received, sharesAt } from "./weights.js";
 import { element } from "../core/surface.js";
@@ -176,7 +177,7 @@ class Replay {
     const layer = this.run.weights[this.layer];
     const said = [
       !this.truth && (graph.confidence ? "Colour is the prediction, and is paler when unsure." : "Colour is the prediction."),
-      this.truth && graph.fill.title && `Colour is the true label${this.predicts ? "" : ", which this model isn't shown"}.`,
+      this.truth && graph.fill.title && !coloursKinds(graph) && `Colour is the true label${this.predicts ? "" : ", which this model isn't shown"}.`,
       graph.links && "Dashed lines are the edges that the model most expects at its best epoch, and the graph lacks.",
       layer?.meaning,
       layer ? "Click a node to list its weights." : "Click a point to find it in both pictures.",

@@ -164,8 +164,8 @@ def _nodes(lists: _Lists, preview: Preview) -> None:
         kinds = {"classes": "classes", "labels": "several labels", "numbers": "numbers"}
         lists.one(left, "What is predicted", "target_kind", kinds)
         if group := preview.counts.get("targets"):
-            first = _Lists({"shown_target": lists.shown.get("shown_target") or group[0]})
-            first.one(right, "The one to train on", "shown_target", _columns(group))
+            members = _Lists(preview.counts | source.form().roles.chosen())
+            members.one(right, "The one to train on", "shown_target", _columns(group))
     lists.several("Positions: x, then y", "positions", preview.node_columns)
 
 
