@@ -13,7 +13,7 @@ from gnnviz.graphs.attributes import Categories, Part, natural_order
 from gnnviz.graphs.edge_table import EdgeTable
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import edges, encoding, words
-from gnnviz.graphs.readers.cells import numbers, texts
+from gnnviz.graphs.readers.cells import look_alike, numbers, texts
 from gnnviz.graphs.readers.columns import column_of, table_decimal
 from gnnviz.graphs.readers.manifest import EdgeManifest, Manifest
 from gnnviz.graphs.readers.nodes import Nodes
@@ -54,6 +54,8 @@ def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]
         # Weights that gnnviz wrote as counts have been counted.
         repeats="sum" if roles.repeats == stated.repeats else roles.repeats or "sum",
     )
+    if records.types and (pair := look_alike(texts(records.types.names))):
+        report.append(notes.similar_classes(roles.edge_type or "", pair))
     report += [note for note in encoded if note.code in ("bad_numbers", "one_hot", "similar_classes")]
     merged = replace(records.merged(bool(roles.directed)), repeats=roles.repeats or "sum")
     if len(merged) < len(records):

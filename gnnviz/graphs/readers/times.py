@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from gnnviz.graphs.readers import words
 from gnnviz.graphs.readers.cells import NO_NUMBER, empty, matches, numbers
 from gnnviz.graphs.readers.questions import Question, Reading
 from gnnviz.graphs.readers.roles import Roles
@@ -18,6 +19,7 @@ _PLAIN_ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:]+)?$"
 _YEAR_FIRST = r"^[0-9]{4}[-/.][0-9]{1,2}([-/.][0-9]{1,2}([ T].*)?)?$"
 _YEAR_LAST = r"^[0-9]{1,2}([-/][0-9]{1,2}[-/]|\.[0-9]{1,2}\.)([0-9]{4}|[0-9]{2})([ ,T].*)?$"
 _WITH_MONTH = r"(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ ,-]+([0-9]{1,2}[ ,].*)?[0-9]{2,4}\b"
+_SERIAL_1970 = 25_569  # spreadsheets count days, and save that count where a date has lost its format
 _EPOCH = (5e8, 4e9)  # 1985 to 2096, in seconds
 
 
@@ -54,6 +56,9 @@ def read_times(name: str, cells: pa.Array, decimal: str, day_first: bool | None)
     if bad.sum() <= np.isfinite(values).sum() and not matches(cells[:_SAMPLE], _YEAR_LAST).any():
         if ticks := ticks_of(values):
             return Times(values / ticks, bad, dated=True)
+        known = values[~np.isnan(values)]
+        if "date" in words.tokens(name) and ((known > _SERIAL_1970) & (known < 3 * _SERIAL_1970)).all():
+            return Times((values - _SERIAL_1970) * 86_400, bad, dated=True)
         if not matches(cells.filter(~empty(cells)), r"^(19|20)[0-9]{2}[01][0-9][0-3][0-9]$").all():
             return Times(values, bad, dated=False)
     encoded = cells.dictionary_encode()

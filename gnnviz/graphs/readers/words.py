@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def _set(text: str) -> frozenset[str]:
@@ -75,8 +76,17 @@ AXES = [
 
 
 def tokens(name: str) -> list[str]:
-    """'FromNodeId' and 'from_node_id' both give from, node, id."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    """'FromNodeId', 'from_node_id' and 'FROM_NODEID' all give from, node, id."""
+    found = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return [part for word in found for part in _unglued(word)]
+
+
+@lru_cache(4096)
+def _unglued(word: str) -> tuple[str, ...]:
+    """Two known words that a database or a spreadsheet has run together by changing their case, or else the word."""
+    known = SOURCE | END | THINGS | PEERS | OUTCOME | _set("id name node code no is type")
+    cuts = range(2, len(word) - 1) if word not in known else ()
+    return next(((word[:cut], word[cut:]) for cut in cuts if word[:cut] in known and word[cut:] in known), (word,))
 
 
 def plain(name: str) -> str:
