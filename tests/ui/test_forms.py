@@ -4,7 +4,9 @@ import shutil
 import tomllib
 
 import pytest
+from streamlit import config
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
+from streamlit.testing.v1.util import patch_config_options
 
 import gnnviz
 from gnnviz.files import app_folder
@@ -131,8 +133,9 @@ def test_an_uploader_offers_what_the_server_accepts(visit, page, monkeypatch):
     shipped = tomllib.loads((app_folder() / ".streamlit/config.toml").read_text("utf-8"))["server"]["maxUploadSize"]
     gnnviz.train("karate", epochs=1)
     for accepted, offered in ((shipped, LIMITS["bytes"] // 2**20), (50, 49)):
-        monkeypatch.setattr("streamlit.get_option", {"server.maxUploadSize": accepted}.get)
-        boxes = visit(page, section="runs").get("file_uploader")
+        with patch_config_options({"server.maxUploadSize": accepted}):
+            monkeypatch.setattr("streamlit.get_option", config.get_option)  # the patch misses this other name for it
+            boxes = visit(page, section="runs").get("file_uploader")
         assert [box.proto.max_upload_size_mb for box in boxes] == [offered]
 
 
