@@ -46,19 +46,23 @@ def load(
     target: str | Sequence[str] | None = None,
     directed: bool | None = None,
     drop: str | Sequence[str] = (),
+    keep: str | Sequence[str] = (),
     **roles: str | bool | None,
 ) -> Dataset:
     """A dataset from a name, a path, a networkx graph, PyG ``Data``, a pandas table of edges or a SciPy matrix.
 
     ``nodes`` is one or more tables of node data to go with a file or table of edges, ``target`` names the columns to
     predict, ``directed`` overrides what the source says, and ``drop`` names columns to leave out of the features.
+    A feature that gives the target away is left out, unless ``keep`` names it.
 
     The other keywords are the command's flags. ``from_``, ``to``, ``weight``, ``edge_type``, ``time`` and ``id`` name a
     column, or with ``""`` none. ``repeats`` is sum, count, mean, max or first. ``join_on`` is id or label.
     ``encoding`` is a codec's name, and ``two_kinds`` and ``day_first`` are true or false. Where a table could be read
     in two ways, the error names the one to give. What was merged, dropped or guessed is in the dataset's ``notes``.
     """
-    return without_columns(load_any(source, nodes=nodes, roles=roles_of(target, directed=directed, **roles)), drop)
+    return without_columns(
+        load_any(source, nodes=nodes, roles=roles_of(target, directed=directed, keep=keep, **roles)), drop
+    )
 
 
 def train(

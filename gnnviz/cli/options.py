@@ -31,6 +31,7 @@ def _column(flag: str, meaning: str, **more: Any) -> tuple[str, dict[str, Any]]:
 
 _ROLE_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "target": _column("--target", "What to predict, of the nodes or the edges. May repeat.", multiple=True),
+    "keep": _column("--keep", "Keep a feature though it gives the target away. May repeat.", multiple=True),
     "from_": _column("--from", "Where each edge starts."),
     "to": _column("--to", "Where each edge ends."),
     "weight": _column("--weight", "The edges' weights. --weight= means none, and so for the next three."),

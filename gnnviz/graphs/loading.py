@@ -18,11 +18,23 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.named import is_named, load_named
 from gnnviz.graphs.pyg import from_pyg
 from gnnviz.graphs.readers.roles import GUESS, Roles
-from gnnviz.graphs.retargeting import with_target, without_features
-from gnnviz.graphs.text_features import source_column
+from gnnviz.graphs.retargeting import with_target
+from gnnviz.graphs.text_features import source_column, without_features
 
 _KEYWORDS = {"from_": "edge_source", "from": "edge_source", "to": "edge_target"}
-_ROLES = ("weight", "edge_type", "time", "id", "join_on", "repeats", "encoding", "two_kinds", "day_first", "directed")
+_ROLES = (
+    "weight",
+    "edge_type",
+    "time",
+    "id",
+    "join_on",
+    "repeats",
+    "encoding",
+    "two_kinds",
+    "day_first",
+    "directed",
+    "keep",
+)
 
 
 def roles_of(target: str | Sequence[str] | None = None, **keywords: Any) -> Roles:
@@ -30,7 +42,7 @@ def roles_of(target: str | Sequence[str] | None = None, **keywords: Any) -> Role
     if unknown := [name for name in keywords if name not in (*_KEYWORDS, *_ROLES)]:
         raise GraphError(f"'{unknown[0]}' is not a way to read a graph. Choose from: from_, to, {', '.join(_ROLES)}.")
     targets = (target,) if isinstance(target, str) else tuple(target or ())
-    chosen = {_KEYWORDS.get(name, name): value for name, value in keywords.items() if value is not None}
+    chosen = {_KEYWORDS.get(name, name): value for name, value in keywords.items() if value not in (None, ())}
     return Roles(target=next(iter(targets), None), more_targets=targets[1:] or None, **chosen)
 
 
@@ -92,7 +104,7 @@ def without_columns(dataset: Dataset, columns: str | Sequence[str]) -> Dataset:
     """Leave columns out of the features, and with them any warning that they give the target away."""
     for column in [columns] if isinstance(columns, str) else columns:
         graph = without_features(dataset.graph, [column])
-        if graph.num_features == dataset.graph.num_features:
+        if graph.num_features == dataset.graph.num_features and column not in notes.leaks_left_out(dataset.notes):
             known = list(dict.fromkeys(map(source_column, graph.feature_names)))
             raise GraphError(f"'{column}' is not among the features, which are: {', '.join(known[:20]) or 'none'}.")
         kept = [note for note in dataset.notes if (note.code, note.arguments.get("column")) != ("leak", column)]

@@ -384,6 +384,18 @@ def leak(column: str, target: str) -> str:
     )
 
 
+@note("warning")
+def left_out_leaks(columns: Sequence[str], target: str) -> str:
+    return (
+        f"Left {listed(columns, 8)} out of the features, for giving away the target '{target}'. To put it back, add it to "
+        f'Features on the Upload page, or give --keep "{columns[0]}" (in Python, keep={columns[0]!r}).'
+    )
+
+
+def leaks_left_out(report: Sequence[Note]) -> list[str]:
+    return [name for line in report if line.code == left_out_leaks.__name__ for name in line.arguments["columns"]]
+
+
 def from_format_1(sentence: str) -> Note:
     """Migrate a note of dataset format 1, which kept only its words. The two that programs act on get their codes."""
     if found := re.fullmatch(r"Warning: t(he column '(.*)' gives away the target '(.*)', so .*)", sentence, re.DOTALL):

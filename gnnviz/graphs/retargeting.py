@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import scipy.sparse as sp
@@ -21,10 +20,8 @@ from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.target_roles import with_group, with_named_group
 from gnnviz.graphs.target import Target
-from gnnviz.graphs.text_features import is_made_from, source_column
+from gnnviz.graphs.text_features import Rows, source_column, without_features
 from gnnviz.phrases import listed
-
-Rows = TypeVar("Rows", Graph, EdgeTable)
 
 
 def with_target(dataset: Dataset, names: Sequence[str]) -> Dataset:
@@ -47,13 +44,6 @@ def with_target(dataset: Dataset, names: Sequence[str]) -> Dataset:
         offered = listed(list(dict.fromkeys(known)), 20) or "none"
         raise GraphError(f"{dataset.name} has no column '{missing[0]}' to predict. Its columns are: {offered}.")
     raise GraphError(f"{listed(names)} are not all of the nodes or all of the edges. Predict them one at a time.")
-
-
-def without_features(rows: Rows, columns: Sequence[str]) -> Rows:
-    """Without the features that were made from these columns."""
-    kept = [i for i, name in enumerate(rows.feature_names) if not any(is_made_from(name, each) for each in columns)]
-    features = None if rows.features is None else rows.features[:, kept]
-    return replace(rows, features=features, feature_names=tuple(rows.feature_names[i] for i in kept))
 
 
 def _names(target: Target | None) -> tuple[str, ...]:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +16,10 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from gnnviz.graphs.attributes import natural_order
+from gnnviz.graphs.edge_table import EdgeTable
+from gnnviz.graphs.graph import Graph
+
+Rows = TypeVar("Rows", Graph, EdgeTable)
 
 # A word that fewer nodes have says nothing about any other node.
 FEWEST_USES = 2
@@ -34,9 +40,16 @@ def text_column(feature: str) -> str | None:
     return found[1] if found else None
 
 
-def is_made_from(feature: str, column: str) -> bool:
+def _is_made_from(feature: str, column: str) -> bool:
     """Whether the feature is the column itself, or one of its categories, tags or words."""
     return feature == column or feature.startswith(f"{column}=") or text_column(feature) == column
+
+
+def without_features(rows: Rows, columns: Sequence[str]) -> Rows:
+    """Without the features that were made from these columns."""
+    kept = [i for i, name in enumerate(rows.feature_names) if not any(_is_made_from(name, each) for each in columns)]
+    features = None if rows.features is None else rows.features[:, kept]
+    return replace(rows, features=features, feature_names=tuple(rows.feature_names[i] for i in kept))
 
 
 def source_column(feature: str) -> str:

@@ -19,10 +19,11 @@ from scipy.sparse.csgraph import breadth_first_order
 from gnnviz import files
 from gnnviz.caching import cached
 from gnnviz.errors import GraphError
-from gnnviz.graphs import readers
+from gnnviz.graphs import notes, readers
 from gnnviz.graphs.dataset import Dataset, write_dataset
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.periods import periods
+from gnnviz.graphs.readers.encoding import block_names
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source
 from gnnviz.graphs.statistics import degrees
@@ -159,7 +160,16 @@ def examine(upload: Upload, chosen: Roles, picks: Picks = ()) -> Preview:
         if picks:
             features = [name for name in picked(guessed.features or (), picks) if name in tables.feature_columns]
             chosen = replace(chosen, features=tuple(name for name in features if name not in guessed.targets))
+            added = _choices(tables, chosen).intersection(name for name, wanted in picks if wanted)
+            chosen = replace(chosen, keep=(*(guessed.keep or ()), *sorted(added)))
         dataset = readers.build(tables, chosen, _name(upload, tables))
+        # What was left out is off the list, and on offer: also one entry of a block.
+        left_out = [*notes.leaks_left_out(dataset.notes), *(name for name, _ in picks if name in (chosen.keep or ()))]
+        preview = replace(
+            preview,
+            feature_columns=tuple(dict.fromkeys([*tables.feature_columns, *left_out])),
+            roles=preview.roles | {"features": tuple(name for name in guessed.features or () if name not in left_out)},
+        )
     except readers.Question as asked:
         return _asking(preview, upload, chosen, asked)
     except GraphError as error:
@@ -170,6 +180,12 @@ def examine(upload: Upload, chosen: Roles, picks: Picks = ()) -> Preview:
         write_dataset(upload.folder / name, content)
     report = [note.to_json() for note in dataset.notes]
     return replace(preview, name=dataset.name, report=report, counts=_counts(dataset), dataset=whole, pictured=shown)
+
+
+def _choices(tables: Tables, roles: Roles) -> set[str]:
+    """The columns that may be features, and the entries of the blocks that are."""
+    blocks = (heading for heading in roles.features or () if heading in tables.owners[heading].blocks)
+    return {*tables.feature_columns, *(name for heading in blocks for name in block_names(tables, heading))}
 
 
 def _asking(preview: Preview, upload: Upload, chosen: Roles, asked: readers.Question) -> Preview:

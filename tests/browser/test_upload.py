@@ -84,9 +84,12 @@ def test_a_question_is_answered_and_the_graph_shows_its_kinds_types_and_times(vi
     assert "<b>fed</b>" in [text.text for text in svg.iterfind(".//{*}text")]
 
 
-def test_a_column_that_gives_the_target_away_is_named_until_it_is_removed(visitor, data):
+def test_a_column_that_gives_the_target_away_is_left_out_until_it_is_put_back(visitor, data):
     drop(visitor, *(data / "files/csv").glob("Media-*"))
     warning = visitor.page.get_by_role("alert").filter(has_text="'media.type' gives away")
+    expect(visitor.page.get_by_role("alert").filter(has_text="Left 'media.type' out")).to_be_in_viewport()
+    visitor.choose("Features", "media.type")
+    visitor.page.keyboard.press("Escape")
     expect(warning).to_be_in_viewport()
     visitor.button("Remove media.type").click()
     expect(warning).to_have_count(0)

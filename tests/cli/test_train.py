@@ -107,11 +107,13 @@ def test_a_negative_weight_is_refused_with_its_line(command, tmp_path):
     assert "edges.csv, line 3. Set the edge weights to 'absolute' or 'ignore'." in refusal
 
 
-def test_a_column_that_gives_the_target_away_can_be_dropped(command, data):
+def test_a_column_that_gives_the_target_away_is_left_out_unless_it_is_kept(command, data):
     media = [str(data / "files/csv/Media-EDGES.csv"), "--nodes", str(data / "files/csv/Media-NODES.csv"), "--json"]
-    assert "'media.type' gives away" in command("train", *media, "--epochs", "1")[2]
-    _, out, err = command("train", *media, "--epochs", "1", "--drop", "media.type")
-    assert err == "" and gnnviz.open_run(json.loads(out)["runs"][0]["id"]).dataset.graph.feature_names == (
-        "audience.size",
-    )
+    for flags, said, features in [
+        ((), '--keep "media.type"', ("audience.size",)),
+        (("--drop", "media.type"), "", ("audience.size",)),
+        (("--keep", "media.type"), "'media.type' gives away", ("media.type", "audience.size")),
+    ]:
+        _, out, err = command("train", *media, "--epochs", "1", *flags)
+        assert said in err and gnnviz.open_run(json.loads(out)["runs"][0]["id"]).dataset.graph.feature_names == features
     assert "not among the features" in command("info", *media, "--drop", "size")[0]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
@@ -14,19 +15,19 @@ from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import edge_roles, edges, encoding
+from gnnviz.graphs.readers import edge_roles, edges, encoding, leaks
 from gnnviz.graphs.readers.columns import column_of, decimal_guess, why_no_feature
 from gnnviz.graphs.readers.edge_records import edge_table_of
 from gnnviz.graphs.readers.guessing import guess_roles
-from gnnviz.graphs.readers.leaks import gives_away
 from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.node_roles import name_columns, reserved
 from gnnviz.graphs.readers.nodes import Nodes, id_column, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.stated import stated_target, with_stated_kinds
-from gnnviz.graphs.readers.tables import Tables
+from gnnviz.graphs.readers.tables import Tables, find_column
 from gnnviz.graphs.target import Target
+from gnnviz.graphs.text_features import source_column, without_features
 
 MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colouring by
 
@@ -57,7 +58,7 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
         report.append(notes.node_kinds(graph.kinds.counts()))
     report += edges.spelling_notes(nodes.ids)
     report += _left_out(tables, roles)
-    warnings = _warnings(tables, roles, nodes, graph.target)
+    graph, warnings = _without_leaks(tables, roles, nodes, graph)
     dataset = Dataset(name, graph, notes=(*warnings, *report))
     manifest = tables.manifest
     return _as_set(dataset, tables, manifest, roles, nodes) if manifest and manifest.graph else dataset
@@ -156,14 +157,38 @@ def _left_out(tables: Tables, roles: Roles) -> list[Note]:
     return [notes.unused_columns(names, reason) for reason, names in reasons.items()]
 
 
-def _warnings(tables: Tables, roles: Roles, nodes: Nodes, target: Target | None) -> list[Note]:
-    if target is None:
-        return []
-    return [
-        notes.leak(name, target.name)
-        for name in roles.features or ()
-        if name in tables.owners[name].columns and gives_away(_values(tables, name, roles, nodes), target)
+def _without_leaks(tables: Tables, roles: Roles, nodes: Nodes, graph: Graph) -> tuple[Graph, list[Note]]:
+    """Leave out what surely gives the target away, unless the user keeps it. Warn of that, and of what only may."""
+    target, names = graph.target, graph.feature_names
+    known = dict.fromkeys((*tables.feature_columns, *names))
+    headings = [
+        name if name in known else find_column(name, list(known), "features to keep") for name in roles.keep or ()
     ]
+    if target is None or graph.features is None:
+        return graph, []
+    values = {
+        encoding.own_name(tables, heading): _values(tables, heading, roles, nodes)
+        for heading in roles.features or ()
+        if heading in tables.owners[heading].columns
+    }
+    kept = {encoding.own_name(tables, heading) for heading in headings}
+    for table in tables.node_tables:
+        kept.update(
+            name for heading in table.blocks if heading in headings for name in encoding.block_names(tables, heading)
+        )
+    likely, one_hot = (
+        [place for place in places if "=" not in names[place] or source_column(names[place]) not in values]
+        for places in leaks.suspects(graph.features, target)
+    )
+    for place in likely:
+        values.setdefault(names[place], sp.csr_array(graph.features[:, [place]]).toarray()[:, 0].astype(np.float64))
+    certain = {
+        name: leaks.is_certain(v, target, len(names)) for name, v in values.items() if leaks.gives_away(v, target)
+    }
+    certain |= {names[place]: True for place in one_hot}
+    out = [name for name, sure in certain.items() if sure and name not in kept]
+    report = [notes.leak(name, target.name) for name in certain if name not in out]
+    return (without_features(graph, out), [notes.left_out_leaks(out, target.name), *report]) if out else (graph, report)
 
 
 def _as_set(dataset: Dataset, tables: Tables, manifest: Manifest, roles: Roles, nodes: Nodes) -> Dataset:

@@ -34,9 +34,8 @@ def features_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) 
     for heading in roles.features or ():
         table, name = tables.owners[heading], own_name(tables, heading)
         if heading in table.blocks:
-            block = table.blocks[heading]
-            parts.append(_rows(block.matrix, nodes.rows[table]))
-            names += block.names or [f"{name}[{index}]" for index in range(block.matrix.shape[1])]
+            parts.append(_rows(table.blocks[heading].matrix, nodes.rows[table]))
+            names += block_names(tables, heading)
             continue
         column = column_of(tables, heading, roles)
         if column.numeric and (column.exact or not column.coded):
@@ -70,6 +69,11 @@ def features_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) 
         return sp.hstack([sp.csr_array(part, dtype=np.float64) for part in parts], format="csr"), tuple(names)
     limits.check(tables.edges.name, len(names) * len(nodes.ids), "cells")
     return np.hstack(parts), tuple(names)
+
+
+def block_names(tables: Tables, heading: str) -> tuple[str, ...]:
+    block, name = tables.owners[heading].blocks[heading], own_name(tables, heading)
+    return block.names or tuple(f"{name}[{index}]" for index in range(block.matrix.shape[1]))
 
 
 def _rows(matrix: Any, rows: np.ndarray) -> Any:

@@ -46,6 +46,8 @@ def guess_node_roles(tables: Tables, chosen: Roles, roles: Roles) -> Roles:
         features = tuple(name for name, table in tables.owners.items() if name in usable or name in table.blocks)
     if roles.targets != tables.declared.targets or chosen.features is not None:
         features = tuple(name for name in features if name not in roles.targets)
+    stated = tables.declared.features if tables.manifest and tables.manifest.own else None
+    roles = roles.over(Roles(keep=chosen.features or stated or ()))
     return replace(roles, features=features, id=roles.id or "")
 
 

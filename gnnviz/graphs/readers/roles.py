@@ -56,6 +56,7 @@ class Roles:
     target_kind: Literal["classes", "labels", "numbers"] | None = None
     shown_target: str | None = None  # the one of several labels or numbers that is trained and shown
     features: tuple[str, ...] | None = None
+    keep: tuple[str, ...] | None = None  # features that stay though they give the target away; by default, ``features``
     positions: tuple[str, ...] | None = None  # the x and y columns
     decimal: Literal[".", ","] | None = None
 
@@ -63,7 +64,7 @@ class Roles:
         for role, choices in _CHOICES.items():
             if getattr(self, role) not in (None, *choices):
                 raise GraphError(f"The {role} can't be {getattr(self, role)!r}. Choose from {choices}.")
-        for role in ("features", "positions", "end_kinds", "edge_features", "edge_labels", "more_targets"):
+        for role in ("features", "keep", "positions", "end_kinds", "edge_features", "edge_labels", "more_targets"):
             if (columns := getattr(self, role)) is not None:
                 object.__setattr__(self, role, (columns,) if isinstance(columns, str) else tuple(columns))
         if self.positions and len(self.positions) != 2:

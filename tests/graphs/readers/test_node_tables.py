@@ -5,7 +5,8 @@ import pytest
 import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs.readers import read_path
+from gnnviz.graphs.notes import leaks_left_out
+from gnnviz.graphs.readers import Roles, read_matrix, read_path
 
 PATH = "a,b\nb,c\nc,d\nd,e\ne,f\n"
 PEOPLE = """id,name,age,city,zip,split,lon,lat,label
@@ -136,7 +137,7 @@ def test_features_from_numpy_count_rows_as_the_edges_do(read):
     assert graph.features[graph.index["3"]].tolist() == [5, 6]
 
 
-def test_only_giveaways_are_warned_of(read):
+def test_only_giveaways_are_left_out(read):
     random = np.random.default_rng(0)
     score = random.normal(size=60)
     columns = {
@@ -150,11 +151,36 @@ def test_only_giveaways_are_warned_of(read):
     rows = [["id", *columns], *zip(range(60), *columns.values(), strict=True)]
     nodes = "\n".join(",".join(map(str, row)) for row in rows)
 
-    def warned(target):
-        return {note.split("'")[1] for note in read("0,1\n", nodes, target=target).notes if note.startswith("Warning:")}
+    def left_out(target, **roles):
+        dataset = read("0,1\n", nodes, target=target, **roles)
+        gone = set(columns) - {target, *(name.partition("=")[0] for name in dataset.graph.feature_names)}
+        assert gone == set(leaks_left_out(dataset.notes))
+        return gone
 
-    assert warned("sign") == {"logged", "word", "score"}
-    assert warned("score") == {"logged"}
+    assert left_out("sign") == {"logged", "word", "score"}
+    assert left_out("score") == {"logged"}
+    assert left_out("sign", keep="Word") == {"logged", "score"}
+    assert left_out("score", features=tuple(columns)) == set()
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_giveaways_inside_a_block_are_left_out_and_strong_features_stay(sparse):
+    rng, label = np.random.default_rng(0), np.arange(300) % 3
+    honest = [rng.normal(size=300) + 9 * label, np.where(rng.random(300) < 0.05, 0, label), label == 1]
+
+    def kept(*extra, **roles):
+        x = np.column_stack([*honest, *extra, np.zeros((300, 40 * sparse))])
+        dataset = read_matrix(sp.eye_array(300, k=1), features=x, labels=label, roles=Roles(**roles))
+        return [name for name in dataset.graph.feature_names if int(name[2:-1]) < 3 + len(extra)]
+
+    assert kept() == kept(7 - label) == kept(label + rng.normal(0, 0.01, 300)) == ["x[0]", "x[1]", "x[2]"]
+    assert kept(label == 0, label == 2) == ["x[0]", "x[1]"]
+    assert kept(label, keep="x[3]") == kept(label, keep="x") == ["x[0]", "x[1]", "x[2]", "x[3]"]
+
+
+def test_an_agreement_on_a_few_nodes_is_only_warned_of(read):
+    dataset = read(PATH, "id,flag,label\na,1,x\nb,1,x\nc,1,x\nd,0,y\ne,0,y\nf,0,y\n")
+    assert (dataset.graph.feature_names, dataset.notes[0].code) == (("flag",), "leak")
 
 
 def test_a_missing_position_is_made_up(read):
