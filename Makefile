@@ -40,8 +40,8 @@ browser: .venv/installed-dev debian-browser
 
 # After npm, since only one apt-get can run at a time.
 debian-browser: npm
-	-@[ -n "$$GNNVIZ_BROWSER$$(command -v chromium)" ] || [ "$$(id -u)" != 0 ] || [ -e /etc/lsb-release ] \
-	|| { $(APT) chromium fonts-liberation; }
+	-@[ -n "$$GNNVIZ_BROWSER$$(command -v chromium-headless-shell || command -v chromium)" ] || [ "$$(id -u)" != 0 ] || [ -e /etc/lsb-release ] \
+	|| { $(APT) chromium-headless-shell fonts-liberation; }
 
 # Uses an npm on PATH. Otherwise installs the system's when run as root.
 npm:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from tests.browser.driver import Visitor, chromium, serving
@@ -5,7 +7,9 @@ from tests.browser.driver import Visitor, chromium, serving
 
 @pytest.fixture(scope="session")
 def browser():
+    """Its pictures don't glide from one update to the next, which without a GPU would take most of a core."""
     with chromium() as launched:
+        launched.new_page = partial(launched.new_page, reduced_motion="reduce")
         yield launched
 
 

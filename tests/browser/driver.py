@@ -15,6 +15,12 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_MS = 60_000
+# The app without its warm workers, each of which takes seconds to load torch. Workers then start when they are needed.
+UNWARMED = (
+    sys.executable,
+    "-c",
+    "import runpy, gnnviz.ui.server as s; s.WARM_AFTER_SECONDS = 3600; runpy.run_module('gnnviz', run_name='__main__')",
+)
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -50,8 +56,11 @@ def serving(
 
 
 def browser_path():
-    """``GNNVIZ_BROWSER``, or a Chromium on PATH. ``None`` leaves it to Playwright's own."""
-    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "chrome"))
+    """``GNNVIZ_BROWSER``, or a Chromium on PATH. ``None`` leaves it to Playwright's own.
+
+    The headless shell comes first: the full browser builds a window for each tab, which nearly doubles a page's cost.
+    """
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"))
     return os.environ.get("GNNVIZ_BROWSER") or next(filter(None, found), None)
 
 
@@ -70,7 +79,7 @@ class Visitor:
         self.url, self.problems = url, []
         self.page = browser.new_page(viewport={"width": width, "height": height}, **options)
         self.page.set_default_timeout(PATIENCE_MS)
-        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("pageerror", lambda error: self.problems.append(error.stack or str(error)))
         self.page.on("console", self._on_console)
         self.page.on("request", self._on_request)
 

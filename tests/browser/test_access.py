@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from gnnviz.graphs import drafts, saved
 from gnnviz.runs import Store
 from gnnviz.ui import addresses, gate
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import UNWARMED, Visitor, serving
 
 pytestmark = pytest.mark.browser
 
@@ -18,7 +18,10 @@ pytestmark = pytest.mark.browser
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
     home = tmp_path_factory.mktemp("class")
-    with pytest.MonkeyPatch.context() as patch, serving(home, stdout=subprocess.PIPE, GNNVIZ_TOKEN="room 4") as server:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        serving(home, UNWARMED, stdout=subprocess.PIPE, GNNVIZ_TOKEN="room 4") as server,
+    ):
         patch.setenv("GNNVIZ_HOME", str(home))
         printed = "".join(server.stdout.readline().decode() for _ in range(4))
         server.visitors, server.host = re.findall(rf"{server.url}(/\?token=\S+)", printed)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import gnnviz
 from gnnviz.decks import deck_store
 from gnnviz.runs import Store
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import UNWARMED, Visitor, serving
 
 pytestmark = pytest.mark.browser
 
@@ -21,7 +21,7 @@ SCROLLING = """(found) => found.filter((one) => {
 
 @contextmanager
 def machine(browser, home, **options):
-    with serving(home) as server:
+    with serving(home, UNWARMED) as server:
         tab = Visitor(browser, server.url, **options)
         yield tab
         expect(tab.page.get_by_text("hit a fault")).to_have_count(0)

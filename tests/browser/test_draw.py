@@ -17,8 +17,7 @@ class Hand:
 
     def __init__(self, visitor, *, blank=True):
         self.visitor, self.page = visitor, visitor.page
-        visitor.open("/")
-        visitor.go("Draw")
+        visitor.open("/draw")
         visitor.canvas("editor")
         if blank:
             visitor.button("New").click()

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import gnnviz
 from gnnviz.runs import Store
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import UNWARMED, Visitor, serving
 from tests.waiting import ended, wait_for
 
 pytestmark = pytest.mark.browser
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.browser
 def app(tmp_path_factory):
     """Its log goes nowhere, so that it isn't a file on the full disk."""
     home = tmp_path_factory.mktemp("faults")
-    with pytest.MonkeyPatch.context() as patch, serving(home, stderr=subprocess.DEVNULL) as server:
+    with pytest.MonkeyPatch.context() as patch, serving(home, UNWARMED, stderr=subprocess.DEVNULL) as server:
         patch.setenv("GNNVIZ_HOME", str(home))
         yield server
 
@@ -123,7 +123,7 @@ def test_a_run_deleted_under_its_viewers(app, tab):
 @pytest.mark.slow
 def test_two_apps_share_a_store_and_a_killed_one_leaves_no_orphan(app, tab):
     with ExitStack() as stack:
-        second = stack.enter_context(serving(Store().root))
+        second = stack.enter_context(serving(Store().root, UNWARMED))
         there = tab(second, "/train")
         finished = train(there, "2 epochs/s")
         here = tab(app, f"/train?run={finished.id}")

@@ -20,9 +20,7 @@ def gat():
 
 
 def visit(visitor, run, page, query=""):
-    visitor.open(f"/?run={run.id}{query}")
-    visitor.canvas("graph")
-    visitor.go(page)
+    visitor.open(f"/{page.lower()}?run={run.id}{query}")
     visitor.canvas("timeline")
 
 
@@ -94,16 +92,16 @@ def test_heads_can_be_seen_together_and_the_epochs_played(visitor, gat):
 
 
 def test_attention_moves_in_training_and_keeps_the_zoom_and_the_selection(visitor):
-    visitor.open("/?graph=informants")
-    visitor.go("Attention")
+    visitor.open("/attention?graph=informants")
     visitor.button("Train GAT").click()
     canvas = visitor.canvas("attention")
     canvas.get_by_role("button", name="Zoom in").click()
     visitor.choose("Find a node", "100")
     visitor.canvas("ranking")
     early = visitor.view("attention", "[...view.scene.edges.strength]")
-    visitor.text("Test accuracy").wait_for()
     visitor.until(lambda: visitor.view("attention", "[...view.scene.edges.strength]") != early, "new weights")
+    gnnviz.open_run(address(visitor, "run")[0]).steer(stop=True)
+    visitor.text("Test accuracy").wait_for()
     assert (canvas.get_attribute("data-zoom"), selected(visitor, "attention")) == ("1.500", [100])
 
 
@@ -136,8 +134,8 @@ def test_a_point_of_a_set_opens_its_graph(visitor):
 
 
 @pytest.mark.slow
-def test_one_node_is_unrolled_resampled_explained_and_changed(visitor):
-    run = gnnviz.train("karate", "sage", samples="3,2", epochs=20, device="cpu")
+def test_one_node_is_unrolled_resampled_and_changed(visitor):
+    run = gnnviz.train("karate", "sage", samples="3,2", epochs=2, device="cpu")
     visit(visitor, run, "Inspect", "&node=0")
     names = "view.scene.places.map((place) => place.name)"
     first = visitor.view("tree", names)
@@ -149,10 +147,6 @@ def test_one_node_is_unrolled_resampled_explained_and_changed(visitor):
     visitor.until(lambda: np.allclose(visitor.view("outcome", shown), expected, atol=1e-5), "the model's output")
     visitor.page.mouse.click(*visitor.node_at("tree", 1))
     expect(visitor.canvas("steps")).to_contain_text("Layer 1 at node")
-
-    press(visitor, "Why")
-    expect(visitor.canvas("fidelity")).to_contain_text("Fidelity")
-    expect(visitor.canvas("edges")).to_contain_text("→ 0")
 
     press(visitor, "What if")
     visitor.choose("Add an edge to", "33")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from gnnviz.errors import GnnvizError
 from gnnviz.ui import addresses
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import UNWARMED, Visitor, serving
 from tests.browser.proxy import proxying
 
 
@@ -37,7 +37,9 @@ def test_a_public_address_that_is_none_is_refused_in_words(monkeypatch, given):
 def test_a_link_leads_through_the_token_form_to_pictures_and_files(browser, home):
     with proxying() as proxy, proxying() as unknown:
         root = f"{proxy.url}/lab/gnn"
-        with serving(home, stdout=subprocess.PIPE, STREAMLIT_SERVER_BASE_URL_PATH="lab/gnn", GNNVIZ_URL=root) as server:
+        with serving(
+            home, UNWARMED, stdout=subprocess.PIPE, STREAMLIT_SERVER_BASE_URL_PATH="lab/gnn", GNNVIZ_URL=root
+        ) as server:
             proxy.target = unknown.target = server.port
             printed = "".join(server.stdout.readline().decode() for _ in range(2))
             (token,) = re.findall(rf"{root}/\?token=(\w+)", printed)

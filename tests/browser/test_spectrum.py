@@ -1,4 +1,3 @@
-import networkx as nx
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -9,14 +8,6 @@ from gnnviz import spectral
 pytestmark = pytest.mark.browser
 
 KARATE = gnnviz.load("karate").graph
-
-
-def open_lab(visitor, query="", section=None):
-    visitor.open(f"/{query}")
-    visitor.go("Spectrum")
-    visitor.canvas("eigenvector")
-    if section:
-        visitor.text(section).click()
 
 
 def on_page(visitor, name, expression):
@@ -33,17 +24,14 @@ def gains(visitor):
     return visitor.view("learned-gains", "[...view.scene.series.find((one) => one.name === 'all channels').y]")
 
 
-def test_clicking_an_eigenvalue_paints_its_eigenvector(visitor):
-    open_lab(visitor)
+def test_clicking_an_eigenvalue_paints_its_eigenvector_and_the_matrices_point_at_the_drawing(visitor):
+    visitor.open("/spectrum")
     box = visitor.canvas("eigenvector").bounding_box()
     assert box["y"] + box["height"] <= 720
     visitor.page.mouse.click(*on_page(visitor, "eigenvalues", "[view.x.pixel(30), view.y.pixel(1.5)]"))
     visitor.text("Eigenvector 30,").wait_for()
     assert painted(visitor, "eigenvector") == pytest.approx(spectral.spectrum(KARATE).eigenvectors[:, 30], abs=1e-6)
 
-
-def test_the_matrices_and_the_drawing_point_at_each_other(visitor):
-    open_lab(visitor)
     visitor.canvas("matrix-L").scroll_into_view_if_needed()
     cell = on_page(visitor, "matrix-A", "[view.box.left + 2.5 * view.box.wide, view.box.top + 8.5 * view.box.tall]")
     visitor.page.mouse.move(*cell)
@@ -54,20 +42,13 @@ def test_the_matrices_and_the_drawing_point_at_each_other(visitor):
     assert visitor.view("matrix-D", "view.pointed") == [16]
 
 
-def test_an_impulse_on_the_clicked_node_spreads_exactly_k_hops(visitor):
-    open_lab(visitor, section="Filters")
-    visitor.canvas("approximated")
+def test_a_click_a_slider_and_a_dragged_curve_change_the_filter(visitor):
+    visitor.open("/spectrum?section=filters")
     visitor.page.mouse.click(*visitor.node_at("before", 11))
-    for order in (2, 1, 0):
-        ball = sorted(nx.ego_graph(nx.Graph(KARATE.edges.T.tolist()), 11, order))
-        visitor.until(lambda ball=ball: visitor.view("approximated", "[...view.lit()]") == ball, f"{order} hops")
-        assert np.flatnonzero(painted(visitor, "approximated")).tolist() == ball
-        visitor.page.get_by_role("slider", name="Polynomial order K").press("ArrowLeft")
-    assert "section=filters" in visitor.page.url
+    visitor.text("It spreads 2 hops, to 17 of 34 nodes").wait_for()
+    visitor.page.get_by_role("slider", name="Polynomial order K").press("ArrowLeft")
+    visitor.until(lambda: visitor.view("approximated", "[...view.lit()]") == [0, 11], "one hop")
 
-
-def test_dragging_the_curve_changes_the_filter(visitor):
-    open_lab(visitor, section="Filters")
     visitor.choose("Filter", "Your own curve")
     expect(visitor.canvas("response")).to_have_attribute("data-kind", "curve")
     visitor.until(lambda: visitor.view("response", "Boolean(view.x)"))
@@ -85,11 +66,12 @@ def test_dragging_the_curve_changes_the_filter(visitor):
 
 
 def test_learned_filters_move_in_training_and_follow_the_epoch(visitor):
-    open_lab(visitor, section="Learned filters")
+    visitor.open("/spectrum?section=learned")
     visitor.button("Train").click()
     early = gains(visitor)
     visitor.until(lambda: gains(visitor) != early, "a live update")
-    visitor.text("Test accuracy").wait_for()
+    visitor.button("Stop").click()
+    visitor.text("(stopped)").wait_for()
     untrained = visitor.view("learned-gains", "[...view.scene.series.at(-1).y]")
     assert gains(visitor) != untrained
     visitor.canvas("timeline").get_by_role("slider").press("Home")

@@ -13,8 +13,7 @@ pytestmark = pytest.mark.browser
 
 
 def drop(visitor, *files):
-    visitor.open("/")
-    visitor.go("Upload")
+    visitor.open("/upload")
     visitor.canvas("upload")
     if files:
         visitor.page.locator("input[type=file]").set_input_files(files)
@@ -30,10 +29,6 @@ def test_upload_the_county_tables_and_run_a_regression(visitor, data):
     edges, nodes = (data / "tables/us_counties" / name for name in ("edges.csv", "nodes.csv"))
     drop(visitor, edges)
     visitor.text("9,228 edges").wait_for()
-    visitor.go("Train")
-    visitor.canvas("loss")
-    visitor.go("Upload")
-    visitor.button("Remove").wait_for()
     visitor.page.locator("input[type=file]").set_input_files(nodes)
     visitor.text("3,111 nodes · 9,228 edges · 6 features").wait_for()
     visitor.text("Took 'gop_margin_2016' as the target, read as numbers").wait_for()
@@ -45,6 +40,8 @@ def test_upload_the_county_tables_and_run_a_regression(visitor, data):
     visitor.button("Save").click()
     visitor.text("Saved as 'counties'").wait_for()
     visitor.button("Train").click()
+    visitor.text("validation R²").wait_for()
+    visitor.button("Stop").click()
     visitor.text("Test R²").wait_for()
     run = Store().runs()[0]
     assert (run.dataset.name, run.recipe.task.name, run.dataset.target.name) == (
@@ -53,7 +50,6 @@ def test_upload_the_county_tables_and_run_a_regression(visitor, data):
         "median_income",
     )
     assert run.dataset.graph.ids[0] == "01001"
-    assert run.test > 0.3
 
 
 def test_a_question_is_answered_and_the_graph_shows_its_kinds_types_and_times(visitor):

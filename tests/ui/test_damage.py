@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 import gnnviz
 from gnnviz.runs import Store
 from gnnviz.ui.navigation import PAGES
+from tests.ui.conftest import script
 
 RUN_PAGES = ["train", "spectrum", "attention", "embeddings", "inspect", "compare"]
 FILES = [
@@ -20,15 +21,6 @@ DAMAGES = {
     "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
     "overwritten": lambda path: path.write_text('{"format": 1, "state": 3, "until": "x"}\n'),
 }
-
-
-def script(page):
-    import runpy
-
-    from gnnviz.files import app_folder
-    from gnnviz.ui import shell
-
-    shell.draw(lambda: runpy.run_path(str(app_folder() / "pages" / f"{page}.py")))
 
 
 def said_by(page, **address):
