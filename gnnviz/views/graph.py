@@ -95,7 +95,7 @@ def _faded(graph: Graph, style: EdgeStyle) -> NodeFields:
         return {}
     confidence = np.zeros(graph.num_nodes, dtype=np.uint8)
     confidence[edge_filters.kept_ends(graph, style)] = 255
-    return {"confidence": confidence, "note": None if confidence.all() else "A pale node has none of them"}
+    return {"confidence": confidence, "note": None if confidence.all() else "Pale nodes have no edge left"}
 
 
 @cached(2)

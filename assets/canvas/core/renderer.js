@@ -233,12 +233,13 @@ function paintLabels(context, frame) {
   const everyone = scene.labels !== false && unit >= 6;
   const nodes = lit && lit.size <= MOST_LABELS ? [...lit] : everyone ? [...radii.keys()] : frame.selected.size === 1 ? [...frame.selected] : [];
   const first = (node) => (frame.selected.has(node) ? 1000 : 0) + radii[node];
+  const roomy = !(scene.kinds?.names.length > 2); // only discs and squares can hold a name
   const boxes = [];
   Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
   for (const node of nodes.filter((node) => onScreen(frame, node)).sort((a, b) => first(b) - first(a))) {
     const name = scene.names[node].length > 28 ? `${scene.names[node].slice(0, 27)}…` : scene.names[node];
     const [x, y, radius] = [screen[2 * node], screen[2 * node + 1], radii[node]];
-    if (name.length <= 3 && unit >= (radii.length > 100 ? 12 : 10)) {
+    if (name.length <= 3 && roomy && unit >= (radii.length > 100 ? 12 : 10)) {
       if (scene.marks?.index[node] & CROSS) continue;
       context.font = `600 ${Math.min(13, radius * (name.length > 2 ? 0.95 : 1.1))}px ${theme.font}`;
       context.fillStyle = inkOn(colorOf(frame, node));
