@@ -53,8 +53,8 @@ def part_scene(
     }
 
 
-def overview_scene(graph: Graph, groups: Groups, fields: NodeFields, edges: int) -> GraphScene:
-    """A disc for each group, in the colour of its commonest class or of its mean. The links stand for so many ``edges``."""
+def overview_scene(graph: Graph, groups: Groups, fields: NodeFields, edges: int | None = None) -> GraphScene:
+    """A disc for each group, in the colour of its commonest class or of its mean. ``edges`` counts those a filter left."""
     fill, sizes = fields["fill"], np.bincount(groups.group)
     details = [scenes.detail("nodes", sizes), scenes.detail("mean degree", _means(groups, degrees(graph)))]
     colours: NodeFields = {"fill": scenes.plain_fill(len(sizes))}
@@ -70,7 +70,7 @@ def overview_scene(graph: Graph, groups: Groups, fields: NodeFields, edges: int)
         details.insert(0, scenes.detail("its share", _percents(shares)))
     if marks := fields.get("marks"):
         details.append(scenes.detail("mistakes", _percents(_means(groups, marks["index"] >= scenes.CROSS))))
-    linked = groups.counts.sum() / max(edges, 1)
+    linked = groups.counts.sum() / max(graph.num_edges if edges is None else edges, 1)
     strength = scenes.to_bytes(np.sqrt(groups.counts / groups.counts.max(initial=1)))
     note = f"Overview: a disc is about {sizes.mean():,.0f} nodes, and the links are {linked:.0%} of the edges"
     return {
