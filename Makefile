@@ -1,11 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-MARKS := not slow
 APT := apt-get update -qq && apt-get install -y -qq --no-install-recommends
 # The benchmarks read real data from here, and download what isn't there.
 DATA := $(if $(wildcard ../shared/data/pyg),GNNVIZ_DATA=$${GNNVIZ_DATA:-../shared/data/pyg})
 
-.PHONY: run setup test test-all lint lint-js browser debian-browser npm accuracy bench images
+.PHONY: run setup test lint lint-js browser debian-browser npm accuracy bench images
 
 run: setup
 	$(BIN)/gnnviz $(if $(PORT),--port $(PORT))
@@ -16,10 +15,7 @@ setup: .venv/installed
 test: export PYTHONDONTWRITEBYTECODE :=
 test:
 	$(MAKE) -j 2 lint browser PIP_ARGS=--no-compile
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "$(MARKS)" $(ARGS)
-
-test-all:
-	$(MAKE) test MARKS=
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev lint-js
 	$(BIN)/ruff check .

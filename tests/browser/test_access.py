@@ -112,7 +112,6 @@ def test_a_visitor_steers_only_their_own_run_and_the_host_any(guarded, enter):
     assert run.control.pace == 2
 
 
-@pytest.mark.slow
 def test_drawings_and_saved_graphs_belong_to_their_makers(guarded, enter):
     def draft_of(person):
         return drafts.load(person.until(lambda: re.search(r"draft=(\w+)", person.page.url), "a draft")[1])

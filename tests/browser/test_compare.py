@@ -88,7 +88,6 @@ def test_runs_are_filtered_named_overlaid_set_side_by_side_cloned_and_deleted(vi
     assert (clone.recipe, clone.header["dataset"]) == (gcn.recipe, gcn.header["dataset"])
 
 
-@pytest.mark.slow
 def test_one_button_says_whether_the_graph_helps_and_can_be_stopped_and_resumed(visitor, server):
     base = gnnviz.train("communities:nodes=90,homophily=0.95,signal=0.5", epochs=25, device="cpu")
     visitor.open(f"/compare?section=comparison&run={base.id}")

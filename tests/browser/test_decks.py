@@ -47,7 +47,6 @@ def shown(tab, slide):
     assert tab.page.locator("*").evaluate_all(SCROLLING) == []
 
 
-@pytest.mark.slow
 def test_a_deck_is_made_presented_and_taken_elsewhere(browser, home, tmp_path, monkeypatch):
     run = gnnviz.train("karate", model="gat", epochs=8, heads=2, width=4)
     with machine(browser, home) as tab:

@@ -73,7 +73,6 @@ def full_disk(server):
         limit(resource.RLIM_INFINITY)
 
 
-@pytest.mark.slow
 def test_a_killed_worker_fails_its_run_and_the_next_one_starts(app, tab):
     visitor = tab(app, "/train")
     run = train(visitor, "2 epochs/s")
@@ -104,7 +103,6 @@ def test_a_full_disk_is_named_and_loses_nothing(app, tab):
     assert set(Store().root.rglob("*.part")) <= unfinished
 
 
-@pytest.mark.slow
 def test_a_run_deleted_under_its_viewers(app, tab):
     owner = tab(app, "/train")
     run, finished = train(owner, "2 epochs/s"), gnnviz.train("karate", "gat", epochs=3)
@@ -120,7 +118,6 @@ def test_a_run_deleted_under_its_viewers(app, tab):
     assert not {run, finished} & set(Store().runs())
 
 
-@pytest.mark.slow
 def test_two_apps_share_a_store_and_a_killed_one_leaves_no_orphan(app, tab):
     with ExitStack() as stack:
         second = stack.enter_context(serving(Store().root, UNWARMED))

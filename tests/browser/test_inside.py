@@ -72,7 +72,6 @@ def test_the_epoch_and_the_selection_carry_across_pages_and_into_the_address(vis
     assert selected(visitor, "graph") == [7]
 
 
-@pytest.mark.slow
 def test_heads_can_be_seen_together_and_the_epochs_played(visitor, gat):
     visit(visitor, gat, "Attention")
     visitor.choose("Head", "All heads")
@@ -133,7 +132,6 @@ def test_a_point_of_a_set_opens_its_graph(visitor):
     visitor.until(lambda: visitor.view("embedding", "view.scene.landmark?.name"), "the pooled point")
 
 
-@pytest.mark.slow
 def test_one_node_is_unrolled_resampled_and_changed(visitor):
     run = gnnviz.train("karate", "sage", samples="3,2", epochs=2, device="cpu")
     visit(visitor, run, "Inspect", "&node=0")

@@ -128,7 +128,6 @@ def test_links_and_sets_of_graphs_have_their_own_results(visitor):
         assert visitor.view(canvas, f"Boolean({shown})")
 
 
-@pytest.mark.slow
 def test_a_new_server_answers_at_any_page_and_reopens_stored_runs(browser, home, tmp_path):
     run = gnnviz.train("karate", "gat", epochs=5)
     with serving(home, UNWARMED, GNNVIZ_DATA=str(tmp_path)) as server:

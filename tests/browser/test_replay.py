@@ -90,7 +90,6 @@ def test_a_replay_opens_from_a_file_and_scrubs(browser, tmp_path):
         ("gin", "graph", "mistake", 2),
     ],
 )
-@pytest.mark.slow
 def test_every_task_replays(browser, tmp_path, data, model, task, legend, curves):
     graph = {"regression": labelled(lambda graph, node: graph.degree(node) / 7), "graph": "mutag"}.get(task, "karate")
     run = gnnviz.train(graph, model, task=task, epochs=2)

@@ -91,7 +91,6 @@ def test_a_column_that_gives_the_target_away_is_left_out_until_it_is_put_back(vi
     expect(warning).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_pasted_text_is_checked_saved_replaced_downloaded_and_deleted(visitor):
     drop(visitor)
     visitor.page.get_by_role("tab", name="Paste").click()
