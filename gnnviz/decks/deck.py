@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, JsonValue
 
 from gnnviz import files
-from gnnviz.decks.saved_view import Name, Part, SavedView
+from gnnviz.decks.saved_view import DeckPart, Name, SavedView
 from gnnviz.views.board import Changes
 
 MOST_CONTROLS = 2
@@ -19,7 +19,7 @@ Value = bool | int | float | str
 _LATEX = r"^[^$\r\n]*$"
 
 
-class Subject(Part):
+class SlideSubject(DeckPart):
     """What a slide of the tour looks at: a graph by name, and perhaps a model to train on it ahead of time."""
 
     graph: str
@@ -28,7 +28,7 @@ class Subject(Part):
     settings: dict[str, Any] = Field(default_factory=dict)  # as ``make_recipe`` takes them
 
 
-class Button(Part):
+class DeckButton(DeckPart):
     """While it is pressed, its sentences and its equation, if it has any, take the place of the slide's."""
 
     value: Value
@@ -37,12 +37,12 @@ class Button(Part):
     equation: str = Field("", pattern=_LATEX)
 
 
-class Control(Part):
+class DeckControl(DeckPart):
     """Changes the slide's option of the same name. One without ``buttons`` is a slider."""
 
     name: str
     label: str
-    buttons: tuple[Button, ...] = ()
+    buttons: tuple[DeckButton, ...] = ()
     stops: tuple[Value, ...] = ()  # of a slider; without them it takes the view's, such as a run's epochs
     pace: float = Field(0.25, gt=0)  # seconds for each stop while the slider plays
     when: dict[str, Value] = Field(default_factory=dict)  # it is offered only under these options
@@ -52,18 +52,18 @@ class Control(Part):
         return "buttons" if self.buttons else "slider"
 
 
-class Slide(Part):
+class Slide(DeckPart):
     id: Name  # in its address
     title: str
     sentences: tuple[str, ...] = ()  # plain text
     equation: str = Field("", pattern=_LATEX)
     view: str  # its name in ``views.registry``
-    subjects: dict[str, Subject] = Field(default_factory=dict)
+    subjects: dict[str, SlideSubject] = Field(default_factory=dict)
     saved: SavedView | None = None  # in place of subjects, if it was saved from a page
     options: dict[str, JsonValue] = Field(default_factory=dict)  # the view's, with each control's first value
-    controls: tuple[Control, ...] = ()
+    controls: tuple[DeckControl, ...] = ()
 
-    def offered(self, options: Changes) -> list[Control]:
+    def offered(self, options: Changes) -> list[DeckControl]:
         wanted = (c for c in self.controls if all(options.get(name) == value for name, value in c.when.items()))
         return list(wanted)[:MOST_CONTROLS]
 
@@ -88,7 +88,7 @@ def distinct_ids(slides: tuple[Any, ...]) -> tuple[Any, ...]:
     return slides
 
 
-class Deck(Part):
+class Deck(DeckPart):
     title: str
     slides: Annotated[tuple[Slide, ...], AfterValidator(distinct_ids)] = ()
 

@@ -11,8 +11,8 @@ from pydantic import AfterValidator, Field, ValidationError, field_validator, mo
 
 from gnnviz import files
 from gnnviz.decks import format1
-from gnnviz.decks.deck import Control, Deck, Slide, distinct_ids, tour
-from gnnviz.decks.saved_view import Name, Part, SavedView
+from gnnviz.decks.deck import Deck, DeckControl, Slide, distinct_ids, tour
+from gnnviz.decks.saved_view import DeckPart, Name, SavedView
 from gnnviz.errors import StoreError
 
 FORMAT = 2
@@ -26,7 +26,7 @@ def _one_line(words: str) -> str:
     return " ".join(words.split())
 
 
-class OwnSlide(Part):
+class OwnSlide(DeckPart):
     """Either a saved ``view``, or the id of a slide of the ``tour``, whose own words stand in for empty ones."""
 
     id: Name = Field(default_factory=lambda: f"s{secrets.token_hex(3)}")
@@ -54,7 +54,7 @@ class OwnSlide(Part):
                 view=view.name,
                 saved=view,
                 options=view.options,
-                controls=(Control(name="epoch", label="Epoch", pace=0.25),) if view.playable else (),
+                controls=(DeckControl(name="epoch", label="Epoch", pace=0.25),) if view.playable else (),
             )
         else:
             unknown = Slide(id=self.id, title="A slide of a later tour", equation="", view=f"tour/{self.tour}")
@@ -63,7 +63,7 @@ class OwnSlide(Part):
         return base.model_copy(update={"id": self.id, "title": self.title or base.title, "sentences": sentences})
 
 
-class OwnDeck(Part):
+class OwnDeck(DeckPart):
     format: int = Field(default=FORMAT, ge=1)
     title: str = Field(min_length=1, max_length=LONGEST_TITLE)
     maker: str = ""

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from gnnviz.decks import redraw
-from gnnviz.decks.deck import Deck, Slide, Subject
+from gnnviz.decks.deck import Deck, Slide, SlideSubject
 from gnnviz.errors import GnnvizError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, builtin
 from gnnviz.graphs.named import load_named
@@ -37,12 +37,12 @@ class Pending(Exception):
         self.fraction, self.doing = fraction, doing
 
 
-def dataset_of(subject: Subject) -> Dataset:
+def dataset_of(subject: SlideSubject) -> Dataset:
     """A built-in graph is always the same object, so that views can cache by it. A saved one may have changed."""
     return (_builtin if builtin.parse(subject.graph) else load_named)(subject.graph)
 
 
-def recipe_of(subject: Subject) -> Recipe:
+def recipe_of(subject: SlideSubject) -> Recipe:
     return make_recipe(dataset_of(subject), subject.model, subject.task, **subject.settings)
 
 
@@ -147,10 +147,10 @@ class Preparer:
         with self._lock:
             return sum(job.active for job in self._trainings.values()) >= self._pool.slots
 
-    def _lacks(self, slide: Slide) -> list[Subject]:
+    def _lacks(self, slide: Slide) -> list[SlideSubject]:
         return [subject for subject in slide.subjects.values() if subject.model and self._run(subject) is None]
 
-    def _run(self, subject: Subject) -> Run | None:
+    def _run(self, subject: SlideSubject) -> Run | None:
         """A subject's run, if it is finished or on its way. One that was deleted or stopped is to be made again."""
         key = (dataset_of(subject).digest, recipe_of(subject))
         with self._lock:

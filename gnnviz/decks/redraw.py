@@ -12,7 +12,7 @@ from gnnviz.decks import deck_store, panels
 from gnnviz.decks.saved_view import SavedView
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.runs import Store
-from gnnviz.views.board import Answer, Board, Canvas, Changes, Panel, Text
+from gnnviz.views.board import Board, Canvas, Changes, JobAnswer, Panel, Text
 from gnnviz.views.view import Context, Jobs, Memory, View
 
 
@@ -47,7 +47,7 @@ def _context(saved: SavedView, options: Changes, jobs: Jobs) -> Context:
 
 def _board(view: View, saved: SavedView, changes: Changes, context: Context) -> Board:
     options, wanted = view.options.model_validate(changes), {figure.name for figure in saved.figures}
-    canvases, missing, errors = dict[str, Canvas](), list[Answer](), list[str]()
+    canvases, missing, errors = dict[str, Canvas](), list[JobAnswer](), list[str]()
     for one in view.with_those_below:
         if not wanted <= canvases.keys():
             built = one.board(context, options)

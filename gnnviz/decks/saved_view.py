@@ -17,18 +17,18 @@ Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,63}$")]
 RunId = Annotated[str, Field(pattern=r"^[0-9]{8}-[0-9]{6}-[0-9a-f]{8}$")]
 
 
-class Part(BaseModel):
+class DeckPart(BaseModel):
     """Of a deck."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Figure(Part):
+class Figure(DeckPart):
     name: str  # of a canvas on the view's board
     camera: dict[str, float] = Field(default_factory=dict)
 
 
-class SavedProjection(Part):
+class SavedProjection(DeckPart):
     """Embeddings as they lay on screen, which depended on the epochs that were seen before."""
 
     run: RunId
@@ -48,7 +48,7 @@ class SavedProjection(Part):
         return Projection(points.astype(float), self.tsne)
 
 
-class SavedView(Part):
+class SavedView(DeckPart):
     name: Name  # in ``views.registry``
     options: dict[str, JsonValue] = Field(default_factory=dict)
     about: str  # such as "GAT on karate", for when what it names has gone

@@ -33,7 +33,7 @@ _OVERVIEW_EDGES = 8000
 
 
 @dataclass(frozen=True)
-class Sieve:
+class WeightFilter:
     """Which weights are drawn, and on what scale."""
 
     relative: bool = False
@@ -64,17 +64,17 @@ def within(weights: EdgeWeights, rows: np.ndarray) -> EdgeWeights:
     return EdgeWeights(kept.kind, np.searchsorted(rows, kept.edges), kept.values, len(rows), kept.even, kept.note)
 
 
-def on_graph(scene: GraphScene, weights: EdgeWeights, sieve: Sieve, selected: np.ndarray) -> GraphScene:
+def on_graph(scene: GraphScene, weights: EdgeWeights, weight_filter: WeightFilter, selected: np.ndarray) -> GraphScene:
     """The first head as arrows. However many are left out, those into a few ``selected`` nodes are kept."""
     first = np.isin(weights.edges[1], selected) if 0 < len(selected) <= 5 else None
-    return scenes.with_edge_weights(scene, weights.edges, sieve.strengths(weights)[:, 0], first=first)
+    return scenes.with_edge_weights(scene, weights.edges, weight_filter.strengths(weights)[:, 0], first=first)
 
 
-def overview(scene: GraphScene, weights: EdgeWeights, sieve: Sieve) -> MultiplesScene:
+def overview(scene: GraphScene, weights: EdgeWeights, weight_filter: WeightFilter) -> MultiplesScene:
     """The graph once for each head. ``assets/canvas/scenes/multiples.js`` draws it."""
     most, spread = _OVERVIEW_EDGES // weights.heads, attention.entropy(weights)
     panels, note = list[Multiple](), None
-    for head, strengths in enumerate(sieve.strengths(weights).T):
+    for head, strengths in enumerate(weight_filter.strengths(weights).T):
         edges, thinned = scenes.weighted_edges(weights.edges, strengths, most)
         title = f"{PARTS[weights.kind].capitalize()} {head + 1}"
         panels.append({"title": title + ("" if spread is None else f" · entropy {spread[head]:.0%}"), "edges": edges})
@@ -131,9 +131,9 @@ def class_table(weights: EdgeWeights, target: Target, relative: bool) -> TableSc
     )
 
 
-def ranked(own: EdgeWeights, head: int, sieve: Sieve) -> np.ndarray:
+def ranked(own: EdgeWeights, head: int, weight_filter: WeightFilter) -> np.ndarray:
     """The order of one node's messages, strongest first."""
-    return np.argsort(-sieve.values(own.head(head))[:, 0], kind="stable")[:MOST_RANKED]
+    return np.argsort(-weight_filter.values(own.head(head))[:, 0], kind="stable")[:MOST_RANKED]
 
 
 def ranking_table(
@@ -142,16 +142,16 @@ def ranking_table(
     node: int,
     own: EdgeWeights,
     head: int,
-    sieve: Sieve,
+    weight_filter: WeightFilter,
     steps: dict[str, np.ndarray],
     worked: int,
 ) -> TableScene:
     """One node's messages. ``steps`` is the arithmetic of the head ``worked``."""
-    order, shown = ranked(own, head, sieve), sieve.values(own.head(head))[:, 0]
+    order, shown = ranked(own, head, weight_filter), weight_filter.values(own.head(head))[:, 0]
     sources, averaged = own.edges[0, order], head == MEAN and own.heads > 1
     names = [graph.shown_names[row] + " (itself)" * (row == node) for row in sources.tolist()]
-    listed = {name: values for name, values in steps.items() if name != "α" or averaged or sieve.relative}
-    heading = "× uniform" if sieve.relative else "mean" if averaged else "α" if steps else NAMES[own.kind]
+    listed = {name: values for name, values in steps.items() if name != "α" or averaged or weight_filter.relative}
+    heading = "× uniform" if weight_filter.relative else "mean" if averaged else "α" if steps else NAMES[own.kind]
     notes = [f"The strongest {len(order)} of {len(shown):,}."] if len(order) < len(shown) else []
     if steps:
         total = list(steps.values())[-2].sum()
@@ -161,13 +161,13 @@ def ranking_table(
     columns = [
         tables.words("from", names, tables.colors_of(fill, sources)),
         *(tables.numbers(name, values[order]) for name, values in listed.items()),
-        tables.bars(heading, shown[order], unit="times" if sieve.relative else None),
+        tables.bars(heading, shown[order], unit="times" if weight_filter.relative else None),
     ]
     title = f"What node {graph.shown_names[node]} receives"
     return tables.table(title, columns, keys=graph.ids[sources].tolist(), note=" ".join(notes))
 
 
-def course_chart(names: list[str], epochs: list[int], values: np.ndarray, title: str, shown: int) -> ChartScene:
+def history_chart(names: list[str], epochs: list[int], values: np.ndarray, title: str, shown: int) -> ChartScene:
     """The named lines take colours of their own, since neighbours often share a class. The others are grey."""
     colors = palette.class_colors(len(names))
     lines = [charts.series(name, epochs, values[:, index], colors[index]) for index, name in enumerate(names)]

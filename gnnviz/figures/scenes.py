@@ -9,7 +9,7 @@ import numpy as np
 
 from gnnviz.figures import palette
 from gnnviz.figures.edges import EdgeStyle, edge_style, lanes, lines
-from gnnviz.figures.types import Detail, Edges, Fill, Fixed, GraphScene, Marks, NodeFields, NodeOptions
+from gnnviz.figures.types import Detail, Fill, Fixed, GraphScene, Marks, NodeFields, NodeOptions, SceneEdges
 from gnnviz.graphs import Graph, Target
 from gnnviz.graphs.statistics import degrees
 
@@ -143,7 +143,7 @@ def with_kinds(scene: GraphScene, graph: Graph, rows: np.ndarray | slice = slice
     return scene | {"kinds": {"names": list(kinds.names), "index": Fixed(kinds.codes[rows]), "ids": ids}}
 
 
-def drawn_edges(graph: Graph, most_edges: int, style: EdgeStyle) -> tuple[Edges, str | None]:
+def drawn_edges(graph: Graph, most_edges: int, style: EdgeStyle) -> tuple[SceneEdges, str | None]:
     """At most ``most_edges`` lines, the heaviest or else a random few, and a note on any that were left out."""
     ends, weights, shades = lines(graph, style)
     shown, note = np.arange(count := ends.shape[1]), None
@@ -156,7 +156,7 @@ def drawn_edges(graph: Graph, most_edges: int, style: EdgeStyle) -> tuple[Edges,
     if weights is not None:
         sizes = np.abs(weights[shown])
         strength = np.maximum(to_bytes(0.75 * np.sqrt(sizes / (sizes.max() or 1))), 1)
-    drawn: Edges = {"ends": Fixed(ends[:, shown]), "directed": graph.directed, "strength": strength}
+    drawn: SceneEdges = {"ends": Fixed(ends[:, shown]), "directed": graph.directed, "strength": strength}
     if shades is not None:
         drawn["fill"] = {"names": list(style.names), "colors": list(style.colors), "index": Fixed(shades[shown])}
         drawn["lanes"] = lanes(ends[:, shown])
@@ -186,7 +186,7 @@ def with_edge_weights(
 
 def weighted_edges(
     edges: np.ndarray, shares: np.ndarray, most_edges: int, first: np.ndarray | None = None
-) -> tuple[Edges, str | None]:
+) -> tuple[SceneEdges, str | None]:
     """The edges of ``with_edge_weights``, and a note on any that were left out."""
     strength, note = np.maximum(to_bytes(shares), ~np.isnan(shares)), None
     between = np.flatnonzero((edges[0] != edges[1]) & (strength > 0))

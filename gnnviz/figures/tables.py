@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gnnviz.figures import palette
-from gnnviz.figures.types import Column, ColumnOptions, ColumnStyle, Fill, TableOptions, TableScene
+from gnnviz.figures.types import ColumnOptions, ColumnStyle, Fill, TableColumn, TableOptions, TableScene
 
 MOST_CHANNELS = 64
 
 
-def table(title: str, columns: Sequence[Column], **more: Unpack[TableOptions]) -> TableScene:
+def table(title: str, columns: Sequence[TableColumn], **more: Unpack[TableOptions]) -> TableScene:
     signs = [palette.DIVERGING[1], palette.DIVERGING[-2]]
     return {"kind": "table", "title": title, "columns": list(columns), "signs": signs, **more}
 
 
-def words(heading: str, values: Iterable[object], colors: Sequence[str] | None = None) -> Column:
+def words(heading: str, values: Iterable[object], colors: Sequence[str] | None = None) -> TableColumn:
     return {"heading": heading, "style": "text", "values": [str(value) for value in values], "colors": colors}
 
 
@@ -29,18 +29,18 @@ def numbers(
     style: ColumnStyle = "number",
     full: float | None = None,
     **more: Unpack[ColumnOptions],
-) -> Column:
+) -> TableColumn:
     """NaN leaves a cell empty."""
     return {"heading": heading, "style": style, "values": np.asarray(values, dtype=float), "full": full, **more}
 
 
-def bars(heading: str, values: ArrayLike, full: float | None = None, **more: Unpack[ColumnOptions]) -> Column:
+def bars(heading: str, values: ArrayLike, full: float | None = None, **more: Unpack[ColumnOptions]) -> TableColumn:
     return numbers(
         heading, values, "bar", full=full or float(np.nanmax(np.asarray(values, dtype=float), initial=0)) or 1, **more
     )
 
 
-def vectors(heading: str, rows: Sequence[np.ndarray]) -> Column:
+def vectors(heading: str, rows: Sequence[np.ndarray]) -> TableColumn:
     """Shaded on one scale. The heading says so where only the first channels are shown."""
     widest, shown = max(map(len, rows)), [np.asarray(row[:MOST_CHANNELS], dtype=float) for row in rows]
     heading += f" (the first {MOST_CHANNELS} of {widest:,} channels)" * (widest > MOST_CHANNELS)

@@ -74,7 +74,7 @@ class Detail(TypedDict):
     names: list[str] | None
 
 
-class Edges(TypedDict):
+class SceneEdges(TypedDict):
     ends: np.ndarray | Fixed  # (2, edges)
     directed: bool
     strength: NotRequired[np.ndarray | Fixed | None]
@@ -122,8 +122,8 @@ class _Nodes(NodeOptions, total=False):
     depth: np.ndarray | None
     radius: float
     size: np.ndarray | Fixed | None
-    edges: Edges | None
-    arrows: Edges | None
+    edges: SceneEdges | None
+    arrows: SceneEdges | None
     landmark: Landmark | None
     selection: Sequence[int]
     unnamed: bool
@@ -146,7 +146,7 @@ class KernelScene(_Nodes):
 
 class Multiple(TypedDict):
     title: str
-    edges: Edges
+    edges: SceneEdges
 
 
 class MultiplesScene(_Nodes):
@@ -223,7 +223,7 @@ class ColumnOptions(TypedDict, total=False):
 ColumnStyle = Literal["text", "number", "bar", "heat", "vector"]
 
 
-class Column(ColumnOptions):
+class TableColumn(ColumnOptions):
     heading: str
     style: ColumnStyle
     values: list[str] | np.ndarray | list[np.ndarray]
@@ -238,7 +238,7 @@ class TableOptions(TypedDict, total=False):
 
 class TableScene(Common):
     kind: Literal["table"]
-    columns: list[Column]
+    columns: list[TableColumn]
     signs: list[str]
     keys: NotRequired[list[str] | None]
     strong: NotRequired[list[int]]

@@ -19,7 +19,7 @@ from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.edge_table import EdgeTable, Repeats
 from gnnviz.graphs.graph import Graph, qualified_ids
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.pyg_stores import ONE_KIND, ONE_TYPE, Relation, Store, Stores, stores_of
+from gnnviz.graphs.pyg_stores import ONE_KIND, ONE_TYPE, Relation, Storage, Storages, stores_of
 from gnnviz.graphs.target import Target, stored_target
 
 KEY = "gnnviz"
@@ -27,7 +27,7 @@ REVERSE = "rev_"  # as PyG's ToUndirected names the way back
 
 
 @dataclass(frozen=True)
-class Legend:
+class Metadata:
     """What tensors can't say. ``to_pyg`` leaves it in the data as JSON, and whatever no longer fits is passed over."""
 
     name: str = ""
@@ -69,16 +69,16 @@ def from_pyg(source: Any, *, every_class: bool = False) -> Dataset:
     )
 
 
-def _legend(graphs: Store) -> Legend | None:
+def _legend(graphs: Storage) -> Metadata | None:
     text = graphs.values.get(KEY)
     with suppress(TypeError, ValueError):
-        legend = Legend(**json.loads(text[0] if isinstance(text, np.ndarray) else text))  # type: ignore[arg-type]
+        legend = Metadata(**json.loads(text[0] if isinstance(text, np.ndarray) else text))  # type: ignore[arg-type]
         graphs.used.add(KEY)
         return legend
     return None
 
 
-def _gathered(stores: Iterable[Store], *names: str, ndim: int = 1, blank: float = np.nan) -> np.ndarray | None:
+def _gathered(stores: Iterable[Storage], *names: str, ndim: int = 1, blank: float = np.nan) -> np.ndarray | None:
     """One attribute of several stores as floats, ``blank`` where a store lacks it."""
     found = [(store.count, store.take(*names, ndim=ndim)) for store in stores]
     found = [(count, values.toarray() if sp.issparse(values) else values) for count, values in found]
@@ -91,7 +91,7 @@ def _gathered(stores: Iterable[Store], *names: str, ndim: int = 1, blank: float 
     return np.concatenate([np.full((count, *shape), blank) if v is None else v for count, v in found], dtype=float)
 
 
-def _texts(stores: Iterable[Store], name: str) -> np.ndarray | None:
+def _texts(stores: Iterable[Storage], name: str) -> np.ndarray | None:
     found = [(store.count, store.take(name, ndim=1, text=True)) for store in stores]
     if all(values is None for _, values in found):
         return None
@@ -105,7 +105,7 @@ def _placed(matrix: Any, columns: Sequence[int] | np.ndarray, width: int) -> sp.
     return sp.csr_array((entries.data, (entries.row, places)), shape=(entries.shape[0], width))
 
 
-def _side_by_side(stores: Sequence[tuple[str, Store]], *names: str) -> tuple[Any, list[str]]:
+def _side_by_side(stores: Sequence[tuple[str, Storage]], *names: str) -> tuple[Any, list[str]]:
     """The stores' features, with columns of its own for each name among them, and 0 in the others' columns."""
     found = [store.take(*names) for _, store in stores]
     found = [matrix[:, None] if matrix is not None and matrix.ndim == 1 else matrix for matrix in found]
@@ -132,8 +132,8 @@ def _names_for(matrix: Any, *candidates: Sequence[str]) -> tuple[str, ...]:
 
 @dataclass
 class _Reader:
-    stores: Stores
-    legend: Legend | None
+    stores: Storages
+    legend: Metadata | None
     every_class: bool
     report: list[Note] = field(default_factory=list)
 
@@ -161,7 +161,7 @@ class _Reader:
         labelled = [store for store in labelled if {"y", "node_y"} & set(store.values)]
         # Each kind's labels count from 0, so those of two kinds mean different things.
         labelled = labelled if self.legend else labelled[:1]
-        pooled = [store if any(store is own for own in labelled) else Store("", store.count, {}) for store in stores]
+        pooled = [store if any(store is own for own in labelled) else Storage("", store.count, {}) for store in stores]
         positions, columns = self.positions(stores)
         return Graph(
             ids=ids,
@@ -176,7 +176,7 @@ class _Reader:
             kinds=kinds,
         )
 
-    def categories(self, store: Store, name: str, known: Sequence[str]) -> Categories | None:
+    def categories(self, store: Storage, name: str, known: Sequence[str]) -> Categories | None:
         values = store.take(name, ndim=1, text=True)
         if values is None or not len(values):
             return None
@@ -190,7 +190,7 @@ class _Reader:
         return Categories(codes, tuple(str(each).removesuffix(".0") for each in found))
 
     def features(self) -> tuple[Any, tuple[str, ...]]:
-        stores, legend = self.stores.nodes, self.legend or Legend()
+        stores, legend = self.stores.nodes, self.legend or Metadata()
         found = {kind: store.take("x") for kind, store in stores.items()}
         widths = {kind: (0,) if x is None else x.shape[1:] for kind, x in found.items()}
         if widths != {kind: (len(own),) for kind, own in legend.own_features.items()}:
@@ -204,7 +204,7 @@ class _Reader:
                 blocks[-1] += _placed(found[kind], legend.own_features[kind], width)
         return sp.vstack(blocks, format="csr"), tuple(legend.features)
 
-    def positions(self, stores: Sequence[Store]) -> tuple[np.ndarray | None, dict[str, np.ndarray]]:
+    def positions(self, stores: Sequence[Storage]) -> tuple[np.ndarray | None, dict[str, np.ndarray]]:
         """The first two coordinates, and any others as columns."""
         if len({getattr(store.values.get("pos"), "shape", ())[1:] for store in stores}) > 1:
             return None, {}
@@ -217,9 +217,9 @@ class _Reader:
             self.report.append(notes.flattened_positions(places.shape[1]))
         return places[:, :2], {f"pos[{axis}]": places[:, axis] for axis in range(2, places.shape[1])}
 
-    def columns(self, stores: Sequence[Store], prefix: str, *, others: bool = True) -> dict[str, np.ndarray]:
+    def columns(self, stores: Sequence[Storage], prefix: str, *, others: bool = True) -> dict[str, np.ndarray]:
         """Those that ``to_pyg`` gave with this prefix, and with ``others`` all else that has a value for each row."""
-        left = [Store("", s.count, {k: v for k, v in s.values.items() if k not in s.used}, s.used) for s in stores]
+        left = [Storage("", s.count, {k: v for k, v in s.values.items() if k not in s.used}, s.used) for s in stores]
         found = {}
         for name in dict.fromkeys(name for store in left for name in store.values if name != "node_row"):
             if others or name.startswith(prefix):
@@ -230,7 +230,7 @@ class _Reader:
             self.report.append(notes.kept_columns(list(found)))
         return found
 
-    def splits(self, stores: Sequence[Store], what: str) -> np.ndarray | None:
+    def splits(self, stores: Sequence[Storage], what: str) -> np.ndarray | None:
         found = [splits_of(store.split_arrays(), store.count, what) if store.count else None for store in stores]
         depths = {len(splits) for splits in found if splits is not None}
         if len(depths - {1}) > 1:
@@ -242,7 +242,7 @@ class _Reader:
             [np.broadcast_to(0 if s is None else s, shape) for s, shape in zip(found, shapes, strict=True)]
         )
 
-    def target(self, level: str, stores: Sequence[Store], *names: str) -> Target | None:
+    def target(self, level: str, stores: Sequence[Storage], *names: str) -> Target | None:
         values = _gathered(stores, *names, ndim=2)
         if values is None or not values.size:
             texts = _texts(stores, names[-1])
@@ -286,8 +286,8 @@ class _Reader:
             self.report.append(notes.repeated_edges(repeats, len(merged), True))
         return graph.with_edge_table(replace(merged, repeats=self.legend.repeats if self.legend else "sum"), directed)
 
-    def edge_table(self, listed: Sequence[tuple[Relation, Store]]) -> EdgeTable:
-        legend, stores = self.legend or Legend(), [store for _, store in listed]
+    def edge_table(self, listed: Sequence[tuple[Relation, Storage]]) -> EdgeTable:
+        legend, stores = self.legend or Metadata(), [store for _, store in listed]
         counts = [store.count for store in self.stores.nodes.values()]
         starts = dict(zip(self.stores.nodes, np.cumsum(counts) - counts, strict=True))
         ends = [store.take("edge_index") + np.array([starts[a], starts[b]]) for (a, _, b), store in listed]
@@ -328,7 +328,7 @@ class _Reader:
         rows = _gathered(stores, "edge_row")
         return table if rows is None else table.take(np.argsort(rows, kind="stable"))
 
-    def times(self, stores: Sequence[Store]) -> tuple[np.ndarray | None, bool]:
+    def times(self, stores: Sequence[Storage]) -> tuple[np.ndarray | None, bool]:
         from gnnviz.graphs.readers.times import ticks_of  # brings in Arrow
 
         times = _gathered(stores, "edge_time", "time", "t", "timestamp")
@@ -343,7 +343,7 @@ def _could_weigh(values: Any) -> bool:
     return getattr(values, "ndim", 0) == 1 and values.dtype.kind in "iuf" and bool((values >= 0).all())
 
 
-def _mirrors(stores: Mapping[Relation, Store]) -> dict[Relation, tuple[Relation, Store]]:
+def _mirrors(stores: Mapping[Relation, Storage]) -> dict[Relation, tuple[Relation, Storage]]:
     """Each relation that is only another one's way back, as that one turned round."""
     found = {}
     for (start, name, end), store in stores.items():
@@ -352,7 +352,7 @@ def _mirrors(stores: Mapping[Relation, Store]) -> dict[Relation, tuple[Relation,
         ends = store.values["edge_index"]
         if other and np.array_equal(ends, other.values["edge_index"][:, ::-1]):
             values = other.values | {"edge_index": ends}
-            found[start, name, end] = (start, forward, end), Store("", store.count, values)
+            found[start, name, end] = (start, forward, end), Storage("", store.count, values)
     return found
 
 

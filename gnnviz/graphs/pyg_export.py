@@ -15,7 +15,7 @@ from gnnviz.graphs.attributes import Categories, Part
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.edge_table import EdgeTable
 from gnnviz.graphs.graph import Graph
-from gnnviz.graphs.pyg import KEY, REVERSE, Legend
+from gnnviz.graphs.pyg import KEY, REVERSE, Metadata
 from gnnviz.graphs.pyg_stores import Relation
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.graphs.target import Target
@@ -62,10 +62,10 @@ def _groups(codes: np.ndarray, count: int) -> list[np.ndarray]:
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=count))[:-1])
 
 
-def _legend(dataset: Dataset, table: EdgeTable) -> Legend:
+def _legend(dataset: Dataset, table: EdgeTable) -> Metadata:
     graph = dataset.graph
     targets = {"node": graph.target, "edge": table.target, "graph": dataset.graph_target}
-    legend = Legend(
+    legend = Metadata(
         name=dataset.name,
         directed=graph.directed,
         many=dataset.many,
@@ -137,7 +137,7 @@ def _relations(kinds: Categories, table: EdgeTable) -> tuple[list[Relation], np.
 
 
 def _hetero_nodes(
-    graph: Graph, kinds: Categories, legend: Legend, arrays: _Arrays, rows: np.ndarray
+    graph: Graph, kinds: Categories, legend: Metadata, arrays: _Arrays, rows: np.ndarray
 ) -> tuple[HeteroData, np.ndarray]:
     """These rows, kind by kind, and the place of each within its kind."""
     data, places = HeteroData(), np.zeros(len(rows), dtype=np.int64)

@@ -24,7 +24,7 @@ _COUNTS = ("num_nodes", "num_edges", "num_classes", "ptr")
 
 
 @dataclass
-class Store:
+class Storage:
     """The attributes of some rows. Each is noted when it is taken, so that the rest can be named."""
 
     title: str  # what stands before an attribute's name in a note
@@ -58,16 +58,16 @@ class Store:
 
 
 @dataclass
-class Stores:
+class Storages:
     """One graph or several joined end to end. An edge's ends count within their kinds."""
 
-    nodes: dict[str, Store]
-    edges: dict[Relation, Store]
-    graphs: Store
+    nodes: dict[str, Storage]
+    edges: dict[Relation, Storage]
+    graphs: Storage
     membership: np.ndarray  # of the nodes, kind after kind
 
 
-def stores_of(source: Any) -> Stores:
+def stores_of(source: Any) -> Storages:
     """Of a ``Data``, a ``HeteroData``, a ``Batch``, or a dataset or list of them."""
     items = [source] if hasattr(source, "to_dict") else list(source)
     if not items or not all(hasattr(item, "to_dict") and hasattr(item, "num_nodes") for item in items):
@@ -93,7 +93,7 @@ def stores_of(source: Any) -> Stores:
         graphs += whole[-1][0]
     if ONE_KIND in nodes:
         _deal_out(whole, nodes[ONE_KIND], edges[ONE_TYPE])
-    return Stores(
+    return Storages(
         {kind: _joined(kind and f"{kind}.", parts) for kind, parts in nodes.items()},
         {key: _joined(key[0] and f"{key[1]}.", parts) for key, parts in edges.items()},
         _joined("", whole),
@@ -166,7 +166,7 @@ def _deal_out(whole: Sequence[_Part], nodes: Sequence[_Part], edges: Sequence[_P
             values[name] = rest.pop(name)
 
 
-def _joined(title: str, parts: Sequence[_Part]) -> Store:
+def _joined(title: str, parts: Sequence[_Part]) -> Storage:
     """An attribute that some graphs lack, or have in another shape, has no value."""
     values: dict[str, Any] = {}
     for name in dict.fromkeys(name for _, own in parts for name in own):
@@ -177,7 +177,7 @@ def _joined(title: str, parts: Sequence[_Part]) -> Store:
             values[name] = None
         else:
             values[name] = sp.vstack(found, format="csr") if any(map(sp.issparse, found)) else np.concatenate(found)
-    return Store(title, sum(count for count, _ in parts), values)
+    return Storage(title, sum(count for count, _ in parts), values)
 
 
 def _arrays(values: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from gnnviz.graphs.edge_table import EdgeTable
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.readers.cells import array_text
 from gnnviz.graphs.readers.columns import column_of
-from gnnviz.graphs.readers.encoding import targets_of
+from gnnviz.graphs.readers.encoders import targets_of
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.tables import Table, Tables

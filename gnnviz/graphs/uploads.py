@@ -23,7 +23,7 @@ from gnnviz.graphs import notes, readers
 from gnnviz.graphs.dataset import Dataset, write_dataset
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.periods import periods
-from gnnviz.graphs.readers.encoding import block_names
+from gnnviz.graphs.readers.encoders import block_names
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source
 from gnnviz.graphs.statistics import degrees

@@ -68,6 +68,6 @@ def _bracketed(name: str) -> str:
     return f"[{name}]" if ":" in name else name
 
 
-def beside(name: str, query: str) -> str:
+def relative(name: str, query: str) -> str:
     """A relative address, which holds whatever a proxy does to the host and the start of the path."""
     return f"./{quote(name)}{'?' * bool(query)}{query}"

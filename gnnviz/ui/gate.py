@@ -122,7 +122,7 @@ class Gate:
                 cookies[_VISITOR_COOKIE] = secrets.token_hex(16)
             if "token" in request.query_params:  # an address that is shared or projected must not hold it
                 rest = request.url.remove_query_params("token").query
-                answer = RedirectResponse(addresses.beside(scope["path"].rpartition("/")[2], rest), 303)
+                answer = RedirectResponse(addresses.relative(scope["path"].rpartition("/")[2], rest), 303)
 
         async def with_cookies(message: Message) -> None:
             if message["type"] == "http.response.start":

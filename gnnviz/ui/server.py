@@ -107,12 +107,12 @@ async def _page(request: Request) -> Response:
 
 async def _first_page(request: Request) -> Response:
     """Streamlit knows the first page only as ``/``."""
-    return RedirectResponse(addresses.beside("", request.url.query))
+    return RedirectResponse(addresses.relative("", request.url.query))
 
 
 async def _with_slash(request: Request) -> Response:
     """Starlette's own redirect names the host that it was asked as, which behind a proxy is not the visitor's."""
-    return RedirectResponse(addresses.beside(f"{request.url.path.rpartition('/')[2]}/", request.url.query))
+    return RedirectResponse(addresses.relative(f"{request.url.path.rpartition('/')[2]}/", request.url.query))
 
 
 async def _refusal(request: Request) -> Response:

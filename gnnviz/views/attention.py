@@ -11,13 +11,25 @@ from gnnviz.analysis import attention, folds
 from gnnviz.analysis.attention import MEAN, ROLLOUT, EdgeWeights
 from gnnviz.figures import attention as figures
 from gnnviz.figures import run_scenes
-from gnnviz.figures.attention import Sieve
+from gnnviz.figures.attention import WeightFilter
 from gnnviz.figures.types import GraphScene
 from gnnviz.graphs import Dataset
 from gnnviz.jobs.work import inspection
 from gnnviz.runs import Run, Snapshot
 from gnnviz.views import subgraphs, timeline
-from gnnviz.views.board import Answer, Board, Canvas, Columns, Element, Markdown, Progress, Space, Text, caption, tall
+from gnnviz.views.board import (
+    Board,
+    Canvas,
+    Columns,
+    Element,
+    JobAnswer,
+    Markdown,
+    Progress,
+    Space,
+    Text,
+    caption,
+    tall,
+)
 from gnnviz.views.controls import Popover, choice, layer_choice
 from gnnviz.views.layout import Layout, lay_out, target_fill
 from gnnviz.views.selection import finder, node_canvas, node_table, selected_rows
@@ -49,7 +61,7 @@ class _Shown:
     layer: int = 0
     head: int = MEAN
     every_head: bool = False
-    sieve: Sieve = Sieve()  # noqa: RUF009, as it is frozen
+    weight_filter: WeightFilter = WeightFilter()  # noqa: RUF009, as it is frozen
 
 
 def has_weights(run: Run) -> bool:
@@ -71,7 +83,7 @@ def _board(context: Context, options: AttentionOptions) -> Board:
         left = _on_graph(placed, weights, shown, _whose(run, snapshot, weights))
         if pending:
             return [Columns([7, 5], [left, [Progress(pending, "Working out the selection's weights", compact=True)]])]
-        return [Columns([7, 5], [left, _beside(run, snapshot, weights, shown)])]
+        return [Columns([7, 5], [left, _side_panel(run, snapshot, weights, shown)])]
 
     return Board([*placed.progress, *timeline.follow(run, options.epoch, draw)], toolbar, live=True)
 
@@ -98,8 +110,8 @@ def _controls(first: Snapshot, dataset: Dataset, options: AttentionOptions) -> t
     )
     counts = {count: str(count or "all") for count in [*range(1, 11), 0]}
     top = choice("top", "Top k for each node", counts, options.top, 0, style="slider")
-    head, sieve = heads[0].value if heads else MEAN, Sieve(relative, least.value, top.value)
-    shown = _Shown(options.selection, layer.value, max(head, MEAN), head == EVERY_HEAD, sieve)
+    head, weight_filter = heads[0].value if heads else MEAN, WeightFilter(relative, least.value, top.value)
+    shown = _Shown(options.selection, layer.value, max(head, MEAN), head == EVERY_HEAD, weight_filter)
     return [layer, *heads, scale, Popover("filter", "Filter", "filter_alt", [least, top])], shown
 
 
@@ -117,7 +129,7 @@ def _whose(run: Run, snapshot: Snapshot, weights: EdgeWeights) -> str:
     return "From each graph's test fold."
 
 
-def _with_selection(context: Context, snapshot: Snapshot, shown: _Shown) -> tuple[Snapshot, Answer | None]:
+def _with_selection(context: Context, snapshot: Snapshot, shown: _Shown) -> tuple[Snapshot, JobAnswer | None]:
     """A run that keeps a sample of its nodes has the selected ones worked out by a job, which may still be pending."""
     run, rows = context.the_run, np.sort(selected_rows(context.dataset.graph, shown.selection)[:_WORKED_OUT])
     if snapshot.rows is None or run.recipe.own or np.isin(rows, snapshot.rows).all():
@@ -152,7 +164,7 @@ def _senders(dataset: Dataset, weights: EdgeWeights, nodes: np.ndarray) -> tuple
 
 
 def _on_graph(placed: Layout, weights: EdgeWeights, shown: _Shown, whose: str) -> list[Element]:
-    dataset, sieve = placed.dataset, shown.sieve
+    dataset, weight_filter = placed.dataset, shown.weight_filter
     nodes, large = selected_rows(dataset.graph, shown.selection), subgraphs.too_large(dataset)
     if large:
         scene, rows, weights = _senders(dataset, weights, nodes)
@@ -160,25 +172,25 @@ def _on_graph(placed: Layout, weights: EdgeWeights, shown: _Shown, whose: str) -
         scene, rows = placed.scene(target_fill(dataset), shown.selection)
     selected, within = np.flatnonzero(np.isin(rows, nodes)), figures.within(weights, rows)
     if shown.every_head:
-        heads = figures.overview(scene, within, sieve) | {"selection": selected.tolist()}
+        heads = figures.overview(scene, within, weight_filter) | {"selection": selected.tolist()}
         picture = Canvas("heads", heads, _HEIGHT, lambda event: {"head": event["picked"]})
     else:
-        drawn = figures.on_graph(scene, within.head(shown.head), sieve, selected)
+        drawn = figures.on_graph(scene, within.head(shown.head), weight_filter, selected)
         drawn["note"] = drawn["note"] or (scene["note"] if dataset.many or large else None)
         picture = node_canvas("attention", drawn, dataset.graph.ids[rows], shown.selection, _HEIGHT)
     rolled = f"A thicker arrow brings a node more of an input: each layer's {figures.NAMES[weights.kind]}, multiplied."
     said = caption(
         rolled if shown.layer == ROLLOUT else run_scenes.WEIGHT_MEANINGS[weights.kind],
         whose,
-        sieve.relative and "Thickest is 4× uniform.",
-        (sieve.least or sieve.top) and "Filtered.",
+        weight_filter.relative and "Thickest is 4× uniform.",
+        (weight_filter.least or weight_filter.top) and "Filtered.",
         shown.every_head and "Click one to open it.",
         weights.note,
     )
     return [picture, said]
 
 
-def _beside(run: Run, snapshot: Snapshot, weights: EdgeWeights, shown: _Shown) -> list[Element]:
+def _side_panel(run: Run, snapshot: Snapshot, weights: EdgeWeights, shown: _Shown) -> list[Element]:
     """Two small panels: about the selected node, or else about the selected group or the whole graph."""
     selected = selected_rows(run.dataset.graph, shown.selection)
     own = weights.into(selected) if len(selected) else weights
@@ -192,7 +204,7 @@ def _beside(run: Run, snapshot: Snapshot, weights: EdgeWeights, shown: _Shown) -
         whose = f" ({len(selected):,} selected)" if len(selected) else ""
         tables.append(Canvas("entropy", figures.entropy_table(own, spread, whose), _HALF))
         if target and target.classes and target.known.any():
-            scene = figures.class_table(own.head(shown.head), target, shown.sieve.relative)
+            scene = figures.class_table(own.head(shown.head), target, shown.weight_filter.relative)
             tables.append(Canvas("classes", scene, _HALF))
     return [*gaussians, *tables, Markdown(f"**{figures.verdict(own, spread)}**")]
 
@@ -217,7 +229,7 @@ def _ranking(run: Run, snapshot: Snapshot, own: EdgeWeights, shown: _Shown) -> C
     worked = int(own.values.max(axis=0).argmax()) if shown.head == MEAN else shown.head
     steps = {} if shown.layer == ROLLOUT else attention.arithmetic(snapshot, shown.layer, worked, node)
     scene = figures.ranking_table(
-        dataset.graph, target_fill(dataset), node, own, shown.head, shown.sieve, steps, worked
+        dataset.graph, target_fill(dataset), node, own, shown.head, shown.weight_filter, steps, worked
     )
     return node_table("ranking", scene, _HALF)
 
@@ -225,11 +237,11 @@ def _ranking(run: Run, snapshot: Snapshot, own: EdgeWeights, shown: _Shown) -> C
 def _course(run: Run, snapshot: Snapshot, own: EdgeWeights, shown: _Shown) -> list[Element]:
     if isinstance(snapshot, _WorkedOut):
         return [Text("This node's course over the epochs was not kept. Move the slider to work out another epoch.")]
-    sources = own.edges[0, figures.ranked(own, shown.head, shown.sieve)]
+    sources = own.edges[0, figures.ranked(own, shown.head, shown.weight_filter)]
     epochs, raw, relative = attention.weights_by_epoch(run, shown.layer, shown.head, int(own.edges[1, 0]), sources)
-    values, title = (relative, "× uniform") if shown.sieve.relative else (raw, figures.NAMES[own.kind])
+    values, title = (relative, "× uniform") if shown.weight_filter.relative else (raw, figures.NAMES[own.kind])
     names = run.dataset.graph.shown_names[sources[:_COURSES]].tolist()
     return [
-        Canvas("course", figures.course_chart(names, epochs, values, title, snapshot.epoch), _HALF),
+        Canvas("course", figures.history_chart(names, epochs, values, title, snapshot.epoch), _HALF),
         Text("Each line is one neighbour's weight. Click a row to go to that node."),
     ]

@@ -34,7 +34,7 @@ class Event(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Answer(Generic[R]):
+class JobAnswer(Generic[R]):
     """How a job stood when it was asked about."""
 
     job: Job[R]
@@ -64,7 +64,7 @@ class Canvas(Element):
 
 
 @dataclass(frozen=True)
-class Reading:
+class Readout:
     """A computed number under a panel, written large, and the words after it."""
 
     value: float
@@ -82,7 +82,7 @@ class Panel(Element):
 
     title: str
     scene: Scene
-    readings: Sequence[Reading] = ()
+    readings: Sequence[Readout] = ()
     share: float = 1  # of the width, relative to the other panels
     on_event: Callable[[Event], Changes] | None = None
     camera: Mapping[str, float] | None = None
@@ -107,7 +107,7 @@ class Plot(Element):
 
 
 @dataclass(frozen=True)
-class Table(Element):
+class DataTable(Element):
     rows: DataFrame
     height: int
     formats: Mapping[str, str] = field(default_factory=dict)  # of columns of numbers, as for printf
@@ -156,7 +156,7 @@ class RunStatus(Element):
 class Progress(Element):
     """How far a job is, with a way to stop it, or why it ended, with a way to try again."""
 
-    answer: Answer
+    answer: JobAnswer
     label: str
     compact: bool = False  # as low as a caption, whose place it takes
 
@@ -237,7 +237,7 @@ class Board:
     toolbar: Sequence[Element] = ()  # a page puts these among its own buttons
     live: bool = False  # it changes by itself: for as long as its run trains, or without one for as long as this is set
     stage: Hashable = None  # when this changes, so may the page around the board
-    missing: Sequence[Answer] = ()  # the jobs whose results it had to do without; ``View.board`` fills this in
+    missing: Sequence[JobAnswer] = ()  # the jobs whose results it had to do without; ``View.board`` fills this in
     stops: Mapping[str, Sequence[int]] = field(default_factory=dict)  # of options, for a slide's own sliders
     link: Link | None = None  # to the page that shows the same as a slide
 

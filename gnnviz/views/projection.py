@@ -10,7 +10,7 @@ import numpy as np
 from gnnviz.analysis import embeddings, projection
 from gnnviz.jobs.work import embeddings as embedding_jobs
 from gnnviz.runs import Run
-from gnnviz.views.board import Answer
+from gnnviz.views.board import JobAnswer
 from gnnviz.views.view import Context, Projection
 
 MethodName = Literal["tsne", "pca", "pca3"]
@@ -29,7 +29,7 @@ class Frame:
     points: np.ndarray  # (rows, 2 or 3)
     how: str
     linear: bool = True
-    pending: Answer | None = None  # the t-SNE that will take its place
+    pending: JobAnswer | None = None  # the t-SNE that will take its place
 
 
 def frame(

@@ -14,7 +14,7 @@ from gnnviz.graphs import Part, Target
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.scores import METRIC_NAMES, format_score
 from gnnviz.views import subgraphs
-from gnnviz.views.board import Board, Canvas, Columns, Element, Metric, Plot, Row, Table, Text, caption
+from gnnviz.views.board import Board, Canvas, Columns, DataTable, Element, Metric, Plot, Row, Text, caption
 from gnnviz.views.controls import Pagination, choice
 from gnnviz.views.layout import graph_picture, target_fill
 from gnnviz.views.view import Context, Options, View
@@ -148,7 +148,7 @@ def _links(run: Run) -> Columns:
         ]
     names, dashed = run.dataset.graph.shown_names[found["missing_pairs"]], run_scenes.DRAWN_LINKS
     right = [
-        Table(
+        DataTable(
             pd.DataFrame({"from": names[0], "to": names[1], "score": found["missing_scores"]}), 360, {"score": "%.2f"}
         ),
         Text(f"The likeliest missing edges at the best epoch, by z_u · z_v. The first {dashed} are dashed there."),

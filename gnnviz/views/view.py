@@ -16,7 +16,7 @@ from gnnviz.jobs import Job, Request
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run
 from gnnviz.studies import Study
-from gnnviz.views.board import Answer, Board, Changes, Link, R
+from gnnviz.views.board import Board, Changes, JobAnswer, Link, R
 from gnnviz.views.controls import Control
 
 # A job that is done within this time is simply waited for, which saves a round trip to the browser.
@@ -102,7 +102,7 @@ class Context:
     excerpt: Excerpt | None = None  # all that a host without workers draws of the graph
     datasets: Mapping[str, Dataset] = field(default_factory=dict)  # by name, the subjects of a slide of the tour
     runs: Mapping[str, Run] = field(default_factory=dict)  # of those that have one
-    missing: list[Answer] = field(default_factory=list)
+    missing: list[JobAnswer] = field(default_factory=list)
 
     @property
     def the_run(self) -> Run:
@@ -111,18 +111,18 @@ class Context:
             raise StoreError("This view needs a run. Train a model first.")
         return self.run
 
-    def ask(self, request: Request[R]) -> Answer[R]:
+    def ask(self, request: Request[R]) -> JobAnswer[R]:
         """A job's result, or else how far it is. The host then builds the board again until the job has ended."""
         job, deadline = self.jobs.compute(request), time.monotonic() + _BRIEF_SECONDS
         while job.active and not job.fraction and time.monotonic() < deadline:
             time.sleep(0.005)
         state = job.state  # read once: a worker's thread moves the job on
         if state == "done" and (result := request.result()) is not None:
-            return Answer(job, result)
-        self.missing.append(answer := Answer(job, None, request.partial(), state not in ("failed", "stopped")))
+            return JobAnswer(job, result)
+        self.missing.append(answer := JobAnswer(job, None, request.partial(), state not in ("failed", "stopped")))
         return answer
 
-    def latest(self, answer: Answer[R], subject: Hashable) -> R | None:
+    def latest(self, answer: JobAnswer[R], subject: Hashable) -> R | None:
         """The answer's result, or while it is awaited the last of the same function, if that was about this subject."""
         function = answer.job.request.function
         if answer.result is not None:

@@ -35,7 +35,7 @@ def test_edges_from_reliable_informants_thicken_in_training():
         return values[informing].sum() / (~reliable).sum()
 
     def drawn(weights):
-        scene = figures.on_graph({}, weights, figures.Sieve(), np.array([]))
+        scene = figures.on_graph({}, weights, figures.WeightFilter(), np.array([]))
         return scene["edges"]["strength"][informing].mean()
 
     assert share(best.even) < 0.3 and share(first.values) < 0.4
@@ -105,9 +105,9 @@ def test_class_to_class_leaves_out_self_attention_and_unlabelled_nodes():
 
 def test_top_k_and_the_threshold_hide_the_weaker_messages():
     weights = attention.weights_of(trained().snapshot(), 0).head(1)
-    shown = ~np.isnan(figures.Sieve(top=1).strengths(weights)[:, 0])
+    shown = ~np.isnan(figures.WeightFilter(top=1).strengths(weights)[:, 0])
     np.testing.assert_allclose(weights.values[shown, 0], dense(weights).max(axis=1))
-    scene = figures.on_graph({}, weights, figures.Sieve(least=0.2), np.array([]))
+    scene = figures.on_graph({}, weights, figures.WeightFilter(least=0.2), np.array([]))
     assert np.count_nonzero(scene["edges"]["strength"]) == np.count_nonzero(weights.values >= 0.2)
 
 

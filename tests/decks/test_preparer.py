@@ -2,7 +2,7 @@
 
 import pytest
 
-from gnnviz.decks import Deck, Slide, Subject
+from gnnviz.decks import Deck, Slide, SlideSubject
 from gnnviz.decks.preparer import Pending, Preparer
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs import Job
@@ -21,7 +21,7 @@ DECK = Deck(
             id=f"seed-{seed}",
             title="A run",
             view="run",
-            subjects={"it": Subject(graph="karate", model="gcn", settings={"epochs": 1, "seed": seed})},
+            subjects={"it": SlideSubject(graph="karate", model="gcn", settings={"epochs": 1, "seed": seed})},
         )
         for seed in range(4)
     ],

@@ -19,11 +19,11 @@ from gnnviz.graphs.readers.questions import Question, Reading
 from gnnviz.graphs.readers.roles import LAYOUTS, Roles
 
 if TYPE_CHECKING:
-    from gnnviz.graphs.readers.building import build
-    from gnnviz.graphs.readers.guessing import guess_roles
-    from gnnviz.graphs.readers.parsing import parse
-    from gnnviz.graphs.readers.reading import read_frames, read_matrix, read_networkx, read_path, read_sources
-    from gnnviz.graphs.readers.sorting import sort_files
+    from gnnviz.graphs.readers.builder import build
+    from gnnviz.graphs.readers.edge_file import sort_files
+    from gnnviz.graphs.readers.parser import parse
+    from gnnviz.graphs.readers.read import read_frames, read_matrix, read_networkx, read_path, read_sources
+    from gnnviz.graphs.readers.role_guesses import guess_roles
     from gnnviz.graphs.readers.source import Source
     from gnnviz.graphs.readers.tables import Table, Tables
 
@@ -50,14 +50,14 @@ _MODULES = {
     "Source": "source",
     "Table": "tables",
     "Tables": "tables",
-    "build": "building",
-    "guess_roles": "guessing",
-    "parse": "parsing",
-    "sort_files": "sorting",
+    "build": "builder",
+    "guess_roles": "role_guesses",
+    "parse": "parser",
+    "sort_files": "edge_file",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'reading')}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'read')}"), name)

@@ -20,10 +20,11 @@ from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.array_tables import Columns, split_columns, target_columns
 from gnnviz.graphs.readers.cells import NUMBER, array_text, matches, texts
-from gnnviz.graphs.readers.manifest import Manifest, target_roles
+from gnnviz.graphs.readers.manifest import Manifest
+from gnnviz.graphs.readers.manifest_roles import target_roles
 from gnnviz.graphs.readers.matrices import ENDS, matrix_tables
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.source import Source, Text, binary_format, opened_zip
+from gnnviz.graphs.readers.source import DecodedText, Source, binary_format, opened_zip
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables
 from gnnviz.phrases import listed
 
@@ -41,7 +42,7 @@ _SPARSE_PARTS = ("shape", "data", "indptr", "indices", "coords", "row", "col", "
 _LABELS = ("labels", "y", "label", "node_labels", "node_label", "target")
 
 
-def read_market(source: Text, roles: Roles) -> Tables:
+def read_market(source: DecodedText, roles: Roles) -> Tables:
     from scipy.io import mmread
 
     name, lines = source.name, re.split(r"\r\n|\r|\n", source.text.lower())

@@ -12,7 +12,7 @@ from gnnviz.graphs import notes
 from gnnviz.graphs.attributes import Categories, Part, natural_order
 from gnnviz.graphs.edge_table import EdgeTable
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import edges, encoding, words
+from gnnviz.graphs.readers import edges, encoders, words
 from gnnviz.graphs.readers.cells import look_alike, numbers, texts
 from gnnviz.graphs.readers.columns import column_of, table_decimal
 from gnnviz.graphs.readers.manifest import EdgeManifest, Manifest
@@ -36,7 +36,7 @@ def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]
     )
     rows = Nodes(table.columns[roles.edge_source or ""], nodes.pairs, {table: np.arange(len(table))})
     encoded: list[Note] = []
-    features, names = encoding.features_of(
+    features, names = encoders.features_of(
         as_nodes, Roles(features=roles.edge_features, decimal=roles.decimal), rows, encoded
     )
     times = _times(tables, roles, stated)
@@ -78,7 +78,7 @@ def _types(table: Table, name: str | None, stated: EdgeManifest) -> Categories |
 
 
 def _columns(as_nodes: Tables, roles: Roles, stated: EdgeManifest) -> dict[str, np.ndarray]:
-    columns = {encoding.own_name(as_nodes, name): column_of(as_nodes, name, roles) for name in stated.columns or ()}
+    columns = {encoders.own_name(as_nodes, name): column_of(as_nodes, name, roles) for name in stated.columns or ()}
     return {name: c.values if c.numeric else c.cells.to_numpy(zero_copy_only=False) for name, c in columns.items()}
 
 
@@ -106,7 +106,7 @@ def _target(as_nodes: Tables, roles: Roles, rows: Nodes, stated: EdgeManifest, r
     first, *more = roles.edge_labels
     columns = [column_of(as_nodes, name, roles) for name in roles.edge_labels]
     kind = (None if roles.target else roles.target_kind) or target_kind(columns)
-    return encoding.targets_of(
+    return encoders.targets_of(
         as_nodes, replace(roles, target=first, more_targets=tuple(more), target_kind=kind), rows, report
     )
 

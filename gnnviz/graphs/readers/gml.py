@@ -12,7 +12,7 @@ from gnnviz.graphs import notes
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import is_number
 from gnnviz.graphs.readers.records import Records, layout
-from gnnviz.graphs.readers.source import Text
+from gnnviz.graphs.readers.source import DecodedText
 from gnnviz.graphs.readers.tables import Tables
 
 _TOKEN = re.compile(r'\n|#[^\n]*|"[^"]*"|[\[\]"]|[^\s\[\]"]+')
@@ -36,7 +36,7 @@ class _List:
         return {key: all_ if len(all_) > 1 and all(map(is_number, all_)) else all_[0] for key, all_ in found.items()}
 
 
-def _parse(source: Text) -> _List:
+def _parse(source: DecodedText) -> _List:
     stack, key, line = [_List(1)], None, 1
     for match in _TOKEN.finditer(source.text.replace("\r\n", "\n").replace("\r", "\n")):
         token = match[0]
@@ -65,7 +65,7 @@ def _parse(source: Text) -> _List:
     return stack[0]
 
 
-def read_gml(source: Text) -> Tables:
+def read_gml(source: DecodedText) -> Tables:
     whole = _parse(source)
     graphs = whole.lists("graph")
     if not graphs:

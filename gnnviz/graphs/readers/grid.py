@@ -23,7 +23,7 @@ from gnnviz.errors import GraphError
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import FORMULA, as_text, empty, mask, matches
-from gnnviz.graphs.readers.source import Source, Text
+from gnnviz.graphs.readers.source import DecodedText, Source
 
 DELIMITERS = "\t;,|，"  # on a tie the first wins: commas also turn up inside the cells of the other kinds
 # A mark that is glued to a word may begin an id, such as a hashtag. A ruled line, as under a heading, counts too.
@@ -71,7 +71,7 @@ class Grid:
         return replace(self, notes=(*self.notes, *notes), **kept)  # type: ignore[arg-type]
 
 
-def split_text(source: Text, *, exact: bool = False, one_column: bool = False) -> Grid:
+def split_text(source: DecodedText, *, exact: bool = False, one_column: bool = False) -> Grid:
     """``exact`` is for gnnviz's own files, whose spaces are meant. ``one_column`` allows a plain list of names."""
     text = source.text
     stated = re.match(r'"?sep=([,;|\t:])"?(?=[\r\n])', text)

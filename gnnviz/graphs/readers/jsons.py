@@ -15,15 +15,16 @@ from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, manifest, words
 from gnnviz.graphs.readers.cells import as_text
+from gnnviz.graphs.readers.manifest_roles import with_manifest
 from gnnviz.graphs.readers.records import Records, layout
-from gnnviz.graphs.readers.source import Text
+from gnnviz.graphs.readers.source import DecodedText
 from gnnviz.graphs.readers.tables import Table, Tables
 
 _EDGE_KEYS = ("edges", "links")
 _WRAPPERS = ("data", "attributes", "metadata", "properties")
 
 
-def load(source: Text) -> Any:
+def load(source: DecodedText) -> Any:
     bare = re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"?', "", source.text).encode()
     codes = np.frombuffer(bare.translate(None, bytes(set(range(256)) - set(b"[]{}"))), dtype=np.uint8)
     depth = np.cumsum(np.where(np.isin(codes, list(b"[{")), np.int8(1), np.int8(-1)), dtype=np.int32)
@@ -107,7 +108,7 @@ def read_json(name: str, content: Any, directed: bool | None = None, report: Seq
     directed = {"true": True, "1": True, "false": False, "0": False}.get(str(_get(about, "directed")).lower(), directed)
     tables = records.tables("JSON", directed, report)
     own = about["graph"].get(manifest.KEY) if isinstance(about.get("graph"), dict) else None
-    return manifest.with_manifest(tables, own) if own else tables
+    return with_manifest(tables, own) if own else tables
 
 
 def _parts(name: str, content: Any) -> tuple[Any, list[Any]]:

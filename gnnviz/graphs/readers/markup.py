@@ -16,9 +16,10 @@ from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, manifest
 from gnnviz.graphs.readers.cells import NUMBER
+from gnnviz.graphs.readers.manifest_roles import with_manifest
 from gnnviz.graphs.readers.records import Records, layout
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.source import Text
+from gnnviz.graphs.readers.source import DecodedText
 from gnnviz.graphs.readers.tables import Tables
 
 _LINE = "@line"  # no XML attribute can have this name
@@ -45,7 +46,7 @@ class _Tree:
         self.builder.end(tag.rpartition("}")[2])
 
 
-def read_xml(source: Text) -> Tables:
+def read_xml(source: DecodedText) -> Tables:
     text = source.text.lstrip()
     skipped = source.text.count("\n", 0, len(source.text) - len(text))
     parser = _Tree(source.name, skipped).parser
@@ -125,7 +126,7 @@ def _graphml(name: str, root: Element, graph: Element, report: list[Note]) -> Ta
     if hyperedges := len(graph.findall(".//hyperedge")):
         report.append(notes.hyperedges(hyperedges))
     tables = records.tables("GraphML", _ARROWS.get(graph.get("edgedefault", "").lower()), report)
-    return manifest.with_manifest(tables, own) if own else tables
+    return with_manifest(tables, own) if own else tables
 
 
 def _yed_drawing(data: Element) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from gnnviz.graphs.readers.edges import without_point_zero
 from gnnviz.graphs.readers.grid import split_text
 from gnnviz.graphs.readers.manifest import EdgeManifest, Manifest
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.source import Source, Text, decode
+from gnnviz.graphs.readers.source import DecodedText, Source, decode
 from gnnviz.graphs.readers.tables import Table, Tables, free_name, own_heading, stacked
 
 _RELATIONSHIPS = rb"(?im):START_ID\b|^(?=.*\b_id\b)(?=.*\b_start\b).*\b_end\b"
@@ -115,7 +115,7 @@ def _tables(sources: Sequence[Source], roles: Roles, report: list[Note]) -> tupl
     return tables, left
 
 
-def _table(text: Text, report: list[Note]) -> Table:
+def _table(text: DecodedText, report: list[Note]) -> Table:
     grid = delimited.trimmed(split_text(text))
     report += grid.notes
     return delimited.table_of(grid, True)

@@ -23,7 +23,8 @@ from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.array_tables import Columns, numbers_of, of_graphs, split_columns, target_columns
 from gnnviz.graphs.readers.cells import array_text
 from gnnviz.graphs.readers.grid import Grid, split_text
-from gnnviz.graphs.readers.manifest import Manifest, target_roles
+from gnnviz.graphs.readers.manifest import Manifest
+from gnnviz.graphs.readers.manifest_roles import target_roles
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.source import Source, decode
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, stacked

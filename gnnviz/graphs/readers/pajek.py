@@ -13,7 +13,7 @@ from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import is_number, texts
 from gnnviz.graphs.readers.records import Records, layout
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.source import Text
+from gnnviz.graphs.readers.source import DecodedText
 from gnnviz.graphs.readers.tables import Tables, free_name
 
 
@@ -130,14 +130,14 @@ def _values(section: _Section) -> list[str]:
     return ["" if re.fullmatch("9{6,8}[78]", parts[0]) else parts[0] for _, parts in section.rows]  # Pajek's blanks
 
 
-def only_columns(source: Text) -> bool:
+def only_columns(source: DecodedText) -> bool:
     """Whether it is a partition or a vector on its own, as in a .clu or .vec file."""
     if re.search(r"(?im)^\s*\*(arcs|edges|matrix)", source.text):
         return False
     return all(len(parts) == 1 for section in _sections(source.text) for _, parts in section.rows)
 
 
-def with_columns(tables: Tables, source: Text) -> Tables:
+def with_columns(tables: Tables, source: DecodedText) -> Tables:
     """A network with the values of a .clu or .vec file, which has one for each vertex in order."""
     nodes, (columns, others), path = tables.nodes, _columns(_sections(source.text)), PurePosixPath(source.name)
     if nodes is None or tables.format != "Pajek":
@@ -156,7 +156,7 @@ def with_columns(tables: Tables, source: Text) -> Tables:
     return replace(tables, node_tables=(replace(nodes, columns=added), *tables.node_tables[1:]))
 
 
-def read_pajek(source: Text) -> Tables:
+def read_pajek(source: DecodedText) -> Tables:
     network, report = None, []
     columns, sections = _columns(_sections(source.text))
     for section in sections:

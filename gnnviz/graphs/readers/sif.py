@@ -13,7 +13,7 @@ from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import texts
 from gnnviz.graphs.readers.grid import COMMENT
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.source import Text
+from gnnviz.graphs.readers.source import DecodedText
 from gnnviz.graphs.readers.tables import Table, Tables
 
 _USUAL = frozenset(["pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp"])  # the types that Cytoscape's manual lists
@@ -33,7 +33,7 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
     return [(number, row) for number, line in lines if (row := cells(line))]
 
 
-def is_sif(source: Text) -> bool:
+def is_sif(source: DecodedText) -> bool:
     """By its extension, or by the usual types on lines that are not all triples."""
     if PurePosixPath(source.name).suffix.lower() == ".sif":
         return True
@@ -42,7 +42,7 @@ def is_sif(source: Text) -> bool:
     return bool(types) and types <= _USUAL and any(len(row) != 3 for row in rows)
 
 
-def read_sif(source: Text) -> Tables:
+def read_sif(source: DecodedText) -> Tables:
     limits.check(source.name, source.text.count("\n"), "edges")
     rows = _rows(source.text)
     rows = rows[1:] if rows and re.match(_HEADER, " ".join(rows[0][1])) else rows

@@ -62,7 +62,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Text:
+class DecodedText:
     name: str
     text: str = field(repr=False)
     notes: tuple[Note, ...] = ()
@@ -74,7 +74,7 @@ class Text:
         return next(found, _SUFFIXES.get(PurePosixPath(self.name).suffix.lower(), "table"))
 
 
-def decode(source: Source, encoding: str | None = None) -> Text:
+def decode(source: Source, encoding: str | None = None) -> DecodedText:
     """The file's text, in the given encoding or else the detected one."""
     name = (
         encoding
@@ -97,7 +97,7 @@ def decode(source: Source, encoding: str | None = None) -> Text:
             "Save it as plain UTF-8, or name its encoding."
         )
     sure = encoding or name.startswith(("ascii", "utf"))
-    return Text(source.name, _unfenced(text), () if sure else (notes.encoding(source.name, name),))
+    return DecodedText(source.name, _unfenced(text), () if sure else (notes.encoding(source.name, name),))
 
 
 def _unfenced(text: str) -> str:

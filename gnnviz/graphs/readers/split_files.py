@@ -39,7 +39,7 @@ def without_count(source: Source) -> Source:
     return replace(source, content=re.sub(rb"\A[0-9]+[ \t]*(?=\r?\n)", b"", source.content))
 
 
-def beside(source: Source) -> bool:
+def is_companion(source: Source) -> bool:
     """Whether it is one of the lists of ids or further splits that come with such files, and is no table of nodes."""
     return bool(_part(source)[0] or re.search(_INDEXES, source.name))
 

@@ -9,7 +9,7 @@ import numpy as np
 from gnnviz.graphs.attributes import Categories
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.readers.columns import column_of
-from gnnviz.graphs.readers.encoding import own_name, target_of
+from gnnviz.graphs.readers.encoders import own_name, target_of
 from gnnviz.graphs.readers.manifest import Manifest, TableManifest
 from gnnviz.graphs.readers.nodes import Nodes
 from gnnviz.graphs.readers.roles import Roles

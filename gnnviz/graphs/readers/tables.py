@@ -14,13 +14,12 @@ import pyarrow as pa
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs.note import Note
+from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.phrases import listed
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from gnnviz.graphs.readers.manifest import Manifest
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from gnnviz.views.board import Changes, Element, Event
 
 
 @dataclass
-class Drawing:
+class Rendering:
     """One drawing of a board."""
 
     view: str  # its name, which keeps its widgets' keys apart from others'
@@ -48,34 +48,34 @@ class Drawing:
 
 
 @singledispatch
-def draw(element: Element, drawing: Drawing) -> None:
+def draw(element: Element, drawing: Rendering) -> None:
     raise TypeError(f"The app can't draw a {type(element).__name__}.")
 
 
 @draw.register
-def _canvas(element: board.Canvas, drawing: Drawing) -> None:
+def _canvas(element: board.Canvas, drawing: Rendering) -> None:
     handler: Any = drawing.applying(element.on_event) if element.on_event else drawing.events.get(element.name)
     canvas.show(element.scene, element.name, element.height, handler)
 
 
 @draw.register
-def _timeline(element: board.Timeline, drawing: Drawing) -> None:
+def _timeline(element: board.Timeline, drawing: Rendering) -> None:
     drawing.timelines.append((element, st.container()))
 
 
 @draw.register
-def _plot(element: board.Plot, drawing: Drawing) -> None:
+def _plot(element: board.Plot, drawing: Rendering) -> None:
     canvas.plot(element.figure, element.name)
 
 
 @draw.register
-def _table(element: board.Table, drawing: Drawing) -> None:
+def _table(element: board.DataTable, drawing: Rendering) -> None:
     columns = {name: st.column_config.NumberColumn(format=form) for name, form in element.formats.items()}
     st.dataframe(element.rows, height=element.height, hide_index=True, column_config=columns)
 
 
 @draw.register
-def _text(element: board.Text, drawing: Drawing) -> None:
+def _text(element: board.Text, drawing: Rendering) -> None:
     if element.style == "heading":
         st.subheader(text.plain(element.words), anchor=False)
     elif element.style == "caption":
@@ -85,51 +85,51 @@ def _text(element: board.Text, drawing: Drawing) -> None:
 
 
 @draw.register
-def _markdown(element: board.Markdown, drawing: Drawing) -> None:
+def _markdown(element: board.Markdown, drawing: Rendering) -> None:
     st.markdown(element.source, text_alignment=element.align, width=element.width, anchors=False)
 
 
 @draw.register
-def _equation(element: board.Equation, drawing: Drawing) -> None:
+def _equation(element: board.Equation, drawing: Rendering) -> None:
     with st.container(key="equation", width="content"):
         st.latex(element.latex, width="content")
 
 
 @draw.register
-def _metric(element: board.Metric, drawing: Drawing) -> None:
+def _metric(element: board.Metric, drawing: Rendering) -> None:
     st.metric(element.label, element.value, help=text.plain(element.help) or None, width=element.width)
 
 
 @draw.register
-def _status(element: board.RunStatus, drawing: Drawing) -> None:
+def _status(element: board.RunStatus, drawing: Rendering) -> None:
     st.markdown(status_line(element.run), text_alignment=element.align, width=element.width)
 
 
 @draw.register
-def _progress(element: board.Progress, drawing: Drawing) -> None:
+def _progress(element: board.Progress, drawing: Rendering) -> None:
     drawing.bars += 1
     show = work.progress_line if element.compact else work.progress_bar
     show(element.answer.job, element.label, f"{drawing.view}-{drawing.bars}")
 
 
 @draw.register
-def _bar(element: board.Bar, drawing: Drawing) -> None:
+def _bar(element: board.Bar, drawing: Rendering) -> None:
     st.progress(element.fraction, text.plain(element.words))
 
 
 @draw.register
-def _space(element: board.Space, drawing: Drawing) -> None:
+def _space(element: board.Space, drawing: Rendering) -> None:
     st.space("stretch")
 
 
 @draw.register
-def _box(element: board.Box, drawing: Drawing) -> None:
+def _box(element: board.Box, drawing: Rendering) -> None:
     with st.container(key=element.key, gap=element.gap, border=element.border):
         drawing.all(element.items)
 
 
 @draw.register
-def _row(element: board.Row, drawing: Drawing) -> None:
+def _row(element: board.Row, drawing: Rendering) -> None:
     with st.container(
         key=element.key,
         gap=element.gap,
@@ -141,13 +141,13 @@ def _row(element: board.Row, drawing: Drawing) -> None:
 
 
 @draw.register
-def _expander(element: board.Expander, drawing: Drawing) -> None:
+def _expander(element: board.Expander, drawing: Rendering) -> None:
     with st.expander(element.label, expanded=element.expanded, icon=f":material/{element.icon}:"):
         drawing.all(element.items)
 
 
 @draw.register
-def _columns(element: board.Columns, drawing: Drawing) -> None:
+def _columns(element: board.Columns, drawing: Rendering) -> None:
     columns = st.columns(element.shares, gap=element.gap, vertical_alignment=element.align)
     for column, cell in zip(columns, element.cells, strict=True):
         with column:
@@ -155,14 +155,14 @@ def _columns(element: board.Columns, drawing: Drawing) -> None:
 
 
 @draw.register
-def _popover(element: controls.Popover, drawing: Drawing) -> None:
+def _popover(element: controls.Popover, drawing: Rendering) -> None:
     key, icon = f"{drawing.view}-{element.name}", f":material/{element.icon}:"
     with st.popover(element.label, icon=icon, help=element.help, key=key), st.container(width=320):
         drawing.all(element.items)
 
 
 @draw.register
-def _choice(element: controls.Choice, drawing: Drawing) -> None:
+def _choice(element: controls.Choice, drawing: Rendering) -> None:
     show = partial(drawing.control, control=element, options=list(element.labels), format_func=element.labels.get)
     if element.style == "buttons":
         show(st.segmented_control, required=True, label_visibility="collapsed")
@@ -181,7 +181,7 @@ def _choice(element: controls.Choice, drawing: Drawing) -> None:
 
 
 @draw.register
-def _choices(element: controls.Choices, drawing: Drawing) -> None:
+def _choices(element: controls.Choices, drawing: Rendering) -> None:
     labels = element.labels
     drawing.control(
         st.multiselect, element, options=list(labels), format_func=labels.get, placeholder=element.placeholder
@@ -189,25 +189,25 @@ def _choices(element: controls.Choices, drawing: Drawing) -> None:
 
 
 @draw.register
-def _span(element: controls.Span, drawing: Drawing) -> None:
+def _span(element: controls.Span, drawing: Rendering) -> None:
     stops = element.stops
     drawing.control(st.select_slider, element, options=range(len(stops)), format_func=stops.__getitem__)
 
 
 @draw.register
-def _slider(element: controls.Slider, drawing: Drawing) -> None:
+def _slider(element: controls.Slider, drawing: Rendering) -> None:
     drawing.control(
         st.slider, element, min_value=element.low, max_value=element.high, step=element.step, format=element.format
     )
 
 
 @draw.register
-def _toggle(element: controls.Toggle, drawing: Drawing) -> None:
+def _toggle(element: controls.Toggle, drawing: Rendering) -> None:
     drawing.control(st.toggle, element)
 
 
 @draw.register
-def _number(element: controls.Number, drawing: Drawing) -> None:
+def _number(element: controls.Number, drawing: Rendering) -> None:
     drawing.control(
         st.number_input, element, min_value=-1e30, max_value=1e30, step=1.0, format="%g", width=element.width
     )
@@ -218,12 +218,12 @@ def _pages(label: str, *, count: int, default: int, key: str, on_change: Callabl
 
 
 @draw.register
-def _pagination(element: controls.Pagination, drawing: Drawing) -> None:
+def _pagination(element: controls.Pagination, drawing: Rendering) -> None:
     drawing.control(_pages, element, count=element.count)
 
 
 @draw.register
-def _picker(element: controls.Picker, drawing: Drawing) -> None:
+def _picker(element: controls.Picker, drawing: Rendering) -> None:
     drawing.control(
         st.selectbox,
         controls.Control(element.name, element.label, None, on_change=lambda one: element.on_pick(one) if one else {}),
@@ -239,7 +239,7 @@ def _picker(element: controls.Picker, drawing: Drawing) -> None:
 
 
 @draw.register
-def _button(element: controls.Button, drawing: Drawing) -> None:
+def _button(element: controls.Button, drawing: Rendering) -> None:
     actions.button(
         element.label,
         partial(drawing.change, element.changes),

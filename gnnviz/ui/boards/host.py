@@ -16,7 +16,7 @@ from gnnviz.runs import Run
 from gnnviz.studies import Study
 from gnnviz.ui import canvas, pacing, polling, state, text
 from gnnviz.ui.boards import on_screen, options, status
-from gnnviz.ui.boards.elements import Drawing
+from gnnviz.ui.boards.elements import Rendering
 from gnnviz.ui.server import pool
 from gnnviz.views import timeline
 from gnnviz.views.board import Board, Event, Timeline
@@ -45,7 +45,9 @@ def show(
         pool(), dataset, run, compared, study, recipe, current.set_aside is not None, options.memory(view)
     )
     on_screen.note(shown := on_screen.Shown(view, context, current.page))
-    drawing = partial(Drawing, view.name, partial(options.change, view.options, dataset=dataset, run=run), events or {})
+    drawing = partial(
+        Rendering, view.name, partial(options.change, view.options, dataset=dataset, run=run), events or {}
+    )
     first = view.board(context, shown.options)
     if toolbar:
         with toolbar:
@@ -81,7 +83,7 @@ def _pace(board: Board, run: Run | None) -> float | None:
     return pacing.POLL_SECONDS if board.waiting and not board.find(Timeline) else None
 
 
-def _draw(board: Board, drawing: Drawing) -> None:
+def _draw(board: Board, drawing: Rendering) -> None:
     if any(slider.locked for slider in board.find(Timeline)):
         state.session().epoch = None  # which downloads and the address follow too
     state.sync_address()

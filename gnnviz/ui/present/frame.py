@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.decks import Control, Deck
+from gnnviz.decks import Deck, DeckControl
 from gnnviz.decks.preparer import Pending
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.types import PanelsScene, PresenterScene, SlideControl, SlidePanel, SlideProgress
@@ -107,11 +107,11 @@ def _panels(presentation: Presentation, board: Board, pending: SlideProgress | N
     canvas.show(scene, "slide", "100cqh", pick)
 
 
-def _values(control: Control, board: Board) -> Sequence[Any]:
+def _values(control: DeckControl, board: Board) -> Sequence[Any]:
     return [button.value for button in control.buttons] or control.stops or board.stops.get(control.name, ())
 
 
-def _control(control: Control, values: Sequence[Any], value: Any) -> SlideControl:
+def _control(control: DeckControl, values: Sequence[Any], value: Any) -> SlideControl:
     """A slider whose option isn't among its stops, as a run's best epoch needn't be named, stands at its last."""
     return {
         "name": control.name,

@@ -14,7 +14,7 @@ from gnnviz.figures import run_pairs, run_scenes, scenes
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.scores import format_score
 from gnnviz.views import projection
-from gnnviz.views.board import Answer, Board, Canvas, Columns, Element, Progress, Text, caption, tall
+from gnnviz.views.board import Board, Canvas, Columns, Element, JobAnswer, Progress, Text, caption, tall
 from gnnviz.views.controls import choice
 from gnnviz.views.layout import lay_out, target_fill
 from gnnviz.views.selection import node_canvas, node_table
@@ -103,7 +103,7 @@ def _embedding(
     snapshot: Snapshot,
     found: Disagreement | None,
     like: np.ndarray | None,
-) -> tuple[Canvas, np.ndarray, Answer | None]:
+) -> tuple[Canvas, np.ndarray, JobAnswer | None]:
     """One run's canvas, its points, and the t-SNE that it waits for.
 
     The points are turned to lie as close as they can to ``like``, so that the eye compares shapes, not angles.

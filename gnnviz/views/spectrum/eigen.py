@@ -16,8 +16,8 @@ from gnnviz.views.board import Box, Canvas, Changes, Columns, Element, Event, Ma
 from gnnviz.views.controls import choice
 from gnnviz.views.layout import target_fill
 from gnnviz.views.selection import node_canvas
-from gnnviz.views.spectrum.drawing import Painter
 from gnnviz.views.spectrum.options import PictureKind, SpectrumOptions
+from gnnviz.views.spectrum.panels import Painter
 from gnnviz.views.spectrum.subject import LAPLACIANS, Solved, when_solved
 from gnnviz.views.view import Context, View
 

@@ -15,8 +15,8 @@ from gnnviz.figures.types import CurveScene
 from gnnviz.spectral.chebyshev import REFERENCE_ORDER
 from gnnviz.views.board import Canvas, Changes, Element, Event, Markdown, Text, caption
 from gnnviz.views.controls import Button, Slider, choice
-from gnnviz.views.spectrum.drawing import HALF, Painter, quarters
 from gnnviz.views.spectrum.options import HANDLES, HIGHEST_ORDER, LONGEST_TIME, FilterKind, SpectrumOptions
+from gnnviz.views.spectrum.panels import HALF, Painter, quarters
 from gnnviz.views.spectrum.signals import Signal, choose_signal
 from gnnviz.views.spectrum.subject import Solved, when_solved
 from gnnviz.views.view import Context, View

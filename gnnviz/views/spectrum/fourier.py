@@ -11,8 +11,8 @@ from gnnviz.figures.signals import Scale
 from gnnviz.jobs.work import spectra
 from gnnviz.views.board import Box, Canvas, Element, Markdown, Progress, Text, caption
 from gnnviz.views.controls import Choice, choice
-from gnnviz.views.spectrum.drawing import HALF, Painter, quarters
 from gnnviz.views.spectrum.options import SpectrumOptions
+from gnnviz.views.spectrum.panels import HALF, Painter, quarters
 from gnnviz.views.spectrum.signals import Signal, choose_signal
 from gnnviz.views.spectrum.subject import Solved, when_solved
 from gnnviz.views.view import Context, View

@@ -8,8 +8,8 @@ from gnnviz.figures import charts, frequencies
 from gnnviz.jobs.work import spectra
 from gnnviz.views.board import Board, Canvas, Element, Markdown, Progress, Text, caption
 from gnnviz.views.controls import Slider, Toggle, choice
-from gnnviz.views.spectrum.drawing import HALF, Painter, quarters
 from gnnviz.views.spectrum.options import STEPS, SpectrumOptions
+from gnnviz.views.spectrum.panels import HALF, Painter, quarters
 from gnnviz.views.spectrum.signals import Signal, choose_signal
 from gnnviz.views.spectrum.subject import Subject, choose_subject
 from gnnviz.views.view import Context, View

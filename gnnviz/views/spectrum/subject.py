@@ -17,7 +17,7 @@ from gnnviz.graphs import Dataset, Graph
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
 from gnnviz.views import subgraphs
-from gnnviz.views.board import Answer, Board, Canvas, Element, Progress, Text, tall
+from gnnviz.views.board import Board, Canvas, Element, JobAnswer, Progress, Text, tall
 from gnnviz.views.controls import choice
 from gnnviz.views.selection import selected_or_example
 from gnnviz.views.spectrum.options import NegativeWeights, SpectrumOptions
@@ -178,7 +178,7 @@ def when_solved(
     return build
 
 
-def _unsolved(answer: Answer[spectral.Overview]) -> list[Element]:
+def _unsolved(answer: JobAnswer[spectral.Overview]) -> list[Element]:
     said = "A first estimate of the eigenvalues shows here while the spectrum is solved. That is done once, and kept."
     waiting = [Text(said), Progress(answer, "Solve the spectrum")]
     if not answer.partial:

@@ -12,11 +12,11 @@ from gnnviz.analysis.embeddings import neighbours
 from gnnviz.figures import charts, frequencies, palette, scenes, signals
 from gnnviz.figures.types import ChartScene
 from gnnviz.graphs import Dataset
-from gnnviz.views.board import Board, Panel, Reading
+from gnnviz.views.board import Board, Panel, Readout
 from gnnviz.views.graph import GRAPH
 from gnnviz.views.spectrum.eigen import EIGEN
 from gnnviz.views.spectrum.filters import FILTER, time_unit
-from gnnviz.views.tour.drawing import TourOptions, drawing, signal, spectrum, with_kernel, without_legend
+from gnnviz.views.tour.panels import TourOptions, drawing, signal, spectrum, with_kernel, without_legend
 from gnnviz.views.view import Context, View
 
 _RING_POINTS = 361
@@ -47,15 +47,15 @@ def _pixels(context: Context, options: PixelsOptions) -> Board:
     painted = signal(grid, options.radius, output, signals.Scale.of(found))
     after = with_kernel(painted, [centres[step - 1]], _signed(found[step - 1 : step])) | {"framed": True}
     tried = with_kernel(drawing(network, 8, scenes.plain_fill(network.graph.num_nodes)), around, ["?"] * len(around))
-    unordered = Reading(len(around), "{}", "neighbours, in no order" if len(around) > 1 else "neighbour")
+    unordered = Readout(len(around), "{}", "neighbours, in no order" if len(around) > 1 else "neighbour")
     panels = [
         Panel(
             "An image, and a kernel",
             without_legend(before),
-            [Reading(len(window) - 1, "{}", "neighbours, in fixed places")],
+            [Readout(len(window) - 1, "{}", "neighbours, in fixed places")],
         ),
         Panel(
-            "What it finds", without_legend(after), [Reading(found[step - 1], "{:z.0f}", "is the weighted sum here")]
+            "What it finds", without_legend(after), [Readout(found[step - 1], "{:z.0f}", "is the weighted sum here")]
         ),
         Panel("A network", tried | {"selection": [node]}, [unordered], 1.2),
     ]
@@ -86,13 +86,13 @@ def _laplacian(context: Context, options: LaplacianOptions) -> Board:
     scene = signal(dataset, options.radius, x, signals.Scale.of(noise)) | {"unnamed": False}
     assert scene["edges"]
     scene["edges"]["strength"] = np.maximum(scenes.to_bytes(gaps / first_gaps.max()), 1)
-    row_sum = Reading(abs(matrix.sum(axis=1)).max(), "{:.0f}", "is the sum of every row")
+    row_sum = Readout(abs(matrix.sum(axis=1)).max(), "{:.0f}", "is the sum of every row")
     title, shown, reading = {
-        "A": ("Adjacency A", adjacency, Reading(adjacency.nnz, "{}", f"ones, for {graph.num_edges} edges")),
-        "D": ("Degrees D", sp.diags_array(spectral.degrees(adjacency)), Reading(adjacency.sum(), "{:.0f}", "in all")),
+        "A": ("Adjacency A", adjacency, Readout(adjacency.nnz, "{}", f"ones, for {graph.num_edges} edges")),
+        "D": ("Degrees D", sp.diags_array(spectral.degrees(adjacency)), Readout(adjacency.sum(), "{:.0f}", "in all")),
         "L": ("Laplacian L = D − A", matrix, row_sum),
     }[options.matrix]
-    energy = Reading(x @ matrix @ x, "{:.2f}", "= xᵀLx")
+    energy = Readout(x @ matrix @ x, "{:.2f}", "= xᵀLx")
     panels = [
         Panel(title, without_legend(signals.node_matrix(graph, options.matrix, shown) | {"written": True}), [reading]),
         Panel("A signal x. Thick edges join values that differ", scene, [energy], 1.7),
@@ -117,8 +117,8 @@ def _waves(context: Context, options: WavesOptions) -> Board:
     vector = found.eigenvectors[:, index]
     scene = signal(dataset, options.radius, vector, signals.Scale(abs(vector).max(), root=False))
     flips = np.sum(vector[graph.edges].prod(axis=0) < -(_ZERO**2))
-    readings = [Reading(flips, "{}", f"of {graph.num_edges} edges change sign")]
-    frequency = Reading(found.eigenvalues[index], "{:z.2f}", "is its frequency λ, with L normalised")
+    readings = [Readout(flips, "{}", f"of {graph.num_edges} edges change sign")]
+    frequency = Readout(found.eigenvalues[index], "{:z.2f}", "is its frequency λ, with L normalised")
     if ring:
         beside = Panel("The same, with the ring unrolled", _wave(vector, (index + 1) // 2), [frequency], 1.15)
     else:
@@ -131,7 +131,7 @@ def _waves(context: Context, options: WavesOptions) -> Board:
             side = graph.target.values == graph.target.values[vector.argmax()]
             leader = graph.target.classes[graph.target.values[vector.argmax()]]
             scene["marks"] = {"index": scenes.RING * side, "ring": f"sided with {leader}"}
-            readings.append(Reading(np.sum(side == (vector > 0)), "{}", f"of {graph.num_nodes} sides foretold"))
+            readings.append(Readout(np.sum(side == (vector > 0)), "{}", f"of {graph.num_nodes} sides foretold"))
     panels = [Panel(f"Eigenvector {index} of {_called(dataset)}", scene, readings), beside]
     return Board(panels, link=EIGEN.link(dataset, eigenvector=index))
 

@@ -13,9 +13,9 @@ from gnnviz.figures import charts, palette, scenes
 from gnnviz.graphs import Graph
 from gnnviz.runs import Run, Snapshot
 from gnnviz.views.attention import ATTENTION
-from gnnviz.views.board import Board, Panel, Reading
+from gnnviz.views.board import Board, Panel, Readout
 from gnnviz.views.selection import selected_or_example
-from gnnviz.views.tour.drawing import (
+from gnnviz.views.tour.panels import (
     TourOptions,
     accuracy,
     drawing,
@@ -73,10 +73,10 @@ def _informants(context: Context, options: ModelOptions) -> Board:
             line["color"], line["style"] = _RECEDING, "dashed"
     x, y = charts.axis("epoch", 0, whole=True), charts.axis("share of weight", 0, 1, percent=True)
     chart = charts.chart(x, y, lines, marker={"x": shown.epoch, "name": ""})
-    score = Reading(accuracy(run, shown), "{:.0%}", "of test nodes are right")
+    score = Readout(accuracy(run, shown), "{:.0%}", "of test nodes are right")
     panels = [
         Panel("A thicker arrow counts for more", scene, [score], 1.75),
-        Panel("Weight given to informants", chart, [Reading(_trust(run, shown), "{:.0%}", "goes to informants")]),
+        Panel("Weight given to informants", chart, [Readout(_trust(run, shown), "{:.0%}", "goes to informants")]),
     ]
     return Board(panels, stops={"epoch": run.snapshot_epochs}, link=ATTENTION.link(run, epoch=shown.epoch))
 
@@ -107,7 +107,7 @@ def _weight_function(context: Context, options: ModelOptions) -> Board:
         dots = charts.series(name, np.tile(places[rows], own.heads), own.values[rows].T.ravel(), color, "points")
         lines.append(dots | {"radius": 5.5})
     chart = charts.chart(charts.axis(coordinate), charts.axis("weight w", 0), lines)
-    count = Reading(len(places), "{}", "messages, its own included")
+    count = Readout(len(places), "{}", "messages, its own included")
     panels = [
         _heard(run, options.radius, own, node),
         Panel(f"{run.recipe.model.label}'s weight function w(u)", chart, [count]),
@@ -136,7 +136,7 @@ def _heard(run: Run, radius: float, own: attention.EdgeWeights, node: int) -> Pa
         )[0],
         "size": emphasis(np.isin(near, own.edges[0])),
     }
-    trust = Reading(shares[_reliable(graph)[own.edges[0]]].sum(), "{:.0%}", "of the weight is on informants")
+    trust = Readout(shares[_reliable(graph)[own.edges[0]]].sum(), "{:.0%}", "of the weight is on informants")
     return Panel("What one node hears, in %. Click another", scene, [trust], 1, picking(around.ids))
 
 

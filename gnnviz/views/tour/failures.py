@@ -12,9 +12,9 @@ from gnnviz.figures import charts, frequencies, palette, signals
 from gnnviz.figures.types import Axis, ChartScene
 from gnnviz.graphs.statistics import homophily
 from gnnviz.runs import Run
-from gnnviz.views.board import Board, Panel, Reading
+from gnnviz.views.board import Board, Panel, Readout
 from gnnviz.views.embeddings import EMBEDDINGS
-from gnnviz.views.tour.drawing import TourOptions, drawing, snapshot_at
+from gnnviz.views.tour.panels import TourOptions, drawing, snapshot_at
 from gnnviz.views.tour.tasks import embedded
 from gnnviz.views.training import TRAINING
 from gnnviz.views.view import Context, View
@@ -49,7 +49,7 @@ def _too_deep(context: Context, depth: int) -> Board:
     """The subjects ``deep-N`` are GCNs of N layers."""
     runs = {run.recipe.model.depth: run for name, run in context.runs.items() if name.startswith("deep-")}
     chart = _score_chart(charts.axis("layers", 0, whole=True), list(runs), {"GCN": list(runs.values())}, depth)
-    score = Reading(runs[depth].test or 0, "{:.0%}", "of test nodes are right")
+    score = Readout(runs[depth].test or 0, "{:.0%}", "of test nodes are right")
     panels = [
         _likeness(runs[min(runs)], f"Each pair of nodes, with {min(runs)} layers"),
         _likeness(runs[depth], f"With {depth} layers"),
@@ -66,7 +66,7 @@ def _likeness(run: Run, title: str) -> Panel:
     assert graph.target is not None
     cosines, apart = unit @ unit.T, graph.target.values[:, None] != graph.target.values
     matrix = signals.node_matrix(graph, "cosine", sp.csr_array(cosines.clip(0, 1)))
-    return Panel(title, matrix, [Reading(cosines[apart].mean(), "{:.2f}", "alike, across classes")])
+    return Panel(title, matrix, [Readout(cosines[apart].mean(), "{:.2f}", "alike, across classes")])
 
 
 def _unlike_neighbours(context: Context, options: FailuresOptions) -> Board:
@@ -80,7 +80,7 @@ def _unlike_neighbours(context: Context, options: FailuresOptions) -> Board:
     scene |= {"edges": scene["edges"] | {"ends": run.dataset.graph.edges}, "details": []}
     x = charts.axis("edges within a class", percent=True)
     chart = _score_chart(x, measured, {"GCN": gcn, "MLP, without edges": [mlp] * len(gcn)}, measured[place])
-    scores = [Reading(one.test or 0, "{:.0%}", one.recipe.model.label) for one in (run, mlp)]
-    within = Reading(measured[place], "{:.0%}", "of edges stay within a class")
+    scores = [Readout(one.test or 0, "{:.0%}", one.recipe.model.label) for one in (run, mlp)]
+    within = Readout(measured[place], "{:.0%}", "of edges stay within a class")
     panels = [Panel("The same nodes, rewired", scene, [within], 1.1), Panel("One run on each graph", chart, scores)]
     return Board(panels, stops={"rewiring": range(len(gcn))}, link=TRAINING.link(run))

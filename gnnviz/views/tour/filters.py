@@ -11,11 +11,11 @@ from gnnviz import spectral
 from gnnviz.figures import charts, frequencies, palette, signals
 from gnnviz.figures.types import Axis, ChartScene, Scene
 from gnnviz.graphs import Dataset, Graph
-from gnnviz.views.board import Board, Panel, Reading
+from gnnviz.views.board import Board, Panel, Readout
 from gnnviz.views.selection import selected_or_example
 from gnnviz.views.spectrum.filters import FILTER, time_unit
 from gnnviz.views.spectrum.propagation import PROPAGATION
-from gnnviz.views.tour.drawing import TourOptions, picking, signal, spectrum, without_legend
+from gnnviz.views.tour.panels import TourOptions, picking, signal, spectrum, without_legend
 from gnnviz.views.view import Context, View
 
 _CURVE_POINTS = 121
@@ -68,14 +68,14 @@ def _denoised(dataset: Dataset, gain: spectral.Filter, radius: float) -> list[Pa
     def painted(title: str, values: np.ndarray) -> Panel:
         centred = values - values.mean()
         scene = signal(dataset, radius, centred, signals.Scale(1.5 * centred.std(), root=False))
-        agreeing = Reading(np.mean((centred > 0) == first), "{:.0%}", "have their community's colour")
+        agreeing = Readout(np.mean((centred > 0) == first), "{:.0%}", "have their community's colour")
         return Panel(title, without_legend(scene | {"note": "Orange is above the mean"}), [agreeing])
 
     kept = int(gain(found.eigenvalues).sum())
     chart = frequencies.coefficients(found.eigenvalues, spectral.fourier(found, x), kept) | {"title": None}
     return [
         painted("A noisy feature x", x),
-        Panel("Its frequencies Uᵀx", chart, [Reading(kept, "{}", f"of {graph.num_nodes} are kept")]),
+        Panel("Its frequencies Uᵀx", chart, [Readout(kept, "{}", f"of {graph.num_nodes} are kept")]),
         painted("Filtered", spectral.filter_exactly(found, gain, x)),
     ]
 
@@ -93,8 +93,8 @@ def _cells(graph: Graph, matrix: np.ndarray | sp.csr_array) -> Scene:
     return without_legend(cast(Scene, {**scene, "fill": {**scene["fill"], "values": values.toarray().ravel()}}))
 
 
-def _filled(values: np.ndarray, words: str) -> Reading:
-    return Reading(int(np.sum(abs(values) > _ROUNDING)), "{:,}", words)
+def _filled(values: np.ndarray, words: str) -> Readout:
+    return Readout(int(np.sum(abs(values) > _ROUNDING)), "{:,}", words)
 
 
 class ChebyshevOptions(TourOptions):
@@ -119,12 +119,12 @@ def _chebyshev(context: Context, options: ChebyshevOptions) -> Board:
     chart = charts.chart(charts.axis(frequencies.LAMBDA, 0, top), charts.axis("gain", -0.2, 1.05), lines)
     error = spectral.chebyshev_error(gain, polynomial, top).largest
     reach = [
-        Reading(hops.max(), "{:.0f}", "hop" if hops.max() == 1 else "hops"),
-        Reading(len(hops), "{}", f"of {graph.num_nodes} nodes"),
+        Readout(hops.max(), "{:.0f}", "hop" if hops.max() == 1 else "hops"),
+        Readout(len(hops), "{}", f"of {graph.num_nodes} nodes"),
     ]
     scene = _spread(dataset, options, spread, node)
     panels = [
-        Panel("A filter, and its polynomial", chart, [Reading(error, "{:.3f}", "is the largest error")]),
+        Panel("A filter, and its polynomial", chart, [Readout(error, "{:.3f}", "is the largest error")]),
         Panel("One node's value, filtered. Click to move it", scene, reach, 1.2, picking(graph.ids)),
     ]
     design = {"filter": "heat", "time": options.time / time_unit(top), "order": order}
@@ -167,12 +167,12 @@ def _gcn(context: Context, options: GcnOptions) -> Board:
         Panel(
             f"One node's value, after {step} step{'s' * (step != 1)}",
             without_legend(scene | {"selection": [node], "note": None}),
-            [Reading(int(np.count_nonzero(shape)), "{}", f"of {graph.num_nodes} nodes hold some")],
+            [Readout(int(np.count_nonzero(shape)), "{}", f"of {graph.num_nodes} nodes hold some")],
             1.1,
             picking(graph.ids),
         ),
-        Panel("Does it blow up?", sizes, [Reading(size, "{:,.0f}×" if size >= 10 else "{:.2f}×", "its first size")]),
-        Panel("Does it settle?", own, [Reading(shape[node], "{:.2f}", "at the node where it began")]),
+        Panel("Does it blow up?", sizes, [Readout(size, "{:,.0f}×" if size >= 10 else "{:.2f}×", "its first size")]),
+        Panel("Does it settle?", own, [Readout(shape[node], "{:.2f}", "at the node where it began")]),
     ]
     kind, loops = _MATRICES[chosen]
     link = PROPAGATION.link(

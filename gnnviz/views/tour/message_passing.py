@@ -13,11 +13,11 @@ from gnnviz.figures.types import Fixed
 from gnnviz.graphs import Part
 from gnnviz.jobs.work import slides
 from gnnviz.runs import Run
-from gnnviz.views.board import Board, Panel, Progress, Reading
+from gnnviz.views.board import Board, Panel, Progress, Readout
 from gnnviz.views.inspection import INSPECTION
 from gnnviz.views.layout import instant_positions
 from gnnviz.views.selection import selected_or_example
-from gnnviz.views.tour.drawing import (
+from gnnviz.views.tour.panels import (
     TourOptions,
     accuracy,
     as_signal,
@@ -54,9 +54,9 @@ def _renumbering(context: Context, options: RenumberingOptions) -> Board:
     tree = inspection.tree_scene(renumbered, scenes.target_fill(renumbered.target, graph.num_nodes), places, -1)
     matrix = signals.node_matrix(renumbered, "A", renumbered.adjacency()) | {"selection": [numbers[node]]}
     assert graph.target is not None and graph.target.classes is not None
-    sure = Reading(outputs[node].max(), "{:.2%}", f"sure of class {graph.target.classes[outputs[node].argmax()]}")
-    moved = Reading(abs(outputs - found["outputs"][0]).max(), "{:.4f}", "is the largest change of an output")
-    changed = Reading((renumbered.adjacency() != graph.adjacency()).nnz, "{}", "cells changed")
+    sure = Readout(outputs[node].max(), "{:.2%}", f"sure of class {graph.target.classes[outputs[node].argmax()]}")
+    moved = Readout(abs(outputs - found["outputs"][0]).max(), "{:.4f}", "is the largest change of an output")
+    changed = Readout((renumbered.adjacency() != graph.adjacency()).nnz, "{}", "cells changed")
     panels = [
         Panel("The graph. Click a node", without_legend(scene), [moved], 1.2, picking(graph.ids)),
         Panel("Its computation graph", tree | {"bold": True}, [sure], 1.2),
@@ -100,8 +100,8 @@ def _sampling(context: Context, options: SamplingOptions) -> Board:
     }
     within = int(np.sum(spectral.hops_from(graph.adjacency(), node) <= run.recipe.model.depth))
     panels = [
-        Panel("One draw around one node", scene, [Reading(within, "{}", "nodes lie within two hops")], 1.2),
-        Panel("Its computation graph", tree, [Reading(int(drawn.sum()), "{}", "nodes are used")]),
+        Panel("One draw around one node", scene, [Readout(within, "{}", "nodes lie within two hops")], 1.2),
+        Panel("Its computation graph", tree, [Readout(int(drawn.sum()), "{}", "nodes are used")]),
     ]
     link = INSPECTION.link(run, selection=[graph.ids[node]], sample=seed)
     return Board(panels, stops={"draw": range(1, options.draws + 1)}, link=link)
@@ -115,9 +115,9 @@ def _unseen(run: Run, options: SamplingOptions) -> Board:
     seen, new = np.flatnonzero(run.parts == Part.TRAIN), np.asarray(run.parts == Part.TEST)
     known = replace(dataset.graph.subgraph(seen), positions=instant_positions(dataset)[seen])
     before = drawing(replace(dataset, graph=known), options.radius) | {"size": emphasis(new[seen])}
-    score = Reading(accuracy(run, shown), "{:.0%}", f"of the {new.sum()} new nodes are right")
+    score = Readout(accuracy(run, shown), "{:.0%}", f"of the {new.sum()} new nodes are right")
     panels = [
-        Panel("The graph in training", before, [Reading(len(seen), "{}", "nodes")]),
+        Panel("The graph in training", before, [Readout(len(seen), "{}", "nodes")]),
         Panel("Later, new nodes arrive", predictions(run, shown, options.radius, new, "new"), [score]),
     ]
     return Board(panels, stops={"epoch": run.snapshot_epochs}, link=TRAINING.link(run, epoch=shown.epoch))

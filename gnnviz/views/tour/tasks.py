@@ -13,8 +13,8 @@ from gnnviz.figures import palette, run_scenes, scenes
 from gnnviz.figures.types import Fill
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.runs import Run, Snapshot
-from gnnviz.views.board import Board, Panel, Reading
-from gnnviz.views.tour.drawing import TourOptions, accuracy, drawing, predictions, snapshot_at
+from gnnviz.views.board import Board, Panel, Readout
+from gnnviz.views.tour.panels import TourOptions, accuracy, drawing, predictions, snapshot_at
 from gnnviz.views.training import TRAINING
 from gnnviz.views.view import Context, View
 
@@ -39,7 +39,7 @@ def _tasks(context: Context, options: TasksOptions) -> Board:
     alike = np.mean(labels[KDTree(vectors).query(vectors, 2)[1][:, 1]] == labels)
     task = run.recipe.task
     result = _unlabelled if task.probed else {"node": _nodes, "pair": _links, "graph": _graphs}[task.level]
-    near = Reading(alike, "{:.0%}", "lie nearest to their own kind")
+    near = Readout(alike, "{:.0%}", "lie nearest to their own kind")
     panels = [
         result(run, shown, options.radius),
         Panel(f"Each {what}'s embedding, in its true colour", scene, [near], 0.85),
@@ -57,7 +57,7 @@ def embedded(run: Run, shown: Snapshot) -> np.ndarray:
 
 def _nodes(run: Run, shown: Snapshot, radius: float) -> Panel:
     labelled = np.asarray(run.parts == Part.TRAIN)
-    score = Reading(accuracy(run, shown), "{:.0%}", f"of test nodes are right, from {labelled.sum()} labels")
+    score = Readout(accuracy(run, shown), "{:.0%}", f"of test nodes are right, from {labelled.sum()} labels")
     return Panel("A class for each node", predictions(run, shown, radius, labelled, "labelled"), [score])
 
 
@@ -78,8 +78,8 @@ def _links(run: Run, shown: Snapshot, radius: float) -> Panel:
     }
     false, true = roc(joined, scores)
     readings = [
-        Reading(joined[chosen].mean(), "{:.0%}", "are hidden edges"),
-        Reading(np.diff(false) @ (true[1:] + true[:-1]) / 2, "{:.2f}", "AUC"),
+        Readout(joined[chosen].mean(), "{:.0%}", "are hidden edges"),
+        Readout(np.diff(false) @ (true[1:] + true[:-1]) / 2, "{:.2f}", "AUC"),
     ]
     return Panel("A score for each pair", scene, readings)
 
@@ -96,13 +96,13 @@ def _graphs(run: Run, shown: Snapshot, radius: float) -> Panel:
     scene |= {"size": None, "radius": 0.6 * radius, "unnamed": True, "confidence": None}
     scene["note"] = f"The first {_GALLERY_GRAPHS} of {dataset.num_graphs} graphs"
     return Panel(
-        "A class for each graph", scene, [Reading(accuracy(run, shown), "{:.0%}", "of held-out graphs are right")]
+        "A class for each graph", scene, [Readout(accuracy(run, shown), "{:.0%}", "of held-out graphs are right")]
     )
 
 
 def _unlabelled(run: Run, shown: Snapshot, radius: float) -> Panel:
     graph = run.dataset.graph
-    reading = Reading(graph.num_edges, "{}", "edges, and no labels or features")
+    reading = Readout(graph.num_edges, "{}", "edges, and no labels or features")
     return Panel("All that the model is given", drawing(run.dataset, radius, _grey(graph)), [reading])
 
 

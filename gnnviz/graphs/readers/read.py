@@ -13,12 +13,13 @@ import scipy.sparse as sp
 from gnnviz.errors import GraphError
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.readers import limits, manifest
-from gnnviz.graphs.readers.building import build
+from gnnviz.graphs.readers.builder import build
+from gnnviz.graphs.readers.edge_file import sort_files
+from gnnviz.graphs.readers.manifest_roles import with_manifest
 from gnnviz.graphs.readers.matrices import matrix_tables
-from gnnviz.graphs.readers.parsing import finished, parse
+from gnnviz.graphs.readers.parser import finished, parse
 from gnnviz.graphs.readers.records import Records, table_of_columns
 from gnnviz.graphs.readers.roles import GUESS, Roles
-from gnnviz.graphs.readers.sorting import sort_files
 from gnnviz.graphs.readers.source import Source, is_data, is_ogb, left_unread
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, distinct_names
 
@@ -189,7 +190,7 @@ def read_networkx(
     records.unused = dict.fromkeys(f"graph[{key!r}]" for key in graph.graph if key not in ("name", manifest.KEY))
     tables = records.tables("networkx", graph.is_directed())
     if own:
-        tables = manifest.with_manifest(tables, own)
+        tables = with_manifest(tables, own)
     return build(
         finished(tables), Roles(target=target, directed=directed).over(roles), name or str(graph.name or "graph")
     )

@@ -15,14 +15,14 @@ from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import edge_roles, edges, encoding, leaks
+from gnnviz.graphs.readers import edge_roles, edges, encoders, leaks
 from gnnviz.graphs.readers.columns import column_of, decimal_guess, why_no_feature
 from gnnviz.graphs.readers.edge_records import edge_table_of
-from gnnviz.graphs.readers.guessing import guess_roles
 from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.node_roles import name_columns, reserved
 from gnnviz.graphs.readers.nodes import Nodes, id_column, join
 from gnnviz.graphs.readers.records import LAYOUT
+from gnnviz.graphs.readers.role_guesses import guess_roles
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.stated import stated_target, with_stated_kinds
 from gnnviz.graphs.readers.tables import Tables, find_column
@@ -39,7 +39,7 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
     edges.check_ends(tables, edges.ends_of(tables, roles))
     nodes = join(tables, roles, report)
     table = edge_table_of(tables, roles, nodes, report)
-    features, feature_names = encoding.features_of(tables, roles, nodes, report)
+    features, feature_names = encoders.features_of(tables, roles, nodes, report)
     ids = nodes.ids.to_numpy(zero_copy_only=False)
     graph = Graph(
         ids=ids,
@@ -47,7 +47,7 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
         features=features,
         feature_names=feature_names,
         target=_target(tables, roles, nodes, report),
-        positions=encoding.positions_of(tables, roles, nodes, report),
+        positions=encoders.positions_of(tables, roles, nodes, report),
         splits=_splits(tables, nodes),
         names=_names(tables, roles, nodes, ids),
         columns=_columns(tables, roles, nodes),
@@ -102,7 +102,7 @@ def _target(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]) -> T
     manifest = tables.manifest
     if manifest and manifest.group and (roles.targets, roles.target_kind) == (manifest.targets, manifest.group.kind):
         return stated_target(tables, manifest, roles, nodes, roles.shown_target or "")
-    return encoding.targets_of(tables, roles, nodes, report)
+    return encoders.targets_of(tables, roles, nodes, report)
 
 
 def _names(tables: Tables, roles: Roles, nodes: Nodes, ids: np.ndarray) -> np.ndarray | None:
@@ -136,7 +136,7 @@ def _columns(tables: Tables, roles: Roles, nodes: Nodes) -> dict[str, np.ndarray
             listed = (name for name in roles.features or () if name in tables.owners[name].columns)
             skipped.update(name for name in listed if not column_of(tables, name, roles).prose)
         kept = [name for name in tables.node_columns if name not in skipped and column_of(tables, name, roles).filled]
-    return {encoding.own_name(tables, name): _values(tables, name, roles, nodes) for name in kept}
+    return {encoders.own_name(tables, name): _values(tables, name, roles, nodes) for name in kept}
 
 
 def _splits(tables: Tables, nodes: Nodes) -> np.ndarray | None:
@@ -167,14 +167,14 @@ def _without_leaks(tables: Tables, roles: Roles, nodes: Nodes, graph: Graph) -> 
     if target is None or graph.features is None:
         return graph, []
     values = {
-        encoding.own_name(tables, heading): _values(tables, heading, roles, nodes)
+        encoders.own_name(tables, heading): _values(tables, heading, roles, nodes)
         for heading in roles.features or ()
         if heading in tables.owners[heading].columns
     }
-    kept = {encoding.own_name(tables, heading) for heading in headings}
+    kept = {encoders.own_name(tables, heading) for heading in headings}
     for table in tables.node_tables:
         kept.update(
-            name for heading in table.blocks if heading in headings for name in encoding.block_names(tables, heading)
+            name for heading in table.blocks if heading in headings for name in encoders.block_names(tables, heading)
         )
     likely, one_hot = (
         [place for place in places if "=" not in names[place] or source_column(names[place]) not in values]

@@ -13,12 +13,13 @@ from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import arrays, delimited, jsons, limits, manifest, matrices, pajek, sif, split_files
 from gnnviz.graphs.readers.cells import texts
+from gnnviz.graphs.readers.edge_file import edge_score, layout_of, sort_files
 from gnnviz.graphs.readers.gml import read_gml
 from gnnviz.graphs.readers.grid import Grid, split_text, split_workbook
 from gnnviz.graphs.readers.label_ids import with_labels_as_ids
+from gnnviz.graphs.readers.manifest_roles import with_manifest
 from gnnviz.graphs.readers.markup import read_xml
 from gnnviz.graphs.readers.roles import GUESS, Roles
-from gnnviz.graphs.readers.sorting import edge_score, layout_of, sort_files
 from gnnviz.graphs.readers.source import Source, binary_format, decode, unpack
 from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.vectors import with_blocks
@@ -37,8 +38,8 @@ def parse(edges: Source, nodes: Sequence[Source] = (), roles: Roles = GUESS) -> 
         tables, others = layout.read([edges, *others], roles)
     elif parts := split_files.parts_with(edges, [edges, *others]):
         others = [file for file in (edges, *others) if file not in parts.values()]
-        tables = split_files.joined(_part_tables(parts, roles), list(filter(split_files.beside, others)))
-        others = list(filterfalse(split_files.beside, others))
+        tables = split_files.joined(_part_tables(parts, roles), list(filter(split_files.is_companion, others)))
+        others = list(filterfalse(split_files.is_companion, others))
     else:
         tables = _graph_tables(edges, roles)
     for source in others:
@@ -76,7 +77,7 @@ def _own_tables(edges: Source, others: list[Source], own: Source) -> Tables | No
         return None
     grids = [split_text(source, exact=True) for source in sources]
     edge_table, node_table = (replace(delimited.table_of(grid, True, exact=True), delimiter=None) for grid in grids)
-    return manifest.with_manifest(Tables(edge_table, (node_table,)), decode(own).text)
+    return with_manifest(Tables(edge_table, (node_table,)), decode(own).text)
 
 
 def _graph_tables(source: Source, roles: Roles) -> Tables:
