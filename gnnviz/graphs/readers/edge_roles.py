@@ -96,10 +96,8 @@ def _type(columns: dict[str, Column], table: Table, roles: Roles) -> str:
     kinds = {name: c for name, c in columns.items() if (c.whole or not c.numeric) and not words.is_id(name)}
     named = [name for name in words.named(columns, words.EDGE_TYPE) if columns[name].whole or not columns[name].numeric]
     between = _between_ends(table, roles)
-    for name in [
-        *named,
-        *(name for name in between if name in kinds and (roles.edge_split or not kinds[name].numeric)),
-    ]:
+    numbered = roles.edge_split or not table.header  # triples whose relations may be numbers
+    for name in [*named, *(name for name in between if name in kinds and (numbered or not kinds[name].numeric))]:
         column = columns[name]
         several = len(pc.unique(table.columns[name])) > 1
         if several and (words.plain(name) != "label" or not column.individual):

@@ -49,10 +49,10 @@ def guess_two_kinds(tables: Tables, roles: Roles) -> bool:
 
 
 def _counted_apart(numbers: np.ndarray, sides: list[np.ndarray]) -> bool:
-    """Whether each end counts from the start with no gaps, and one much further than the other."""
-    pools = sorted((numbers[side > 0] for side in sides), key=len)
-    whole = all(pool.min() <= 1 and len(pool) >= 0.98 * (np.ptp(pool) + 1) for pool in pools)
-    return whole and len(pools[0]) >= 10 and len(pools[1]) >= 1.25 * len(pools[0])
+    """Whether an end counts from the start with no gaps, and one end goes much further than the other."""
+    nearer, further = pools = sorted((numbers[side > 0] for side in sides), key=np.max)
+    whole = any(pool.min() <= 1 and len(pool) >= 0.98 * (np.ptp(pool) + 1) for pool in pools)
+    return whole and min(map(len, pools)) >= 10 and further.max() >= 1.25 * nearer.max()
 
 
 def _act_as_one_kind(pairs: np.ndarray, sides: list[np.ndarray], numbers: np.ndarray | None) -> bool:

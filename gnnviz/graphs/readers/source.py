@@ -61,6 +61,14 @@ class Source:
         return PurePosixPath(self.name).suffix.lower()
 
 
+# What people save tables in. Among all of chardet's, a lone ä is often read as Thai, and the id +ZeVn- as UTF-7.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "mac-roman", "koi8-r"),
+    *("cp932", "euc-jp", "cp949", "big5", "gb18030"),
+)
+
+
 @dataclass(frozen=True)
 class DecodedText:
     name: str
@@ -81,7 +89,7 @@ def decode(source: Source, encoding: str | None = None) -> DecodedText:
         or chardet.detect(
             source.content,
             max_bytes=len(source.content) + 1,  # the only accent may be in the last row
-            exclude_encodings=["utf-7", "hz"],  # which would take an id such as +ZeVn- for an escape
+            include_encodings=_ENCODINGS,
             prefer_superset=False,
             compat_names=False,
             no_match_encoding=None,

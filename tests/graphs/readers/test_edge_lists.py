@@ -142,6 +142,8 @@ def test_a_number_that_reads_both_ways_is_reported(read, edges_of):
     ("encoding", "names"),
     [
         ("cp1252", "Müller Jürgen Björn Weiß Schäfer"),
+        ("cp1252", "Empfänger"),
+        ("mac-roman", "Müller Jürgen Björn Weiß Schäfer"),
         ("cp1250", "Łukasz Dvořák Żaneta Jiří Paweł"),
         ("cp1251", "Иван Пётр Мария Ольга Сергей"),
         ("big5", "張偉 王芳 李娜 劉洋 陳靜"),
