@@ -22,9 +22,11 @@ from gnnviz.ui import server, state
 Camera = dict[str, float]
 
 # A component's text is sent with every update, so it only loads the real modules, which the browser then keeps.
-# ``assets/start.js`` notes the app's root.
+# ``assets/start.js`` notes the app's root. Updates share one promise, which keeps their order: Chromium settles
+# several pending imports of a module in any order, and an old scene could end up on top.
 _LOAD = """
-const load = (name) => import(new URL(`gnnviz/canvas/${name}`, window.__streamlit?.BACKEND_BASE_URL ?? location.href));
+const load = (name) => ((window.gnnvizModules ??= {})[name] ??=
+  import(new URL(`gnnviz/canvas/${name}`, window.__streamlit?.BACKEND_BASE_URL ?? location.href)));
 """
 _LOADER = """
 export default function (component) {

@@ -7,9 +7,10 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
@@ -70,6 +71,15 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=browser_path(), args=["--disable-gpu", "--disable-quic"])
         yield browser
         browser.close()
+
+
+@contextmanager
+def workers_held(server):
+    with ExitStack() as stack:
+        for worker in psutil.Process(server.pid).children():
+            worker.suspend()
+            stack.callback(worker.resume)
+        yield
 
 
 class Visitor:

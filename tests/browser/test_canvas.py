@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from gnnviz.ui import canvas
 from tests.browser import canvas_app
 from tests.browser.driver import serving
 
@@ -19,6 +20,16 @@ pytestmark = pytest.mark.browser
 def server(suite_home):
     with serving(suite_home, (sys.executable, "-m", canvas_app.__name__)) as process:
         yield process
+
+
+def test_updates_that_wait_for_the_canvas_s_code_keep_their_order(visitor):
+    page, withheld = visitor.page, []
+    page.route("**/canvas/late.js", lambda route: withheld.append(route))
+    visitor.open()
+    for update in range(8):
+        page.evaluate(f"() => {{ {canvas._LOAD} load('late.js').then(() => (window.order ??= []).push({update})); }}")
+    visitor.until(lambda: withheld)[0].fulfill(body="", content_type="text/javascript")
+    assert visitor.until(lambda: page.evaluate("window.order")) == list(range(8))
 
 
 def test_an_enlarged_canvas_picks_right_and_tells_its_camera(visitor):

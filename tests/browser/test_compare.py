@@ -1,15 +1,15 @@
 """The Compare page."""
 
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 import gnnviz
 from gnnviz import studies
 from gnnviz.runs import Store
+from tests.browser.driver import workers_held
+from tests.waiting import wait_for
 
 pytestmark = pytest.mark.browser
 
@@ -26,15 +26,6 @@ def curves(visitor):
 def ticked(visitor):
     """The names in the rows that show a tick."""
     return visitor.page.locator('[role="row"][aria-selected="true"] > :first-child').all_text_contents()
-
-
-@contextmanager
-def workers_held(server):
-    with ExitStack() as stack:
-        for worker in psutil.Process(server.pid).children():
-            worker.suspend()
-            stack.callback(worker.resume)
-        yield
 
 
 def test_runs_are_filtered_named_overlaid_set_side_by_side_cloned_and_deleted(visitor):
@@ -93,8 +84,8 @@ def test_one_button_says_whether_the_graph_helps_and_can_be_stopped_and_resumed(
     visitor.open(f"/compare?section=comparison&run={base.id}")
     visitor.button("Does the graph help?").click()
     study = visitor.until(lambda: next(iter(studies.listed(Store())), None), "the study")
-    visitor.until(lambda: study.results().trials, "a first result")
-    with workers_held(server):  # or the study might end before the click
+    wait_for(lambda: study.results().trials)  # with no turn for the browser, in which the study might end
+    with workers_held(server):
         expect(visitor.canvas("standings")).to_contain_text("%")
         visitor.button("Stop").click()
         visitor.until(lambda: study.stopping, "the request to stop")

@@ -4,16 +4,18 @@ import pytest
 from playwright.sync_api import expect
 
 import gnnviz
+from tests.browser.driver import workers_held
 
 pytestmark = pytest.mark.browser
 
 GRAPH = "communities:nodes=40000"
 
 
-def test_a_large_graph_opens_as_an_overview_and_a_click_leads_in_and_out(visitor):
-    visitor.open(f"/?graph={GRAPH}")
-    expect(visitor.page.get_by_test_id("stProgress").first).to_be_visible()
-    expect(visitor.button("Stop")).to_be_visible()
+def test_a_large_graph_opens_as_an_overview_and_a_click_leads_in_and_out(visitor, server):
+    with workers_held(server):
+        visitor.open(f"/?graph={GRAPH}")
+        expect(visitor.page.get_by_test_id("stProgress").first).to_be_visible()
+        expect(visitor.button("Stop")).to_be_visible()
     picture = visitor.canvas("graph")
     expect(picture).to_contain_text("Overview: a disc is about 156 nodes")
     visitor.until(lambda: visitor.view("graph", "view.screen.length") == 2 * 256, "the overview's discs")

@@ -34,6 +34,7 @@ class Lab:
     def start(self, *arguments):
         here = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         env = os.environ | {"GNNVIZ_HOME": str(self.folder / "unused"), "OMP_NUM_THREADS": "1"}
+        env["DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"] = "8s"  # how long a killed worker is still called
         dask = Path(sys.executable).with_name("dask")
         self.processes.append(subprocess.Popen([dask, *arguments, *here], cwd=self.folder, env=env))
         return self.processes[-1]
