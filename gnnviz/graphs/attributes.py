@@ -27,7 +27,7 @@ class Part(IntEnum):
 
 
 def text_array(values: Iterable[Any]) -> np.ndarray:
-    return np.array([str(value) for value in values], dtype=object)
+    return np.fromiter(map(str, values), dtype=object)
 
 
 def natural_order(texts: Iterable[str]) -> list[str]:

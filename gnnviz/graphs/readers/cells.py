@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,11 @@ def look_alike(values: pa.Array) -> tuple[str, str] | None:
 
 def numbers(cells: pa.Array, decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
     """The value of each cell, NaN where it has none; and which cells hold something other than a finite number."""
+    if decimal == "." and matches(cells[:1_000], f"^{NUMBER}$").all() and not empty(cells).any():
+        with suppress(pa.ArrowInvalid):  # for a cell further down; the general way below is several times slower
+            values = cells.cast(pa.float64()).to_numpy().copy()
+            if np.isfinite(values).all():
+                return values, np.zeros(len(values), dtype=bool)
     encoded = cells.dictionary_encode()
     distinct = encoded.dictionary
     simple = matches(distinct, f"^{NUMBER}$")
@@ -122,12 +128,13 @@ def decimal_mark(table: Table) -> tuple[str, Note | None]:
     """The table's decimal mark, and a note if its numbers could be read either way."""
     if not table.columns or table.delimiter is None:
         return ".", None
+    if not any(b"," in bytes(cells.buffers()[2] or b"") for cells in table.columns.values()):  # all its text at once
+        return ".", None
     cells = pa.concat_arrays(list(table.columns.values()))
-    commas = mask(pc.match_substring(cells, ","))
-    if not commas.any():
+    if not (commas := matches(cells, _DECIMAL_COMMA)).any():
         return ".", None
     either = matches(cells, _EITHER_MARK)
-    comma, point = (matches(cells, _DECIMAL_COMMA) & ~either).sum(), matches(cells, _DECIMAL_POINT).sum()
+    comma, point = (commas & ~either).sum(), matches(cells, _DECIMAL_POINT).sum()
     if comma or point or not either.any():
         return "," if comma and (comma >= point or not either.any()) else ".", None
     mark, first = "." if table.delimiter == "," else ",", int(either.argmax())

@@ -18,6 +18,7 @@ from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.target_roles import siblings
 
 _SAMPLE = 5_000
+_DIRECTION = r"(?i)^(un)?directed$"
 
 
 def guess_edge_roles(tables: Tables, roles: Roles) -> Roles:
@@ -143,7 +144,9 @@ def _states_direction(table: Table, name: str) -> bool:
         return False
     if not table.header:
         return bool(matches(cells[:_SAMPLE], r"^<?[-=]+>?$").all())
-    return words.plain(name) in ("type", "direction") and bool(matches(pc.unique(cells), r"(?i)^(un)?directed$").all())
+    if words.plain(name) not in ("type", "direction") or not matches(cells[:1], _DIRECTION).all():
+        return False
+    return bool(matches(pc.unique(cells), _DIRECTION).all())
 
 
 def stated_direction(table: Table) -> bool | None:

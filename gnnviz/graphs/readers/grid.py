@@ -130,7 +130,7 @@ def _split_plain(text: str, delimiter: str) -> tuple[pa.ListArray, np.ndarray] |
             whole = np.where(quoted, np.uint8(0), codes).tobytes()
     lines = pc.split_pattern(pa.array([whole], pa.binary()).view(pa.string()), "\n").flatten()
     numbers = np.arange(1, len(lines) + 1)
-    if any(mark in text for mark in ("#", "%", "//", "---", "===")):
+    if any(mark[0] in text and mark in text for mark in ("#", "%", "//", "---", "===")):  # one letter is quicker
         kept = ~matches(lines, COMMENT)
         lines, numbers = lines.filter(kept), numbers[kept]
     if delimiter == " ":

@@ -190,7 +190,7 @@ def guess_layout(grid: Grid, roles: Roles) -> Layout:
     ends = words.end_columns(first)
     if len(grid) < 2 or width < 3 or (width < 5 and len(grid) > 5_000) or grid.take(slice(1, 2)).row(0) == first[:2]:
         return "edge list"
-    if ends and not set(ends) <= set(grid.column(0)[1:].to_pylist()):
+    if ends and not all(grid.column(0)[1:].index(end).as_py() >= 0 for end in ends):
         return "edge list"
     sheet = _sheet(grid, roles)
     values = np.nan_to_num(sheet.values)
