@@ -110,10 +110,10 @@ def _type(columns: dict[str, Column], table: Table, roles: Roles) -> str:
 
 
 def _between_ends(table: Table, roles: Roles) -> list[str]:
-    """The one column that stands between the ends, as a triple's relation does, if there is just one."""
+    """The one column that stands between the ends, as a triple's relation does. Without a header, more may follow."""
     names = [name for name in table.columns if name != roles.edge_split]
     first, last = sorted(names.index(end or "") for end in (roles.edge_source, roles.edge_target))
-    return names[first + 1 : last] if last - first == 2 == len(names) - 1 else []
+    return names[first + 1 : last] if (first, last) == (0, 2) and (len(names) == 3 or not table.header) else []
 
 
 def _weight(columns: dict[str, Column], table: Table) -> str:

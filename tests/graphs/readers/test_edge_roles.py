@@ -69,6 +69,10 @@ def roles_of(text, *nodes, **chosen):
         (table(dst="P50", src="P50", relation=[0, 1, 2]), "src dst edge_type=relation weight="),
         (table(head="E50", relation="r30", tail="E50"), "head tail edge_type=relation directed=True"),
         (table(a="E50", b="r30", c="E50", header=False), "column_1 column_3 edge_type=column_2"),
+        (
+            table(a="E50", b="r90", c="E50", d="date", header=False),
+            "column_1 column_3 edge_type=column_2 directed=True",
+        ),
         (table(a="#80", b="#6", c="#80", header=False), "column_1 column_3 edge_type=column_2 weight="),
         (table(a="#80", b="#80", c="#10", header=False), "column_1 column_2 weight=column_3 two_kinds=False"),
         (table(person="P80", company="F30", role="r4"), "person company edge_type=role two_kinds=True"),
