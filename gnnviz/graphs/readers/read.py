@@ -20,7 +20,7 @@ from gnnviz.graphs.readers.matrices import matrix_tables
 from gnnviz.graphs.readers.parser import finished, parse
 from gnnviz.graphs.readers.records import Records, table_of_columns
 from gnnviz.graphs.readers.roles import GUESS, Roles
-from gnnviz.graphs.readers.source import Source, is_data, is_ogb, left_unread
+from gnnviz.graphs.readers.source import Source, has_content, is_data, is_ogb, left_unread
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, Tables, distinct_names
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def _folder(path: Path) -> list[Source]:
 
 
 def _data_files(paths: Iterable[Path]) -> list[Path]:
-    return sorted(file for file in paths if file.is_file() and is_data(file.name) and file.stat().st_size)
+    return sorted(f for f in paths if f.is_file() and is_data(f.name) and has_content(f.name, f.stat().st_size))
 
 
 def _frame_table(name: str, frame: pd.DataFrame, *, with_index: bool) -> Table:

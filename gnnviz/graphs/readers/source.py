@@ -157,6 +157,13 @@ def is_data(name: str) -> bool:
     )
 
 
+def has_content(name: str, size: int) -> bool:
+    """For a file in a folder or a zip. An empty one is a mere marker, unless it is a table, whose export has failed."""
+    if not size and is_data(name) and name.lower().endswith((".csv", ".tsv", ".xlsx")):
+        raise GraphError(f"{name} is empty. Export it again, or remove it.")
+    return size > 0
+
+
 def is_ogb(paths: Iterable[str]) -> bool:
     """Whether these are the files of one of OGB's sets, which alone are read from folders within folders."""
     return any(re.search(r"(^|/)(num-node-list|num-node-dict|node-feat)\.csv(\.gz)?$", path) for path in paths)
@@ -180,7 +187,8 @@ def unpack(source: Source) -> list[Source]:
     if binary_format(found[0]) == "zip":
         members = []
         with opened_zip(found[0]) as archive:
-            paths = {member: member.filename.replace("\\", "/") for member in archive.infolist() if member.file_size}
+            filled = [member for member in archive.infolist() if has_content(member.filename, member.file_size)]
+            paths = {member: member.filename.replace("\\", "/") for member in filled}
             ogb = is_ogb(paths.values())
             for member, path in paths.items():
                 if is_data(path):

@@ -94,6 +94,17 @@ def test_ogb(given):
         given(OGB | {"raw/edge.csv.gz": "0,1\n1,4\n1,0\n"})
 
 
+def test_an_empty_table_among_the_files_is_named(tmp_path, zipped):
+    files = {"edges.csv": "a,b\nb,c\n", "_SUCCESS": ""}
+    assert read_sources([Source("a.zip", zipped(files))]).graph.num_edges == 2
+    for name, text in (files := files | {"nodes.csv": ""}).items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(GraphError, match=r"nodes\.csv is empty"):
+        read_path(tmp_path)
+    with pytest.raises(GraphError, match=r"nodes\.csv is empty"):
+        read_sources([Source("a.zip", zipped(files))])
+
+
 def test_ogb_as_it_is_downloaded(data, zipped):
     dataset = read_path(data / "cases/ogb-raw")
     graph = dataset.graph
