@@ -152,7 +152,7 @@ def _left_out(tables: Tables, roles: Roles) -> list[Note]:
     used |= {*(roles.features or ()), *(roles.positions or ())}
     reasons = defaultdict(list)
     for name in tables.node_columns:
-        if name not in used and (reason := why_no_feature(column_of(tables, name, roles))):
+        if name not in used and (reason := why_no_feature(column_of(tables, name, roles), roles.targets)):
             reasons[reason].append(name)
     return [notes.unused_columns(names, reason) for reason, names in reasons.items()]
 

@@ -15,7 +15,7 @@ from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import words
 from gnnviz.graphs.readers.cells import MISSING, decimal_mark, empty, mask, matches, numbers, texts
 from gnnviz.graphs.readers.roles import Roles
-from gnnviz.graphs.readers.tables import Table, Tables
+from gnnviz.graphs.readers.tables import Table, Tables, own_heading
 from gnnviz.graphs.text_features import SEPARATORS, UNSPACED, mark_tags, split_tags
 
 MOST_CATEGORIES = 100  # beyond this, a column is not guessed to hold classes or types
@@ -160,10 +160,12 @@ class Column:
         return bool(found) and found <= frozenset().union(*words.SPLIT.values())
 
 
-def why_no_feature(column: Column) -> str | None:
+def why_no_feature(column: Column, targets: tuple[str, ...] = ()) -> str | None:
     """Why a column is not a feature by default, as the end of "Left out of the features as ..."."""
     if column.is_split:
         return "a split"
+    if own_heading(column.name) in map(own_heading, targets):
+        return "another table's target"
     if not column.filled:
         return "empty"
     if column.id_like or (words.tokens(column.name)[-1:] == ["name"] and column.individual and column.numeric):

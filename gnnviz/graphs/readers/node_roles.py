@@ -42,7 +42,7 @@ def guess_node_roles(tables: Tables, chosen: Roles, roles: Roles) -> Roles:
     roles = with_group(roles, columns, guessed=guessed)
     features = roles.features
     if features is None:
-        usable = {name for name, column in free().items() if why_no_feature(column) is None}
+        usable = {name for name, column in free().items() if why_no_feature(column, roles.targets) is None}
         features = tuple(name for name, table in tables.owners.items() if name in usable or name in table.blocks)
     if roles.targets != tables.declared.targets or chosen.features is not None:
         features = tuple(name for name in features if name not in roles.targets)

@@ -1,6 +1,7 @@
 """Targets of several labels or numbers, from tables and from graphs that were read before."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gnnviz
@@ -125,3 +126,15 @@ def test_the_cases(data):
     assert (target.classes, (~target.known).sum()) == (("1", "2"), 723)
     films = gnnviz.load(data / "tables/movielens").graph
     assert (films.target, films.num_features, films.names[0]) == (None, 20, "Toy Story (1995)")
+
+
+def test_the_labels_of_another_kind_are_no_feature():
+    rng = np.random.default_rng(0)
+    edges = pd.DataFrame({"user_id": rng.integers(60, size=400), "shop_id": rng.integers(30, size=400)})
+    nodes = [
+        pd.DataFrame({key: range(count), own: rng.random(count), "label": rng.choice(["ok", "bad"], count)})
+        for key, own, count in (("user_id", "age", 60), ("shop_id", "size", 30))
+    ]
+    dataset = gnnviz.load(edges, nodes=nodes)
+    assert (dataset.graph.feature_names, dataset.target.known.sum()) == (("age", "size"), 60)
+    assert any("label (2)" in note for note in dataset.notes)
