@@ -82,8 +82,9 @@ def test_runs_are_filtered_named_overlaid_set_side_by_side_cloned_and_deleted(vi
 def test_one_button_says_whether_the_graph_helps_and_can_be_stopped_and_resumed(visitor, server):
     base = gnnviz.train("communities:nodes=90,homophily=0.95,signal=0.5", epochs=25, device="cpu")
     visitor.open(f"/compare?section=comparison&run={base.id}")
+    earlier = {study.id for study in studies.listed(Store())}  # other tests share this store
     visitor.button("Does the graph help?").click()
-    study = visitor.until(lambda: next(iter(studies.listed(Store())), None), "the study")
+    study = visitor.until(lambda: next((s for s in studies.listed(Store()) if s.id not in earlier), None), "the study")
     wait_for(lambda: study.results().trials)  # with no turn for the browser, in which the study might end
     with workers_held(server):
         expect(visitor.canvas("standings")).to_contain_text("%")

@@ -57,10 +57,14 @@ def test_the_whole_tour_by_keyboard(visitor):
         expect(page).to_have_url(re.compile(f"slide={slide.id}"))
         expect(page.get_by_role("heading", level=1)).to_have_text(slide.title)
         options = [(control.name, option) for control in slide.controls for option in control.buttons]
+        chosen = dict(slide.options)
         for number, (name, option) in enumerate(options or [(None, None)], 1):
             if option:
+                if chosen.get(name) != option.value:  # the panels follow the words, and mark it again once painted
+                    page.locator(".gv[data-shown]").evaluate("host => delete host.dataset.shown")
+                chosen[name] = option.value
                 page.keyboard.press(str(number))
-                bar(visitor, "settled", "true")
+                arrived(visitor, slide.id)
             sentences, _ = slide.wording(slide.options | ({name: option.value} if option else {}))
             expect(page.locator(".st-key-slide-sentences p")).to_have_text(list(sentences))
             expect(page.locator(".st-key-slide-equation .katex")).to_have_count(1)
