@@ -121,7 +121,7 @@ def lines(graph: Graph, style: EdgeStyle) -> Lines:
 
 @cached(8)
 def _styled(graph: Graph, style: EdgeStyle) -> Lines:
-    table = graph.edge_table or EdgeTable(graph.edges, graph.weights)
+    table = graph.records
     kept, codes = kept_rows(table, style), np.zeros(len(table), dtype=np.int64)
     if style.by == "type" and table.types:
         codes = table.types.codes

@@ -26,6 +26,10 @@ class Part(IntEnum):
     TEST = 3
 
 
+# Each part as a table's column of splits writes it.
+PART_CELLS = np.array(["" if part is Part.UNUSED else part.name.lower() for part in Part], dtype=object)
+
+
 def text_array(values: Iterable[Any]) -> np.ndarray:
     return np.fromiter(map(str, values), dtype=object)
 

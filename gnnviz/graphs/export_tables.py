@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.graphs.attributes import Categories, Part, text_array
+from gnnviz.graphs.attributes import PART_CELLS, Categories, text_array
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.edge_table import EdgeTable
 from gnnviz.graphs.graph import Graph
@@ -22,7 +22,6 @@ from gnnviz.graphs.target import Target
 Columns = dict[str, np.ndarray]  # numbers with NaN for empty, or text with "" for empty
 PAIRS_FROM = 100  # this many sparse features are written as one column of 'index:value' pairs
 _MEANT_BY_OTHERS = ("weight", "key", "directed")  # other tools act on an edge's attribute of these names
-_PARTS = text_array("" if part is Part.UNUSED else part.name.lower() for part in Part)
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def export_tables(dataset: Dataset, *, typed_ids: bool = False, ordered: bool = 
     about |= nodes.attributes(graph)
     about["positions"] = [] if graph.positions is None else list(map(nodes.add, "xy", graph.positions.T))
     splits = enumerate([] if graph.splits is None else graph.splits, 1)
-    about["splits"] = [nodes.add(f"split {number}", _PARTS[split]) for number, split in splits]
+    about["splits"] = [nodes.add(f"split {number}", PART_CELLS[split]) for number, split in splits]
     if dataset.membership is not None:
         about["graph"] = nodes.add("graph", dataset.membership)
         label = nodes.target(dataset.graph_target and dataset.graph_target.take(dataset.membership))
@@ -57,7 +56,7 @@ def export_tables(dataset: Dataset, *, typed_ids: bool = False, ordered: bool = 
 
 
 def _edges(graph: Graph, ids: np.ndarray, *, apart: bool, ordered: bool) -> tuple[Columns, EdgeManifest]:
-    table = graph.edge_table or EdgeTable(graph.edges, graph.weights)
+    table = graph.records
     sheet = _Sheet(dict(zip(("source", "target"), ids[table.ends], strict=True)), _MEANT_BY_OTHERS)
     about: dict[str, Any] = {"dated": table.dated, "repeats": table.repeats}
     if apart and graph.kinds:
@@ -69,7 +68,7 @@ def _edges(graph: Graph, ids: np.ndarray, *, apart: bool, ordered: bool) -> tupl
         about["time"] = sheet.add("time", _dates(table.times) if table.dated else table.times)
     about |= sheet.attributes(table)
     if table.parts is not None:
-        about["splits"] = [sheet.add("split", _PARTS[table.parts])]
+        about["splits"] = [sheet.add("split", PART_CELLS[table.parts])]
     if graph.edge_table and not ordered:
         about["row"] = sheet.add("row", np.arange(len(table)))
         about["first_end"] = "" if graph.directed else sheet.add("from", sheet.columns["source"])

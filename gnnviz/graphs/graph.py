@@ -102,6 +102,11 @@ class Graph:
         return self.edges.shape[1]
 
     @property
+    def records(self) -> EdgeTable:
+        """Its edges as a table, also where they carry nothing but weights."""
+        return self.edge_table or EdgeTable(self.edges, self.weights)
+
+    @property
     def num_records(self) -> int:
         """Edges as the user counts them: those that differ in type, time or anything else that they carry are apart."""
         return self.num_edges if self.edge_table is None else len(self.edge_table)

@@ -28,7 +28,7 @@ _Arrays = dict[str, Any]
 def to_pyg(dataset: Dataset) -> Data | HeteroData | list[Data | HeteroData]:
     """See ``Dataset.to_pyg``."""
     graph = dataset.graph
-    table = graph.edge_table or EdgeTable(graph.edges, graph.weights)
+    table = graph.records
     legend = _legend(dataset, table)
     nodes, edges = _node_arrays(graph, "node_y" if dataset.many else "y"), _edge_arrays(graph, table)
     membership = np.zeros(graph.num_nodes, dtype=int) if dataset.membership is None else dataset.membership

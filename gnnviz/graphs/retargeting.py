@@ -26,14 +26,14 @@ from gnnviz.phrases import listed
 
 def with_target(dataset: Dataset, names: Sequence[str]) -> Dataset:
     """The dataset with these columns as the target of its nodes, or else of its edges. They stop being features."""
-    graph, table = dataset.graph, dataset.graph.edge_table
+    graph = dataset.graph
     if not names:
         return dataset
     if dataset.graph_target and (held := _held(dataset.graph_target, names)):
         return replace(dataset, graph_target=held)
     if chosen := _retargeted(graph, _columns(graph), names):
         return replace(dataset, graph=chosen)
-    table = table or EdgeTable(graph.edges, graph.weights)
+    table = graph.records
     weight = _weight_column(dataset)
     columns = _columns(table) | ({} if table.weights is None else {weight: table.weights})
     if edges := _retargeted(table, columns, names):

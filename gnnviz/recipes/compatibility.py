@@ -9,7 +9,7 @@ import numpy as np
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.graphs.text_features import source_column
-from gnnviz.phrases import listed
+from gnnviz.phrases import listed, listing
 from gnnviz.recipes import sizes
 from gnnviz.recipes.footprint import memory_refusal
 from gnnviz.recipes.recipe import Recipe
@@ -183,7 +183,7 @@ def _unused_of_edges(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
     links = recipe.task.level == "pair"
     carried = {"types": table.types, "times": table.times, "features": table.features}
     if unused := [name for name, values in carried.items() if values is not None]:
-        yield f"The edges' {' and '.join(filter(None, [', '.join(unused[:-1]), unused[-1]]))} are ignored."
+        yield f"The edges' {listing(unused)} are ignored."
     if table.target:
         names = listed(table.target.group.names if table.target.group else [table.target.name])
         if links:

@@ -8,12 +8,13 @@ from typing import Literal
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
+from gnnviz.phrases import listing
 from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
 from gnnviz.recipes.models import BASELINE
 from gnnviz.recipes.presets import setting_names
 from gnnviz.recipes.tasks import default_task
 from gnnviz.settings import SettingValue
-from gnnviz.studies.plan import Plan, ResultRow, check_scored, listing, seeds_from
+from gnnviz.studies.plan import Plan, ResultRow, check_scored, seeds_from
 from gnnviz.studies.results import Arm, ArmResult, StudyResults, best
 from gnnviz.studies.significance import CONFIDENCE, PairedDifference, gap
 

@@ -6,6 +6,7 @@ from typing import ClassVar, NotRequired, TypedDict
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
+from gnnviz.phrases import listing
 from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.recipes.recipe import Training
 from gnnviz.settings import Settings, SettingValue
@@ -86,13 +87,6 @@ class Plan(Settings):
             "runs": runs,
             "error": standing.error,
         }
-
-
-def listing(words: list[str]) -> str:
-    """Words as a sentence lists them: "a, b and c"."""
-    if len(words) > 8:
-        words = [*words[:7], f"{len(words) - 7} more"]
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def seeds_from(recipe: Recipe, count: int) -> tuple[int, ...]:

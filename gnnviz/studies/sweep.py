@@ -7,10 +7,11 @@ from typing import Literal
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
+from gnnviz.phrases import listing
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.settings import SettingValue
-from gnnviz.studies.plan import Plan, ResultRow, check_scored, listing, seeds_from
+from gnnviz.studies.plan import Plan, ResultRow, check_scored, seeds_from
 from gnnviz.studies.ranges import usual_values, variable_field, written
 from gnnviz.studies.results import Arm, ArmResult, StudyResults
 from gnnviz.studies.significance import gap

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs.array_labels import target_of_array
-from gnnviz.graphs.attributes import Part
+from gnnviz.graphs.attributes import PART_CELLS
 from gnnviz.graphs.readers.cells import array_text, matches, numbers, texts
 from gnnviz.graphs.readers.grid import Grid
 from gnnviz.graphs.readers.manifest import Group
@@ -53,5 +53,5 @@ def of_graphs(labels: tuple[Columns, dict[str, Any]], membership: np.ndarray) ->
 
 
 def split_columns(splits: np.ndarray | None) -> Columns:
-    parts = texts(["" if part is Part.UNUSED else part.name.lower() for part in Part])
+    parts = texts(PART_CELLS)
     return {f"split {number}": parts.take(split) for number, split in enumerate([] if splits is None else splits, 1)}

@@ -9,9 +9,9 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.decks import deck_store
+from gnnviz.phrases import listing
 from gnnviz.runs import RunSummary, Store
 from gnnviz.studies import Study, listed
-from gnnviz.studies.plan import listing
 from gnnviz.studies.references import referrers
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.server import pool

@@ -12,9 +12,9 @@ from streamlit.delta_generator import DeltaGenerator
 from gnnviz import studies
 from gnnviz.errors import GnnvizError, StoreError
 from gnnviz.graphs import Dataset
+from gnnviz.phrases import listing
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, Study, StudyProgress, StudyResults
-from gnnviz.studies.plan import listing
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels.compare import buttons, deletion
