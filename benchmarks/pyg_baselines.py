@@ -23,8 +23,8 @@ from torch_geometric.utils import add_self_loops, degree, to_torch_csr_tensor
 
 from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import Recipe
+from gnnviz.recipes.splits import node_parts
 from gnnviz.tasks.scaling import Scaler
-from gnnviz.tasks.splits import node_parts
 
 warnings.filterwarnings("ignore", "Sparse")
 

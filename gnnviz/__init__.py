@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from gnnviz.errors import GnnvizError
+from gnnviz.errors import Caution, GnnvizError
 
 if TYPE_CHECKING:
-    from gnnviz.api import load, open_run, predict, spectrum, train
+    from gnnviz.api import assess, load, open_run, predict, spectrum, train
     from gnnviz.recorder.recording import Recorder
 
-__all__ = ["GnnvizError", "Recorder", "load", "open_run", "predict", "spectrum", "train"]
+__all__ = ["Caution", "GnnvizError", "Recorder", "assess", "load", "open_run", "predict", "spectrum", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from gnnviz import spectral
+from gnnviz.errors import Caution, StoreError
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.loading import load_any, roles_of, without_columns
 from gnnviz.recipes import check_compatibility, make_recipe
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     import scipy.sparse as sp
     from torch_geometric.data import Data
     from torch_geometric.data import Dataset as PygDataset
+
+    from gnnviz.analysis.assessment import Assessment
 
     # A name or a path, one of gnnviz's own types, or another library's.
     GraphLike: TypeAlias = (
@@ -71,11 +75,13 @@ def train(
     *,
     task: str | None = None,
     device: str = "auto",
+    baselines: bool = True,
     **settings: SettingValue,
 ) -> Run:
     """Train on anything that ``load`` takes, and return the stored run, which the app can open too.
 
     ``settings`` are the flags of ``gnnviz train``, with underscores: ``seed=1, epochs=50, learning_rate=0.005``.
+    Each of the run's cautions is a ``Caution`` warning. ``baselines=False`` saves the time that the baselines take.
     """
     from gnnviz.training import device as devices
     from gnnviz.training import loop
@@ -86,7 +92,20 @@ def train(
     check_compatibility(dataset, recipe, device=device)
     run = Store().create(dataset, recipe)
     loop.train(run, device)
+    for caution in assess(run, baselines=baselines).cautions:
+        warnings.warn(caution, Caution, stacklevel=2)
     return run
+
+
+def assess(run: Run | str, *, baselines: bool = True) -> Assessment:
+    """A finished run's test ``scores`` and their ``intervals``, the ``baselines`` on its split, and its ``cautions``."""
+    from gnnviz.analysis import assessment
+    from gnnviz.jobs.work.baselines import of_run
+
+    run = open_run(run) if isinstance(run, str) else run
+    if run.status.best_epoch is None:
+        raise StoreError(f"The run {run.id} has no scores yet. Let it finish, or train it again.")
+    return assessment.assess([run], [of_run(run).compute()] if baselines else [])
 
 
 def open_run(run_id: str) -> Run:

@@ -5,6 +5,10 @@ class GnnvizError(Exception):
     """Something that the user can put right. Shown as its message, without a traceback."""
 
 
+class Caution(UserWarning):
+    """Something that a reader must know so as not to take a score for more than it is."""
+
+
 class GraphError(GnnvizError):
     """A graph can't be found, read or built."""
 

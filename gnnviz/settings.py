@@ -33,6 +33,14 @@ def setting(
     return Field(default, title=title, description=description, json_schema_extra=extra, **bounds)
 
 
+def later_setting(default: Any, title: str, description: str, **more: Any) -> Any:
+    """A ``setting`` that stored recipes may lack, whose ``default`` computes what they did.
+
+    At that value it is left out of JSON, so that they keep their hash and their studies resume.
+    """
+    return setting(default, title, description, exclude_if=lambda value: value == default, **more)
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 

@@ -1,9 +1,11 @@
 """Choose a model, train it, and watch."""
 
+from functools import partial
+
 import streamlit as st
 
 from gnnviz.recipes import remarks
-from gnnviz.ui import text
+from gnnviz.ui import actions, state, text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
 from gnnviz.ui.panels.train import export_menu, predictions
@@ -40,6 +42,8 @@ if dataset := graph_picker.current():
 
     if run and status and status.best_epoch is not None:
         host.show(RESULTS, run)
+        if run.test is not None:
+            actions.button("See where it is wrong", partial(state.go, "errors"), "errors", icon=":material/rule:")
         predictions.show(run)
     elif said := remarks(dataset, recipe):
         text.caption(*said)

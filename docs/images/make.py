@@ -46,8 +46,10 @@ def main() -> None:
         os.environ["GNNVIZ_HOME"] = home
         run, other = (gnnviz.train("informants", model, device="cpu") for model in ("gat", "gcn"))
         karate = gnnviz.train("karate", "gcn", device="cpu")
+        mixed = gnnviz.train("communities:nodes=400,homophily=0.55,signal=1", "gcn", device="cpu")
         stills = {  # the address of each, and what it waits for
             "train": (f"/train?run={run.id}", '.gv[data-name="graph"][data-drawn]'),
+            "errors": (f"/errors?run={mixed.id}", '.gv[data-name="graph"][data-drawn]'),
             "spectrum": ("/spectrum?graph=karate&section=filters", ".gv[data-drawn]"),
             "inspect": (f"/inspect?run={karate.id}&node=8", '.gv[data-name="tree"][data-drawn]'),
             "compare": (f"/compare?section=pair&a={run.id}&b={other.id}", '.gv[data-name="embedding-B"][data-drawn]'),

@@ -46,11 +46,7 @@ def _about(target: Target | None) -> Any:
 
 
 def _predicted(run: Run, snapshot: Snapshot) -> np.ndarray | None:
-    if (target := run.dataset.target) is None:
-        return None
-    if snapshot.output is None:
-        return run.result.get("probe")
-    return target.predicted(snapshot.output)
+    return run.result.get("probe") if snapshot.output is None else snapshot.predicted
 
 
 def points(run: Run, snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:

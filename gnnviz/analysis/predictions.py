@@ -11,6 +11,8 @@ from gnnviz.errors import StoreError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
 from gnnviz.runs import Run, Snapshot
+from gnnviz.scoring.decisions import decided
+from gnnviz.scoring.metrics import rare_class
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,6 +75,7 @@ def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | 
         return prediction_table(run, run.dataset, links or run.result)
     rows, states = snapshot.held(-1)
     found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": states, "rows": rows}
+    found |= {} if snapshot.cutoff is None else {"cutoff": snapshot.cutoff}
     table = prediction_table(run, run.dataset, found | run.result)
     if run.parts is not None and run.dataset.target is not None:
         listed = found.get("rows", slice(None))
@@ -99,7 +102,10 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
             columns["predicted"] = target.labels(found["probe"][listed])
         return pd.DataFrame(columns | {f"z{index}": channel for index, channel in enumerate(found["embedding"].T)})
     assert target is not None
-    columns["predicted"] = target.labels(target.predicted(found["output"]))
-    if target.kind == "classes":
-        columns["confidence"] = found["output"].max(axis=1)
+    output, predicted = found["output"], decided(found["output"], found.get("cutoff"))
+    columns["predicted"] = target.labels(predicted)
+    if target.classes:
+        columns["confidence"] = output[np.arange(len(output)), predicted]
+    if target.classes and "cutoff" in found:
+        columns["probability"] = output[:, rare_class(target)]
     return pd.DataFrame(columns)

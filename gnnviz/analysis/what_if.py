@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.graphs import Graph
+from gnnviz.scoring.decisions import Cutoff, decided
 
 
 class Change(NamedTuple):
@@ -53,7 +54,9 @@ def feature_row(graph: Graph, node: int) -> np.ndarray:
     return (row.toarray() if sp.issparse(row) else row)[0]
 
 
-def shifts(before: np.ndarray, after: np.ndarray, classifies: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def shifts(
+    before: np.ndarray, after: np.ndarray, classifies: bool, cutoff: Cutoff = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """How far each row moved, whether its class changed, and the rows that moved at all, most notable first.
 
     Probabilities move by the share that went to other classes, and anything else by its distance.
@@ -61,6 +64,6 @@ def shifts(before: np.ndarray, after: np.ndarray, classifies: bool) -> tuple[np.
     step = after.astype(float) - before  # its square may be beyond single precision
     moved = np.abs(step).sum(axis=1) / 2 if classifies else np.linalg.norm(step, axis=1)
     moved[moved <= 1e-6 * np.abs(before).max()] = 0  # rounding, from sums taken in another order
-    rows, flipped = np.flatnonzero(moved), np.zeros(len(moved), dtype=bool)
-    flipped[rows] = (before[rows].argmax(axis=1) != after[rows].argmax(axis=1)) & classifies
+    rows = np.flatnonzero(moved)
+    flipped = (moved > 0) & (classifies and decided(before, cutoff) != decided(after, cutoff))
     return moved, flipped, rows[np.lexsort((-moved[rows], ~flipped[rows]))]

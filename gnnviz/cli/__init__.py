@@ -10,6 +10,7 @@ import click
 from gnnviz.cli.app import start_app
 from gnnviz.cli.compare import compare
 from gnnviz.cli.doctor import doctor
+from gnnviz.cli.errors import errors
 from gnnviz.cli.export import export
 from gnnviz.cli.importing import import_bundle
 from gnnviz.cli.info import info
@@ -43,7 +44,7 @@ def gnnviz(context: click.Context, port: int | None, address: str | None, cluste
         context.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
-for command in (train, compare, sweep, runs, info, spectrum, export, import_bundle, doctor):
+for command in (train, compare, sweep, errors, runs, info, spectrum, export, import_bundle, doctor):
     gnnviz.add_command(command)
 
 

@@ -88,8 +88,9 @@ def recipe_options(command: Command) -> Command:
         if field.annotation is bool:
             command = click.option(f"--{flag}/--no-{flag}", name, default=None, help=described)(command)
         else:
+            offered = (value for key in owners for value in choices(SETTING_GROUPS[key].settings()[name]))
             kinds: dict[Any, str] = {int: "N", float: "X"}
-            metavar = "|".join(choices(field)) or kinds.get(field.annotation, "TEXT")
+            metavar = "|".join(dict.fromkeys(offered)) or kinds.get(field.annotation, "TEXT")
             command = click.option(f"--{flag}", name, metavar=metavar, help=described)(command)
     return command
 

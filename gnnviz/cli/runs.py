@@ -10,7 +10,7 @@ from tqdm import tqdm
 from gnnviz.cli.options import json_option
 from gnnviz.cli.studies import aligned
 from gnnviz.runs import RunSummary, Store
-from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.scoring.metrics import METRIC_NAMES, format_score
 
 
 @click.command()

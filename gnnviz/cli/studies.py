@@ -13,6 +13,8 @@ import click
 from tqdm import tqdm
 
 from gnnviz import studies
+from gnnviz.analysis.assessment import mean_baselines
+from gnnviz.baselines import LABELS
 from gnnviz.cli.options import Command, cluster_option, json_option, recipe_options
 from gnnviz.cli.output import print_notes
 from gnnviz.errors import GnnvizError
@@ -21,9 +23,10 @@ from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Pool
 from gnnviz.recipes import TASKS
 from gnnviz.runs import Store
-from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.scoring.metrics import METRIC_NAMES, format_score
 from gnnviz.studies import Plan, Study, StudyProgress, StudyResults
 from gnnviz.studies.ranges import written
+from gnnviz.studies.results import over_seeds
 
 
 def study_options(command: Command) -> Command:
@@ -104,6 +107,7 @@ def _report(study: Study, results: StudyResults) -> dict[str, Any]:
         "seeds": plan.seeds,
         "results": [plan.row(standing) for standing in results.standings],
         "best": plan.row(chosen) if chosen else None,
+        "baselines": mean_baselines(results.baselines.values()),
         "verdict": " ".join(plan.verdict(results)),
         "cautions": plan.cautions(results),
     }
@@ -121,6 +125,16 @@ def _table(plan: Plan, results: StudyResults) -> str:
             "chosen" * (standing is chosen),
         ]
         for standing in results.standings
+    ]
+    validation, test = results.baseline_scores("validation"), results.baseline_scores("test")
+    rows += [
+        [
+            LABELS[name],
+            *[""] * len(searched),
+            *(over_seeds(results.metric, held[name]) for held in (validation, test)),
+            "",
+        ]
+        for name in test
     ]
     return aligned([["", *searched, f"validation {metric}", f"test {metric}", ""], *rows])
 

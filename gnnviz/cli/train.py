@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing
+from dataclasses import asdict
 from functools import partial
 from statistics import fmean, pstdev
 from typing import Any
@@ -12,6 +13,8 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from gnnviz.analysis.assessment import Assessment, assess, better_baseline, written_test
+from gnnviz.baselines import LABELS, Baseline
 from gnnviz.cli.checks import check_training, checking
 from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, planning_device, recipe_options
 from gnnviz.cli.output import print_notes
@@ -19,11 +22,12 @@ from gnnviz.cli.progress import showing
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES
-from gnnviz.jobs import Pool
+from gnnviz.jobs import Job, Pool
+from gnnviz.jobs.work.baselines import of_run
 from gnnviz.recipes import MODELS, TASKS, Recipe, check_compatibility, make_recipe, remarks
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Activity, Run, Store
-from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.scoring.metrics import METRIC_NAMES, format_score
 
 MakeBar = Callable[[Recipe], AbstractContextManager[tqdm]]
 _STOP_SECONDS = 5
@@ -51,7 +55,7 @@ def train(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Train a model on GRAPH, a name or a path, and report its test score.
+    """Train a model on GRAPH, a name or a path, and report its test score beside cheap baselines.
 
     Settings that aren't given take the model's published set-up, or a sound one for this graph.
     """
@@ -65,19 +69,42 @@ def train(
     for remark in () if as_json else remarks(dataset, first):
         click.echo(remark, err=True)
     runs, bar = [], partial(_bar, quiet=as_json)
-    with closing(Pool(cluster)) if cluster else nullcontext() as pool:
-        for run in _on_cluster(pool, dataset, recipes, device, bar) if pool else _here(dataset, recipes, device, bar):
+    with closing(Pool(cluster)) as pool:
+        beside = _Baselines(pool)
+        trained = (
+            _on_cluster(pool, dataset, recipes, device, bar)
+            if cluster
+            else _here(dataset, recipes, device, bar, beside)
+        )
+        for run in trained:
             runs.append(run)
-            if not as_json:
+            if seeds > 1 and not as_json:
                 click.echo(_line(run))
+        found = assess(runs, map(beside.result, runs))
     for note in {run.status.device_note for run in runs} - {""}:
         click.echo(note, err=True)
-    report = _report(runs)
-    if as_json:
-        click.echo(json.dumps(report))
-    elif len(runs) > 1 and report["test_mean"] is not None:
-        mean, spread = (format_score(report["metric"], report[key]) for key in ("test_mean", "test_std"))
-        click.echo(f"Test {METRIC_NAMES[report['metric']]} over {len(runs)} seeds: {mean} ± {spread}")
+    for caution in () if as_json else found.cautions:
+        if caution not in dataset.notes:  # which have been printed
+            click.echo(caution, err=True)
+    click.echo(json.dumps(_report(runs, found)) if as_json else "\n".join(_summary(runs, found)))
+
+
+class _Baselines:
+    """Scores the baselines in another process while a run trains. Those without trees are quicker than starting one."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._jobs: dict[Run, Job] = {}
+
+    def start(self, run: Run) -> None:
+        slow = run.recipe.inputs.features in ("given", "structure") and run.recipe.task.level != "pair"
+        if slow and not any(job.active for job in self._jobs.values()):
+            self._jobs[run] = self._pool.compute(of_run(run))
+
+    def result(self, run: Run) -> list[Baseline]:
+        while run in self._jobs and not self._jobs[run].wait(0.2):
+            pass
+        return of_run(run).compute()
 
 
 def _bar(recipe: Recipe, *, quiet: bool) -> AbstractContextManager[tqdm]:
@@ -96,13 +123,18 @@ def _tell(bar: tqdm, activity: Activity) -> None:
     bar.set_postfix_str(str(activity), refresh=False)
 
 
-def _here(dataset: Dataset, recipes: list[Recipe], device: str, make_bar: MakeBar) -> Iterator[Run]:
+def _here(dataset: Dataset, recipes: list[Recipe], device: str, make_bar: MakeBar, beside: _Baselines) -> Iterator[Run]:
     from gnnviz.training import loop
+
+    def advance(run: Run, bar: tqdm, epoch: int, figures: dict[str, float]) -> None:
+        _advance(bar, epoch, figures)
+        if epoch == 1:
+            beside.start(run)
 
     for recipe in recipes:
         run = Store().create(dataset, recipe)
         with make_bar(recipe) as bar:
-            loop.train(run, device, on_epoch=partial(_advance, bar), on_activity=partial(_tell, bar))
+            loop.train(run, device, on_epoch=partial(advance, run, bar), on_activity=partial(_tell, bar))
         yield run
 
 
@@ -128,20 +160,35 @@ def _on_cluster(pool: Pool, dataset: Dataset, recipes: list[Recipe], device: str
             job.wait(_STOP_SECONDS)
 
 
-def _line(run: Run) -> str:
+def _line(run: Run, first: str = "") -> str:
     status = run.status
-    scores = [f"{METRIC_NAMES[name]} {format_score(name, v)}" for name, v in status.scores.items() if v is not None]
-    result = f"test {', '.join(scores)}" if scores else "nothing held out to test on"
+    scores = [f"{METRIC_NAMES[name]} {written_test(run, name)}" for name, v in status.scores.items() if v is not None]
+    result = f"test {', '.join(scores)}" if scores else "no test score"
     when = f"best epoch {status.best_epoch} of {status.epochs}, {status.device}"
-    return f"{run.id}  seed {run.recipe.training.seed}: {result} ({when})"
+    return f"{run.id}  seed {run.recipe.training.seed}: {first}{result} ({when})"
 
 
-def _report(runs: list[Run]) -> dict[str, Any]:
+def _summary(runs: list[Run], found: Assessment) -> Iterator[str]:
+    rival = better_baseline(found.metric, found.scores.get(found.metric), found.baselines)
+    tests = [run.test for run in runs if run.test is not None]
+    if len(runs) == 1:
+        yield _line(runs[0], f"no better than {LABELS[rival]}; " if rival else "")
+    elif tests:
+        mean, spread = (format_score(found.metric, figure(tests)) for figure in (fmean, pstdev))
+        behind = f"No better than {LABELS[rival]}. " if rival else ""
+        yield f"{behind}Test {METRIC_NAMES[found.metric]} over {len(runs)} seeds: {mean} ± {spread}"
+    if found.baselines:
+        scores = (f"{LABELS[name]} {format_score(found.metric, score)}" for name, score in found.baselines.items())
+        yield f"Baselines: {', '.join(scores)}"
+
+
+def _report(runs: list[Run], found: Assessment) -> dict[str, Any]:
     tests = [run.test for run in runs if run.test is not None]
     return {
-        "metric": runs[0].metric,
+        "metric": found.metric,
         "test_mean": fmean(tests) if tests else None,
         "test_std": pstdev(tests) if tests else None,
+        **{key: value for key, value in asdict(found).items() if key != "metric"},
         "runs": [
             {
                 "id": run.id,

@@ -27,6 +27,7 @@ _TITLES = {
 # For each page, the sets of figures that a new slide begins with. It takes the first set that the page has in full.
 _LEADING: dict[str, list[tuple[str, ...]]] = {
     "train": [("graph", "embedding")],
+    "errors": [(name, "graph") for name in ("slices", "confusion", "residuals", "calibration", "suspects")],
     "attention": [("attention", "course"), ("attention",), ("heads",)],
     "embeddings": [("embedding", "graph")],
     "inspect": [("graph", "tree"), ("explanation",)],
@@ -81,7 +82,7 @@ def _shortened(table: TableScene) -> Mapping[str, object]:
         return {**whole, **{name: [items[row] for row in rows if row < len(items)] for name, items in given.items()}}
 
     return cut(table, "keys") | {
-        "columns": [cut(column, "values", "colors") for column in table["columns"]],
+        "columns": [cut(column, "values", "colors", "shades", "texts") for column in table["columns"]],
         "strong": [rows.index(row) for row in strong],
         "note": f"Showing {len(rows)} of {count:,} rows. {table.get('note') or ''}",
     }

@@ -12,6 +12,7 @@ from typing import cast
 import numpy as np
 
 from gnnviz.analysis import folds, projection
+from gnnviz.analysis.assessment import written_test
 from gnnviz.analysis.attention import EdgeWeights, weights_of
 from gnnviz.errors import GnnvizError
 from gnnviz.exports import weight_deltas
@@ -24,11 +25,12 @@ from gnnviz.jobs import Job
 from gnnviz.jobs.request import JobProgress, Request, quietly
 from gnnviz.jobs.work import replays
 from gnnviz.runs import Run, Snapshot
-from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.scoring.metrics import METRIC_NAMES
 from gnnviz.views.board import Board, Canvas, R
 from gnnviz.views.results import TrainingOptions
 from gnnviz.views.selection import selected_rows
-from gnnviz.views.training import TRAINING, embedding_title
+from gnnviz.views.small_embedding import embedding_title
+from gnnviz.views.training import TRAINING
 from gnnviz.views.view import Context, Excerpt
 
 # Points are sent as whole numbers, this many to their spread. That is finer than a pixel, and halves their size.
@@ -141,7 +143,7 @@ def _outcome(run: Run) -> list[str]:
     when = folds.best_moment(run)
     if run.test is None:
         return ["No test score", f"shown at {when}"]
-    return [f"Test {METRIC_NAMES[status.metric]} {format_score(status.metric, run.test)}", f"at {when}"]
+    return [f"Test {METRIC_NAMES[status.metric]} {written_test(run)}", f"at {when}"]
 
 
 def _sampled(run: Run, snapshot: Snapshot, rows: np.ndarray) -> list[str]:

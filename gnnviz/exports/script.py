@@ -22,7 +22,7 @@ import numpy as np
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
 from gnnviz.runs import Run
-from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.scoring.metrics import METRIC_NAMES, METRICS, rare_class
 from gnnviz.settings import Settings
 
 # PyG's layers take dense features, so the script spreads sparse ones out. This many numbers are 4 GB.
@@ -33,7 +33,8 @@ _STANDARD = {"copy": "import copy", "cache": "from functools import cache", "Pat
 _MODULES = {"np": "import numpy as np", "torch": "import torch", "F": "import torch.nn.functional as F"}
 _MEMBERS = {
     "sklearn.linear_model": "LogisticRegression Ridge",
-    "sklearn.metrics": "roc_auc_score",
+    "sklearn.metrics": "accuracy_score average_precision_score balanced_accuracy_score f1_score mean_absolute_error "
+    "r2_score roc_auc_score root_mean_squared_error",
     "torch": "nn",
     "torch_geometric.data": "Data",
     "torch_geometric.nn": "global_add_pool global_max_pool global_mean_pool",
@@ -164,7 +165,11 @@ def _facts(run: Run, data: Arrays) -> dict[str, Any]:
         "named_classes": _NAMED_CLASSES,
         "shapes": {key.partition("/")[2]: values.shape for key, values in data.items()},
         "score": run.test,
-        "metric": METRIC_NAMES[recipe.task.metric(dataset)].replace("²", "2"),
+        "metric": METRIC_NAMES[recipe.task.scored_by(dataset)].replace("²", "2"),
+        "scored_by": recipe.task.scored_by(dataset),
+        "less_is_better": METRICS[recipe.task.scored_by(dataset)].error,
+        "rare": target and rare_class(target),
+        "directed": recipe.task.directed(dataset.graph),
         "fanouts": list(model.fanouts) if model.reach == "neighbours" and model.trains_on_blocks else [],
         "loops": any(np.equal(*edges).any() for key, edges in data.items() if key.endswith("/edge_index")),
         "given_weights": "edge_weight" in names,

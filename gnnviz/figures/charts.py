@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gnnviz.figures import palette
 from gnnviz.figures.types import Axis, AxisOptions, ChartOptions, ChartScene, Series, SeriesStyle
-from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.scoring.metrics import metric_of
 
 _MOST_POINTS = 600
 
@@ -70,7 +70,8 @@ def curves(
         lines.append(series("folds' best", [0, epochs], [folds_best] * 2, palette.VALIDATION, "dashed"))
     if what == "loss":
         y = axis("loss", 0)
+    elif (kind := metric_of(metric)).error:
+        y = axis(kind.label, 0)
     else:
-        low = score_floor(lines, 0.5 if metric == "auc" else 0)
-        y = axis(METRIC_NAMES.get(metric, "score"), low, 1, percent=metric == "accuracy")
+        y = axis(kind.label, score_floor(lines, 0.5 if metric == "auc" else 0), 1, percent=kind.percent)
     return chart(axis("epoch", 0, epochs, whole=True), y, lines, **more)

@@ -52,11 +52,11 @@ def fill(run: Run, snapshot: Snapshot, colouring: Colouring) -> Fill:
     if name in ("class", "target") or output is None or target is None:
         return scenes.target_fill(target, graph.num_nodes)
     if name == "prediction":
-        return run_scenes.prediction_fill(output, target)
+        return run_scenes.prediction_fill(snapshot.predicted, target)
     if name == "confidence":
         return scenes.value_fill(name, output.max(axis=1), limits=(1 / output.shape[1], 1))
     if target.kind == "numbers":
         return run_scenes.residual_fill(output[:, 0], target)
-    wrong = np.where(target.known, output.argmax(axis=1) != target.values, -1)
+    wrong = np.where(target.known, snapshot.predicted != target.values, -1)
     colors = [palette.DIVERGING[1], palette.DIVERGING[-1], palette.UNKNOWN]
     return scenes.class_fill("prediction", ["right", "mistake"], wrong) | {"colors": colors}

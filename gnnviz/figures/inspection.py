@@ -15,6 +15,8 @@ from gnnviz.graphs import Graph
 from gnnviz.recipes.footprint import MADE_UP_WIDTH
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.computation_tree import Place
+from gnnviz.scoring.decisions import Cutoff, decided
+from gnnviz.scoring.metrics import rare_class
 
 EXPLAINED_EDGES = 20
 _LISTED = 30
@@ -76,11 +78,16 @@ def steps_table(graph: Graph, fill: Fill, place: Place) -> TableScene:
     )
 
 
-def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str) -> TableScene:
+def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str, cutoff: float | None = None) -> TableScene:
     dataset, target = run.dataset, run.dataset.target
     row = node if dataset.membership is None else dataset.membership[node]
     whose = f"graph {row}" if dataset.many else f"node {dataset.graph.shown_names[node]}"
     if target and (classes := classes_of(run)):
+        if cutoff is not None:
+            rare, chosen = rare_class(target), decided(outcome[None], cutoff)[0]
+            note += (
+                f" That makes it {classes[chosen]}: {classes[rare]} takes {cutoff if rare else 1 - cutoff:.1%} or more."
+            )
         order, colors = np.argsort(-outcome, kind="stable")[:_LISTED], palette.class_colors(len(classes))
         names = [classes[index] + " (true)" * bool(index == target.values[row]) for index in order]
         shown = [colors[index] for index in order]
@@ -97,12 +104,13 @@ def _strongest(found: Arrays) -> tuple[np.ndarray, np.ndarray]:
     return found["edges"][:, order], found["edge_mask"][order]
 
 
-def verdict(found: Arrays, classifies: bool) -> tuple[str, str]:
+def verdict(found: Arrays, classifies: bool, cutoff: Cutoff = None) -> tuple[str, str]:
     """A title for an explanation's edges, and why they should not be read as the cause, if they shouldn't."""
-    whole, alone, _ = outcomes = found["outcomes"]
+    outcomes, whole = found["outcomes"], found["outcomes"][0]
     edges, features = ((found[name] >= _KEPT).any() for name in ("edge_mask", "feature_mask"))
     # How much of the outcome is lost with the explanation alone, and with its inverse.
-    lost = (whole - outcomes[1:])[:, whole.argmax()] if classifies else np.linalg.norm(outcomes[1:] - whole, axis=1)
+    chosen = decided(outcomes, cutoff)
+    lost = (whole - outcomes[1:])[:, chosen[0]] if classifies else np.linalg.norm(outcomes[1:] - whole, axis=1)
     if not (edges or features):
         return "No explanation found", "Every mask fell below one half, so nothing here stands out as the cause."
     if lost[0] >= lost[1]:
@@ -110,7 +118,7 @@ def verdict(found: Arrays, classifies: bool) -> tuple[str, str]:
             "No explanation found",
             "What the masks leave out explains the outcome at least as well as what they keep.",
         )
-    if classifies and alone.argmax() != whole.argmax():
+    if classifies and chosen[1] != chosen[0]:
         return "A partial explanation", "With only what the masks keep, the model predicts another class."
     if not edges:
         return "No edge stood out", "Every edge's mask fell below one half. See the features." * bool(
@@ -176,11 +184,11 @@ def features_table(run: Run, mask: np.ndarray) -> TableScene:
     return tables.table(title, [tables.words("", names), tables.bars("", mask[order].round(2), 1)])
 
 
-def fidelity_table(run: Run, outcomes: np.ndarray) -> TableScene:
+def fidelity_table(run: Run, outcomes: np.ndarray, cutoff: Cutoff = None) -> TableScene:
     """The outcome as it is, from the explanation alone, and without it."""
     names = ["everything", "explanation alone", "without it"]
     if classes := classes_of(run):
-        predicted = int(outcomes[0].argmax())
+        predicted = int(decided(outcomes, cutoff)[0])
         whole, alone, without = values = outcomes[:, predicted]
         columns = [tables.bars("", values, 1, unit="percent")]
         note = f"Fidelity⁺ {whole - without:z.2f} (high is good); fidelity⁻ {whole - alone:z.2f} (low is good)."
@@ -209,18 +217,18 @@ def changed_edges(scene: GraphScene, rows: np.ndarray, changes: Sequence[what_if
     return scene | {"links": {"ends": ends, "color": "#e0457b", "name": "changed edge"}} if ends.size else scene
 
 
-def shifts_table(run: Run, found: Arrays) -> TableScene:
+def shifts_table(run: Run, found: Arrays, cutoff: Cutoff = None) -> TableScene:
     dataset, classes, before, after = run.dataset, classes_of(run), found["before"], found["after"]
-    moved, flipped, order = what_if.shifts(before, after, classes is not None)
+    moved, flipped, order = what_if.shifts(before, after, classes is not None, cutoff)
     rows = order[:_LISTED]
     columns = [tables.words("", [f"graph {row}" for row in rows] if dataset.many else dataset.graph.shown_names[rows])]
-    for heading, output in (("before", before[rows]), ("after", after[rows])):
+    for heading, output in (("before", before), ("after", after)):
         if classes:
-            colors = palette.class_colors(len(classes))
-            names = [f"{row.max():.0%} {classes[row.argmax()]}" for row in output]
-            columns.append(tables.words(heading, names, [colors[row.argmax()] for row in output]))
+            colors, chosen = palette.class_colors(len(classes)), decided(output, cutoff)[rows]
+            names = [f"{output[row, index]:.0%} {classes[index]}" for row, index in zip(rows, chosen, strict=True)]
+            columns.append(tables.words(heading, names, [colors[index] for index in chosen]))
         elif output.shape[1] == 1:
-            columns.append(tables.numbers(heading, output[:, 0]))
+            columns.append(tables.numbers(heading, output[rows, 0]))
     title = f"{len(order):,} of {len(moved):,} moved"
     if classes:
         title = f"{flipped.sum():,} changed class; {title}"

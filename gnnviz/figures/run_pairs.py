@@ -12,7 +12,7 @@ from gnnviz.analysis.disagreement import Disagreement
 from gnnviz.figures import charts, palette, scenes, tables
 from gnnviz.figures.types import ChartScene, Fill, TableScene
 from gnnviz.runs import Run
-from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.scoring.metrics import METRIC_NAMES, in_percent
 from gnnviz.studies.ranges import written
 
 Curve = Literal["validation_score", "validation_loss", "training_score", "training_loss"]
@@ -36,7 +36,7 @@ def overlay(runs: Mapping[str, Run], curve: Curve) -> ChartScene:
                 metrics.add(run.metric)
     scored = " or ".join(sorted(METRIC_NAMES.get(metric, metric) for metric in metrics)) or "score"
     y = (
-        charts.axis(f"{part} {scored}", percent=metrics == {"accuracy"})
+        charts.axis(f"{part} {scored}", percent=in_percent(metrics))
         if what == "score"
         else charts.axis(f"{part} loss", 0)
     )

@@ -25,17 +25,12 @@ WEIGHT_MEANINGS = {
 }
 
 
-def decided(output: np.ndarray, target: Target | None) -> np.ndarray:
-    """The likeliest class of each row, or its predicted number."""
-    return output.argmax(axis=1) if target is not None and target.classes else output[:, 0]
-
-
-def prediction_fill(output: np.ndarray, target: Target | None) -> Fill:
+def prediction_fill(predicted: np.ndarray, target: Target | None) -> Fill:
     assert target is not None
     if target.classes:
-        return scenes.class_fill("predicted", target.classes, decided(output, target))
+        return scenes.class_fill("predicted", target.classes, predicted)
     limits = (np.nanmin(target.values), np.nanmax(target.values))
-    return scenes.value_fill(f"predicted {target.name}", output[:, 0], limits=limits)
+    return scenes.value_fill(f"predicted {target.name}", predicted, limits=limits)
 
 
 def residual_fill(predicted: np.ndarray, target: Target) -> Fill:
@@ -45,8 +40,13 @@ def residual_fill(predicted: np.ndarray, target: Target) -> Fill:
     return scenes.value_fill("predicted − true", errors, signed=True, limits=(-reach, reach))
 
 
-def _sureness(output: np.ndarray) -> np.ndarray:
-    """0 for an even guess and 255 for certainty. The root lets early, faint preferences show."""
+def _sureness(snapshot: Snapshot) -> np.ndarray:
+    """0 for an even guess, or one at the cutoff, and 255 for certainty. The root lets early, faint preferences show."""
+    output, cutoff = snapshot.output, snapshot.cutoff
+    assert output is not None
+    if cutoff is not None:
+        room = np.where(output[:, 1] > cutoff, 1 - cutoff, cutoff)
+        return scenes.to_bytes(np.sqrt(np.abs(output[:, 1] - cutoff) / room.clip(min=1e-9)))
     even = 1 / output.shape[1]
     return scenes.to_bytes(np.sqrt(np.maximum(output.max(axis=1) - even, 0) / (1 - even)))
 
@@ -60,12 +60,15 @@ def node_predictions(run: Run, snapshot: Snapshot, rows: np.ndarray | slice = sl
     target, parts = run.dataset.target, run.parts
     if snapshot.output is None or target is None or parts is None:
         return {}
-    output, parts = snapshot.output[rows], parts[rows]
-    fields: NodeFields = {"fill": prediction_fill(output, target)}
+    predicted, parts = snapshot.predicted[rows], parts[rows]
+    fields: NodeFields = {"fill": prediction_fill(predicted, target)}
     if target.classes:
-        wrong = target.known[rows] & (parts != Part.UNUSED) & (decided(output, target) != target.values[rows])
+        wrong = target.known[rows] & (parts != Part.UNUSED) & (predicted != target.values[rows])
         marks = scenes.RING * (parts == Part.TRAIN) + scenes.CROSS * (wrong & (snapshot.epoch > 0))
-        fields |= {"marks": {"index": marks, "ring": "trained on", "cross": "mistake"}, "confidence": _sureness(output)}
+        fields |= {
+            "marks": {"index": marks, "ring": "trained on", "cross": "mistake"},
+            "confidence": _sureness(snapshot)[rows],
+        }
     return fields
 
 
@@ -96,10 +99,10 @@ def gallery_predictions(dataset: Dataset, snapshot: Snapshot, rows: np.ndarray) 
     """The fields that colour some nodes of a set of graphs by the prediction for their graph."""
     assert dataset.membership is not None and dataset.target is not None and snapshot.output is not None
     member, target = dataset.membership[rows], dataset.target
-    wrong = target.known & (decided(snapshot.output, target) != target.values) & (snapshot.epoch > 0)
+    wrong = target.known & (snapshot.predicted != target.values) & (snapshot.epoch > 0)
     return {
-        "fill": scenes.fill_rows(prediction_fill(snapshot.output, target), member),
-        "confidence": _sureness(snapshot.output)[member],
+        "fill": scenes.fill_rows(prediction_fill(snapshot.predicted, target), member),
+        "confidence": _sureness(snapshot)[member],
         "marks": {"index": scenes.CROSS * wrong[member], "cross": "mistake"},
     }
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gnnviz.baselines import LABELS, SHORT_LABELS
 from gnnviz.figures import charts, palette, tables
 from gnnviz.figures.types import Axis, ChartScene, Marker, Series, SeriesStyle, TableScene
-from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.scoring.metrics import METRIC_NAMES, metric_of
 from gnnviz.studies import ArmResult, Comparison, Plan, Search, StudyResults, Sweep
 from gnnviz.studies.ranges import written
-from gnnviz.studies.results import HeldOut
-from gnnviz.studies.significance import gap
+from gnnviz.studies.results import HeldOut, over_seeds
 
-_ORANGE = palette.class_colors(2)[1]
+_ORANGE, _GREEN = palette.class_colors(3)[1:]
 _SHORT = {"learning_rate": "rate", "weight_decay": "decay"}
 
 
@@ -36,7 +36,7 @@ def how_to_read(plan: Plan) -> str:
 
 def _score_axis(results: StudyResults, title: str) -> Axis:
     name = f"{title} {METRIC_NAMES.get(results.metric, 'score')}".strip()
-    return charts.axis(name, percent=results.metric == "accuracy") if results.metric else charts.axis(name, 0, 1)
+    return charts.axis(name, percent=metric_of(results.metric).percent) if results.metric else charts.axis(name, 0, 1)
 
 
 def _places(title: str, names: Sequence[str]) -> Axis:
@@ -61,7 +61,18 @@ def _comparison(plan: Comparison, results: StudyResults) -> ChartScene:
         lines.append(charts.series("", [place + 0.18] * len(scores), scores, color, "specks"))
     if (baseline := standings[0].mean("test")) is not None:
         lines.append(charts.series("MLP", [-0.5, len(names) - 0.5], [baseline] * 2, palette.TRAIN, "dashed"))
-    return charts.chart(_places("", names), _score_axis(results, "test"), lines, legend=False)
+    return charts.chart(
+        _places("", names), _score_axis(results, "test"), lines + best_baseline(results, -0.5, len(names) - 0.5)
+    )
+
+
+def best_baseline(results: StudyResults, start: float, end: float, held: HeldOut = "test") -> list[Series]:
+    """A level line at the score of the best cheap baseline, once there is one."""
+    means = {name: float(np.mean(scores)) for name, scores in results.baseline_scores(held).items() if scores}
+    if not means:
+        return []
+    name = max(means, key=lambda each: metric_of(results.metric).sign * means[each])
+    return [charts.series(LABELS[name], [start, end], [means[name]] * 2, _GREEN, "dashed")]
 
 
 def _sweep(plan: Sweep, results: StudyResults) -> ChartScene:
@@ -78,10 +89,10 @@ def _sweep(plan: Sweep, results: StudyResults) -> ChartScene:
 def _search(plan: Search, results: StudyResults) -> ChartScene:
     scores = np.array([one.mean("validation") if one.sound else None for one in results.standings], dtype=float)
     numbers, chosen = np.arange(len(scores)), plan.chosen(results)
-    known = numbers[np.isfinite(scores)]
+    known, sign = numbers[np.isfinite(scores)], metric_of(results.metric).sign
     lines = [
         charts.series("trial", numbers, scores, palette.VALIDATION, "points"),
-        charts.series("best so far", known, np.maximum.accumulate(scores[known]), _ORANGE),
+        charts.series("best so far", known, sign * np.maximum.accumulate(sign * scores[known]), _ORANGE),
     ]
     marker: Marker | None = {"x": int(chosen.arm.name), "name": "best"} if chosen else None
     x = charts.axis("trial", -0.5, plan.trials - 0.5, whole=True)
@@ -92,7 +103,7 @@ def table(plan: Plan, results: StudyResults) -> TableScene:
     """A row's key is the id of one of its runs. A search is listed best first."""
     standings, chosen = list(results.standings), plan.chosen(results)
     if isinstance(plan, Search):
-        standings.sort(key=lambda one: (not one.sound, one is not chosen, -(one.mean("validation") or 0)))
+        standings.sort(key=lambda one: (not one.sound, one is not chosen, -one.standing()))
         heads = [
             tables.words("trial", [one.arm.name for one in standings]),
             *(
@@ -108,12 +119,23 @@ def table(plan: Plan, results: StudyResults) -> TableScene:
     if not isinstance(plan, Search):
         scores.append(tables.words("test", [one.written("test") for one in standings]))
     if isinstance(plan, Comparison):
-        gaps = [None, *(gap(one, standings[0]) for one in standings[1:])]
-        written_gaps = [found.written(results.metric).removesuffix(" points") if found else "" for found in gaps]
-        scores.append(tables.words("test − MLP's", written_gaps))
+        gaps = [None, *(plan.gain(one, standings[0]) for one in standings[1:])]
+        scores.append(tables.words("gain over MLP", [found.signed(results.metric) if found else "" for found in gaps]))
     if len(plan.seeds) > 1 and not all(one.ended for one in standings):
         scores.append(tables.words("seeds", [f"{len(one.trials)}/{len(plan.seeds)}" for one in standings]))
     keys = [next((trial.run for trial in one.trials.values() if trial.run), "") for one in standings]
     strong = [row for row, one in enumerate(standings) if one is chosen]
     note = "Bold is the choice, made on validation. Click a row to open one of its runs." * bool(strong)
-    return tables.table("", [*heads, *scores], keys=keys, strong=strong, note=note)
+    columns = [*heads, *scores]
+    validation, test = results.baseline_scores("validation"), results.baseline_scores("test")
+    for name in test:
+        cells = {
+            "validation": over_seeds(results.metric, validation[name]),
+            "test": over_seeds(results.metric, test[name]),
+        }
+        for column in columns:
+            column["values"] = [
+                *map(str, column["values"]),
+                SHORT_LABELS[name] if column is heads[0] else cells.get(column["heading"], ""),
+            ]
+    return tables.table("", columns, keys=keys + [""] * len(test), strong=strong, note=note)

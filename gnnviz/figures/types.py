@@ -216,6 +216,7 @@ class CurveScene(_Chart):
 class ColumnOptions(TypedDict, total=False):
     colors: Sequence[str] | None
     shades: np.ndarray
+    texts: Sequence[str]
     middle: float
     unit: Literal["percent", "times"] | None
 
@@ -242,6 +243,7 @@ class TableScene(Common):
     signs: list[str]
     keys: NotRequired[list[str] | None]
     strong: NotRequired[list[int]]
+    cells: NotRequired[bool]
 
 
 class MatrixScene(Common):

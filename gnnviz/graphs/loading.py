@@ -19,6 +19,7 @@ from gnnviz.graphs.named import is_named, load_named
 from gnnviz.graphs.pyg import from_pyg
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.retargeting import with_target
+from gnnviz.graphs.screening import screened
 from gnnviz.graphs.text_features import source_column, without_features
 
 _KEYWORDS = {"from_": "edge_source", "from": "edge_source", "to": "edge_target"}
@@ -63,8 +64,9 @@ def load_any(
         raise GraphError("A node table goes with a file or a table of edges. This graph already has its nodes.")
     if _made_by(source, "networkx"):
         return readers.read_networkx(source, roles=roles)
-    if stray := [role for role in roles.chosen() if role not in ("target", "more_targets", "directed")]:
+    if stray := [role for role in roles.chosen() if role not in ("target", "more_targets", "directed", "keep")]:
         raise GraphError(f"This graph is not read from tables, so it has no '{stray[0].replace('_', ' ')}' to set.")
+    unscreened = False
     if sp.issparse(source) or isinstance(source, np.ndarray):
         dataset = readers.read_matrix(source, directed=roles.directed)
     elif isinstance(source, str):
@@ -72,13 +74,28 @@ def load_any(
     elif isinstance(source, Dataset | Graph):
         dataset = source if isinstance(source, Dataset) else Dataset("graph", source)
     elif _made_by(source[0] if isinstance(source, list | tuple) and source else source, "torch_geometric"):
-        dataset = from_pyg(source)
+        dataset, unscreened = from_pyg(source), True
     else:
         raise GraphError(
             f"A {type(source).__name__} is not a graph. Pass a name, a path, a networkx graph, PyG data, a pandas "
             "table of edges or a SciPy matrix."
         )
-    return _adjusted(with_target(dataset, roles.targets), roles.directed)
+    chosen = with_target(dataset, roles.targets)
+    if unscreened or (chosen.target and chosen.target.name) != (dataset.target and dataset.target.name):
+        chosen = _screened(chosen, roles.keep or ())
+    elif roles.keep:
+        raise GraphError(
+            "This graph has been read already, so there is nothing to keep. Read its files again with that."
+        )
+    return _adjusted(chosen, roles.directed)
+
+
+def _screened(dataset: Dataset, keep: Sequence[str]) -> Dataset:
+    """Screened anew, since a warning about another target no longer holds."""
+    known = list(dict.fromkeys([*map(source_column, dataset.graph.feature_names), *dataset.graph.feature_names]))
+    if unknown := [name for name in keep if name not in known]:
+        raise GraphError(f"'{unknown[0]}' is not among the features, which are: {', '.join(known[:20]) or 'none'}.")
+    return screened(replace(dataset, notes=tuple(note for note in dataset.notes if note.code != "leak")), keep)
 
 
 def _is_path(text: str) -> bool:

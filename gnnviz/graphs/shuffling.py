@@ -9,6 +9,7 @@ import numpy as np
 
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.sides import node_sides
 
 # Shuffling ends once each edge has been swapped this often on average, or after this many rounds where few swaps fit.
 _SWAPS_PER_EDGE = 8
@@ -20,7 +21,7 @@ Report = Callable[[float], None]
 def shuffled_edges(dataset: Dataset, seed: int, progress: Report = lambda fraction: None) -> np.ndarray:
     """Double edge swaps, a–b and c–d to a–d and c–b, which never make a loop or join a pair twice.
 
-    Loops stay where they are, an edge keeps its weight, joins the same kinds of node as before, and in a set of graphs
+    Loops stay where they are, an edge keeps its weight, joins the same sides or kinds as before, and in a set of graphs
     stays in its own graph. On a directed graph, mutual pairs swap only with each other, so that the degrees in, out and
     without direction are all kept.
     """
@@ -30,7 +31,8 @@ def shuffled_edges(dataset: Dataset, seed: int, progress: Report = lambda fracti
     keys, opposite = source * count + target, target * count + source
     mutual = np.isin(opposite, keys) if graph.directed else np.ones(graph.num_edges, dtype=bool)
     rows = np.flatnonzero(np.where(mutual, source < target, True))
-    kind = np.zeros(count, dtype=np.int64) if graph.kinds is None else graph.kinds.codes
+    sides = None if dataset.many and graph.kinds is None else node_sides(graph)
+    kind = np.zeros(count, dtype=np.int64) if sides is None else sides
     ends = edges[:, rows]
     ends = np.where(mutual[rows] & (kind[ends[0]] > kind[ends[1]]), ends[::-1], ends)
     (first, second), kinds = kind[ends], int(kind.max()) + 1

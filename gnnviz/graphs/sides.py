@@ -40,11 +40,11 @@ def node_sides(graph: Graph) -> np.ndarray | None:
     return np.where(sends | receives, first[own] > first[twin], _LONE)
 
 
-def joined_sides(graph: Graph, sides: np.ndarray) -> np.ndarray:
-    """(sides, sides): whether some edge joins the two, in either direction."""
+def joined_sides(graph: Graph, sides: np.ndarray, *, directed: bool = False) -> np.ndarray:
+    """(sides, sides): whether some edge joins the two: in either direction, or from the first to the second."""
     joined = np.zeros((sides.max() + 1,) * 2, dtype=bool)
-    joined[tuple(sides[np.stack(np.divmod(graph.pair_keys, graph.num_nodes))])] = True
-    return joined | joined.T
+    joined[tuple(sides[graph.edges[:, graph.edges[0] != graph.edges[1]]])] = True
+    return joined if directed else joined | joined.T
 
 
 def possible_pairs(graph: Graph, sides: np.ndarray | None) -> int:

@@ -55,10 +55,6 @@ class Target:
         """How many columns a prediction of it has: one for each class, or one number."""
         return 1 if self.classes is None else len(self.classes)
 
-    def predicted(self, output: np.ndarray) -> np.ndarray:
-        """A prediction, (rows, width), in the form of ``values``: each row's likeliest class, or its number."""
-        return output[:, 0] if self.classes is None else output.argmax(axis=1)
-
     @property
     def known(self) -> np.ndarray:
         return ~np.isnan(self.values) if self.classes is None else self.values >= 0

@@ -24,7 +24,7 @@ CPU = torch.device("cpu")
 
 @torch.no_grad()
 def predict(run: Run, dataset: Dataset) -> files.Arrays:
-    """What the run makes of a dataset: ``output`` as in a snapshot, the likeliest missing links, or an ``embedding``."""
+    """What the run makes of a dataset: ``output`` and ``cutoff`` as in a snapshot, missing links, or an ``embedding``."""
     if reason := transfer_incompatibility(run.dataset, run.recipe, dataset):
         raise GraphError(reason)
     recipe, graph = run.recipe, dataset.graph
@@ -33,9 +33,11 @@ def predict(run: Run, dataset: Dataset) -> files.Arrays:
     graph = _with_kinds(graph, recipe.inputs.kinds(run.dataset.graph))
     membership = dataset.membership if dataset.many or not run.dataset.many else np.zeros(graph.num_nodes, dtype=int)
     with computing(CPU, graph, recipe):
-        return task_class(recipe.task).predict(
+        found = task_class(recipe.task).predict(
             (network, VisibleGraph(graph, recipe, CPU, scaler, membership)) for network, scaler in load_networks(run)
         )
+    cutoff = (best := run.snapshot()) and best.cutoff_at()
+    return found if cutoff is None else found | {"cutoff": np.array([cutoff])}
 
 
 def _with_features_of(trained: Graph, graph: Graph) -> Graph:

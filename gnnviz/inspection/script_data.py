@@ -28,7 +28,7 @@ def script_arrays(run: Run) -> Arrays:
     shared = {name: values for name, values in first.items() if alike(name)}
     apart = {group: {name: arrays[name] for name in arrays if name not in shared} for group, arrays in groups.items()}
     found = {f"{group}/{name}": v for group, arrays in ({"all": shared} | apart).items() for name, v in arrays.items()}
-    return found | {"ids": run.dataset.graph.ids.astype(str)}
+    return found | task.script_extras() | {"ids": run.dataset.graph.ids.astype(str)}
 
 
 def _graph(task: Task, visible: VisibleGraph) -> Arrays:

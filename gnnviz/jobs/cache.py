@@ -13,7 +13,7 @@ from gnnviz.errors import StoreError
 
 CACHE_BYTES = 2**30
 # Raise this when any job's result changes its meaning or its arrays.
-VERSION = 2
+VERSION = 3
 
 
 def key_of(function: str, arguments: Mapping[str, object]) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.graphs.notes import leaks_left_out
 from gnnviz.graphs.text_features import source_column
 from gnnviz.phrases import listed, listing
 from gnnviz.recipes import sizes
@@ -136,8 +137,9 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
         if lacking or (len(missing) == old.num_features and not texts.intersection(map(source_column, missing))):
             names = lacking or missing
             return f"The graph lacks features that the run was trained on: {listed(names)}."
-        if old.feature_names[0] == "x0" and new.num_features != old.num_features:
-            return f"The run was trained on {old.num_features} features, and this graph has {new.num_features}."
+        given, offered = (each.graph.num_features + len(leaks_left_out(each.notes)) for each in (trained, other))
+        if old.feature_names[0] == "x0" and offered not in (given, old.num_features):
+            return f"The run was trained on {given} features, and this graph has {offered}."
     if kinds := recipe.inputs.kinds(old):
         found = {kind for kind, count in new.kinds.counts().items() if count} if new.kinds else set()
         if not found or not found <= set(kinds):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,7 +17,11 @@ from gnnviz.errors import GraphError, RecipeError
 from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.graphs.array_labels import part_named, splits_of
 from gnnviz.graphs.pyg import from_pyg
-from gnnviz.recipes.tasks import METRICS, TASKS, EmbedTask, task_for
+from gnnviz.recipes.tasks import TASKS, EmbedTask, task_for
+from gnnviz.runs import Snapshot
+from gnnviz.scoring.decisions import best_cutoff
+from gnnviz.scoring.estimates import Predictions
+from gnnviz.scoring.metrics import METRICS, rare_class, suited_metric
 from gnnviz.tasks.targets import head_for
 
 # A recording can be of any task that predicts on nodes or graphs, or predicts nothing.
@@ -105,7 +108,7 @@ class Scorer:
             self._index = next((index for index, output in enumerate(outputs) if output.shape in shapes), None)
             self.task = self.task if self._index is None else supervised
         self._settings = TASKS[self.task].model_validate({})
-        self.metric = METRICS[self._settings.target or "classes"]
+        self.metric = suited_metric(target) if target and self._settings.supervised else "accuracy"
         if task not in (None, self.task):
             returned = " and ".join(str(output.shape) for output in outputs) or "no tensor"
             raise RecipeError(
@@ -131,13 +134,21 @@ class Scorer:
             out = expit(out) if binary else softmax(out, axis=1)
         return np.c_[1 - out, out] if binary else out
 
-    def scores(self, prediction: np.ndarray | None, part: Part) -> dict[str, float]:
-        """The metric, the loss, and for numbers the MAE. Empty where there is nothing to score."""
-        rows = np.flatnonzero(self._parts == part)
+    def cutoff(self, prediction: np.ndarray | None) -> np.ndarray | None:
+        """The cutoff that is best on validation, or without that on training, if the metric leaves it open."""
+        if prediction is None or self._target is None or not METRICS[self.metric].ranks:
+            return None
+        rows = self._parts == (Part.VALIDATION if Part.VALIDATION in self._parts else Part.TRAIN)
+        return np.array([best_cutoff(self._target.values[rows], prediction[rows], rare_class(self._target))])
+
+    def scores(self, snapshot: Snapshot, part: Part) -> dict[str, float]:
+        """The metric, those beside it, and the loss. Empty where there is nothing to score."""
+        rows, prediction = np.flatnonzero(self._parts == part), snapshot.output
         if prediction is None or self._target is None or not len(rows):
             return {}
         head = head_for(self._target)
         out = head.raw(torch.from_numpy(prediction[rows]).double())
         truth = torch.from_numpy(head.encode(self._target.values[rows]))
-        found = head.scores(out, truth) | {"loss": head.loss(out, truth).item()}
-        return {name: value for name, value in found.items() if not math.isnan(value)}
+        judged = Predictions(self._target.values[rows], prediction[rows], rare_class(self._target), snapshot.cutoff)
+        found = judged.scores(self.metric) | {"loss": head.loss(out, truth).item()}
+        return {name: value for name, value in found.items() if value is not None}

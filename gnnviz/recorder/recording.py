@@ -167,7 +167,7 @@ def _snapshot(epoch: int, seen: Observation, scorer: labels.Scorer, membership: 
     if membership is not None:
         sizes = np.bincount(membership)
         pooled = np.add.reduceat(seen.layers[-1]["embedding"], np.cumsum(sizes) - sizes) / np.float32(sizes[:, None])
-    return Snapshot(epoch, seen.layers, output, pooled)
+    return Snapshot(epoch, seen.layers, output, pooled, cutoff=scorer.cutoff(output))
 
 
 class _Recording:
@@ -203,7 +203,7 @@ class _Recording:
         return self._steering.may_go_on(self._done, self._writer.catch_up)
 
     def _figures(self, snapshot: Snapshot) -> dict[str, float]:
-        train, validation = (self._scorer.scores(snapshot.output, part) for part in (Part.TRAIN, Part.VALIDATION))
+        train, validation = (self._scorer.scores(snapshot, part) for part in (Part.TRAIN, Part.VALIDATION))
         found = {
             "train_score": train.get(self._scorer.metric),
             "validation_loss": validation.get("loss"),
@@ -221,7 +221,7 @@ class _Recording:
         self._writer.finish(best.epoch)
         files.write_arrays(self.run.folder / "result.npz", {})
         test, validation = (
-            {name: round(score, 6) for name, score in self._scorer.scores(best.output, part).items() if name != "loss"}
+            {name: round(score, 6) for name, score in self._scorer.scores(best, part).items() if name != "loss"}
             for part in (Part.TEST, Part.VALIDATION)
         )
         self.run.update(

@@ -16,7 +16,7 @@ from gnnviz.runs.snapshot import Snapshot
 RUN_BYTES = 80 * 2**20
 SNAPSHOT_BYTES = 48 * 2**20
 SAMPLED_NODES = 5_000
-SCORED_PAIRS = 100_000  # kept of a test on links
+SCORED_PAIRS = 100_000  # kept of a test on links, and of its validation
 
 _HISTORY_LINE = 150
 _ARRAY_HEADER = 400
@@ -26,7 +26,7 @@ _WANTED = 12
 
 def snapshot_room(graph: Graph, epochs: int) -> int:
     """The bytes that are left for a run's snapshots, beside its history, its split and its result."""
-    others = _HISTORY_LINE * epochs + graph.num_nodes + max(4 * graph.num_nodes, 21 * SCORED_PAIRS) + 2**20
+    others = _HISTORY_LINE * epochs + graph.num_nodes + max(8 * graph.num_nodes, 42 * SCORED_PAIRS) + 2**20
     return min(SNAPSHOT_BYTES, RUN_BYTES - others)
 
 

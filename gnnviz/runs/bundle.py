@@ -34,10 +34,10 @@ from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.runs import run as stored
 from gnnviz.runs import validation
 from gnnviz.runs.run import Run, RunControl, Status
-from gnnviz.runs.scores import METRIC_NAMES
 from gnnviz.runs.snapshot import Snapshot
 from gnnviz.runs.store import Store
 from gnnviz.runs.validation import require
+from gnnviz.scoring.metrics import METRIC_NAMES
 
 FORMAT = 1
 SUFFIX = ".gnnviz"

@@ -276,7 +276,7 @@ class Run:
 
     @property
     def metric(self) -> str:
-        """The name of the headline score: accuracy, r2 or auc."""
+        """The name of the headline score, such as accuracy, auc or r2."""
         return self.status.metric
 
     @property

@@ -8,6 +8,7 @@ import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
+from gnnviz.scoring.decisions import decided
 
 # Readings under this prefix are the same at every epoch, so a run stores them once, and layers that share one
 # with the first layer don't store it again.
@@ -55,6 +56,20 @@ class Snapshot:
     sampled_from: int = 0  # how many nodes the graph has, where there are ``rows``
     rounded: bool = False
     other_folds: Arrays = field(default_factory=dict)  # their parameters, as "<fold>.<name>"
+    # For two classes that are scored by their ranking: see ``scoring.decisions``. (1,), or with folds (graphs,).
+    cutoff: np.ndarray | None = None
+
+    @property
+    def predicted(self) -> np.ndarray:
+        """Each row's predicted class or number, if it has an ``output``."""
+        assert self.output is not None
+        return decided(self.output, self.cutoff)
+
+    def cutoff_at(self, row: int | None = None) -> float | None:
+        """The cutoff for one row, or for a new one."""
+        if self.cutoff is None:
+            return None
+        return float(self.cutoff.mean() if row is None or len(self.cutoff) == 1 else self.cutoff[row])
 
     @property
     def num_nodes(self) -> int:
@@ -121,7 +136,7 @@ class Snapshot:
                     changing[f"layer/{index}/{name}"] = values if exact else _halved(values)
                 elif index == 0 or not _same(values, self.layers[0].get(name)):
                     fixed[f"layer/{index}/{name}"] = values
-        changing |= {name: value for name in ("output", "pooled") if (value := getattr(self, name)) is not None}
+        changing |= {name: v for name in ("output", "pooled", "cutoff") if (v := getattr(self, name)) is not None}
         if self.rounded:
             changing |= _rounded(changing.pop("output"))
         changing |= {f"parameter/{name}": values for name, values in self.parameters.items()}
@@ -143,6 +158,7 @@ class Snapshot:
             layers=tuple(shared | layers[index] for index in sorted(layers)),
             output=_unrounded(arrays) if "output/levels" in arrays else arrays.get("output"),
             pooled=arrays.get("pooled"),
+            cutoff=arrays.get("cutoff"),
             parameters={key.removeprefix("parameter/"): v for key, v in arrays.items() if key.startswith("parameter/")},
             rows=arrays.get("rows"),
             sampled_from=int(arrays.get("sampled_from", 0)),

@@ -42,8 +42,13 @@ _RESULTS: dict[str, Shape] = {
     "test_pairs": (2, "tested"),
     "test_scores": ("tested",),
     "test_joined": ("tested",),
+    "validation_pairs": (2, "validated"),
+    "validation_scores": ("validated",),
+    "validation_joined": ("validated",),
     "probe": ("rows",),
-    "fold_accuracies": ("folds",),
+    "probe_second": ("rows",),
+    "probe_cutoff": (1,),
+    "fold_accuracies": ("scored folds",),
     "fold_epochs": ("folds",),
     "fold_validations": ("folds",),
     "fold_parts": ("folds", "rows"),
@@ -135,6 +140,9 @@ def check_snapshot(snapshot: Snapshot, dataset: Dataset, recipe: Recipe) -> None
     require(target is not None or not predicts, "the graph lacks its labels")
     found = {name: values for name in ("output", "pooled") if (values := getattr(snapshot, name)) is not None}
     _check_shapes(found, {"output": ("rows", target.width if target else 1), "pooled": ("rows", "channels")}, dataset)
+    if snapshot.cutoff is not None:
+        fits = snapshot.output is not None and snapshot.cutoff.shape in ((1,), snapshot.output.shape[:1])
+        require(fits, "'cutoff' doesn't fit the predictions")
 
 
 def check_weights(weights: Arrays, snapshot: Snapshot) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Literal
 
+from gnnviz.analysis.assessment import mean_baselines, unbeaten
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.phrases import listing
@@ -13,10 +14,11 @@ from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
 from gnnviz.recipes.models import BASELINE
 from gnnviz.recipes.presets import setting_names
 from gnnviz.recipes.tasks import default_task
+from gnnviz.scoring.estimates import CONFIDENCE
 from gnnviz.settings import SettingValue
 from gnnviz.studies.plan import Plan, ResultRow, check_scored, seeds_from
 from gnnviz.studies.results import Arm, ArmResult, StudyResults, best
-from gnnviz.studies.significance import CONFIDENCE, PairedDifference, gap
+from gnnviz.studies.significance import PairedDifference, gap
 
 # A control that kept more of the real edges than this is too like the graph to prove much.
 _MOST_KEPT = 0.5
@@ -25,7 +27,7 @@ _MOST_KEPT = 0.5
 class Comparison(Plan):
     """The plan of a study that sets graph models against the MLP, and the best against shuffled edges."""
 
-    needs = "test"
+    needs, has_baselines = "test", True
 
     kind: Literal["comparison"] = "comparison"
     notes: tuple[str, ...] = ()  # cautions that the dataset and the recipes call for
@@ -62,24 +64,32 @@ class Comparison(Plan):
             return ()
         return (Arm.of(f"{chosen.arm.name}-shuffled", chosen.arm.recipe, shuffled=True),)
 
+    def gain(self, standing: ArmResult, over: ArmResult) -> PairedDifference | None:
+        """By how much a graph model is better on test, allowing for its being one of several."""
+        return gap(standing, over, among=len(self.arms) - 1)
+
     def verdict(self, results: StudyResults) -> list[str]:
         chosen, baseline, metric = self._champion(results), results.standings[0], results.metric
-        if not chosen or not baseline.sound or not (gain := gap(chosen, baseline)):
+        if not chosen or not baseline.sound or not (gain := self.gain(chosen, baseline)):
             return [f"There is no answer, because {'the MLP' if chosen else 'every graph model'} failed to train."]
         control = next((one for one in results.standings if one.arm.shuffled and one.sound), None)
-        over_control = gap(chosen, control) if control else None
+        over_control = self.gain(chosen, control) if control else None
         models, name = self._graph_models(results), self.label(chosen.arm)
+        said = [self._answer(gain, over_control)]
+        said += filter(None, [unbeaten(name, metric, chosen.mean("test"), mean_baselines(results.baselines.values()))])
         if len(models) > 1 and chosen.scores("validation"):
             name += ", the best graph model on validation,"
-        said = [
-            self._answer(gain, over_control),
-            f"{name} scores {chosen.written('test')} on test, and the MLP {baseline.written('test')}: "
-            f"{gain.written(metric)}.",
-        ]
+        said.append(
+            f"{name} scores {chosen.written('test')} on test, which is {gain.written(metric)} than the MLP's "
+            f"{baseline.written('test')}."
+        )
         if control and over_control:
-            said.append(f"On shuffled edges it scores {control.written('test')}: {over_control.written(metric)}.")
-        gaps = {self.label(model.arm): found for model in models if model.sound and (found := gap(model, baseline))}
-        for sure, ending in ((True, "."), (False, " on every seed, though it would take more seeds to be sure.")):
+            said.append(
+                f"With its edges shuffled it scores {control.written('test')}, which is "
+                f"{over_control.written(metric, 'worse', 'better')} than with the real ones."
+            )
+        gaps = {self.label(one.arm): found for one in models if one.sound and (found := self.gain(one, baseline))}
+        for sure, ending in ((True, "."), (False, " on every seed, though that may be luck.")):
             if worse := [label for label, found in gaps.items() if found.leaning < 0 and bool(found.sign) == sure]:
                 said.append(f"{listing(worse)} {'does' if len(worse) == 1 else 'do'} worse than the MLP{ending}")
         return said
@@ -91,11 +101,13 @@ class Comparison(Plan):
         if gain.sign < 0:
             return f"{opening} hurts these models: the MLP does better without the edges."
         if gain.sign == 0 and gain.leaning:
-            effect = "helps" if gain.leaning > 0 else "hurts"
-            return f"{opening} {effect} on each of {len(self.seeds)} seeds, but it would take more to be sure."
+            ahead = "ahead of" if gain.leaning > 0 else "behind"
+            return (
+                f"Not settled: {subject} is {ahead} the MLP on each of {len(self.seeds)} seeds, but that may be luck."
+            )
         if gain.sign == 0:
-            return f"No clear gain from {subject}: the difference from the MLP is within the seeds' spread."
-        if over_control and over_control.sign <= 0:
+            return f"No clear gain from {subject}: the difference from the MLP is within what luck could give."
+        if not over_control or over_control.sign <= 0:
             return (
                 f"{opening} beats the MLP, but not clearly shuffled edges, so the degrees alone may explain the gain."
             )
@@ -109,9 +121,13 @@ class Comparison(Plan):
                 f"These degrees let shuffling move only {fmean(moved):.0%} of the edges, so the control is weak."
             )
         if len(self.seeds) > 1:
+            overlap = all(trial.shared_error is not None for trial in results.trials if not trial.error)
+            allowed = ["test sets that overlap"] * overlap + [f"a choice among {len(self.arms) - 1} models"] * (
+                len(self.arms) > 2
+            )
             said.append(
                 f"A score's ± is its standard deviation over {len(self.seeds)} seeds, and a difference's is its "
-                f"{CONFIDENCE:.0%} interval, paired by seed."
+                f"{CONFIDENCE:.0%} interval, paired by seed{f', allowing for {listing(allowed)}' if allowed else ''}."
             )
         return said
 
@@ -153,7 +169,8 @@ def plan_comparison(
             left_out.setdefault(reason, []).append(recipe.model.label)
     if len(arms) < 2:
         raise RecipeError("The MLP needs a graph model to be compared with. Name one as well, such as gcn.")
-    notes = [f"Left out: {listing(labels)}. {reason}" for reason, labels in left_out.items()]
+    notes = [str(note) for note in dataset.notes if note.code == "leak"]
+    notes += [f"Left out: {listing(labels)}. {reason}" for reason, labels in left_out.items()]
     sight = _what_the_baseline_sees(baseline)
     return Comparison(
         seeds=seeds_from(baseline, seeds),
@@ -179,5 +196,5 @@ def _limits(dataset: Dataset, recipe: Recipe) -> list[str]:
     elif recipe.inputs.features in ("one-hot", "learned") and not recipe.task.learns_from_edges:
         said.append("Nodes are known only by their ids, so the MLP can only guess, and the control says more.")
     if recipe.split.split == "column" or (recipe.split.split == "public" and splits is not None and len(splits) == 1):
-        said.append("All seeds share one split, so the spread leaves out the luck of that split.")
+        said.append("All seeds share one split, so more seeds can't average out the luck of its test set.")
     return said

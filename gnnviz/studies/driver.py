@@ -13,12 +13,14 @@ from functools import cached_property
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, shuffling
 from gnnviz.jobs import Job, Pool
+from gnnviz.jobs.work.baselines import of_recipe
 from gnnviz.jobs.work.studies import shuffle
 from gnnviz.recipes import incompatibility
 from gnnviz.runs import Run
 from gnnviz.runs.run import this_process
 from gnnviz.studies.plan import lacking
 from gnnviz.studies.results import Arm, Trial
+from gnnviz.studies.significance import shared_error
 from gnnviz.studies.study import Study, StudyProgress
 from gnnviz.studies.trial_cache import TrialCache, shared_cache
 
@@ -131,14 +133,14 @@ class _Driver:
 
     def _train(self) -> bool:
         waiting = self._waiting()
-        while waiting or self._flights:
+        while self._score_baselines() or waiting or self._flights:
             if self._study.stopping:
                 return False
             shuffling_now = self._fill_slots(waiting)
             # A cluster that has no worker says so through the job.
             held_up = (f.job.message for f in self._flights.values() if f.job.active and not f.job.fraction)
             self._record(message=shuffling_now or next(filter(None, held_up), ""))
-            time.sleep(_POLL_SECONDS if self._flights else _IDLE_SECONDS)
+            time.sleep(_POLL_SECONDS if self._flights or not waiting else _IDLE_SECONDS)
             ended = [key for key, flight in self._flights.items() if not flight.job.active]
             for key in ended:
                 self._collect(key)
@@ -146,6 +148,18 @@ class _Driver:
                 waiting = self._waiting()
         if all(trial.error for trial in self._trials.values()):
             raise TrainingError(next(iter(self._trials.values())).error)
+        return True
+
+    def _score_baselines(self) -> bool:
+        """Move the baselines on by a seed, once a run has ended. True while some are to come."""
+        found = self._progress.baselines
+        seed = next((seed for seed in self._plan.seeds if seed not in found), None)
+        if seed is None or not self._plan.has_baselines:
+            return False
+        if any(trial.ended for trial in self._trials.values()):
+            job = self._pool.compute(of_recipe(self._store, self._dataset, self._plan.arms[0].seeded(seed)))
+            if not job.active:  # one that fails costs the study only its rows
+                self._record(baselines=found | {seed: job.request.result() or []})
         return True
 
     def _fill_slots(self, waiting: dict[str, tuple[Arm, int]]) -> str:
@@ -180,7 +194,10 @@ class _Driver:
             if reason := incompatibility(self._dataset, arm.recipe, device=self._device):
                 return Trial(run="", ended=True, error=reason)
             self._fitting.add(arm.key)
-        return self._cache.finished(key)
+        trial = self._cache.finished(key)
+        if trial and trial.shared_error is None:  # a study of format 1 didn't keep that
+            return _ended(trial, Run(self._store.root / "runs" / trial.run), "")
+        return trial
 
     def _launch(self, arm: Arm, seed: int) -> bool:
         """False while its graph is still being shuffled."""
@@ -243,6 +260,7 @@ def _ended(trial: Trial, run: Run, cause: str) -> Trial:
         outcome = {"error": status.error or cause or "Its run was stopped before the end."}
         if status.state == "finished":
             outcome = {"metric": status.metric, "validation": status.validation, "test": run.test, "error": ""}
+            outcome["shared_error"] = shared_error(run)
     except StoreError as error:
         outcome = {"error": str(error) if run.exists else "Its run was deleted before the end."}
     return trial.model_copy(update={"ended": True, **outcome})

@@ -37,6 +37,7 @@ class Plan(Settings):
 
     # The held-out part without which the study has no answer.
     needs: ClassVar[HeldOut]
+    has_baselines: ClassVar[bool] = False
 
     kind: str
     seeds: tuple[int, ...]

@@ -8,8 +8,8 @@ from gnnviz.errors import RecipeError
 from gnnviz.recipes import Recipe
 from gnnviz.settings import SettingValue, choices, usual
 
-# These decide who is held out, so scores under two of their values aren't of the same thing.
-_HELD_STILL = ("seed", "split", "split_column", "validation_share", "folds")
+# These decide who is held out, or how that is scored, so scores under two of their values aren't of the same thing.
+_HELD_STILL = ("seed", "split", "split_column", "validation_share", "folds", "metric", "non_edges", "link_direction")
 
 
 def variable(recipe: Recipe) -> dict[str, FieldInfo]:

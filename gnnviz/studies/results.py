@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean, pstdev
 from typing import Literal
 
+from gnnviz.baselines import Baseline
 from gnnviz.recipes import Recipe
-from gnnviz.runs.scores import format_score
+from gnnviz.scoring.metrics import format_score, metric_of
 from gnnviz.settings import Settings, SettingValue
 
 HeldOut = Literal["validation", "test"]
@@ -49,6 +51,16 @@ class Trial(Settings):
     test: float | None = None
     error: str = ""
     moved: float | None = None  # the share of the edges that shuffling moved
+    # The standard error of the test score, times the root of the share of its test set that another seed's also has.
+    shared_error: float | None = None
+
+
+def over_seeds(metric: str, scores: Sequence[float]) -> str:
+    """The mean of some scores, and their standard deviation."""
+    if not scores:
+        return ""
+    mean, spread = (format_score(metric, figure(scores)) for figure in (fmean, pstdev))
+    return f"{mean} ± {spread.rstrip('%')}" if len(scores) > 1 else mean
 
 
 @dataclass(frozen=True)
@@ -70,11 +82,15 @@ class ArmResult:
         return pstdev(scores.values()) if (scores := self.scores(held)) else None
 
     def written(self, held: HeldOut) -> str:
-        if not (scores := self.scores(held)):
-            return ""
-        metric = self.trials[next(iter(scores))].metric
-        mean, spread = (format_score(metric, figure(held)) for figure in (self.mean, self.spread))
-        return f"{mean} ± {spread.rstrip('%')}" if len(scores) > 1 else mean
+        return over_seeds(self.metric, list(self.scores(held).values()))
+
+    @property
+    def metric(self) -> str:
+        return next((trial.metric for trial in self.trials.values() if trial.metric), "")
+
+    def standing(self, held: HeldOut = "validation") -> float:
+        """Its mean, turned so that more is better."""
+        return -math.inf if (mean := self.mean(held)) is None else metric_of(self.metric).sign * mean
 
     @property
     def error(self) -> str:
@@ -91,6 +107,7 @@ class StudyResults:
     """What each arm of a study has scored so far."""
 
     standings: tuple[ArmResult, ...]
+    baselines: Mapping[int, Sequence[Baseline]] = field(default_factory=dict)  # by seed
 
     @classmethod
     def of(cls, arms: Iterable[Arm], seeds: Sequence[int], trials: Mapping[str, Trial]) -> StudyResults:
@@ -109,8 +126,16 @@ class StudyResults:
     def metric(self) -> str:
         return next((trial.metric for trial in self.trials if trial.metric), "")
 
+    def baseline_scores(self, held: HeldOut) -> dict[str, list[float]]:
+        """Each baseline's scores, seed by seed."""
+        found: dict[str, list[float]] = {}
+        for baseline in (one for each in self.baselines.values() for one in each):
+            score = getattr(baseline, held)
+            found.setdefault(baseline.name, []).extend([] if score is None else [score])
+        return found
+
 
 def best(standings: Iterable[ArmResult]) -> ArmResult | None:
-    """The arm with the highest mean on validation, and the first of equals. A study makes every choice here."""
+    """The arm with the best mean on validation, and the first of equals. A study makes every choice here."""
     scored = [standing for standing in standings if standing.sound and standing.scores("validation")]
-    return max(scored, key=lambda standing: round(standing.mean("validation") or 0, 9), default=None)
+    return max(scored, key=lambda standing: round(standing.standing(), 9), default=None)

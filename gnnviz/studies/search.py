@@ -6,6 +6,7 @@ settings however many workers it has, in whatever order they finish, and whereve
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -110,9 +111,8 @@ class Search(Plan):
         )
         for standing in earlier:
             study.enqueue_trial(standing.arm.varied)
-            score = standing.mean("validation") if standing.sound else None
             # Optuna ignores a failed trial and would propose its like again, so a failure is told as the worst score.
-            study.tell(study.ask(space), -float("inf") if score is None else score)
+            study.tell(study.ask(space), standing.standing() if standing.sound else -math.inf)
         asked = study.ask(space).params
         varied = {name: float(f"{value:.2g}") if isinstance(value, float) else value for name, value in asked.items()}
         return Arm.of(str(number), _with(self.arms[0].recipe, varied), varied)

@@ -7,7 +7,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, TypeAdapter
 
 from gnnviz import files
+from gnnviz.baselines import Baseline
 from gnnviz.errors import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.runs import Run, Store
@@ -54,6 +55,7 @@ class StudyProgress(Settings):
     message: str = ""  # what it is waiting for, or why it failed
     later_arms: tuple[Arm, ...] = ()
     trials: dict[str, Trial] = Field(default_factory=dict)  # by ``Arm.trial_key``
+    baselines: dict[int, list[Baseline]] = Field(default_factory=dict)  # by seed, for a plan that has them
 
 
 @lru_cache(maxsize=64)
@@ -129,7 +131,8 @@ class Study:
 
     def results(self, progress: StudyProgress | None = None) -> StudyResults:
         progress = progress or self.progress
-        return StudyResults.of((*self.plan.arms, *progress.later_arms), self.plan.seeds, progress.trials)
+        results = StudyResults.of((*self.plan.arms, *progress.later_arms), self.plan.seeds, progress.trials)
+        return replace(results, baselines=progress.baselines)
 
     @property
     def most_runs(self) -> int:

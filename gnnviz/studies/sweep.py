@@ -59,7 +59,7 @@ class Sweep(Plan):
         smooths = self.setting == "depth" and deepest.recipe.model.reach != "node" and deepest.recipe.model.depth > 4
         if smooths and deepest.name in gaps and gaps[deepest.name].sign:
             said.append(
-                f"By {deepest.name} layers the score has fallen to {results.standings[-1].written('validation')}: each "
+                f"By {deepest.name} layers the score has worsened to {results.standings[-1].written('validation')}: each "
                 "layer makes neighbours more alike (over-smoothing), and a deep stack is harder to train."
             )
         return said

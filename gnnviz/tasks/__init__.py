@@ -1,4 +1,4 @@
-"""A file for each level's training, one for the kinds of target, and what they share: splits and input features."""
+"""A file for each level's training, one for the kinds of target, and what they share: scores and input features."""
 
 from __future__ import annotations
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy.sparse as sp
@@ -20,11 +21,17 @@ from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import glorot
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
+from gnnviz.recipes.splits import node_parts, strata
 from gnnviz.recipes.tasks import EmbedTask
+from gnnviz.scoring.decisions import best_cutoff, output_of
+from gnnviz.scoring.estimates import Predictions
+from gnnviz.scoring.metrics import METRICS, rare_class
 from gnnviz.tasks.pairs import pair_scores
-from gnnviz.tasks.splits import node_parts, strata
 from gnnviz.tasks.targets import head_for
 from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
+
+if TYPE_CHECKING:
+    from sklearn.linear_model import LogisticRegression, Ridge
 
 # A linear probe is fitted on at most so many nodes, evenly spaced among the training nodes.
 PROBED_NODES = 50_000
@@ -130,21 +137,33 @@ def linear_probe(z: np.ndarray, target: Target, parts: np.ndarray, metric: str) 
     head = head_for(target)
     z = z - z.mean(axis=0)
     z /= np.sqrt(np.square(z).sum(axis=1).mean()) or 1
-    train, validation, test = ((z[parts == part], target.values[parts == part]) for part in tuple(Part)[1:])
+    train = z[parts == Part.TRAIN], target.values[parts == Part.TRAIN]
     if len(train[1]) > PROBED_NODES:
         # The first node of each class joins them, so that no class is missed.
         firsts = np.unique(strata(target)[parts == Part.TRAIN], return_index=True)[1]
         some = np.union1d(np.linspace(0, len(train[1]) - 1, PROBED_NODES), firsts).astype(int)
         train = train[0][some], train[1][some]
-    penalties = (10, 1, 0.1, 0.01) if len(validation[1]) >= head.fewest else (0.1,)
+    penalties = (10, 1, 0.1, 0.01) if np.sum(parts == Part.VALIDATION) >= head.fewest else (0.1,)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a probe that is slow to converge is still a probe
         fitted = []
         for done, penalty in enumerate(penalties):
             heartbeat(done / len(penalties), "Fitting a linear probe")
-            fitted.append(head.linear_model(penalty).fit(*train))
-    scores = [probe.score(*validation) for probe in fitted] if len(fitted) > 1 else [np.nan]
-    probe = fitted[int(np.argmax(scores))]
-    score = float(probe.score(*test)) if len(test[1]) >= head.fewest else None
-    predicted = probe.predict(z).astype(head.predicted_type)
-    return Outcome({metric: score}, {"probe": predicted}, validation=float(max(scores)))
+            fitted.append(head.linear_model(penalty, balanced=metric == "balanced_accuracy").fit(*train))
+    rare, ranks, known = rare_class(target), METRICS[metric].ranks, target.values
+    choosing = Part.VALIDATION if len(fitted) > 1 else Part.TRAIN
+
+    def predictions(probe: LogisticRegression | Ridge, part: Part | None, cutoff: float | None = None) -> Predictions:
+        rows = slice(None) if part is None else parts == part
+        return Predictions(known[rows], output_of(probe, z[rows], target.width), rare, cutoff)
+
+    scores = [predictions(probe, Part.VALIDATION).score(metric) if len(fitted) > 1 else None for probe in fitted]
+    best = int(np.argmax([-np.inf if score is None else METRICS[metric].sign * score for score in scores]))
+    cutoff = best_cutoff(known[parts == choosing], predictions(fitted[best], choosing).output, rare) if ranks else None
+    every = predictions(fitted[best], None, cutoff)
+    arrays = {"probe": every.predicted.astype(head.predicted_type)}
+    if ranks:
+        arrays |= {"probe_second": every.output[:, 1].astype(np.float32), "probe_cutoff": np.array([cutoff])}
+    tested = every.take(np.flatnonzero(parts == Part.TEST))
+    found: dict[str, float | None] = tested.scores(metric) if len(tested.truth) >= head.fewest else {metric: None}
+    return Outcome(found, arrays, validation=scores[best])

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from gnnviz.graphs import Graph
-from gnnviz.heartbeat import heartbeat
+from gnnviz.graphs.structure_features import structure_features
 from gnnviz.models.ops.eigenbasis import lowest_eigenpairs
 from gnnviz.recipes.recipe import Inputs
 
@@ -18,9 +18,6 @@ from gnnviz.recipes.recipe import Inputs
 Features: TypeAlias = np.ndarray | sp.csr_array
 
 EIGENVECTORS = 16
-# How many paths of a large graph are worked on at a time.
-_AT_ONCE = 4_000_000
-_DEGREE_BINS = np.array([0, 1, 2, 3, 4, 5, 7, 10, 15, 25, 50])
 
 
 def adjacency(graph: Graph, inputs: Inputs, *, weighted: bool = True, symmetric: bool = False) -> sp.csr_array:
@@ -52,34 +49,6 @@ def _chosen_features(graph: Graph, inputs: Inputs, membership: np.ndarray | None
         starts = [0, graph.num_nodes] if membership is None else np.r_[0, np.cumsum(np.bincount(membership))]
         return np.vstack([_eigenvectors(matrix[a:b, a:b]) for a, b in pairwise(starts)])
     return sp.eye_array(graph.num_nodes, dtype=np.float32, format="csr")
-
-
-def structure_features(graph: Graph) -> np.ndarray:
-    """Degree (as a number and in bins), in-degree, the neighbours' mean and largest degree, and clustering."""
-    count = graph.num_nodes
-    low, high = np.divmod(graph.pair_keys, count)
-    joined = sp.csr_array((np.ones(2 * len(low)), (np.r_[low, high], np.r_[high, low])), shape=(count, count))
-    degree = np.diff(joined.indptr)
-    # With each edge pointing at its busier end, triangles are counted without ever pairing up a hub's neighbours.
-    flip = degree[low] > degree[high]
-    up = sp.csr_array((np.ones(len(low)), (np.where(flip, high, low), np.where(flip, low, high))), shape=joined.shape)
-    triangles, down = np.zeros(count), sp.csr_array(up.T)
-    paths = np.cumsum((up + down) @ np.diff(up.indptr))
-    for start, end in pairwise(np.union1d(np.searchsorted(paths, np.arange(0, paths[-1] + 1, _AT_ONCE)), [count])):
-        heartbeat()
-        ends, middles = ((first[start:end] @ up) * up[start:end] for first in (up, down))
-        triangles += ends.sum(axis=0)
-        triangles[start:end] += ends.sum(axis=1) + middles.sum(axis=1)
-    size = np.log1p(degree)
-    columns = [
-        size,
-        np.log1p(np.diff(graph.adjacency(weighted=False).indptr)),
-        joined @ size / np.maximum(degree, 1),
-        sp.csr_array(joined * size).max(axis=1).toarray().ravel(),
-        2 * triangles / np.maximum(degree * (degree - 1.0), 1),
-    ]
-    bins = np.eye(len(_DEGREE_BINS))[np.searchsorted(_DEGREE_BINS, degree, side="right") - 1]
-    return np.column_stack([*columns, bins]).astype(np.float32)
 
 
 def _eigenvectors(matrix: sp.csr_array) -> np.ndarray:

@@ -9,16 +9,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
+from gnnviz.recipes.splits import fold_parts
 from gnnviz.recipes.tasks import GraphTask
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Features, raw_features
 from gnnviz.tasks.folds import held_out_layers
 from gnnviz.tasks.scaling import Scaler
-from gnnviz.tasks.splits import fold_parts
 from gnnviz.tasks.targets import Steps, head_for
 from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
@@ -69,10 +70,10 @@ class GraphPrediction(Task):
         self.shown = self.folds[0].whole
         self.scalers = [fold.whole.scaler for fold in self.folds]
         self.networks = [self.new_network(self.shown) for _ in self.folds]
-        self.truths = []  # a fold scales numbers by its own training graphs
-        for network, parts in zip(self.networks, self.split, strict=True):
-            network.head.target.fit(dataset.target.values[parts == Part.TRAIN])
-            self.truths.append(self.tensor(network.head.target.encode(dataset.target.values)))
+        pairs = zip(self.networks, self.split, strict=True)
+        self.objectives = [self.objective_for(network.head.target, parts) for network, parts in pairs]
+        # A fold scales numbers by its own training graphs.
+        self.truths = [self.tensor(each.head.encode(dataset.target.values)) for each in self.objectives]
 
     @property
     def fixed_shapes(self) -> bool:
@@ -129,16 +130,16 @@ class GraphPrediction(Task):
         for step, index in enumerate(self._rng.permutation(len(groups))):
             heartbeat((fold + step / len(groups)) / len(self.folds), "Training")
             visible = batches[index] if batches else self.folds[fold].whole.members(groups[index])
-            yield self.networks[fold].head.target.loss(self._raw(fold, visible), self.truths[fold][groups[index]])
+            yield self.objectives[fold].loss(self._raw(fold, visible), self.truths[fold][groups[index]])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
-        head, truth = self.networks[fold].head.target, self.truths[fold]
+        objective, truth = self.objectives[fold], self.truths[fold]
         out, graphs = self._raw(fold, self.folds[fold].whole), self.folds[fold].graphs
         train, validation = graphs[Part.TRAIN], graphs[Part.VALIDATION]
-        figures = {"train_score": head.score(out[train], truth[train])}
+        figures = {"train_score": objective.score(out[train], truth[train])}
         if len(validation):
-            figures["validation_loss"] = head.loss(out[validation], truth[validation])
-            figures["validation_score"] = head.score(out[validation], truth[validation])
+            figures["validation_loss"] = objective.loss(out[validation], truth[validation])
+            figures["validation_score"] = objective.score(out[validation], truth[validation])
         return figures
 
     def held_out(self, by_fold: np.ndarray) -> np.ndarray:
@@ -167,18 +168,39 @@ class GraphPrediction(Task):
             for fold, other in enumerate(self.networks[1:], 1)
             for name, values in other.state_dict().items()
         }
-        output = self.held_out(np.stack([self._predicted(fold) for fold in range(len(self.folds))]))
-        return replace(snapshot, layers=layers, output=output, pooled=to_numpy(pooled), other_folds=others)
+        by_fold = np.stack([self._predicted(fold) for fold in range(len(self.folds))])
+        cutoffs = np.array([self._cutoff(fold, output) for fold, output in enumerate(by_fold)])
+        return replace(
+            snapshot,
+            layers=layers,
+            output=self.held_out(by_fold),
+            cutoff=np.r_[cutoffs[:, 0], cutoffs.mean()][self.tested_by] if cutoffs.ndim > 1 else None,
+            pooled=to_numpy(pooled),
+            other_folds=others,
+        )
 
-    def _test_score(self, fold: int) -> float:
-        tested = self.folds[fold].graphs[Part.TEST]
-        out, truth = self._raw(fold, self.folds[fold].whole)[tested], self.truths[fold][tested]
-        return self.networks[fold].head.target.score(out.cpu().double(), truth.cpu()).item()
+    def _cutoff(self, fold: int, output: np.ndarray) -> np.ndarray | None:
+        """The cutoff that is best on the fold's validation graphs, or without any on its training graphs."""
+        parts = self.split[fold]
+        rows = np.flatnonzero(parts == (Part.VALIDATION if Part.VALIDATION in parts else Part.TRAIN))
+        return self.objectives[fold].cutoff(output[rows], rows)
+
+    def _test_scores(self, fold: int) -> dict[str, float | None]:
+        out, rows = self._raw(fold, self.folds[fold].whole).cpu(), np.flatnonzero(self.split[fold] == Part.TEST)
+        cutoff = self._cutoff(fold, to_numpy(self.objectives[fold].head(out)))
+        return self.objectives[fold].scores(out[rows], rows, cutoff)
 
     def test(self) -> Outcome:
-        by_fold = np.array([self._test_score(fold) for fold in range(len(self.folds))])
-        scores = {self.metric: float(by_fold.mean()), "fold_std": float(by_fold.std())}
-        return Outcome(dict(scores), {"fold_accuracies": by_fold, "fold_parts": self.split})
+        """Each score is the mean over the folds that have it."""
+        by_fold = [self._test_scores(fold) for fold in range(len(self.folds))]
+        defined = {name: [score for each in by_fold if (score := each[name]) is not None] for name in by_fold[0]}
+        scores = {name: float(np.mean(found)) if found else None for name, found in defined.items()}
+        spread = float(np.std(defined[self.metric])) if defined[self.metric] else None
+        arrays = {"fold_accuracies": np.array(defined[self.metric]), "fold_parts": self.split}
+        return Outcome(scores | {"fold_std": spread}, arrays)
+
+    def script_extras(self) -> Arrays:
+        return self.objectives[0].script_data()  # folds are stratified, so their classes weigh alike
 
     def script_groups(self) -> ScriptGroups:
         assert self.dataset.membership is not None

@@ -1,4 +1,7 @@
-"""Link prediction as in the graph auto-encoder (Kipf and Welling 2016): a pair scores σ(z_u · z_v)."""
+"""Link prediction as in the graph auto-encoder (Kipf and Welling 2016): a pair scores σ(z_u · z_v).
+
+To predict direction, each node has one state as a source and another as a target, and a pair scores σ(s_u · t_v).
+"""
 
 from __future__ import annotations
 
@@ -12,20 +15,18 @@ from torch.nn.functional import softplus
 
 from gnnviz.errors import RecipeError
 from gnnviz.files import Arrays
-from gnnviz.graphs import Dataset, Graph, Part
-from gnnviz.graphs.sides import joined_sides
+from gnnviz.graphs import Dataset, Part
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe, sizes
+from gnnviz.recipes.link_splits import REVERSED_SHARE, LinkPhase, link_phases, reversible, unordered
 from gnnviz.runs.budget import SCORED_PAIRS
+from gnnviz.scoring.estimates import Predictions
+from gnnviz.tasks.epoch_scores import RANKINGS
 from gnnviz.tasks.pairs import pair_scores
-from gnnviz.tasks.splits import LinkPhase, among, link_phases
+from gnnviz.tasks.suggestions import likeliest_missing
 from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
-
-SUGGESTIONS = 100
-# Missing links are sought among this many of the best-connected nodes, as the search is quadratic.
-SEARCHED_NODES = 25_000
 
 
 @dataclass(frozen=True)
@@ -37,44 +38,38 @@ class Pairs:
     negatives: Tensor
 
 
-def auc(positive: Tensor, negative: Tensor) -> Tensor:
-    """The chance that an edge outscores a non-edge, with a tie counting half."""
-    ranked = negative.sort().values
-    beaten = torch.searchsorted(ranked, positive) + torch.searchsorted(ranked, positive, right=True)
-    return beaten.float().mean() / (2 * len(ranked))
-
-
 class LinkPrediction(Task):
     """Trains on some of the edges against random non-edges, and is scored on the rest."""
 
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         graph = dataset.graph
-        self.split = link_phases(graph, recipe)
+        self.split, self.directed = link_phases(graph, recipe), recipe.task.directed(graph)
         train = self.split[Part.TRAIN]
         if len(train.positives) == 0:
             raise RecipeError("No edge joins two training nodes. Raise the training share, or use a random split.")
         self.parts = np.zeros(graph.num_nodes, dtype=np.int8)
-        training = self.visible_graph(_visible(graph, train))
+        training = self.visible_graph(train.graph(graph))
         self.start(training)
         self.phases: dict[Part, Pairs] = {}
         for part, phase in self.split.items():
             same = len(phase.nodes) == len(train.nodes) and len(phase.visible) == len(train.visible)
-            visible = training if same else self.visible_graph(_visible(graph, phase), training.scaler)
+            visible = training if same else self.visible_graph(phase.graph(graph), training.scaler)
             self.phases[part] = Pairs(visible, self._rows(phase.positives, phase), self._rows(phase.negatives, phase))
         self.shown = self.phases[Part.TEST].visible
         # A non-edge for training is never a training edge or a held-out pair. Which held-out pairs are edges isn't used.
         held_out = [self.split[part] for part in (Part.VALIDATION, Part.TEST)]
         scored = np.concatenate([train.positives, *(keys for p in held_out for keys in (p.positives, p.negatives))])
         scored = scored[np.isin(np.divmod(scored, graph.num_nodes), train.nodes).all(axis=0)]
-        low, high = self._rows(np.sort(scored), train)
+        low, high = self._rows(np.sort(unordered(scored, graph.num_nodes)), train)
         self._taken = low * len(train.nodes) + high
         sides = recipe.task.sides(graph)
         self._peers = {} if sides is None else {k: self.tensor(v) for k, v in _peers(sides[train.nodes]).items()}
+        self._reversible = self.tensor(reversible(graph, train.positives, sides)) if self.directed else None
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
-        return make_network(recipe, in_width, recipe.model.width)
+        return make_network(recipe, in_width, recipe.model.width * (1 + recipe.task.directed(dataset.graph)))
 
     @classmethod
     def predict(cls, trained: Iterable[tuple[Network, VisibleGraph]]) -> Arrays:
@@ -88,6 +83,15 @@ class LinkPrediction(Task):
         row[phase.nodes] = np.arange(len(phase.nodes))
         return self.tensor(row[np.stack(np.divmod(keys, count))])
 
+    def _scores(self, z: Tensor, pairs: Tensor) -> Tensor:
+        if not self.directed:
+            return pair_scores(z, pairs)
+        return pair_scores(z.reshape(2 * len(z), -1), torch.stack([2 * pairs[0], 2 * pairs[1] + 1]))
+
+    def _ranking(self, positive: Tensor, negative: Tensor) -> Tensor:
+        scores = torch.cat([positive, negative])
+        return RANKINGS[self.metric](scores, torch.arange(len(scores), device=scores.device) < len(positive))
+
     def _draw(self, positives: Tensor) -> tuple[Tensor, Tensor]:
         """A random pair of training nodes for each edge, and which may serve as non-edges. Masking avoids a host sync."""
         nodes = self.phases[Part.TRAIN].visible.graph.num_nodes
@@ -95,7 +99,7 @@ class LinkPrediction(Task):
         if peers := self._peers:
             pairs = peers["by_side"][peers["side_start"][positives] + pairs % peers["side_size"][positives]]
         keys = pairs.amin(0) * nodes + pairs.amax(0)
-        if self.large:  # keys in order are looked up several times faster
+        if self.large and not self.directed:  # keys in order are looked up several times faster
             keys = keys.sort().values
             pairs = torch.stack([keys // nodes, keys % nodes])
         nearest = self._taken[torch.searchsorted(self._taken, keys).clamp_(max=len(self._taken) - 1)]
@@ -106,9 +110,12 @@ class LinkPrediction(Task):
         for batch in self.batches(train.positives.shape[1]):
             positives = train.positives[:, batch]
             negatives, usable = self._draw(positives)
+            if self._reversible is not None:
+                turned = self._reversible[batch] & (torch.rand(usable.shape, device=self.device) < REVERSED_SHARE)
+                negatives, usable = torch.where(turned, positives.flip(0), negatives), usable | turned
             pairs = torch.cat([positives, negatives], dim=1)
-            if self.large:
-                positive, negative = pair_scores(*train.visible.distinct_outputs(self.networks[0], pairs)).chunk(2)
+            if self.large or self.directed:
+                positive, negative = self._scores(*train.visible.distinct_outputs(self.networks[0], pairs)).chunk(2)
             else:
                 first, second = train.visible.outputs(self.networks[0], pairs.view(-1)).chunk(2)
                 positive, negative = (first * second).sum(1).chunk(2)
@@ -119,35 +126,38 @@ class LinkPrediction(Task):
         z = train.visible.outputs(self.networks[0])
         # The training curve of a large graph is drawn from evenly spaced pairs. Held-out pairs are all scored.
         some = slice(None, None, 1 + train.positives.shape[1] // (3 * sizes.PIECE))
-        figures = {
-            "train_score": auc(*(pair_scores(z, pairs[:, some]) for pairs in (train.positives, train.negatives)))
-        }
+        scores = (self._scores(z, pairs[:, some]) for pairs in (train.positives, train.negatives))
+        figures = {"train_score": self._ranking(*scores)}
         if validation.negatives.shape[1]:
             z = z if validation.visible is train.visible else validation.visible.outputs(self.networks[0])
-            positive, negative = pair_scores(z, validation.positives), pair_scores(z, validation.negatives)
+            positive, negative = self._scores(z, validation.positives), self._scores(z, validation.negatives)
             figures["validation_loss"] = (softplus(-positive).mean() + softplus(negative).mean()) / 2
-            figures["validation_score"] = auc(positive, negative)
+            figures["validation_score"] = self._ranking(positive, negative)
         return figures
 
     def test(self) -> Outcome:
-        from sklearn.metrics import average_precision_score
-
-        test, network = self.phases[Part.TEST], self.networks[0]
+        network, scores = self.networks[0], dict.fromkeys([self.metric, *RANKINGS])
         arrays = likeliest_missing(network, self.visible_graph(self.dataset.graph, self.scalers[0]))
-        if test.negatives.shape[1] == 0:
-            return Outcome({"auc": None, "ap": None}, arrays)
-        z, pairs = test.visible.outputs(network), torch.cat([test.positives, test.negatives], dim=1)
-        scores, joined = pair_scores(z, pairs), np.arange(pairs.shape[1]) < test.positives.shape[1]
-        found = {"test_pairs": to_numpy(pairs), "test_scores": to_numpy(scores), "test_joined": joined}
-        precision = float(average_precision_score(joined, found["test_scores"]))
-        arrays |= {name: values[..., :: -(-len(joined) // SCORED_PAIRS)] for name, values in found.items()}
-        return Outcome({"auc": auc(*scores.tensor_split([int(joined.sum())])).item(), "ap": precision}, arrays)
+        for name, part in (("validation", Part.VALIDATION), ("test", Part.TEST)):
+            if (phase := self.phases[part]).negatives.shape[1] == 0:
+                continue
+            pairs = torch.cat([phase.positives, phase.negatives], dim=1)
+            found = to_numpy(self._scores(phase.visible.outputs(network), pairs))
+            joined, kept = np.arange(len(found)) < phase.positives.shape[1], -(-len(found) // SCORED_PAIRS)
+            stored = {"pairs": self.split[part].nodes[to_numpy(pairs)], "scores": found, "joined": joined}
+            arrays |= {f"{name}_{key}": values[..., ::kept] for key, values in stored.items()}
+            if part == Part.TEST:
+                ranked = Predictions(joined, np.c_[-found, found])
+                scores = {metric: ranked.score(metric) for metric in scores}
+        return Outcome(scores, arrays)
 
     def script_groups(self) -> ScriptGroups:
         train = self.phases[Part.TRAIN]
         groups: ScriptGroups = {
             "train": (train.visible, {"joined": train.positives, "taken": self._taken, **self._peers})
         }
+        if self._reversible is not None:
+            groups["train"][1]["reversible"] = self._reversible
         for part, pairs in self.phases.items():
             if part != Part.TRAIN and pairs.negatives.shape[1]:
                 groups[SCRIPT_PHASES[part]] = pairs.visible, {"joined": pairs.positives, "unjoined": pairs.negatives}
@@ -159,31 +169,3 @@ def _peers(sides: np.ndarray) -> Arrays:
     size = np.bincount(sides)
     start = np.cumsum(size) - size
     return {"by_side": np.argsort(sides, kind="stable"), "side_start": start[sides], "side_size": size[sides]}
-
-
-def _visible(graph: Graph, phase: LinkPhase) -> Graph:
-    keys = graph.edges.min(axis=0) * graph.num_nodes + graph.edges.max(axis=0)
-    return graph.keep_edges(among(keys, phase.visible) | (graph.edges[0] == graph.edges[1])).subgraph(phase.nodes)
-
-
-def likeliest_missing(network: Network, visible: VisibleGraph) -> Arrays:
-    """The pairs that aren't joined and score highest, best first, with every known edge carrying messages."""
-    joined = visible.graph.adjacency(weighted=False, symmetric=True)
-    nodes = np.sort(np.argsort(-np.diff(joined.indptr), kind="stable")[:SEARCHED_NODES])
-    z, joined = visible.outputs(network).cpu()[nodes], joined[nodes][:, nodes]
-    sides = visible.task.sides(visible.graph)
-    barred = None if sides is None else ~joined_sides(visible.graph, sides)[:, sides[nodes]]  # (sides, nodes)
-    pairs, scores = [], []
-    for start in range(0, len(nodes), 1024):
-        heartbeat()
-        block = z[start : start + 1024] @ z[start:].T
-        block[:, :1024].masked_fill_(torch.ones_like(block[:, :1024], dtype=torch.bool).tril(), -torch.inf)
-        block.numpy()[joined[start : start + 1024, start:].nonzero()] = -np.inf
-        if sides is not None and barred is not None:
-            block.numpy()[barred[sides[nodes[start : start + 1024]], start:]] = -np.inf
-        best = block.view(-1).topk(min(SUGGESTIONS, block.numel()))
-        pairs.append(nodes[start + np.array(np.divmod(best.indices.numpy(), block.shape[1]))])
-        scores.append(best.values.numpy())
-    score = np.concatenate(scores)
-    order = np.argsort(-score, kind="stable")[: min(SUGGESTIONS, np.isfinite(score).sum())]
-    return {"missing_pairs": np.hstack(pairs)[:, order], "missing_scores": score[order]}

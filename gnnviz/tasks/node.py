@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Part
-from gnnviz.models.network import Network
+from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
-from gnnviz.tasks.splits import node_parts
-from gnnviz.tasks.targets import Steps, TargetHead, head_for
+from gnnviz.recipes.splits import node_parts
+from gnnviz.runs import Snapshot
+from gnnviz.scoring.metrics import METRICS
+from gnnviz.tasks.targets import Steps, head_for
 from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
@@ -37,9 +40,8 @@ class NodePrediction(Task):
         by_phase = self.phase_graphs(self.parts)
         self.shown = by_phase[Part.TEST][0]
         self.start(by_phase[Part.TRAIN][0])
-        self.head: TargetHead = self.networks[0].head
-        self.head.fit(dataset.target.values[self.parts == Part.TRAIN])
-        truth = self.head.encode(dataset.target.values)
+        self.objective = self.objective_for(self.networks[0].head, self.parts)
+        truth = self.objective.head.encode(dataset.target.values)
         self.phases: dict[Part, Phase] = {}
         for part, (visible, rows) in by_phase.items():
             nodes = np.flatnonzero(self.parts[rows] == part)
@@ -64,23 +66,42 @@ class NodePrediction(Task):
     def losses(self, fold: int) -> Iterator[Tensor]:
         train = self.phases[Part.TRAIN]
         for batch in self.batches(len(train.nodes)):
-            yield self.head.loss(train.visible.outputs(self.networks[0], train.nodes[batch]), train.truth[batch])
+            yield self.objective.loss(train.visible.outputs(self.networks[0], train.nodes[batch]), train.truth[batch])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         train, validation = self.phases[Part.TRAIN], self.phases.get(Part.VALIDATION)
         out = train.visible.outputs(self.networks[0])
-        figures = {"train_score": self.head.score(out.index_select(0, train.nodes), train.truth)}
+        figures = {"train_score": self.objective.score(out.index_select(0, train.nodes), train.truth)}
         if validation:
             out = out if validation.visible is train.visible else validation.visible.outputs(self.networks[0])
             out = out.index_select(0, validation.nodes)
-            figures["validation_loss"] = self.head.loss(out, validation.truth)
-            figures["validation_score"] = self.head.score(out, validation.truth)
+            figures["validation_loss"] = self.objective.loss(out, validation.truth)
+            figures["validation_score"] = self.objective.score(out, validation.truth)
         return figures
+
+    def _cutoff(self, shown: np.ndarray | None = None) -> np.ndarray | None:
+        """The cutoff that is best on validation, or without that on training. ``shown`` is a snapshot's output."""
+        if not METRICS[self.metric].ranks:
+            return None
+        part = Part.VALIDATION if Part.VALIDATION in self.phases else Part.TRAIN
+        phase, rows = self.phases[part], np.flatnonzero(self.parts == part)
+        if shown is not None and phase.visible is self.shown:
+            return self.objective.cutoff(shown[rows], rows)
+        out = phase.visible.outputs(self.networks[0], phase.nodes)
+        return self.objective.cutoff(to_numpy(self.objective.head(out)), rows)
+
+    def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
+        found = super().snapshot(epoch, rows)
+        return replace(found, cutoff=self._cutoff(found.output))
 
     def test(self) -> Outcome:
         if not (test := self.phases.get(Part.TEST)):
-            return Outcome(dict.fromkeys([self.metric, *self.head.score_names]))
-        return Outcome({**self.head.scores(test.visible.outputs(self.networks[0], test.nodes), test.truth)})
+            return Outcome(dict.fromkeys([self.metric, *METRICS[self.metric].beside]))
+        out = test.visible.outputs(self.networks[0], test.nodes)
+        return Outcome(self.objective.scores(out, np.flatnonzero(self.parts == Part.TEST), self._cutoff()))
+
+    def script_extras(self) -> Arrays:
+        return self.objective.script_data()
 
     def script_groups(self) -> ScriptGroups:
         return {

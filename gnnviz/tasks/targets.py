@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from gnnviz.graphs import Target, TargetKind
-from gnnviz.recipes.tasks import METRICS
+from gnnviz.tasks.epoch_scores import class_score
 
 if TYPE_CHECKING:
     from sklearn.linear_model import LogisticRegression, Ridge
@@ -27,7 +27,6 @@ class TargetHead(nn.Module):
     """
 
     kind: ClassVar[TargetKind]
-    score_names: ClassVar[tuple[str, ...]] = ()  # besides the metric
     fewest: ClassVar[int] = 1  # rows that a score needs
     predicted_type: ClassVar[type[np.generic]]
 
@@ -42,28 +41,24 @@ class TargetHead(nn.Module):
         """A raw output that gives this prediction."""
         raise NotImplementedError
 
-    def loss(self, out: Tensor, truth: Tensor) -> Tensor:
+    def loss(self, out: Tensor, truth: Tensor, weights: Tensor | None = None) -> Tensor:
+        """The mean loss. Classes may each have a weight."""
         raise NotImplementedError
 
-    def score(self, out: Tensor, truth: Tensor) -> Tensor:
-        """The metric, of which more is better."""
+    def score(self, metric: str, out: Tensor, truth: Tensor, rare: int) -> Tensor:
         raise NotImplementedError
-
-    def scores(self, out: Tensor, truth: Tensor) -> dict[str, float]:
-        """The metric and the other scores of a test, by name."""
-        return {METRICS[self.kind]: self.score(out, truth).item()}
 
     def steps(self, out: Tensor) -> Steps:
         """The read-out of one row, step by step."""
         raise NotImplementedError
 
-    def linear_model(self, penalty: float) -> LogisticRegression | Ridge:
+    def linear_model(self, penalty: float, *, balanced: bool) -> LogisticRegression | Ridge:
         """An unfitted linear model of such a target, to probe an embedding with."""
         raise NotImplementedError
 
 
 class Classes(TargetHead):
-    """One class for each row: a softmax, trained by cross-entropy and scored by accuracy."""
+    """One class for each row: a softmax, trained by cross-entropy."""
 
     kind, predicted_type = "classes", np.int32
 
@@ -73,38 +68,44 @@ class Classes(TargetHead):
     def raw(self, prediction: Tensor) -> Tensor:
         return prediction.clamp(min=1e-30).log()
 
-    def loss(self, out: Tensor, truth: Tensor) -> Tensor:
+    def loss(self, out: Tensor, truth: Tensor, weights: Tensor | None = None) -> Tensor:
         # torch's own cross-entropy takes the mean on a single one of a GPU's processors.
-        return -out.log_softmax(1).gather(1, truth[:, None]).mean()
+        likelihoods = out.log_softmax(1).gather(1, truth[:, None])
+        if weights is None:
+            return -likelihoods.mean()
+        shares = weights.index_select(0, truth)
+        return -(shares @ likelihoods[:, 0]) / shares.sum()
 
-    def score(self, out: Tensor, truth: Tensor) -> Tensor:
-        return (out.argmax(1) == truth).to(out.dtype).mean()
+    def score(self, metric: str, out: Tensor, truth: Tensor, rare: int) -> Tensor:
+        return class_score(metric, out, truth, rare)
 
     def steps(self, out: Tensor) -> Steps:
         return [("softmax", self(out))]
 
-    def linear_model(self, penalty: float) -> LogisticRegression:
+    def linear_model(self, penalty: float, *, balanced: bool) -> LogisticRegression:
         from sklearn.linear_model import LogisticRegression
 
-        return LogisticRegression(C=1 / penalty, max_iter=300)
+        return LogisticRegression(C=1 / penalty, max_iter=300, class_weight="balanced" if balanced else None)
 
 
 class Numbers(TargetHead):
-    """A number for each row: standardised, trained by squared error, and scored by R² and mean absolute error."""
+    """A number for each row: standardised, and trained by squared error."""
 
-    kind, score_names, fewest, predicted_type = "numbers", ("mae",), 2, np.float32
+    kind, fewest, predicted_type = "numbers", 2, np.float32
 
     def __init__(self) -> None:
         super().__init__()
         self.mean = nn.Buffer(torch.zeros(1, dtype=torch.float64))
         self.spread = nn.Buffer(torch.ones(1, dtype=torch.float64))
+        self._unit = 1.0  # the spread as a plain number, which an epoch can use on any device
 
     def forward(self, out: Tensor) -> Tensor:
         return out.cpu() * self.spread + self.mean
 
     def fit(self, seen: np.ndarray) -> None:
         self.mean.fill_(seen.mean())
-        self.spread.fill_(seen.std() or 1.0)
+        self._unit = float(seen.std() or 1.0)
+        self.spread.fill_(self._unit)
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         return (values[:, None] - self.mean.item()) / self.spread.item()
@@ -112,22 +113,21 @@ class Numbers(TargetHead):
     def raw(self, prediction: Tensor) -> Tensor:
         return (prediction - self.mean) / self.spread
 
-    def loss(self, out: Tensor, truth: Tensor) -> Tensor:
+    def loss(self, out: Tensor, truth: Tensor, weights: Tensor | None = None) -> Tensor:
         return mse_loss(out, truth)
 
-    def score(self, out: Tensor, truth: Tensor) -> Tensor:
-        """R², which is undefined (NaN) where the truth doesn't vary."""
+    def score(self, metric: str, out: Tensor, truth: Tensor, rare: int) -> Tensor:
+        """An error in the target's unit, or R², which is undefined (NaN) where the truth doesn't vary."""
+        if metric != "r2":
+            return self._unit * (mse_loss(out, truth).sqrt() if metric == "rmse" else (out - truth).abs().mean())
         variance = truth.var(correction=0)
         return torch.where(variance > 0, 1 - mse_loss(out, truth) / variance, torch.nan)
-
-    def scores(self, out: Tensor, truth: Tensor) -> dict[str, float]:
-        return super().scores(out, truth) | {"mae": ((out - truth).abs().mean().cpu() * self.spread).item()}
 
     def steps(self, out: Tensor) -> Steps:
         spread, mean = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (self.spread.item(), self.mean.item()))
         return [(f"× {spread} (spread)", out * self.spread), (f"+ {mean} (mean)", self(out))]
 
-    def linear_model(self, penalty: float) -> Ridge:
+    def linear_model(self, penalty: float, *, balanced: bool) -> Ridge:
         from sklearn.linear_model import Ridge
 
         return Ridge(penalty)

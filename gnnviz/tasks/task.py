@@ -16,8 +16,9 @@ from gnnviz.models.layer import Readings
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs import Snapshot
+from gnnviz.tasks.objective import Objective
 from gnnviz.tasks.scaling import Scaler
-from gnnviz.tasks.targets import Steps, to_device
+from gnnviz.tasks.targets import Steps, TargetHead, to_device
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 # What a stand-alone script calls each phase, and by phase or fold, the graph that it sees and the task's own arrays.
@@ -44,7 +45,7 @@ class Task:
 
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         self.dataset, self.recipe, self.device = dataset, recipe, device
-        self.large, self.metric = sizes.is_large(dataset.graph), recipe.task.metric(dataset)
+        self.large, self.metric = sizes.is_large(dataset.graph), recipe.task.scored_by(dataset)
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
@@ -105,6 +106,10 @@ class Task:
         """What an exported script trains and tests on. A phase with nothing to score is left out."""
         raise NotImplementedError
 
+    def script_extras(self) -> Arrays:
+        """What an exported script needs besides, such as the weights of the classes."""
+        return {}
+
     def snapshot(self, epoch: int, rows: np.ndarray | None = None) -> Snapshot:
         """The layers and predictions as they are now, for all nodes or for these ``rows``.
 
@@ -127,6 +132,12 @@ class Task:
         network = self.network(self.dataset, self.recipe, training.features.shape[1])
         to_device(network, self.device)
         return network
+
+    def objective_for(self, head: TargetHead, parts: np.ndarray) -> Objective:
+        """What a network with this head is trained for, on this split."""
+        assert self.dataset.target is not None
+        balanced = self.recipe.task.weighs_classes
+        return Objective(head, self.dataset.target, parts == Part.TRAIN, self.metric, balanced, self.device)
 
     def visible_graph(self, graph: Graph, scaler: Scaler | None = None) -> VisibleGraph:
         return VisibleGraph(graph, self.recipe, self.device, scaler)

@@ -10,6 +10,7 @@ from torch import Tensor
 from gnnviz.errors import TrainingError
 from gnnviz.heartbeat import heartbeat
 from gnnviz.recipes import Recipe
+from gnnviz.scoring.metrics import METRICS
 from gnnviz.tasks import Task
 from gnnviz.training.capture import NotCaptured, Step, captured, copy_into
 from gnnviz.training.optimizer import Optimizer
@@ -19,7 +20,7 @@ _EXPLOSION = 1e6
 
 
 class Learner:
-    """The best epoch has the highest validation score, and among equals the lowest validation loss.
+    """The best epoch has the best validation score, and among equals the lowest validation loss.
 
     With no validation set, the training loss decides. Patience runs out when neither has improved for that long.
     """
@@ -77,7 +78,7 @@ class Learner:
             raise TrainingError(_divergence(epoch, self.task.recipe))
         if epoch == 1:
             self._ceiling = _EXPLOSION * max(1, self.figures["loss"])
-        score = self.figures.get("validation_score", math.nan)
+        score = METRICS[self.task.metric].sign * self.figures.get("validation_score", math.nan)
         standing = (-math.inf if math.isnan(score) else score, -loss)
         if standing[0] > self._best[0] or loss < self._lowest_loss:
             self._improved, self._lowest_loss = epoch, min(loss, self._lowest_loss)

@@ -103,7 +103,9 @@ def _train(run: Run, device: torch.device, live: bool, on_epoch: OnEpoch | None,
 
 
 def _mean_figures(by_fold: list[dict[str, float]]) -> dict[str, float]:
-    return {name: fmean(figures[name] for figures in by_fold if name in figures) for name in by_fold[0]}
+    """The mean of each figure over the folds in which it is defined."""
+    defined = {name: [x for each in by_fold if not math.isnan(x := each.get(name, math.nan))] for name in by_fold[0]}
+    return {name: fmean(figures or [math.nan]) for name, figures in defined.items()}
 
 
 def _fold_bests(learners: list[Learner]) -> files.Arrays:

@@ -7,21 +7,21 @@ import streamlit as st
 from gnnviz.files import app_folder
 
 PAGES = {
-    "graph": ("Graph", "hub"),
-    "upload": ("Upload", "upload_file"),
-    "draw": ("Draw", "draw"),
-    "train": ("Train", "play_circle"),
-    "spectrum": ("Spectrum", "graphic_eq"),
-    "attention": ("Attention", "visibility"),
-    "embeddings": ("Embeddings", "scatter_plot"),
-    "inspect": ("Inspect", "troubleshoot"),
-    "compare": ("Compare", "compare_arrows"),
-    "present": ("Present", "co_present"),
-    "decks": ("Decks", "slideshow"),
+    "graph": "Graph",
+    "upload": "Upload",
+    "draw": "Draw",
+    "train": "Train",
+    "errors": "Errors",
+    "spectrum": "Spectrum",
+    "attention": "Attention",
+    "embeddings": "Embeddings",
+    "inspect": "Inspect",
+    "compare": "Compare",
+    "present": "Present",
+    "decks": "Decks",
 }
 
 
 def page(name: str) -> st.Page:
-    title, icon = PAGES[name]
     path = app_folder() / "pages" / f"{name}.py"
-    return st.Page(path, title=title, icon=f":material/{icon}:", url_path=name, default=name == "graph")
+    return st.Page(path, title=PAGES[name], url_path=name, default=name == "graph")

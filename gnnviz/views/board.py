@@ -30,6 +30,7 @@ class Event(TypedDict, total=False):
     selection: list[int]  # rows of its points
     picked: int
     key: str  # of a table's row
+    cell: list[int]  # the row and the column, of a table or a matrix
     handles: list[tuple[float, float]]
 
 
@@ -141,6 +142,7 @@ class Metric(Element):
     value: str
     help: str = ""
     width: Literal["content", "stretch"] = "stretch"
+    under: str = ""  # a few words below the value, such as its interval
 
 
 @dataclass(frozen=True)
@@ -180,7 +182,7 @@ class Box(Element):
 
     items: Sequence[Element]
     key: str | None = None
-    gap: Literal["small", "large"] | None = "small"
+    gap: Literal["xsmall", "small", "large"] | None = "small"
     border: bool = field(default=False, kw_only=True)
 
     @property

@@ -88,6 +88,21 @@ class Number(Control[float | None]):
 
 
 @dataclass(frozen=True)
+class Search(Control[str]):
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Download(Element):
+    """A button for a file, which is made when it is pressed."""
+
+    name: str
+    label: str
+    file: str
+    content: Callable[[], bytes] = field(compare=False)
+
+
+@dataclass(frozen=True)
 class Pagination(Control[int]):
     count: int  # of pages, numbered from 1
 
@@ -102,7 +117,8 @@ class Picker(Element, Generic[T]):
     on_pick: Callable[[T], Changes] = field(compare=False)
     width: Width = "stretch"
     search: bool = False
-    takes_text: bool = False  # words that aren't listed may be typed
+    # With this, words that aren't listed may be typed. It gives all that they match, with their labels.
+    matches: Callable[[str], Mapping[T, str]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,11 @@ def _graph(context: Context, node: int, selection: tuple[str, ...]) -> Canvas:
     return node_canvas("graph", scene, context.dataset.graph.ids[rows], selection, _UPPER)
 
 
+def _cutoff(run: Run, snapshot: Snapshot, node: int) -> float | None:
+    membership = run.dataset.membership
+    return snapshot.cutoff_at(node if membership is None else membership[node])
+
+
 def _source(run: Run, epoch: int, predicting: np.ndarray) -> str:
     """When the outcome was worked out, and in a set of graphs by which of the folds."""
     if not folds.has_folds(run):
@@ -116,7 +121,11 @@ def _computation(
     note = _source(run, snapshot.epoch, found["folds"]).capitalize()
     note += ", from this sample" * (sample is not None and not run.dataset.many)
     note += ". The steps are fold 1's" * (len(found["folds"]) > 1)
-    outcome = Canvas("outcome", figures.outcome_table(run, node, np.array(tree["outcome"]), note + "."), _LOWER)
+    outcome = Canvas(
+        "outcome",
+        figures.outcome_table(run, node, np.array(tree["outcome"]), note + ".", _cutoff(run, snapshot, node)),
+        _LOWER,
+    )
     middle = [
         Canvas("tree", figures.tree_scene(graph, fill, places, picked), _WHOLE, pick),
         Text("Thicker is a longer message. Click a step to open it.")
@@ -136,7 +145,7 @@ def _why(context: Context, snapshot: Snapshot, node: int, selection: tuple[str, 
     around, progress = _graph(context, node, selection), Progress(answer, "GNNExplainer", compact=True)
     if (found := context.latest(answer, (run.id, node))) is None:
         return Columns([3, 5, 4], [[around], [progress], []])
-    title, doubt = figures.verdict(found, figures.classes_of(run) is not None)
+    title, doubt = figures.verdict(found, figures.classes_of(run) is not None, _cutoff(run, snapshot, node))
     said = caption(doubt, f"GNNExplainer's mask for the outcome {_source(run, snapshot.epoch, found['folds'])}.")
     middle = [
         node_canvas("explanation", *figures.explanation_scene(graph, fill, node, found, title), selection, _WHOLE),
@@ -148,5 +157,5 @@ def _why(context: Context, snapshot: Snapshot, node: int, selection: tuple[str, 
         Canvas("features", figures.features_table(run, found["feature_mask"]), _LOWER),
         Text("A mask of 1 is needed in full, and one of 0 can go."),
     ]
-    fidelity = Canvas("fidelity", figures.fidelity_table(run, found["outcomes"]), _LOWER)
+    fidelity = Canvas("fidelity", figures.fidelity_table(run, found["outcomes"], _cutoff(run, snapshot, node)), _LOWER)
     return Columns([3, 5, 4], [[around, fidelity], middle, right])

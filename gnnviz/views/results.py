@@ -8,18 +8,33 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
-from gnnviz.analysis import folds, predictions
+from gnnviz.analysis import assessment, folds, predictions
 from gnnviz.figures import mistakes, run_scenes, scenes
 from gnnviz.graphs import Part, Target
+from gnnviz.jobs.work.baselines import of_run
 from gnnviz.runs import Run, Snapshot
-from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.scoring.metrics import METRIC_NAMES, format_score
 from gnnviz.views import subgraphs
-from gnnviz.views.board import Board, Canvas, Columns, DataTable, Element, Metric, Plot, Row, Text, caption
+from gnnviz.views.board import (
+    Board,
+    Box,
+    Canvas,
+    Columns,
+    DataTable,
+    Element,
+    Metric,
+    Plot,
+    Progress,
+    Row,
+    Text,
+    caption,
+)
 from gnnviz.views.controls import Pagination, choice
 from gnnviz.views.layout import graph_picture, target_fill
 from gnnviz.views.view import Context, Options, View
 
 _MOST_POINTS = 3000
+_INTERVAL = "Below is its 95% interval: how far another test set of this size might move it."
 
 Gallery = Literal["all", "mistakes", "unlabelled"]
 _GALLERIES: dict[Gallery, str] = {"all": "All graphs", "mistakes": "Mistakes", "unlabelled": "Unlabelled"}
@@ -37,9 +52,20 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     if run is None or run.status.best_epoch is None or run.parts is None or (snapshot := run.snapshot()) is None:
         return Board()
     method = caption(_method(run, run.parts), *run.remarks)
-    body = [Text("Results", "heading"), Row(_scores(run), gap="large", align="top"), method]
+    answer = context.ask(of_run(run))
+    found = assessment.assess([run], [answer.result or []])
+    body: list[Element] = [
+        Text("Results", "heading"),
+        Box([Text(caution, "warning") for caution in found.cautions], "cautions"),
+        Row(_scores(run), gap="large", align="top"),
+        Box(
+            [Progress(answer, "Baselines", compact=True)] if answer.result is None else _baselines(run, found),
+            "baselines",
+        ),
+        method,
+    ]
     target = run.dataset.target
-    predicted = run.result.get("probe") if snapshot.output is None else run_scenes.decided(snapshot.output, target)
+    predicted = run.result.get("probe") if snapshot.output is None else snapshot.predicted
     if run.recipe.task.level == "pair":
         body.append(_links(run))
     elif target is not None and predicted is not None:
@@ -49,16 +75,19 @@ def _board(context: Context, options: TrainingOptions) -> Board:
             body.append(_regression(context, options, target, predicted, rows, part))
         else:
             body.append(_classes(target, predicted, rows, part))
-    return Board([*body, *(_gallery(run, snapshot, options) if run.dataset.many else [])], stage=options.selection)
+    body += _gallery(run, snapshot, options) if run.dataset.many else []
+    return Board(body, stage=(options.selection, answer.result is None))
 
 
 RESULTS = View("results", TrainingOptions, _board, page="train")
 
 
 def _scores(run: Run) -> list[Metric]:
-    status, by_folds = run.status, folds.has_folds(run)
+    status, by_folds, found = run.status, folds.has_folds(run), assessment.estimates(run)
     shown = [
-        Metric(f"Test {METRIC_NAMES[name]}", format_score(name, score))
+        Metric(f"Test {METRIC_NAMES[name]}", format_score(name, score), _INTERVAL, under=found[name].span(name))
+        if name in found
+        else Metric(f"Test {METRIC_NAMES[name]}", assessment.written_test(run, name))
         for name, score in status.scores.items()
         if score is not None
     ]
@@ -70,6 +99,13 @@ def _scores(run: Run) -> list[Metric]:
     return [replace(metric, width="content") for metric in shown]
 
 
+def _baselines(run: Run, found: assessment.Assessment) -> list[Element]:
+    if not found.baselines or run.test is None:
+        return []
+    scene = mistakes.baseline_table(run.recipe.model.label, found.metric, run.test, found.baselines)
+    return [Columns([1, 1], [[Canvas("baselines", scene, f"{92 + 27 * len(found.baselines)}px")], []], "medium")]
+
+
 def _method(run: Run, parts: np.ndarray) -> str:
     task, split = run.recipe.task, run.recipe.split.split
     counts = ", ".join(f"{np.sum(parts == part):,} {predictions.PART_NAMES[part]}" for part in tuple(Part)[1:])
@@ -79,7 +115,8 @@ def _method(run: Run, parts: np.ndarray) -> str:
     if task.level == "graph":
         return _fold_method(run)
     if task.level == "pair":
-        return f"Held-out edges, which carried no messages, against as many non-edges ({split} split)."
+        turned = " Up to half of those are edges turned round." * task.directed(run.dataset.graph)
+        return f"Held-out edges, which carried no messages, against as many non-edges ({split} split).{turned}"
     if not task.probed:
         return f"The {split} split has {counts} nodes."
     if "probe" not in run.result:
@@ -88,16 +125,16 @@ def _method(run: Run, parts: np.ndarray) -> str:
 
 
 def _fold_method(run: Run) -> str:
-    def listed(name: str, form: str = ".0%") -> str:
-        return ", ".join(format(value, form) for value in run.result[name])
+    def listed(name: str) -> str:
+        return ", ".join(str(x) if name == "fold_epochs" else format_score(run.metric, x) for x in run.result[name])
 
     said = "Each graph was tested by the network of the fold that never saw it, at that fold's best epoch"
-    said += f" ({listed('fold_epochs', 'd')})" if "fold_epochs" in run.result else ""
+    said += f" ({listed('fold_epochs')})" if "fold_epochs" in run.result else ""
     said += f": {listed('fold_accuracies')}."
     if curve := [row["validation_score"] for row in run.history if "validation_score" in row]:
         said += " The validation figure is the mean of the folds' best scores"
         said += f" ({listed('fold_validations')})" if "fold_validations" in run.result else ""
-        said += f". The curve is their mean at each epoch, and peaks at {max(curve):.1%}."
+        said += f". The curve is their mean at each epoch, and peaks at {format_score(run.metric, max(curve))}."
     return said
 
 
@@ -151,7 +188,7 @@ def _links(run: Run) -> Columns:
         DataTable(
             pd.DataFrame({"from": names[0], "to": names[1], "score": found["missing_scores"]}), 360, {"score": "%.2f"}
         ),
-        Text(f"The likeliest missing edges at the best epoch, by z_u · z_v. The first {dashed} are dashed there."),
+        Text(f"The likeliest missing edges at the best epoch. The first {dashed} are dashed there."),
     ]
     return Columns([1, 1], [left, right], "medium")
 
@@ -161,7 +198,7 @@ def _gallery(run: Run, snapshot: Snapshot, options: TrainingOptions) -> list[Ele
     assert target is not None and snapshot.output is not None
     groups = {
         "all": np.arange(dataset.num_graphs),
-        "mistakes": np.flatnonzero(target.known & (snapshot.output.argmax(axis=1) != target.values)),
+        "mistakes": np.flatnonzero(target.known & (snapshot.predicted != target.values)),
         "unlabelled": np.flatnonzero(~target.known),
     }
     offered = {name: label for name, label in _GALLERIES.items() if len(groups[name])}

@@ -8,7 +8,6 @@ from typing import cast
 import numpy as np
 
 from gnnviz.caching import while_alive
-from gnnviz.errors import GnnvizError
 from gnnviz.figures.types import MatrixScene, NodeScene, Scene, TableScene
 from gnnviz.graphs import Graph
 from gnnviz.graphs.statistics import degrees
@@ -55,35 +54,36 @@ def node_table(name: str, scene: TableScene, height: str) -> Canvas:
     return Canvas(name, scene, height, lambda event: {"selection": (str(event["key"]),)})
 
 
-def find(graph: Graph, words: str) -> int | None:
-    """The row of the node with this id, or else with this name, or else the first whose name contains the words."""
+def find(graph: Graph, words: str) -> list[int]:
+    """The row of the node with this id, or else the rows of all whose name or id holds the words, the closest first."""
     if words in graph.index:
-        return graph.index[words]
-    wanted, names = words.strip().casefold(), [name.casefold() for name in graph.shown_names]
-    return names.index(wanted) if wanted in names else next((i for i, name in enumerate(names) if wanted in name), None)
+        return [graph.index[words]]
+    wanted, names = words.strip().casefold(), graph.shown_names
+    rows = [
+        row for row, name in enumerate(names) if wanted in name.casefold() or wanted == graph.own_ids[row].casefold()
+    ]
+    return sorted(rows, key=lambda row: len(names[row]))
+
+
+def _labels(graph: Graph, rows: Sequence[int]) -> dict[str, str]:
+    """By id."""
+    ids, names = graph.ids, graph.shown_names
+    return {ids[row]: ids[row] if names[row] == ids[row] else f"{names[row]} ({ids[row]})" for row in rows}
 
 
 @while_alive
-def _listed(graph: Graph) -> tuple[dict[str, int], dict[str, str]]:
-    """Rows by label, and the labels. Of a large graph only the best-connected nodes are listed; any other can be typed."""
-    listed = np.sort(np.argsort(-degrees(graph), kind="stable")[:_LISTED_NODES]).tolist()
-    ids, names = graph.ids, graph.shown_names
-    rows = {ids[row] if names[row] == ids[row] else f"{names[row]} ({ids[row]})": row for row in listed}
-    return rows, {label: label for label in rows}
+def _listed(graph: Graph) -> dict[str, str]:
+    """Of a large graph only the best-connected nodes are listed; any other can be typed."""
+    return _labels(graph, np.sort(np.argsort(-degrees(graph), kind="stable")[:_LISTED_NODES]).tolist())
 
 
 def node_search(
     graph: Graph, name: str, label: str, on_pick: Callable[[int], Changes], width: int = 160
 ) -> Picker[str]:
     """A search box that reports a node's row."""
-    rows, labels = _listed(graph)
-
-    def pick(words: str) -> Changes:
-        if (row := rows[words] if words in rows else find(graph, words)) is None:
-            raise GnnvizError(f"No node is called '{words}'. Try a part of its name.")
-        return on_pick(row)
-
-    return Picker(name, label, labels, pick, width, search=True, takes_text=graph.num_nodes > len(rows))
+    labels = _listed(graph)
+    matches = (lambda words: _labels(graph, find(graph, words))) if graph.num_nodes > len(labels) else None
+    return Picker(name, label, labels, lambda node: on_pick(graph.index[node]), width, search=True, matches=matches)
 
 
 def finder(graph: Graph) -> Picker[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gnnviz.analysis import embeddings, folds, projection
+from gnnviz.analysis import folds
 from gnnviz.figures import charts, run_scenes, scenes
 from gnnviz.figures.types import GraphScene, Marker, NodeFields
 from gnnviz.files import Arrays
@@ -17,8 +17,9 @@ from gnnviz.views.layout import Layout, lay_out, target_fill
 from gnnviz.views.links import missing_links
 from gnnviz.views.results import RESULTS, TrainingOptions
 from gnnviz.views.selection import node_canvas
+from gnnviz.views.small_embedding import small_embedding
 from gnnviz.views.text import plain
-from gnnviz.views.view import Context, Projection, View
+from gnnviz.views.view import Context, View
 
 _RESERVED = 215
 
@@ -75,27 +76,11 @@ def _predictions(
 
 
 def _embedding(context: Context, snapshot: Snapshot | None, options: TrainingOptions) -> Canvas:
-    dataset, run, height = context.dataset, context.run, tall(_RESERVED, 0.55, less=9)
+    run, height = context.run, tall(_RESERVED, 0.55, less=9)
     if not (run and snapshot):
         empty = scenes.points_scene("waiting", np.array([], dtype=object), np.zeros((0, 2)), scenes.plain_fill(0))
         return Canvas("embedding", empty | {"title": "Embedding", "note": "Appears when training starts"}, height)
-    layer, pooled = embeddings.usual_layer(run), snapshot.pooled
-    held, vectors = snapshot.held(layer) if pooled is None else (np.arange(dataset.num_graphs), pooled)
-    shown = projection.sample_rows(len(vectors))
-    # Each frame is turned to lie like the one before, so that the points drift and never flip.
-    before = context.memory.projections.get((run.id, "2d"))
-    points = projection.pca(np.nan_to_num(vectors[shown]), like=before.points if before else None)
-    context.memory.projections[run.id, "2d"] = Projection(points)
-    scene = run_scenes.embedding_scene(dataset, held[shown], points, run.id, of_nodes=pooled is None)
-    scene |= {"title": embedding_title(run, snapshot, "PCA"), "legend": False}
-    if pooled is None:
-        return node_canvas("embedding", scene, dataset.graph.ids[held[shown]], options.selection, height)
-    return Canvas("embedding", scene, height)
-
-
-def embedding_title(run: Run, snapshot: Snapshot, method: str) -> str:
-    what = f"Embedding after layer {embeddings.usual_layer(run) + 1}" if snapshot.pooled is None else "Graph embeddings"
-    return f"{what} ({method}{', true colours' * (run.dataset.target is not None)})"
+    return small_embedding(context, snapshot, options.selection, height)
 
 
 def _curves(context: Context, recipe: Recipe, snapshot: Snapshot | None, options: TrainingOptions) -> list[Element]:
@@ -109,7 +94,7 @@ def _curves(context: Context, recipe: Recipe, snapshot: Snapshot | None, options
         marker = {"x": status.best_epoch, "name": "median best" if folds.has_folds(run) else "best"}
     if snapshot and options.epoch is not None and (not marker or snapshot.epoch != marker["x"]):
         marker = {"x": snapshot.epoch, "name": "shown"}
-    metric = (status and status.metric) or recipe.task.metric(context.dataset)
+    metric = (status and status.metric) or recipe.task.scored_by(context.dataset)
     loss = Canvas("loss", charts.curves(history, "loss", metric, epochs, marker=marker), height)
     if recipe.task.probed:
         said = "The loss that your loop reports." if recipe.own else "Labels play no part in this loss."

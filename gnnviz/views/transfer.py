@@ -6,6 +6,7 @@ from gnnviz.figures import run_scenes
 from gnnviz.figures.types import NodeFields
 from gnnviz.jobs.work import training as training_jobs
 from gnnviz.runs import Store
+from gnnviz.scoring.decisions import decided
 from gnnviz.views.board import Board, Progress
 from gnnviz.views.layout import graph_picture, target_fill
 from gnnviz.views.view import Context, Options, View
@@ -20,7 +21,7 @@ def _board(context: Context, options: Options) -> Board:
     if "missing_pairs" in found:
         fill, more = target_fill(other), {"links": run_scenes.missing_links(found)}
     elif "output" in found and run.dataset.target and not run.dataset.many:
-        fill = run_scenes.prediction_fill(found["output"], run.dataset.target)
+        fill = run_scenes.prediction_fill(decided(found["output"], found.get("cutoff")), run.dataset.target)
     else:
         return Board()
     return Board(graph_picture(context, "other-graph", fill, options.selection, "420px", more))

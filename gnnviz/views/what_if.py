@@ -16,6 +16,7 @@ from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.jobs.work import inspection
 from gnnviz.runs import Run, Snapshot
+from gnnviz.scoring.decisions import decided
 from gnnviz.views.board import Changes, Columns, Element, Markdown, Progress, Row, Text, caption, tall
 from gnnviz.views.controls import Button, Number, Picker, choice
 from gnnviz.views.layout import surroundings, target_fill
@@ -43,7 +44,7 @@ def what_if(
         right.append(Text("Nothing is changed yet. The run and its graph stay as they are, whatever is tried here."))
     elif answer.result:
         right += [
-            node_table("shifts", figures.shifts_table(run, answer.result), tall(RESERVED, less=170)),
+            node_table("shifts", figures.shifts_table(run, answer.result, snapshot.cutoff), tall(RESERVED, less=170)),
             caption("What if:", "; ".join(figures.described(run.dataset.graph, change) for change in changes) + "."),
         ]
     else:
@@ -68,12 +69,12 @@ def _picture(
     fill, said, marks = target_fill(dataset), "The graph as it is.", None
     if snapshot.output is not None:
         output = found["after"] if found else snapshot.output
-        fill = scenes.fill_rows(run_scenes.prediction_fill(output, dataset.target), of_node)
+        fill = scenes.fill_rows(run_scenes.prediction_fill(decided(output, snapshot.cutoff), dataset.target), of_node)
         said = f"Colour is the prediction at {folds.moment(run, snapshot.epoch)}"
         said += ", by the fold that held the graph out." if dataset.many else "."
     if found and changes:
         classifies = figures.classes_of(run) is not None
-        moved, flipped, _ = analysis.shifts(found["before"], found["after"], classifies)
+        moved, flipped, _ = analysis.shifts(found["before"], found["after"], classifies, snapshot.cutoff)
         if classifies:
             marks = scenes.RING * flipped[of_node]
         else:

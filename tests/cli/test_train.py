@@ -28,7 +28,11 @@ def test_json_is_all_that_is_printed(command):
     )
     report = json.loads(out)
     tests = [run["test"] for run in report["runs"]]
-    assert (code, err, list(report)) == (0, "", ["metric", "test_mean", "test_std", "runs"])
+    assert (code, err, " ".join(report)) == (
+        0,
+        "",
+        "metric test_mean test_std scores intervals baselines cautions runs",
+    )
     assert (report["metric"], report["test_mean"], report["test_std"]) == (
         "accuracy",
         np.mean(tests),

@@ -28,6 +28,8 @@ SHOWN = [
     ("graph", {"colour": "degree"}),
     ("preview", {}),
     ("training", {}),
+    ("errors", {"by": "degree", "focus": ("degree", 1), "listed": "focus"}),
+    ("errors", {"section": "confusion", "threshold": 0.4, "part": "test"}),
     ("attention", {"head": 1, "scale": "relative", "top": 2}),
     ("embeddings", {"method": "pca3", "layer": -1, "colour": ("run", "mistake"), "edges": True}),
     ("inspection", {}),

@@ -26,6 +26,7 @@ from gnnviz.runs import Store
 from gnnviz.tasks.features import raw_features
 from gnnviz.training.weights import load_networks
 from tests.samples import FLOORS, TASK_VARIANTS, easy, sample
+from tests.tasks.test_metrics import trained, uneven
 from tests.tasks.test_scaling import EDGES, people
 
 
@@ -89,6 +90,30 @@ def test_each_task_scores_as_its_run_did(task, model, settings, tmp_path, capsys
     run = gnnviz.train(dataset, model, epochs=25, device="cpu", **TASK_VARIANTS[task], **settings)
     assert run.test > 0.6
     assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("task", "metric"),
+    [
+        ("node", "auc"),
+        ("node", "balanced_accuracy"),
+        ("node", "f1"),
+        ("infomax", "ap"),
+        ("link", "ap"),
+        ("regression", "mae"),
+    ],
+)
+def test_each_metric_scores_as_its_run_did(task, metric, tmp_path, capsys):
+    dataset = uneven([0.8, 0.2], signal=2.5)
+    graph = dataset.graph
+    if task == "regression":
+        graph = replace(graph, target=Target("y", 3 * graph.features[:, 0] + np.cos(np.arange(600))))
+    elif task == "link":  # each edge runs from a lower first feature to a higher
+        edges = np.take_along_axis(graph.edges, graph.features[graph.edges, 0].argsort(axis=0), axis=0)
+        graph = replace(graph, edges=edges, directed=True)
+    run = trained(graph, metric=metric, epochs=60, train_share=0.5, validation_share=0.2, **TASK_VARIANTS[task])
+    assert run.test > 0.6
+    assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.06)
 
 
 @pytest.mark.parametrize("task", TASK_VARIANTS)

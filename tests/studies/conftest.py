@@ -27,6 +27,9 @@ class ScriptedPool:
             job.state = "done"
         return job
 
+    def compute(self, request):
+        return Job(request, state="failed")
+
     def stop_run(self, run):
         if self._jobs[run].active:
             run.update(state="stopped")

@@ -58,7 +58,7 @@ def test_the_verdict_respects_the_spread(compared, gcn, shuffled, answer):
 def test_few_seeds_are_not_taken_for_proof(compared):
     assert "One seed" in verdict(compared({"mlp": [0.2], "gcn": [0.9], "shuffled": [0.2]}))[0]
     two = compared({"mlp": [0.5, 0.6], "gcn": [0.9, 0.7], "shuffled": [0.2, 0.3]})
-    assert "more to be sure" in verdict(two)[0]
+    assert "Not settled" in verdict(two)[0]
 
 
 def test_a_gap_is_students_paired_interval(compared):

@@ -88,6 +88,7 @@ def test_it_trains_and_predicts(name, model, task, settings):
     assert_finite(run)
     table, nodes = gnnviz.predict(run, dataset), dataset.graph.num_nodes
     unjoined = nodes * (nodes - 1) // 2 - len(dataset.graph.pair_keys)
+    unjoined = 2 * unjoined + len(dataset.graph.pair_keys) if dataset.graph.directed else unjoined  # none is mutual
     assert len(table) == {"graph": 4, "link": min(100, unjoined)}.get(task, nodes) and not table.isna().any(axis=None)
 
 

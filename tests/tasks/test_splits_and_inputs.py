@@ -8,16 +8,17 @@ import torch
 
 import gnnviz
 from gnnviz.graphs import Graph, Part
+from gnnviz.graphs.structure_features import structure_features
 from gnnviz.models.network import Network
 from gnnviz.models.ops.block import sample_blocks
 from gnnviz.models.ops.sampling import sample_rows
 from gnnviz.models.ops.sparse import SparseMatrix
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import make_recipe
+from gnnviz.recipes.link_splits import link_phases
 from gnnviz.recipes.recipe import Inputs, Split
-from gnnviz.tasks.features import structure_features
+from gnnviz.recipes.splits import fold_parts, random_parts
 from gnnviz.tasks.scaling import Scaler
-from gnnviz.tasks.splits import fold_parts, link_phases, random_parts
 from gnnviz.tasks.visible_graph import VisibleGraph
 from tests.samples import sample
 
@@ -40,7 +41,7 @@ def test_each_graph_is_tested_in_exactly_one_fold():
 @pytest.mark.parametrize("split", ["random", "inductive"])
 @pytest.mark.parametrize("seed", range(5))
 def test_link_split_is_disjoint_as_unordered_pairs(seed, split):
-    dataset = gnnviz.load(nx.gnp_random_graph(14, 0.3, seed=seed, directed=True))
+    dataset = gnnviz.load(nx.gnp_random_graph(14, 0.3, seed=seed))
     recipe = make_recipe(dataset, task="link", split=split, seed=seed, train_share=0.6, validation_share=0.2)
     phases, edges = link_phases(dataset.graph, recipe), {frozenset(edge) for edge in dataset.graph.edges.T.tolist()}
 

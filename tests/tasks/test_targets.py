@@ -23,27 +23,30 @@ def judged(target):
     truth = torch.from_numpy(head.encode(target.values))
     torch.testing.assert_close(head(head.raw(head(out))), head(out))
     torch.testing.assert_close(head.steps(out[3])[-1][1], head(out)[3])
-    return head(out).numpy(), head.loss(out, truth).item(), head.scores(out, truth)
+    return head(out).numpy(), head.loss(out, truth).item(), lambda metric: head.score(metric, out, truth, 1).item()
 
 
 def test_classes():
     target = Target.of_labels("kind", "abcb" * 10)
-    predicted, loss, scores = judged(target)
+    predicted, loss, score = judged(target)
     assert loss == pytest.approx(metrics.log_loss(target.values, predicted))
-    assert scores == {"accuracy": metrics.accuracy_score(target.values, predicted.argmax(1))}
+    assert score("accuracy") == metrics.accuracy_score(target.values, predicted.argmax(1))
 
 
 def test_numbers_are_scored_in_the_users_units():
     values = 5e4 + 1e3 * np.random.default_rng(0).normal(size=40)
-    predicted, loss, scores = judged(Target("income", values))
+    predicted, loss, score = judged(Target("income", values))
     assert loss == pytest.approx(metrics.mean_squared_error(values, predicted) / values[:20].var())
     expected = {"r2": metrics.r2_score(values, predicted), "mae": metrics.mean_absolute_error(values, predicted)}
-    assert scores == pytest.approx(expected)
+    expected["rmse"] = metrics.root_mean_squared_error(values, predicted)
+    assert {metric: score(metric) for metric in expected} == pytest.approx(expected)
 
 
 def test_the_graph_level_learns_numbers_with_no_code_of_its_own():
     class GraphRegression(GraphTask):
         target = "numbers"
+
+        metric: str = "r2"
 
     dataset = easy("graph")
     values = 5e4 + 1e3 * dataset.target.values

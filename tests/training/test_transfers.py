@@ -59,3 +59,11 @@ def test_mini_batches_are_made_on_the_device(model, task, monkeypatch):
     sampled = {"samples": 3} if issubclass(MODELS[model], OneHopSettings) else {}
     made, counted = second_epoch(model, task, monkeypatch, **batches, **sampled)
     assert (counted.copies, made.fixed_shapes) == ({"tolist": 1}, False)
+
+
+@pytest.mark.parametrize(
+    ("task", "metric"), [("node", "balanced_accuracy"), ("node", "f1"), ("link", "ap"), ("regression", "rmse")]
+)
+def test_no_metric_leaves_the_device(task, metric, monkeypatch):
+    counted = second_epoch("gcn", task, monkeypatch, metric=metric)[1]
+    assert (counted.copies, counted.sizes) == ({"tolist": 1}, 0)

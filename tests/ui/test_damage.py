@@ -1,5 +1,6 @@
 """Damaged run folders and stale addresses, on every page: a sentence or a working page, and never a fault."""
 
+import re
 import shutil
 
 import pytest
@@ -10,7 +11,7 @@ from gnnviz.runs import Store
 from gnnviz.ui.navigation import PAGES
 from tests.ui.conftest import script
 
-RUN_PAGES = ["train", "spectrum", "attention", "embeddings", "inspect", "compare"]
+RUN_PAGES = ["train", "errors", "spectrum", "attention", "embeddings", "inspect", "compare"]
 FILES = [
     *("run.json", "status.json", "control.json", "name.json", "history.jsonl", "split.npz", "result.npz"),
     *("weights.safetensors", "snapshots/fixed.npz", "snapshots/[0-9]*.npz", "../../datasets/*.npz"),
@@ -24,12 +25,13 @@ DAMAGES = {
 
 
 def said_by(page, **address):
-    """The page's errors, warnings and toasts."""
+    """The page's errors, warnings and toasts, but for cautions about a score."""
     app = AppTest.from_function(script, args=(page,), default_timeout=60)
     app.query_params.update(address)
     app.run()
     assert [(page, error.message, error.stack_trace) for error in app.exception] == []
-    return " ".join(element.value for element in [*app.error, *app.warning, *app.toast]).replace("\\", "")
+    said = (element.value.replace("\\", "") for element in [*app.error, *app.warning, *app.toast])
+    return " ".join(words for words in said if not re.search("a cheap baseline|The test set has only", words))
 
 
 @pytest.fixture(scope="module")

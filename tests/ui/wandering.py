@@ -19,7 +19,7 @@ from gnnviz.runs import Store
 from gnnviz.ui import downloads, state
 from gnnviz.ui.panels.upload import source
 
-PAGES = ("graph", "upload", "draw", "train", "spectrum", "attention", "embeddings", "inspect", "compare")
+PAGES = ("graph", "upload", "draw", "train", "errors", "spectrum", "attention", "embeddings", "inspect", "compare")
 # Every option of these is taken. They choose a page's section.
 SECTIONS = ("spectrum-section", "inspection-question", "compare-section")
 # These lead away from the graph or the run that is being looked at.

@@ -190,8 +190,6 @@ def test_what_ifs_controls_make_changes_and_refuse_an_edge_that_is_there(gat):
     assert control(board, "undo", Button).changes == {"changes": ()}
     with pytest.raises(GnnvizError, match="0 and 2 are already joined"):
         add.on_pick("2")
-    with pytest.raises(GnnvizError, match="No node is called 'Javert'"):
-        add.on_pick("Javert")
 
 
 def test_what_if_on_a_large_graph_shows_the_surroundings_of_both_ends():
@@ -205,7 +203,7 @@ def test_what_if_on_a_large_graph_shows_the_surroundings_of_both_ends():
 
 def test_a_node_is_found_by_its_id_then_its_name_then_a_part_of_one():
     graph = Graph(ids=["007", "7", "x"], edges=[], names=["Jean Valjean", "Jean", "7"])
-    assert [selection.find(graph, words) for words in ("7", "jean", "VALJ", "Javert")] == [1, 1, 0, None]
+    assert [selection.find(graph, words) for words in ("7", "jean", "VALJ", "Javert")] == [[1], [1, 0], [0], []]
 
 
 def test_inspect_names_the_fold_and_shows_only_the_best_epoch_of_a_run_that_kept_one_fold():

@@ -12,8 +12,8 @@ const DOT = 16;
 const ACCENT = "#5b5bd6";
 
 /** @param {import("../scenes/table.js").Column} column @param {number} row */
-function wordsOf({ style, values, unit }, row) {
-  return style === "text" ? values[row] : style === "vector" ? "" : written(values[row], unit);
+function wordsOf({ style, values, unit, texts }, row) {
+  return style === "text" ? values[row] : style === "vector" ? "" : (texts?.[row] ?? written(values[row], unit));
 }
 
 /** Returns its box. @param {CanvasRenderingContext2D} context @param {import("../scenes/table.js").Scene} scene @param {import("../core/surface.js").Theme} theme */

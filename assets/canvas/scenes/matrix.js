@@ -14,7 +14,7 @@ import { Surface, brief, css, element, inkOn, rgbOf } from "../core/surface.js";
  * @property {import("./graph.js").Fill} fill row by row; a cell that is 0 or has no value is left blank
  * @property {string[]} [axes] the titles of the columns and of the rows
  * @property {boolean} [written] a small square matrix shows its numbers, and its nodes' names
- * @property {ArrayLike<number>} [selection] rows; a click selects its row
+ * @property {ArrayLike<number>} [selection] rows; a click selects its row, and reports its cell
  */
 
 export default class MatrixView {
@@ -28,7 +28,7 @@ export default class MatrixView {
     this.unfollow = follow(this, (nodes) => (this.pointed = nodes));
     listen(this.surface, {
       hover: (at) => this.hover(at),
-      tap: (at) => this.box && emit({ selection: this.cellAt(at).slice(0, 1), identity: this.scene.identity }),
+      tap: (at) => this.box && emit({ selection: this.cellAt(at).slice(0, 1), cell: this.cellAt(at), identity: this.scene.identity }),
       drag: () => ({ move: (at) => this.hover(at) }),
     });
   }

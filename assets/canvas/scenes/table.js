@@ -12,6 +12,7 @@ import { brief, css, element, rgbOf } from "../core/surface.js";
  * @property {string[]} [colors] of a dot before the text, or of the bar
  * @property {number} [full] the value that fills a bar or saturates a cell
  * @property {ArrayLike<number>} [shades] what shades the cells, if not their values
+ * @property {string[]} [texts] what each bar says, if not its value
  * @property {number} [middle] the value that leaves a cell blank; below it, cells turn blue
  * @property {"percent" | "times"} [unit]
  *
@@ -19,6 +20,7 @@ import { brief, css, element, rgbOf } from "../core/surface.js";
  * @property {string} title
  * @property {Column[]} columns
  * @property {string[]} [keys] what a click on each row reports; an empty one makes the row plain
+ * @property {boolean} [cells] a click on a cell after the first column reports its row and its column
  * @property {number[]} [strong] rows that sum up those above
  * @property {string} [note]
  * @property {string[]} signs the colours of negative and of positive values
@@ -56,7 +58,7 @@ function strip(values, full, signs) {
 }
 
 /** @param {Column} column @param {number} row @param {string[]} signs */
-function cellOf({ style, values, shades = values, colors, full, middle = 0, unit }, row, signs) {
+function cellOf({ style, values, shades = values, colors, full, middle = 0, unit, texts }, row, signs) {
   const [cell, value] = [element("td", `gv-cell-${style}`), values[row]];
   if (style === "vector") {
     cell.append(strip(value, full, signs));
@@ -67,7 +69,7 @@ function cellOf({ style, values, shades = values, colors, full, middle = 0, unit
     const bar = cell.appendChild(element("div", "gv-bar"));
     bar.style.setProperty("--share", `${100 * Math.min(1, value / full || 0)}%`);
     if (colors) bar.style.setProperty("--color", colors[row]);
-    bar.append(element("span", "", written(value, unit)));
+    bar.append(element("span", "", texts?.[row] ?? written(value, unit)));
   } else {
     cell.textContent = written(value, unit);
     if (style === "heat") cell.style.background = tint((shades[row] - middle) / (full - middle), signs);
@@ -86,7 +88,10 @@ export default class TableView {
     scroller.append(this.table);
     host.replaceChildren(this.title, scroller, this.note, downloadButtons(host));
     // Rows are replaced during training, perhaps between the two halves of a click, so the press is what counts.
-    const choose = (event) => event.target.closest("tr")?.dataset.key && emit({ key: event.target.closest("tr").dataset.key });
+    const choose = ({ target }) => {
+      const [key, cell] = [target.closest("tr")?.dataset.key, target.closest("td")?.dataset.cell];
+      if (key || cell) emit(cell ? { cell: cell.split(" ").map(Number) } : { key });
+    };
     this.table.onpointerdown = (event) => event.button === 0 && event.pointerType === "mouse" && choose(event);
     this.table.onpointerup = (event) => event.pointerType !== "mouse" && choose(event);
     this.table.onkeydown = (event) => event.key === "Enter" && choose(event);
@@ -101,6 +106,7 @@ export default class TableView {
       const line = element("tr", strong.includes(row) ? "gv-strong" : "");
       if (keys?.[row]) [line.dataset.key, line.tabIndex] = [keys[row], 0];
       line.append(...columns.map((column) => cellOf(column, row, signs)));
+      for (const cell of scene.cells ? [...line.cells].slice(1) : []) [cell.dataset.cell, cell.tabIndex] = [`${row} ${cell.cellIndex}`, 0];
       return line;
     });
     this.table.replaceChildren(...(columns.some(({ heading }) => heading) ? [head] : []), ...rows);

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
@@ -15,7 +14,7 @@ from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import edge_roles, edges, encoders, leaks
+from gnnviz.graphs.readers import edge_roles, edges, encoders
 from gnnviz.graphs.readers.columns import column_of, decimal_guess, why_no_feature
 from gnnviz.graphs.readers.edge_records import edge_table_of
 from gnnviz.graphs.readers.manifest import Manifest
@@ -26,8 +25,8 @@ from gnnviz.graphs.readers.role_guesses import guess_roles
 from gnnviz.graphs.readers.roles import Roles
 from gnnviz.graphs.readers.stated import stated_target, with_stated_kinds
 from gnnviz.graphs.readers.tables import Tables, find_column
+from gnnviz.graphs.screening import screened
 from gnnviz.graphs.target import Target
-from gnnviz.graphs.text_features import source_column, without_features
 
 MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colouring by
 
@@ -58,10 +57,9 @@ def build(tables: Tables, roles: Roles, name: str) -> Dataset:
         report.append(notes.node_kinds(graph.kinds.counts()))
     report += edges.spelling_notes(nodes.ids)
     report += _left_out(tables, roles)
-    graph, warnings = _without_leaks(tables, roles, nodes, graph)
-    dataset = Dataset(name, graph, notes=(*warnings, *report))
-    manifest = tables.manifest
-    return _as_set(dataset, tables, manifest, roles, nodes) if manifest and manifest.graph else dataset
+    dataset, manifest = Dataset(name, graph, notes=tuple(report)), tables.manifest
+    dataset = _as_set(dataset, tables, manifest, roles, nodes) if manifest and manifest.graph else dataset
+    return _without_leaks(tables, roles, nodes, dataset)
 
 
 def _roles_note(tables: Tables, roles: Roles) -> list[Note]:
@@ -157,15 +155,13 @@ def _left_out(tables: Tables, roles: Roles) -> list[Note]:
     return [notes.unused_columns(names, reason) for reason, names in reasons.items()]
 
 
-def _without_leaks(tables: Tables, roles: Roles, nodes: Nodes, graph: Graph) -> tuple[Graph, list[Note]]:
-    """Leave out what surely gives the target away, unless the user keeps it. Warn of that, and of what only may."""
-    target, names = graph.target, graph.feature_names
-    known = dict.fromkeys((*tables.feature_columns, *names))
+def _without_leaks(tables: Tables, roles: Roles, nodes: Nodes, dataset: Dataset) -> Dataset:
+    known = dict.fromkeys((*tables.feature_columns, *dataset.graph.feature_names))
     headings = [
         name if name in known else find_column(name, list(known), "features to keep") for name in roles.keep or ()
     ]
-    if target is None or graph.features is None:
-        return graph, []
+    if dataset.target is None or dataset.graph.features is None:
+        return dataset
     values = {
         encoders.own_name(tables, heading): _values(tables, heading, roles, nodes)
         for heading in roles.features or ()
@@ -176,19 +172,7 @@ def _without_leaks(tables: Tables, roles: Roles, nodes: Nodes, graph: Graph) -> 
         kept.update(
             name for heading in table.blocks if heading in headings for name in encoders.block_names(tables, heading)
         )
-    likely, one_hot = (
-        [place for place in places if "=" not in names[place] or source_column(names[place]) not in values]
-        for places in leaks.suspects(graph.features, target)
-    )
-    for place in likely:
-        values.setdefault(names[place], sp.csr_array(graph.features[:, [place]]).toarray()[:, 0].astype(np.float64))
-    certain = {
-        name: leaks.is_certain(v, target, len(names)) for name, v in values.items() if leaks.gives_away(v, target)
-    }
-    certain |= {names[place]: True for place in one_hot}
-    out = [name for name, sure in certain.items() if sure and name not in kept]
-    report = [notes.leak(name, target.name) for name in certain if name not in out]
-    return (without_features(graph, out), [notes.left_out_leaks(out, target.name), *report]) if out else (graph, report)
+    return screened(dataset, kept, values)
 
 
 def _as_set(dataset: Dataset, tables: Tables, manifest: Manifest, roles: Roles, nodes: Nodes) -> Dataset:

@@ -44,7 +44,7 @@ def readings(progress: JobProgress, run: str, epoch: int | None, rows: list[int]
 
     with listening(lambda share, doing: progress(share or 0, doing or "Working out the layers")):
         found = Checkpoint(Store().open(run), epoch).snapshot(np.unique(rows))
-    layers = replace(found, output=None, pooled=None, parameters={}, other_folds={}, rounded=False)
+    layers = replace(found, output=None, cutoff=None, pooled=None, parameters={}, other_folds={}, rounded=False)
     changing, fixed = layers.to_arrays(exact=True)
     return changing | fixed
 
@@ -55,7 +55,7 @@ def links(progress: JobProgress, run: str, epoch: int | None) -> Arrays:
     import torch
 
     from gnnviz.inspection.checkpoint import Checkpoint
-    from gnnviz.tasks.link import likeliest_missing
+    from gnnviz.tasks.suggestions import likeliest_missing
 
     with torch.no_grad(), listening(lambda share, doing: progress(share or 0, "Looking for missing links")):
         model = Checkpoint(Store().open(run), epoch)

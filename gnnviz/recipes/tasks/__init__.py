@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import get_args
 
 from gnnviz.graphs import Dataset, TargetKind
-from gnnviz.recipes.tasks.base import METRICS, Level, TaskSettings
+from gnnviz.recipes.tasks.base import Level, TaskSettings
 from gnnviz.recipes.tasks.embed import EmbedTask
 from gnnviz.recipes.tasks.graph import GraphTask
 from gnnviz.recipes.tasks.link import LinkTask
 from gnnviz.recipes.tasks.node import NodeTask, RegressionTask
 
-__all__ = ["METRICS", "TASKS", "AnyTask", "EmbedTask", "GraphTask", "Level", "TaskSettings", "default_task", "task_for"]
+__all__ = ["TASKS", "AnyTask", "EmbedTask", "GraphTask", "Level", "TaskSettings", "default_task", "task_for"]
 
 AnyTask = NodeTask | RegressionTask | LinkTask | GraphTask | EmbedTask
 TASKS: dict[str, type[TaskSettings]] = {kind.model_fields["name"].default: kind for kind in get_args(AnyTask)}

@@ -7,16 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from gnnviz.graphs import Dataset, Graph, TargetKind
-from gnnviz.settings import Settings, Values
+from gnnviz.graphs import Dataset, Graph, Target, TargetKind
+from gnnviz.scoring.metrics import METRIC_NAMES, METRICS, suited_metric
+from gnnviz.settings import Settings, Values, later_setting
 
 Level = Literal["node", "edge", "pair", "graph"]
+ClassMetric = Literal["accuracy", "balanced_accuracy", "f1", "auc", "ap"]
+NumberMetric = Literal["r2", "rmse", "mae"]
 
-METRICS: dict[TargetKind, str] = {"classes": "accuracy", "numbers": "r2"}
 UNREGULARISED: Values = {"dropout": 0, "weight_decay": 0}
 
 # By the kind of target that a task learns: why another kind won't do, and why a single value won't.
@@ -28,6 +30,19 @@ _CONSTANT: dict[TargetKind, str] = {
     "classes": "All labels are of one class, so there is nothing to tell apart. Label a second class.",
     "numbers": "'{name}' has the same value everywhere, so there is nothing to predict.",
 }
+
+
+def metric_setting(default: str) -> Any:
+    """The field ``metric``, which each task has with choices of its own."""
+    meaning = "The score that chooses the best epoch and stands for the run. By default, one that suits the target."
+    return later_setting(default, "Metric", meaning, labels=METRIC_NAMES | {"plain": "accuracy or R²"})
+
+
+def ranking_refusal(metric: str, target: Target | None) -> Iterator[str]:
+    """Why this target can't be scored by a ranking, if the metric is one."""
+    if METRICS[metric].ranks and target is not None and target.width != 2:
+        has = "numbers" if target.classes is None else f"{target.width} classes"
+        yield f"{METRIC_NAMES[metric]} is a score of two classes, and '{target.name}' holds {has}. Choose another metric."
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,7 @@ class TaskSettings(Settings):
     target: ClassVar[TargetKind | None] = None
 
     name: str
+    metric: str
 
     @property
     def variant(self) -> str:
@@ -79,9 +95,14 @@ class TaskSettings(Settings):
         """How many networks it trains side by side."""
         return 1
 
-    def metric(self, dataset: Dataset) -> str:
-        """The score that chooses the best epoch and stands for the run."""
-        return METRICS[self.target or (dataset.target.kind if dataset.target else "classes")]
+    @property
+    def weighs_classes(self) -> bool:
+        """Whether each class counts the same in the loss, whatever its size."""
+        return False
+
+    def scored_by(self, dataset: Dataset) -> str:
+        """The name of the score that chooses the best epoch and stands for the run."""
+        return self.metric
 
     def defaults(self) -> Values:
         """The values of any settings that suit this task."""
@@ -94,6 +115,10 @@ class TaskSettings(Settings):
     def sides(self, graph: Graph) -> np.ndarray | None:
         """The side of each node, where the pairs that it scores must have the sides that edges have."""
         return None
+
+    def directed(self, graph: Graph) -> bool:
+        """Whether the pairs that it scores have a source and a target."""
+        return False
 
     def mini_batch_defaults(self) -> Values:
         """Those that suit it on a large graph that is trained in mini-batches."""
@@ -128,3 +153,30 @@ class TaskSettings(Settings):
     def remarks(self, graph: Graph) -> list[str]:
         """Sentences on what it ignores of this graph."""
         return []
+
+
+class ClassesTask(TaskSettings):
+    """A task that learns classes, at any level."""
+
+    target = "classes"
+
+    metric: ClassMetric = metric_setting("accuracy")
+    class_weights: Literal["none", "balanced"] = later_setting(
+        "none",
+        "Class weights",
+        "Let every example count the same in the loss, or every class, so that small ones aren't ignored.",
+    )
+
+    @property
+    def weighs_classes(self) -> bool:
+        return self.class_weights == "balanced"
+
+    def dataset_defaults(self, dataset: Dataset) -> Values:
+        if dataset.target is None or dataset.target.classes is None:
+            return {}
+        metric = self.metric if "metric" in self.model_fields_set else suited_metric(dataset.target)
+        return {"metric": metric} | ({"class_weights": "balanced"} if metric == "balanced_accuracy" else {})
+
+    def refusals(self, dataset: Dataset) -> Iterator[str]:
+        yield from super().refusals(dataset)
+        yield from ranking_refusal(self.metric, dataset.target)

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, get_args
 
 from gnnviz.graphs import Dataset
-from gnnviz.recipes.tasks.base import UNREGULARISED, StepSize, TaskSettings
+from gnnviz.recipes.tasks.base import (
+    UNREGULARISED,
+    ClassMetric,
+    NumberMetric,
+    StepSize,
+    TaskSettings,
+    metric_setting,
+    ranking_refusal,
+)
+from gnnviz.scoring.metrics import METRIC_NAMES, PLAIN, suited_metric
 from gnnviz.settings import Values, setting
 
 
@@ -14,6 +23,7 @@ class EmbedTask(TaskSettings):
     label, level = "Embed, no labels", "node"
 
     name: Literal["embed"] = "embed"
+    metric: Literal["plain", ClassMetric, NumberMetric] = metric_setting("plain")
     objective: Literal["infomax", "walk"] = setting(
         "infomax",
         "Objective",
@@ -32,6 +42,13 @@ class EmbedTask(TaskSettings):
     def learns_from_edges(self) -> bool:
         return self.objective == "walk"
 
+    def scored_by(self, dataset: Dataset) -> str:
+        return PLAIN[dataset.target.kind if dataset.target else "classes"] if self.metric == "plain" else self.metric
+
+    def dataset_defaults(self, dataset: Dataset) -> Values:
+        suited = dataset.target and suited_metric(dataset.target)
+        return {} if suited in (None, *PLAIN.values()) else {"metric": suited}
+
     def defaults(self) -> Values:
         if self.objective == "walk":
             return UNREGULARISED | {"width": 64, "learning_rate": 0.005, "epochs": 60, "scaling": "standard"}
@@ -49,6 +66,10 @@ class EmbedTask(TaskSettings):
 
     def refusals(self, dataset: Dataset) -> Iterator[str]:
         yield from super().refusals(dataset)
+        metric, target = self.scored_by(dataset), dataset.target
+        yield from ranking_refusal(metric, target)
+        if target and (metric in get_args(NumberMetric)) != (target.kind == "numbers"):
+            yield f"'{target.name}' holds {target.kind}, which {METRIC_NAMES[metric]} can't score. Choose another metric."
         if self.objective == "walk" and dataset.graph.num_edges == 0:
             yield "Random walks need edges, and this graph has none."
         elif dataset.graph.num_nodes < 2:

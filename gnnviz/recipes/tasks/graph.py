@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Literal
 
 from gnnviz.graphs import Dataset
-from gnnviz.recipes.tasks.base import UNREGULARISED, StepSize, TaskSettings
+from gnnviz.recipes.tasks.base import UNREGULARISED, ClassesTask, StepSize
 from gnnviz.settings import Values, setting
 
 
-class GraphTask(TaskSettings):
-    label, level, target = "Classify graphs", "graph", "classes"
+class GraphTask(ClassesTask):
+    label, level = "Classify graphs", "graph"
 
     name: Literal["graph"] = "graph"
     readout: Literal["sum", "mean", "max"] = setting("sum", "Readout", "How a graph's node states become one vector.")

@@ -10,8 +10,8 @@ import numpy as np
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.sides import node_sides, possible_pairs
 from gnnviz.recipes import sizes
-from gnnviz.recipes.tasks.base import UNREGULARISED, StepSize, TaskSettings
-from gnnviz.settings import Values, setting
+from gnnviz.recipes.tasks.base import UNREGULARISED, StepSize, TaskSettings, metric_setting
+from gnnviz.settings import Values, later_setting
 
 _FEWEST_LINKS = 6
 
@@ -20,22 +20,26 @@ class LinkTask(TaskSettings):
     label, level = "Predict links", "pair"
 
     name: Literal["link"] = "link"
-    non_edges: Literal["alike", "any"] = setting(
+    metric: Literal["auc", "ap"] = metric_setting("auc")
+    non_edges: Literal["alike", "any"] = later_setting(
         "any",
         "Non-edges",
         "Whether non-edges and suggested links join the same kinds of node as edges do, such as a user and an item.",
         labels={"alike": "kinds as edges have", "any": "any two nodes"},
-        exclude_if=lambda value: value == "any",  # so that stored recipes keep their hash, and their studies resume
     )
+    link_direction: Literal["use", "ignore"] = later_setting(
+        "ignore", "Link direction", "On a directed graph, whether a link from u to v is another than one from v to u."
+    )
+
+    def directed(self, graph: Graph) -> bool:
+        return graph.directed and self.link_direction == "use"
 
     def sides(self, graph: Graph) -> np.ndarray | None:
         return node_sides(graph) if self.non_edges == "alike" else None
 
     def dataset_defaults(self, dataset: Dataset) -> Values:
-        return {"non_edges": "alike"} if dataset.graph.kinds or not dataset.origin else {}
-
-    def metric(self, dataset: Dataset) -> str:
-        return "auc"
+        values: Values = {"non_edges": "alike"} if dataset.graph.kinds or not dataset.origin else {}
+        return values | ({"link_direction": "use"} if dataset.graph.directed else {})
 
     def defaults(self) -> Values:
         data = {"train_share": 0.85, "validation_share": 0.05, "scaling": "standard"}
@@ -67,7 +71,7 @@ class LinkTask(TaskSettings):
         return f"The {split} split holds out nodes' labels, not edges. Predict links on a random or inductive split."
 
     def remarks(self, graph: Graph) -> list[str]:
-        said = ["Links are predicted without their direction."] * graph.directed
+        said = ["Links are predicted without their direction."] * (graph.directed and not self.directed(graph))
         if graph.kinds and len(graph.kinds.names) > 1 and self.non_edges == "any":
             said.append(
                 "Non-edges and suggested links may join any kinds, even those that no edge joins, which flatters the scores."

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Literal
 
-from gnnviz.recipes.tasks.base import TaskSettings
+from gnnviz.recipes.tasks.base import ClassesTask, NumberMetric, TaskSettings, metric_setting
 from gnnviz.settings import Values
 
 
-class NodeTask(TaskSettings):
-    label, level, target = "Classify nodes", "node", "classes"
+class NodeTask(ClassesTask):
+    label, level = "Classify nodes", "node"
 
     name: Literal["node"] = "node"
 
@@ -18,6 +18,7 @@ class RegressionTask(TaskSettings):
     label, level, target = "Predict a number", "node", "numbers"
 
     name: Literal["regression"] = "regression"
+    metric: NumberMetric = metric_setting("r2")
 
     def defaults(self) -> Values:
         return {"width": 32, "dropout": 0.1, "epochs": 300, "patience": 60}

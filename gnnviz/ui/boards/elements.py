@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial, singledispatch
+from itertools import islice
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.errors import GnnvizError
-from gnnviz.ui import actions, canvas, state, text, work
+from gnnviz.phrases import listed
+from gnnviz.ui import actions, canvas, downloads, state, text, work
 from gnnviz.ui.boards.status import status_line
 from gnnviz.views import board, controls
 from gnnviz.views.board import Changes, Element, Event
+
+_MOST_MATCHES = 3000
 
 
 @dataclass
@@ -97,7 +101,8 @@ def _equation(element: board.Equation, drawing: Rendering) -> None:
 
 @draw.register
 def _metric(element: board.Metric, drawing: Rendering) -> None:
-    st.metric(element.label, element.value, help=text.plain(element.help) or None, width=element.width)
+    under: dict[str, Any] = {"delta": element.under or None, "delta_color": "off", "delta_arrow": "off"}
+    st.metric(element.label, element.value, help=text.plain(element.help) or None, width=element.width, **under)
 
 
 @draw.register
@@ -223,16 +228,46 @@ def _pagination(element: controls.Pagination, drawing: Rendering) -> None:
 
 
 @draw.register
+def _search(element: controls.Search, drawing: Rendering) -> None:
+    look = {"icon": ":material/search:", "label_visibility": "collapsed", "placeholder": element.help, "width": 200}
+    drawing.control(st.text_input, element, **look)
+
+
+@draw.register
+def _download(element: controls.Download, drawing: Rendering) -> None:
+    downloads.button(element.label, element.content, element.file, f"{drawing.view}-{element.name}", type="tertiary")
+
+
+@draw.register
 def _picker(element: controls.Picker, drawing: Rendering) -> None:
+    """Words that match several things narrow the list to those, and pick none."""
+    name = f"{drawing.view}-{element.name}-typed"
+    typed = state.remembered(name, "")
+    narrowed = element.matches(typed) if element.matches and typed else {}
+    labels = narrowed or element.labels
+
+    def pick(one: Any) -> Changes:
+        state.remember(name, "")
+        if one and one not in labels and element.matches:
+            if not (found := element.matches(one)):
+                raise GnnvizError(f"Nothing is called '{one}'. Try a part of its name.")
+            if len(found) > 1:
+                state.remember(name, one)
+                raise GnnvizError(
+                    f"{len(found):,} match '{one}': {listed(list(found.values()), 5)}. Choose one in the list."
+                )
+            one = next(iter(found))
+        return element.on_pick(one) if one else {}
+
     drawing.control(
         st.selectbox,
-        controls.Control(element.name, element.label, None, on_change=lambda one: element.on_pick(one) if one else {}),
-        options=list(element.labels),
-        format_func=lambda one: element.labels.get(one, one),
-        accept_new_options=element.takes_text,
+        controls.Control(element.name, element.label, None, on_change=pick),
+        options=list(islice(labels, _MOST_MATCHES if narrowed else None)),
+        format_func=lambda one: labels.get(one, one),
+        accept_new_options=element.matches is not None,
         filter_mode="contains" if element.search else "fuzzy",
         icon=":material/search:" if element.search else None,
-        placeholder=element.label,
+        placeholder=f"{len(narrowed):,} matches" if narrowed else element.label,
         label_visibility="collapsed",
         width=element.width,
     )

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from gnnviz.analysis import folds
+from gnnviz.analysis.assessment import better_baseline, estimates, mean_baselines
+from gnnviz.baselines import SHORT_LABELS
+from gnnviz.jobs.work.baselines import of_run
 from gnnviz.runs import Run
-from gnnviz.runs.scores import METRIC_NAMES, format_score
+from gnnviz.scoring.metrics import METRIC_NAMES, format_score
 from gnnviz.ui import pacing, polling, state, text
 from gnnviz.ui.server import pool
 
@@ -40,7 +43,7 @@ def wait_for_move(run: Run) -> None:
 
 
 def status_line(run: Run) -> str:
-    """Where the run stands, as Markdown."""
+    """Where the run stands, as Markdown. The device gives way to a score, since the results name it."""
     status, name = run.status, run.recipe.model.label
     if status.state == "queued":
         place = pool().place(run)
@@ -69,5 +72,9 @@ def status_line(run: Run) -> str:
         return f"{name} failed." if status.state == "failed" else f"{name} was stopped before it began."
     when = f"at {folds.best_moment(run)}"
     if run.test is None:
-        return f"**Trained**, with nothing held out to test on. Shown {when} · {device}"
-    return f"**Test {METRIC_NAMES[status.metric]} :primary[{format_score(status.metric, run.test)}]** {when} · {device}"
+        return f"**Trained**, with nothing held out that can be scored. Shown {when} · {device}"
+    span = f" ({found.span(status.metric)})" if (found := estimates(run).get(status.metric)) else ""
+    tested = f"{METRIC_NAMES[status.metric]} :primary[{format_score(status.metric, run.test)}]"
+    rival = better_baseline(status.metric, run.test, mean_baselines([of_run(run).result() or []]))
+    behind = f":orange[No better than {SHORT_LABELS[rival]}.] " if rival else ""
+    return f"{behind}**Test {tested}**{span}" + f" {when}" * (not behind)

@@ -272,6 +272,6 @@ def _source(slide: OwnSlide) -> str:
     if not (view := slide.view):
         return "From the tour"
     epoch, selection = view.shared.epoch, view.shared.selection
-    page = view.name in VIEWS and navigation.PAGES[VIEWS[view.name].page][0]
+    page = view.name in VIEWS and navigation.PAGES[VIEWS[view.name].page]
     parts = [page, view.about, epoch is not None and f"epoch {epoch}", selection and f"{len(selection):,} selected"]
     return " · ".join(str(part) for part in parts if part)

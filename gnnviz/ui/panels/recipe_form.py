@@ -15,6 +15,7 @@ from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, 
 from gnnviz.recipes.compatibility import split_columns
 from gnnviz.recipes.presets import setting_names
 from gnnviz.recipes.tasks import default_task
+from gnnviz.settings import choices
 from gnnviz.ui import actions, forms, state, text
 
 
@@ -25,6 +26,8 @@ def draft(dataset: Dataset, **changes: Any) -> Recipe:
     task = changes.pop("task", current.task or default_task(dataset))
     names = setting_names(model, task)
     settings = {name: value for name, value in (current.settings | changes).items() if name in names}
+    if settings.get("metric") not in choices(TASKS[task].settings()["metric"]):  # it was chosen for another task
+        settings.pop("metric", None)
     return make_recipe(dataset, model, task, device=current.sizing_device, **settings)
 
 

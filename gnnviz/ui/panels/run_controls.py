@@ -11,8 +11,8 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run, RunControl, Store
-from gnnviz.runs.scores import format_score
 from gnnviz.runs.summary import RunSummary, summarise
+from gnnviz.scoring.metrics import format_score
 from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.panels import recipe_form
 from gnnviz.ui.server import pool

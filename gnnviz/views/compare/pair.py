@@ -12,7 +12,7 @@ from gnnviz.analysis.projection import aligned, pca
 from gnnviz.caching import cached
 from gnnviz.figures import run_pairs, run_scenes, scenes
 from gnnviz.runs import Run, Snapshot
-from gnnviz.runs.scores import format_score
+from gnnviz.scoring.metrics import format_score
 from gnnviz.views import projection
 from gnnviz.views.board import Board, Canvas, Columns, Element, JobAnswer, Progress, Text, caption, tall
 from gnnviz.views.controls import choice

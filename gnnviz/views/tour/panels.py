@@ -79,7 +79,7 @@ def snapshot_at(run: Run, epoch: int | None) -> Snapshot:
 def mistakes(run: Run, shown: Snapshot) -> np.ndarray:
     """For each node, or each graph of a set."""
     assert shown.output is not None and run.dataset.target is not None
-    return shown.output.argmax(axis=1) != run.dataset.target.values
+    return shown.predicted != run.dataset.target.values
 
 
 def accuracy(run: Run, shown: Snapshot) -> float:
@@ -92,7 +92,7 @@ def predictions(run: Run, shown: Snapshot, radius: float, rings: np.ndarray, rin
     assert shown.output is not None
     crosses = scenes.CROSS * (mistakes(run, shown) & (run.parts == Part.TEST))
     marks: Marks = {"index": crosses + scenes.RING * rings, "ring": ring, "cross": "test mistake"}
-    fill = run_scenes.prediction_fill(shown.output, run.dataset.target)
+    fill = run_scenes.prediction_fill(shown.predicted, run.dataset.target)
     return drawing(run.dataset, radius, fill) | {"marks": marks, "size": emphasis(rings)}
 
 

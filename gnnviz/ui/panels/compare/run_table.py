@@ -16,7 +16,7 @@ from tqdm import tqdm
 from gnnviz.errors import GnnvizError
 from gnnviz.runs import Run, RunSummary, Store
 from gnnviz.runs.run import LONGEST_NAME
-from gnnviz.runs.scores import METRIC_NAMES
+from gnnviz.scoring.metrics import METRIC_NAMES, in_percent
 from gnnviz.studies.ranges import written
 from gnnviz.ui import access, actions, state, text
 from gnnviz.ui.boards import host
@@ -101,8 +101,8 @@ def _table(shown: Sequence[RunSummary], ticked: Sequence[RunSummary]) -> None:
     owners = access.owners(summary.maker for summary in shown)
     wanted = {summary.id for summary in ticked}
     metrics = {summary.status.metric for summary in shown} - {""}
-    score = st.column_config.NumberColumn(format="%.1f%%" if metrics == {"accuracy"} else "%.3f")
-    scale = 100 if metrics == {"accuracy"} else 1
+    score = st.column_config.NumberColumn(format="%.1f%%" if in_percent(metrics) else "%.3f")
+    scale = 100 if in_percent(metrics) else 1
     columns = {
         "Name": [summary.name or summary.id * summary.damaged for summary in shown],
         **({"By": [owners[summary.maker] for summary in shown]} if access.shared() else {}),

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import streamlit as st
 
-from gnnviz.analysis import folds
-from gnnviz.analysis.predictions import prediction_table, run_predictions
-from gnnviz.graphs import Dataset, builtin, catalogue, saved, writers
+from gnnviz.graphs import Dataset, builtin, catalogue, saved
 from gnnviz.jobs.work import training as training_jobs
 from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run, Store
-from gnnviz.ui import downloads, state, text, work
+from gnnviz.ui import state, text, work
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import graph_picker
+from gnnviz.views.prediction_list import PREDICTIONS
 from gnnviz.views.transfer import TRANSFER
 
-_LISTED = 5000
 _OWN = "its own graph"
 
 
@@ -26,24 +24,14 @@ def show(run: Run) -> None:
     with section:
         name = state.choice(st.selectbox, "Predict on", "predict-on", [_OWN, *_others(run.dataset)], width=380)
         if name == _OWN:
-            table = run_predictions(run)
-        else:
-            if (other := graph_picker.named(name)) is None:
-                return
-            if reason := transfer_incompatibility(run.dataset, run.recipe, other):
-                text.info(reason)
-                return
-            found = work.result(training_jobs.predict(run.id, Store().keep(other)), "Predict")
-            if found is None:
-                return
-            table = prediction_table(run, other, found)
+            host.show(PREDICTIONS, run)
+        elif (other := graph_picker.named(name)) is None:
+            return
+        elif reason := transfer_incompatibility(run.dataset, run.recipe, other):
+            text.info(reason)
+        elif work.result(training_jobs.predict(run.id, Store().keep(other)), "Predict") is not None:
             host.show(TRANSFER, other, compared=(run,))
-        st.dataframe(table.iloc[:_LISTED, :40], hide_index=True, height=320)
-        text.caption(
-            f"At {folds.best_moment(run)}.",
-            len(table) > _LISTED and f"The first {_LISTED:,} of {len(table):,} rows. The file has them all.",
-        )
-        downloads.button("Download as CSV", lambda: writers.csv_bytes(table), "predictions.csv", "download-predicted")
+            host.show(PREDICTIONS, other, compared=(run,))
 
 
 def _others(trained: Dataset) -> list[str]:

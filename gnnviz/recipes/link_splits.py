@@ -1,4 +1,4 @@
-"""Which nodes, edges or graphs are trained on, and which are held out."""
+"""Which edges are trained on and which are held out, and the non-edges that they are scored against."""
 
 from __future__ import annotations
 
@@ -6,82 +6,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gnnviz.graphs import Graph, Part, Target
+from gnnviz.graphs import Graph, Part
+from gnnviz.graphs.sides import joined_sides
 from gnnviz.heartbeat import heartbeat
-from gnnviz.recipes import Recipe
-from gnnviz.recipes.compatibility import column_parts
-from gnnviz.recipes.recipe import Split
+from gnnviz.recipes.recipe import Recipe
+from gnnviz.recipes.splits import random_parts
 
-
-def strata(target: Target) -> np.ndarray:
-    """The group of each row, which every part of a split holds in proportion: its class, or one group for all."""
-    return target.values if target.kind == "classes" else np.zeros(len(target.values))
-
-
-def _interleaved(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A random order in which every stretch holds the strata in proportion, beginning with one member of each."""
-    place = np.empty(len(strata))
-    for stratum in np.unique(strata):
-        members = rng.permutation(np.flatnonzero(strata == stratum))
-        place[members] = (np.arange(len(members)) + rng.random()) / len(members)
-        place[members[0]] = -1
-    return np.argsort(place, kind="stable")
-
-
-def random_parts(strata: np.ndarray, split: Split, rng: np.random.Generator) -> np.ndarray:
-    """Stratified parts. Every stratum is trained on, so with very few labels nothing is held out."""
-    count = len(strata)
-    train = max(round(split.train_share * count), len(np.unique(strata)))
-    validation = min(round(split.validation_share * count), count - train)
-    if split.train_share + split.validation_share > 1 - 1e-9:
-        validation = count - train
-    parts = np.empty(count, dtype=np.int8)
-    sizes = [train, validation, count - train - validation]
-    parts[_interleaved(strata, rng)] = np.repeat([Part.TRAIN, Part.VALIDATION, Part.TEST], sizes)
-    return parts
-
-
-def node_parts(graph: Graph, recipe: Recipe) -> np.ndarray:
-    """The part of each node. Where there is a target, nodes without a label are in none."""
-    split, seed, target = recipe.split, recipe.training.seed, graph.target
-    known = target.known if target is not None and target.known.any() else np.ones(graph.num_nodes, dtype=bool)
-    if split.split == "public" and graph.splits is not None:
-        return graph.splits[seed % len(graph.splits)] * known
-    if split.split == "column":
-        return column_parts(graph.columns[split.split_column]) * known
-    groups = np.zeros(known.sum()) if target is None else strata(target)[known]
-    parts = np.zeros(graph.num_nodes, dtype=np.int8)
-    parts[known] = random_parts(groups, split, np.random.default_rng(seed))
-    return parts
-
-
-def fold_parts(target: Target, folds: int, recipe: Recipe) -> np.ndarray:
-    """Each graph's part in each fold, as (folds, graphs). A labelled graph is tested in exactly one."""
-    rng = np.random.default_rng(recipe.training.seed)
-    known = rng.permutation(np.flatnonzero(target.known))
-    known = known[np.argsort(target.values[known], kind="stable")]
-    share = recipe.split.validation_share
-    inner = Split(train_share=1 - share, validation_share=share)
-    parts = np.zeros((folds, len(target.values)), dtype=np.int8)
-    for fold in range(folds):
-        tested = np.arange(len(known)) % folds == fold
-        parts[fold, known[tested]] = Part.TEST
-        parts[fold, known[~tested]] = random_parts(strata(target)[known[~tested]], inner, rng)
-    return parts
+# Where direction is predicted, this share of the one-way edges stands against its own reverse.
+REVERSED_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class LinkPhase:
-    """What a phase may see, and the pairs that it is scored on. A pair's key is ``lower * nodes + higher``."""
+    """What a phase may see, and the pairs that it is scored on.
+
+    A pair's key is ``lower * nodes + higher``. Where direction is predicted, a scored one's is ``source * nodes + target``.
+    """
 
     nodes: np.ndarray
     visible: np.ndarray  # keys of the edges that carry messages
     positives: np.ndarray
     negatives: np.ndarray  # training's are only for its curve: each step draws its own
 
+    def graph(self, whole: Graph) -> Graph:
+        """All that the phase sees of the whole graph."""
+        kept = among(unordered(_arcs(whole), whole.num_nodes), self.visible) | (whole.edges[0] == whole.edges[1])
+        return whole.keep_edges(kept).subgraph(self.nodes)
+
 
 def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
-    """Each phase's share of the edges, as unordered pairs. No pair, joined or not, is scored in two phases.
+    """Each phase's share of the edges, by unordered pair. No pair, joined or not, is scored in two phases.
 
     In an inductive split, nodes are held out. They arrive with half of their edges, and the other half is scored.
     """
@@ -99,14 +53,53 @@ def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
     for phase in (Part.TEST, Part.VALIDATION, Part.TRAIN):
         nodes, positives = np.flatnonzero(arrival <= phase), keys[(part == phase) & scored]
         newcomers = np.flatnonzero(arrival == phase) if inductive else nodes
+        against = positives
+        if directed := recipe.task.directed(graph):
+            positives = (arcs := _arcs(graph))[among(unordered(arcs, count), positives)]
+            turned = reversible(graph, positives, sides) & (rng.random(len(positives)) < REVERSED_SHARE)
+            against = positives[~turned]
         if sides is None:
-            negatives = _unjoined(newcomers, nodes, count, len(positives), taken, rng)
+            negatives = _unjoined(newcomers, nodes, count, len(against), taken, rng)
         else:
-            negatives = _unjoined_alike(positives, sides, newcomers, nodes, taken, rng)
+            negatives = _unjoined_alike(against, sides, newcomers, nodes, taken, rng)
         taken = distinct(np.r_[taken, negatives])
+        if directed:
+            negatives = np.r_[_pointed(graph, negatives, sides, rng), _reverse(positives[turned], count)]
         heartbeat()
         phases[phase] = LinkPhase(nodes, keys[(part == Part.TRAIN) | ((part <= phase) & ~scored)], positives, negatives)
     return dict(sorted(phases.items()))
+
+
+def _arcs(graph: Graph) -> np.ndarray:
+    return graph.edges[0] * graph.num_nodes + graph.edges[1]
+
+
+def _reverse(keys: np.ndarray, count: int) -> np.ndarray:
+    return keys % count * count + keys // count
+
+
+def unordered(keys: np.ndarray, count: int) -> np.ndarray:
+    """The keys of pairs among so many nodes, without their direction."""
+    return np.minimum(keys, _reverse(keys, count))
+
+
+def reversible(graph: Graph, edges: np.ndarray, sides: np.ndarray | None) -> np.ndarray:
+    """Whether the reverse of each of these edges is no edge, though it could have been one."""
+    one_way = ~among(_reverse(edges, graph.num_nodes), np.sort(_arcs(graph)))
+    if sides is None:
+        return one_way
+    source, target = sides[np.stack(np.divmod(edges, graph.num_nodes))]
+    return one_way & joined_sides(graph, sides, directed=True)[target, source]
+
+
+def _pointed(graph: Graph, pairs: np.ndarray, sides: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
+    """Each pair in a random direction, or in the only one that edges between those sides have."""
+    back = rng.random(len(pairs)) < 0.5
+    if sides is not None:
+        low, high = sides[np.stack(np.divmod(pairs, graph.num_nodes))]
+        joined = joined_sides(graph, sides, directed=True)
+        back = joined[high, low] & (back | ~joined[low, high])
+    return np.where(back, _reverse(pairs, graph.num_nodes), pairs)
 
 
 def _unjoined_alike(

@@ -1,0 +1,1 @@
+"""Where is a run wrong, and why?"""
