@@ -28,6 +28,7 @@ class Row:
     published: float | None
     floor: float
     settings: dict[str, Any] = field(default_factory=dict)
+    most_seeds: int = 10
 
     @property
     def label(self) -> str:
@@ -57,6 +58,12 @@ ROWS = [
     Row("texas", "sage", 82.4, 76),
     Row("tables/us_counties", "sage", 61, 58),
     Row("files/gml/football.gml", "gcn", 86, 82),
+    Row("cora", "gcnii", 85.5, 84, most_seeds=3),
+    Row("cora", "gpr", 83.7, 82.5),
+    Row("hard/minesweeper.npz", "gcn", 97.9, 90, most_seeds=3),
+    Row("tolokers", "gcn", 85.2, 82.5, most_seeds=3),
+    Row("tables/us_counties", "gcn", None, 70, most_seeds=3),
+    Row("hard/actor.npz", "gcn", None, 34.5, most_seeds=3),
 ]
 
 
@@ -83,7 +90,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for row in (row for row in ROWS if set(options.words) <= set(row.label.split())):
             try:
-                metric, found = scores(row, options.seeds, Store(Path(folder)))
+                metric, found = scores(row, min(options.seeds, row.most_seeds), Store(Path(folder)))
                 ours, verdict = (
                     f"{fmean(found):.1f} ± {pstdev(found):.1f}",
                     "met" if fmean(found) >= row.floor else "MISSED",

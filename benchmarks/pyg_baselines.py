@@ -114,7 +114,10 @@ def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, variant: 
     else:
         x = torch.as_tensor(features if isinstance(features, np.ndarray) else features.toarray(), device=device)
     edges = torch.stack([torch.as_tensor(ends) for ends in graph.adjacency().T.nonzero()]).long().to(device)
-    y, parts = torch.as_tensor(target.values, device=device), torch.as_tensor(node_parts(graph, recipe), device=device)
+    y, parts = (
+        torch.as_tensor(target.values, device=device),
+        torch.as_tensor(node_parts(graph, recipe.split, recipe.split_seed), device=device),
+    )
     train, validation = parts == Part.TRAIN, parts == Part.VALIDATION
     if variant != "plain":  # a mask makes a GPU wait for its count
         train, validation = train.nonzero()[:, 0], validation.nonzero()[:, 0]

@@ -12,6 +12,7 @@ from gnnviz.errors import Caution, StoreError
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.loading import load_any, roles_of, without_columns
 from gnnviz.recipes import check_compatibility, make_recipe
+from gnnviz.recipes.layer_files import describe, offer
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Store
 from gnnviz.settings import SettingValue
@@ -71,7 +72,7 @@ def load(
 
 def train(
     graph: GraphLike,
-    model: str = DEFAULT_MODEL,
+    model: str | type = DEFAULT_MODEL,
     *,
     task: str | None = None,
     device: str = "auto",
@@ -80,6 +81,7 @@ def train(
 ) -> Run:
     """Train on anything that ``load`` takes, and return the stored run, which the app can open too.
 
+    ``model`` is a name, or a class that is built as ``Layer(in_channels, out_channels)`` and called with ``(x, edge_index)``.
     ``settings`` are the flags of ``gnnviz train``, with underscores: ``seed=1, epochs=50, learning_rate=0.005``.
     Each of the run's cautions is a ``Caution`` warning. ``baselines=False`` saves the time that the baselines take.
     """
@@ -88,7 +90,9 @@ def train(
 
     devices.choose_device(device)
     dataset = load(graph)
-    recipe = make_recipe(dataset, model, task, device=device, **settings)
+    recipe = make_recipe(
+        dataset, model if isinstance(model, str) else offer(describe(model), model), task, device=device, **settings
+    )
     check_compatibility(dataset, recipe, device=device)
     run = Store().create(dataset, recipe)
     loop.train(run, device)

@@ -18,7 +18,8 @@ if run and has_weights(run):
             run_csv.button(run, "attention")
 elif run and run.recipe.own:
     run_prompt.offer(
-        "Your model has no GATConv, GATv2Conv or TransformerConv, so no attention was recorded.", ATTENTION_MODEL
+        "Your model has no attention layer of PyG's and doesn't call gnnviz.report_weights, so no weights were recorded.",
+        ATTENTION_MODEL,
     )
 else:
     run_prompt.offer(

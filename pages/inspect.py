@@ -15,6 +15,8 @@ elif run.recipe.own:
         "This page runs the model again, so it needs one of gnnviz's, and this run was recorded from your own. "
         "The Embeddings and Attention pages show it."
     )
+elif absence := run.recipe.model.absence():
+    run_prompt.offer(absence)
 else:
     work.warm_inspection()
     toolbar = st.container(horizontal=True, vertical_alignment="center")

@@ -5,9 +5,11 @@ from functools import partial
 import streamlit as st
 
 from gnnviz.recipes import remarks
+from gnnviz.recipes.presets import network_reason
 from gnnviz.ui import actions, state, text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
+from gnnviz.ui.panels.compare import study_form
 from gnnviz.ui.panels.train import export_menu, predictions
 from gnnviz.views.results import RESULTS
 from gnnviz.views.training import TRAINING
@@ -43,7 +45,9 @@ if dataset := graph_picker.current():
     if run and status and status.best_epoch is not None:
         host.show(RESULTS, run)
         if run.test is not None:
-            actions.button("See where it is wrong", partial(state.go, "errors"), "errors", icon=":material/rule:")
+            with st.container(horizontal=True):
+                actions.button("See where it is wrong", partial(state.go, "errors"), "errors", icon=":material/rule:")
+                actions.button("Look for a better model", study_form.go_to_best, "better", icon=":material/trophy:")
         predictions.show(run)
-    elif said := remarks(dataset, recipe):
-        text.caption(*said)
+    else:
+        text.caption(network_reason(dataset, recipe), *remarks(dataset, recipe))

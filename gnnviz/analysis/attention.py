@@ -23,7 +23,7 @@ _MOST_PATHS = 1_000_000
 class EdgeWeights:
     """One layer's weights on its messages, with a column for each head."""
 
-    kind: str  # attention, kernels or coefficients
+    kind: str  # attention, kernels, reported or coefficients
     edges: np.ndarray  # (2, edges): source and target, in order of target
     values: np.ndarray  # (edges, heads)
     count: int  # of nodes
@@ -54,7 +54,8 @@ class EdgeWeights:
         """Each weight as a share of its target's total, (edges, heads). Attention already is one."""
         if self.kind == "attention":
             return self.values
-        return self.values / np.maximum(self.totals(self.values), 1e-30)[self.edges[1]]
+        sizes = np.abs(self.values)  # a user's own may be negative
+        return sizes / np.maximum(self.totals(sizes), 1e-30)[self.edges[1]]
 
     @property
     def relative(self) -> np.ndarray:
@@ -143,6 +144,8 @@ def arithmetic(snapshot: Snapshot, layer: int, head: int, node: int) -> dict[str
     if "source_terms" not in readings and "scores" not in readings:
         return {}
     sources, targets = readings["fixed_edges"]
+    if not (targets == node).any():
+        return {}
     if "scores" in readings:
         steps = {"score": (scores := readings["scores"][targets == node, head].astype(float))}
     else:

@@ -16,8 +16,8 @@ _MOST_EDGES = 10_000
 
 def usual_layer(run: Run) -> int:
     """The layer that is meant by a run's embedding: its last, unless that one is the prediction itself."""
-    depth = run.recipe.model.depth
-    return depth - 1 - (run.recipe.task.last_layer_predicts and depth > 1)
+    model = run.recipe.model
+    return model.depth - 1 - (run.recipe.task.predicts_nodes and not model.has_ends and model.depth > 1)
 
 
 def readout(run: Run) -> str:

@@ -1,11 +1,12 @@
 """What a trained layer does to each frequency: exactly where the layer is a filter, and else by measurement.
 
 An exact layer is H' = Σₖ φₖ(S) H Mₖ + b for one operator S, so the filter from input channel i to output channel j is
-g_ij = Σₖ φₖ Mₖ[i, j]. A snapshot says which in one of two ways:
+g_ij = Σₖ φₖ Mₖ[i, j]. A snapshot says which in one of three ways:
 
 - ``fixed_polynomial``: φₖ is the Chebyshev polynomial Tₖ. S is in ``fixed_operator_edges`` and
   ``fixed_operator_coefficients``, or else is the layer's edge weights. The parameter ``weight`` stacks every Mₖ, or is
   M₁ alone, and then M₀ is ``own_weight`` or, with ``fixed_residual``, the identity.
+- ``blend`` beside that: the one φ is Σₖ γₖ Sᵏ with these γ, and M is ``weight``.
 - ``gains``: the one φ is given at each of ``fixed_eigenvalues``, and M is ``weight``.
 """
 
@@ -16,6 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 from numpy.polynomial.chebyshev import chebvander
+from numpy.polynomial.polynomial import polyval
 
 from gnnviz import spectral
 from gnnviz.files import Arrays, array_json
@@ -60,6 +62,21 @@ def is_polynomial(snapshot: Snapshot) -> bool:
     return "fixed_polynomial" in snapshot.layers[0]
 
 
+def has_blend(snapshot: Snapshot) -> bool:
+    return "blend" in snapshot.layers[0]
+
+
+def character(blend: LayerFilter) -> str:
+    """What a blend of hops lets through, by its size on the lowest and on the highest fifth of the frequencies."""
+    sizes = np.abs(blend.shapes[np.argsort(blend.frequencies), 0])
+    low, *middle, high = (part.mean() for part in np.array_split(np.resize(sizes, max(len(sizes), 5)), 5))
+    if np.ptp(sizes) <= 0.2 * sizes.max():
+        return "flat: a node keeps its own scores"
+    if max(middle) > 1.5 * max(low, high):
+        return "band-pass"
+    return "low-pass: neighbours are made alike" if low > high else "high-pass: a node is set apart from its neighbours"
+
+
 def has_gains(snapshot: Snapshot) -> bool:
     return "gains" in snapshot.layers[0]
 
@@ -99,10 +116,14 @@ def curve_points(found: spectral.Factors) -> np.ndarray:
 def polynomial_filter(snapshot: Snapshot, layer: int, eigenvalues: np.ndarray) -> LayerFilter:
     """A polynomial layer's filters at these eigenvalues of S, which may be complex."""
     readings, weights = snapshot.layers[layer], snapshot.parameters[f"layers.{layer}.weight"]
+    axis = array_json(readings["fixed_polynomial"])["axis"]
+    if "blend" in readings:
+        shapes = polyval(eigenvalues, readings["blend"].astype(np.float64))[:, None]
+        return LayerFilter(axis, frequencies(snapshot, eigenvalues), shapes, weights[None].astype(np.float64))
     if weights.ndim == 2:
         own = np.eye(len(weights)) if readings["fixed_residual"] else np.zeros_like(weights)
         weights = np.stack([snapshot.parameters.get(f"layers.{layer}.own_weight", own), weights])
-    axis, shapes = array_json(readings["fixed_polynomial"])["axis"], chebvander(eigenvalues, len(weights) - 1)
+    shapes = chebvander(eigenvalues, len(weights) - 1)
     return LayerFilter(axis, frequencies(snapshot, eigenvalues), shapes, weights.astype(np.float64))
 
 

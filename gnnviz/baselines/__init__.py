@@ -49,7 +49,7 @@ def score_baselines(dataset: Dataset, recipe: Recipe, parts: np.ndarray | None =
         elif isinstance(recipe.task, GraphTask):
             splits = fold_parts(target, recipe.task.folds, recipe)
         else:
-            splits = node_parts(dataset.graph, recipe)[None]
+            splits = node_parts(dataset.graph, recipe.split, recipe.split_seed)[None]
         folds = [labels.predictions(dataset, recipe, each, metric) for each in splits if each.max() > Part.TRAIN]
 
     def mean(judged: list[Predictions]) -> float | None:

@@ -8,6 +8,7 @@ import sys
 import click
 
 from gnnviz.cli.app import start_app
+from gnnviz.cli.best import best
 from gnnviz.cli.compare import compare
 from gnnviz.cli.doctor import doctor
 from gnnviz.cli.errors import errors
@@ -21,6 +22,7 @@ from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.sweep import sweep
 from gnnviz.cli.train import train
 from gnnviz.errors import GnnvizError
+from gnnviz.recipes.layer_files import offer_files
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -28,11 +30,18 @@ from gnnviz.errors import GnnvizError
 @click.option(
     "--address", metavar="IP", help="Listen here, such as 0.0.0.0, and not on 127.0.0.1. Visitors then need a token."
 )
+@click.option(
+    "--layers", multiple=True, metavar="FILE", help="Offer the layers in this Python file as models. May repeat."
+)
 @cluster_option
 @click.version_option(package_name="gnnviz")
 @click.pass_context
-def gnnviz(context: click.Context, port: int | None, address: str | None, cluster: str | None) -> None:
+def gnnviz(
+    context: click.Context, port: int | None, address: str | None, layers: tuple[str, ...], cluster: str | None
+) -> None:
     """Train graph neural networks and see inside them. With no command, start the app."""
+    if layers:
+        offer_files(layers, apart=context.invoked_subcommand is None)
     if context.invoked_subcommand is None:
         start_app(port, address, cluster)
     elif cluster:
@@ -44,7 +53,7 @@ def gnnviz(context: click.Context, port: int | None, address: str | None, cluste
         context.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
-for command in (train, compare, sweep, errors, runs, info, spectrum, export, import_bundle, doctor):
+for command in (train, compare, sweep, best, errors, runs, info, spectrum, export, import_bundle, doctor):
     gnnviz.add_command(command)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from gnnviz.cli.options import SETTING_GROUPS, Command
+from gnnviz.cli.options import Command, setting_groups
 from gnnviz.errors import RecipeError
 from gnnviz.jobs.cluster import Cluster
 from gnnviz.recipes import MODELS, TASKS
@@ -30,7 +30,7 @@ def checking(check: Callable[..., None]) -> Callable[[Command], Command]:
 def check_setting(name: str, values: Sequence[Any], models: Sequence[str], task: str | None) -> None:
     """Refuse a setting that none of these models has, or a value that none takes. Without a ``task``, any may be meant."""
     others = (set(MODELS) - set(models)) | (set(TASKS) - {task} if task else set())
-    groups = [group for key, group in SETTING_GROUPS.items() if key not in others]
+    groups = [group for key, group in setting_groups().items() if key not in others]
     if not (owners := [group for group in groups if name in group.settings()]):
         known = dict.fromkeys(setting for group in groups for setting in group.settings())
         whose = f"the model {' or '.join(models)}, or of {f'the task {task}' if task else 'any task'}"
@@ -46,9 +46,7 @@ def check_setting(name: str, values: Sequence[Any], models: Sequence[str], task:
 
 def check_training(models: Sequence[str], flags: Mapping[str, Any]) -> None:
     """Check the settings, and the device or the cluster, of a command that trains these models."""
-    if unknown := [model for model in models if model not in MODELS]:
-        raise RecipeError(f"There is no model called '{unknown[0]}'. Choose one of: {', '.join(MODELS)}.")
-    settings = {name for group in SETTING_GROUPS.values() for name in group.settings()}
+    settings = {name for group in setting_groups().values() for name in group.settings()}
     for name, value in flags.items():
         if name in settings and value is not None:
             check_setting(name, [value], models, flags["task"])

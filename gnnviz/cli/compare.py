@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from gnnviz.cli.checks import check_training, checking
+from gnnviz.cli.layers import TrainingCommand, model_name
 from gnnviz.cli.options import given, graph_argument, planning_device
 from gnnviz.cli.studies import carry_out, study_options
 from gnnviz.graphs import Dataset
@@ -17,11 +18,11 @@ from gnnviz.studies.ranges import listed
 
 
 def _check(models: str | None, **flags: Any) -> None:
-    named = [name.lower() for name in listed(models)] or list(MODELS)
+    named = [model_name(name) for name in listed(models)] or list(MODELS)
     check_training(list(dict.fromkeys([*named, BASELINE])), flags)
 
 
-@click.command()
+@click.command(cls=TrainingCommand)
 @checking(_check)
 @graph_argument
 @click.option("--models", metavar="gcn,mlp,...", help="By default every one that fits. The MLP is always among them.")
@@ -42,7 +43,7 @@ def compare(
 
     A setting applies to every model that has it. Run the same command again to resume.
     """
-    names = [name.lower() for name in listed(models)]
+    names = [model_name(name) for name in listed(models)]
     plan = plan_comparison(
         dataset, names, task, seeds=seeds, device=planning_device(device, cluster), **given(settings)
     )

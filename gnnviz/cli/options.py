@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ from gnnviz.recipes.recipe import Inputs, Split, Training
 from gnnviz.settings import Settings, choices
 
 Command = Callable[..., None]
-SETTING_GROUPS: dict[str, type[Settings]] = {"training": Training, **MODELS, **TASKS, "split": Split, "inputs": Inputs}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 cluster_option = click.option(
@@ -78,21 +77,26 @@ def graph_argument(command: Command) -> Command:
     return functools.reduce(lambda decorated, decorator: decorator(decorated), reversed(decorators), loading)
 
 
-def recipe_options(command: Command) -> Command:
-    """Adds a flag for every setting. One that isn't given arrives as ``None``; the recipe validates the rest."""
-    fields = {name: field for group in SETTING_GROUPS.values() for name, field in group.settings().items()}
-    for name, field in reversed(fields.items()):
-        owners = [key for key, group in SETTING_GROUPS.items() if name in group.settings()]
-        only = f"[{owners[0]}] " if len(owners) == 1 and owners[0] in (*MODELS, *TASKS) else ""
-        flag, described = name.replace("_", "-"), f"{only}{field.description}"
+def setting_groups() -> dict[str, type[Settings]]:
+    return {"training": Training, **MODELS, **TASKS, "split": Split, "inputs": Inputs}
+
+
+def setting_flags(without: Collection[str] = ()) -> list[click.Option]:
+    """A flag for every setting. One that isn't given arrives as ``None``; the recipe validates the rest."""
+    groups, flags = setting_groups(), []
+    for name in dict.fromkeys(name for group in groups.values() for name in group.settings() if name not in without):
+        owners = {key: group.settings()[name] for key, group in groups.items() if name in group.settings()}
+        field, flag = next(iter(owners.values())), name.replace("_", "-")
+        only = f"[{', '.join(owners)}] " if len(owners) <= 2 and owners.keys() <= {*MODELS, *TASKS} else ""
+        described = f"{only}{field.description}"
         if field.annotation is bool:
-            command = click.option(f"--{flag}/--no-{flag}", name, default=None, help=described)(command)
+            flags.append(click.Option([f"--{flag}/--no-{flag}", name], default=None, help=described))
         else:
-            offered = (value for key in owners for value in choices(SETTING_GROUPS[key].settings()[name]))
             kinds: dict[Any, str] = {int: "N", float: "X"}
-            metavar = "|".join(dict.fromkeys(offered)) or kinds.get(field.annotation, "TEXT")
-            command = click.option(f"--{flag}", name, metavar=metavar, help=described)(command)
-    return command
+            offered = dict.fromkeys(value for each in owners.values() for value in choices(each))
+            metavar = "|".join(offered) or kinds.get(field.annotation, "TEXT")
+            flags.append(click.Option([f"--{flag}", name], metavar=metavar, help=described))
+    return flags
 
 
 def planning_device(device: str, cluster: str | None) -> str:

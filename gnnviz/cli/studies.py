@@ -1,4 +1,4 @@
-"""What ``compare`` and ``sweep`` share: their flags, driving a study with progress, and printing its results."""
+"""What ``compare``, ``sweep`` and ``best`` share: their flags, driving a study with progress, and printing its results."""
 
 from __future__ import annotations
 
@@ -15,9 +15,10 @@ from tqdm import tqdm
 from gnnviz import studies
 from gnnviz.analysis.assessment import mean_baselines
 from gnnviz.baselines import LABELS
-from gnnviz.cli.options import Command, cluster_option, json_option, recipe_options
+from gnnviz.cli.options import Command, cluster_option, json_option
 from gnnviz.cli.output import print_notes
 from gnnviz.errors import GnnvizError
+from gnnviz.figures import leaderboard
 from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Pool
@@ -28,11 +29,12 @@ from gnnviz.studies import Plan, Study, StudyProgress, StudyResults
 from gnnviz.studies.ranges import written
 from gnnviz.studies.results import over_seeds
 
+_LEADERS = 12
+
 
 def study_options(command: Command) -> Command:
     """Add the flags that every study takes."""
     for option in (
-        recipe_options,
         json_option,
         click.option("--fresh", is_flag=True, help="Train every run anew, and reuse none that has finished before."),
         cluster_option,
@@ -54,15 +56,20 @@ def carry_out(dataset: Dataset, plan: Plan, device: str, cluster: str | None, *,
         study = studies.create(Store(), dataset, plan)
         _drive(study, pool, device, reuse=not fresh)
     results = study.results()
+    winner = _winner(plan, results) if isinstance(plan, studies.Best) else {}
     if as_json:
-        click.echo(json.dumps(_report(study, results)))
+        click.echo(json.dumps(winner | _report(study, results)))
         return
-    click.echo(_table(plan, results))
+    if isinstance(plan, studies.Best):
+        rows = [cells for at, (one, cells) in enumerate(leaderboard.rows(plan, results)) if at < _LEADERS or not one]
+        click.echo(aligned([leaderboard.HEADINGS, *rows]) + f"\n\nThe winner's run is {winner['run']}.")
+    else:
+        click.echo(_table(plan, results))
     click.echo("\n".join(["", *plan.verdict(results), "", *plan.cautions(results)]).rstrip())
 
 
 def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:
-    plan, total = study.plan, study.most_runs
+    plan = study.plan
     told = {
         (standing.arm.name, seed)
         for standing in study.results().standings
@@ -70,8 +77,10 @@ def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:
         if not trial.error
     }
     if told:
-        click.echo(f"{len(told)} of {total} runs have finished already. --fresh would train them again.", err=True)
-    with tqdm(total=total, initial=len(told), unit="run", leave=False, disable=None) as bar:
+        click.echo(
+            f"{plan.extent(study.results())[1]} have finished already. --fresh would train them again.", err=True
+        )
+    with tqdm(total=1, bar_format="{bar} {desc}", leave=False, disable=None) as bar:
         waiting_for = ""
 
         def tell(progress: StudyProgress) -> None:
@@ -79,15 +88,15 @@ def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:
             if progress.message not in ("", waiting_for) and progress.state == "running":
                 bar.write(progress.message, file=sys.stderr)
             waiting_for = progress.message
-            for standing in study.results(progress).standings:
+            bar.n, extent = plan.extent(results := study.results(progress))
+            bar.set_description_str(extent)
+            for standing in results.standings:
                 for seed, trial in standing.trials.items():
                     if (standing.arm.name, seed) not in told:
                         told.add((standing.arm.name, seed))
                         outcome = trial.error or f"validation {format_score(trial.metric, trial.validation)}"
-                        bar.write(
-                            f"[{len(told)}/{total}] {plan.label(standing.arm)}, seed {seed}: {outcome}", file=sys.stderr
-                        )
-                        bar.update()
+                        said = f"[{extent}] {plan.label(standing.arm)}, seed {seed}: {outcome}"
+                        bar.write(said + ", pruned" * trial.pruned, file=sys.stderr)
 
         with suppress(KeyboardInterrupt):
             if not studies.drive(study, pool, device, watcher=tell, reuse=reuse):
@@ -96,7 +105,22 @@ def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:
                     tell(study.progress)
                     time.sleep(0.3)
     if study.progress.state != "finished":
-        raise GnnvizError(f"Stopped after {len(told)} of {total} runs. Run the same command again to resume.")
+        raise GnnvizError(f"Stopped after {plan.extent(study.results())[1]}. Run the same command again to resume.")
+
+
+def _winner(plan: studies.Best, results: StudyResults) -> dict[str, Any]:
+    if not (chosen := plan.chosen(results)):
+        raise GnnvizError(" ".join(plan.verdict(results)))
+    settings = chosen.arm.recipe.flat()
+    return {
+        "model": settings.pop("model"),
+        "task": settings.pop("task"),
+        "settings": settings,
+        "validation": chosen.mean("validation"),
+        "test": chosen.mean("test"),
+        "run": chosen.best_run,
+        "importance": plan.importance(results),
+    }
 
 
 def _report(study: Study, results: StudyResults) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from gnnviz.cli.checks import check_setting, check_training, checking
+from gnnviz.cli.layers import TrainingCommand, model_option
 from gnnviz.cli.options import given, graph_argument, planning_device
 from gnnviz.cli.studies import carry_out, study_options
 from gnnviz.graphs import Dataset
-from gnnviz.recipes import MODELS
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.studies import Plan, plan_search, plan_sweep
 from gnnviz.studies.ranges import listed
@@ -39,12 +39,10 @@ def _check(model: str, setting: str | None, values: str | None, **flags: Any) ->
     check_training([model], flags)
 
 
-@click.command()
+@click.command(cls=TrainingCommand)
 @checking(_check)
 @graph_argument
-@click.option(
-    "--model", type=click.Choice(list(MODELS), case_sensitive=False), default=DEFAULT_MODEL, show_default=True
-)
+@model_option(DEFAULT_MODEL)
 @click.option("--setting", metavar="NAME", help="What to vary; by default depth. With --search, a list: width,dropout.")
 @click.option("--values", metavar="A,B,...", help="The values to try. By default a usual range.")
 @click.option("--search", is_flag=True, help="Search several settings at once, with Optuna.")

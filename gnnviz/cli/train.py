@@ -16,7 +16,8 @@ from tqdm import tqdm
 from gnnviz.analysis.assessment import Assessment, assess, better_baseline, written_test
 from gnnviz.baselines import LABELS, Baseline
 from gnnviz.cli.checks import check_training, checking
-from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, planning_device, recipe_options
+from gnnviz.cli.layers import TrainingCommand, model_option
+from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, planning_device
 from gnnviz.cli.output import print_notes
 from gnnviz.cli.progress import showing
 from gnnviz.errors import GnnvizError
@@ -24,8 +25,9 @@ from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Job, Pool
 from gnnviz.jobs.work.baselines import of_run
-from gnnviz.recipes import MODELS, TASKS, Recipe, check_compatibility, make_recipe, remarks
+from gnnviz.recipes import TASKS, Recipe, check_compatibility, make_recipe, remarks
 from gnnviz.recipes.models import DEFAULT_MODEL
+from gnnviz.recipes.presets import network_reason
 from gnnviz.runs import Activity, Run, Store
 from gnnviz.scoring.metrics import METRIC_NAMES, format_score
 
@@ -33,18 +35,15 @@ MakeBar = Callable[[Recipe], AbstractContextManager[tqdm]]
 _STOP_SECONDS = 5
 
 
-@click.command()
+@click.command(cls=TrainingCommand)
 @checking(lambda **flags: check_training([flags["model"]], flags))
 @graph_argument
-@click.option(
-    "--model", type=click.Choice(list(MODELS), case_sensitive=False), default=DEFAULT_MODEL, show_default=True
-)
+@model_option(DEFAULT_MODEL)
 @click.option("--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data.")
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="COUNT", help="Train this many, from --seed up.")
 @click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
 @cluster_option
 @json_option
-@recipe_options
 def train(
     dataset: Dataset,
     model: str,
@@ -66,7 +65,7 @@ def train(
     check_compatibility(dataset, first := recipe(), device=planned)
     recipes = [recipe(seed=first.training.seed + n) for n in range(seeds)]
     print_notes(dataset, only_warnings=as_json)
-    for remark in () if as_json else remarks(dataset, first):
+    for remark in () if as_json else filter(None, [network_reason(dataset, first), *remarks(dataset, first)]):
         click.echo(remark, err=True)
     runs, bar = [], partial(_bar, quiet=as_json)
     with closing(Pool(cluster)) as pool:

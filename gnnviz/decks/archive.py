@@ -11,9 +11,9 @@ import zipfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from gnnviz import files, studies
 from gnnviz.decks import deck_store
@@ -34,7 +34,7 @@ class _Study(BaseModel):
     """Its question and its scores. Its runs stay behind, as its figures don't need them."""
 
     dataset: str
-    plan: Annotated[studies.Comparison | studies.Sweep | studies.Search, Field(discriminator="kind")]
+    plan: studies.AnyPlan
     progress: studies.StudyProgress
 
 

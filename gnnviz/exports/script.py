@@ -21,6 +21,7 @@ import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.files import Arrays
+from gnnviz.recipes.models.own_layer import OwnLayerSettings
 from gnnviz.runs import Run
 from gnnviz.scoring.metrics import METRIC_NAMES, METRICS, rare_class
 from gnnviz.settings import Settings
@@ -65,6 +66,7 @@ class LayerScript:
     prepare: str = ""  # the body of a function that changes ``data`` once it is read
     hidden_width: str = "WIDTH"  # of a hidden layer's output
     finish: str = "%s"  # around the activation
+    undecayed: str = ""  # the name of a parameter that weight decay leaves alone
     article: str = "a"  # before the model's label
 
 
@@ -88,6 +90,8 @@ def obstacle(run: Run) -> str | None:
     """Why this run has no script, or ``None`` if it has one."""
     if run.recipe.own:
         return "This run was recorded from a model of your own, so your training loop is its script."
+    if isinstance(run.recipe.model, OwnLayerSettings):
+        return "A script would need your layer's code, which a run never holds. Export a bundle instead."
     if not _template(run.recipe.model).is_file():
         return f"{run.recipe.model.label} has no template for a script. Export a bundle instead."
     graph, features = run.dataset.graph, run.recipe.inputs.features

@@ -25,8 +25,13 @@ from gnnviz.figures.types import (
 from gnnviz.graphs import Graph, Target
 
 # What each kind of weight is called, and what its columns are.
-NAMES = {"attention": "attention", "kernels": "kernel weight", "coefficients": "fixed coefficient"}
-PARTS = {"attention": "head", "kernels": "kernel", "coefficients": "layer"}
+NAMES = {
+    "attention": "attention",
+    "kernels": "kernel weight",
+    "reported": "weight",
+    "coefficients": "fixed coefficient",
+}
+PARTS = {"attention": "head", "kernels": "kernel", "reported": "head", "coefficients": "layer"}
 MOST_CLASSES = 10
 MOST_RANKED = 40
 _OVERVIEW_EDGES = 8000

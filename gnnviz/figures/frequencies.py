@@ -124,6 +124,20 @@ def untrained(layer: LayerFilter) -> Series:
     return series("before training", layer.frequencies, _typical(layer.gains()), CONTRAST, "dashed")
 
 
+def blend_filter(now: LayerFilter, before: LayerFilter, rug: Rug | None) -> ChartScene:
+    lines = [
+        series("learned", now.frequencies, now.shapes[:, 0]),
+        series("before training", before.frequencies, before.shapes[:, 0], CONTRAST, "dashed"),
+    ]
+    return chart(axis(now.axis), axis("gain"), lines, title="The filter Σ γₖ (1 − λ)ᵏ", rug=rug)
+
+
+def hop_weights(now: np.ndarray, before: np.ndarray) -> ChartScene:
+    hops = np.arange(len(now))
+    lines = [series("learned", hops, now, style="bars"), series("before training", hops, before, CONTRAST, "points")]
+    return chart(axis("hop k", -0.5, len(now) - 0.5, whole=True), axis("γₖ"), lines, title="The weight of each hop")
+
+
 def _typical(gains: np.ndarray) -> np.ndarray:
     return np.sqrt(np.mean(gains**2, axis=1))
 

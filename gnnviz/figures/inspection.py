@@ -11,7 +11,7 @@ from gnnviz.analysis import attention, layout, what_if
 from gnnviz.figures import palette, scenes, tables
 from gnnviz.figures.types import Fill, GraphScene, NodeFields, TableScene, TreeNode, TreeScene
 from gnnviz.files import Arrays
-from gnnviz.graphs import Graph
+from gnnviz.graphs import Graph, structure_features
 from gnnviz.recipes.footprint import MADE_UP_WIDTH
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.computation_tree import Place
@@ -21,7 +21,6 @@ from gnnviz.scoring.metrics import rare_class
 EXPLAINED_EDGES = 20
 _LISTED = 30
 _KEPT = 0.5  # masks start here, and one that ends below has been let go
-_STRUCTURE = ("degree", "in-degree", "neighbours' mean degree", "neighbours' largest degree", "clustering")
 
 
 def classes_of(run: Run) -> tuple[str, ...] | None:
@@ -168,12 +167,12 @@ def edges_table(graph: Graph, fill: Fill, snapshot: Snapshot | None, found: Arra
 def feature_name(run: Run, column: int) -> str:
     graph, kind = run.dataset.graph, run.recipe.inputs.features
     width = {"given": graph.num_features, "one-hot": graph.num_nodes}.get(kind, MADE_UP_WIDTH)
-    if column >= width and (kinds := run.recipe.inputs.kinds(graph)):
-        return f"kind={kinds[column - width]}"
+    if column >= width:
+        return (*run.recipe.inputs.added, *(f"kind={kind}" for kind in run.recipe.inputs.kinds(graph)))[column - width]
     if kind == "given":
         return graph.feature_names[column]
     if kind == "structure":
-        return _STRUCTURE[column] if column < len(_STRUCTURE) else f"degree bin {column - len(_STRUCTURE) + 1}"
+        return structure_features.NAMES[column]
     return f"eigenvector {column + 1}" if kind == "eigenvectors" else f"id of {graph.shown_names[column]}"
 
 

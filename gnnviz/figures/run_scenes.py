@@ -21,6 +21,7 @@ _LINK_COLOR = "#e0457b"
 WEIGHT_MEANINGS = {
     "attention": "A thicker arrow has more of its target's attention; a halo is attention to itself.",
     "kernels": "A thicker arrow has a larger weight under the learned Gaussians; a halo is the node's own.",
+    "reported": "A thicker arrow has a larger weight, as your layer reports it; a halo is the node's own.",
     "coefficients": "These weights are fixed by the graph, not learned. A thicker arrow counts more; a halo is the node's own.",
 }
 

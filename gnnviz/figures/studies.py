@@ -34,7 +34,7 @@ def how_to_read(plan: Plan) -> str:
     return f"{whiskers} Small dots are single seeds." if isinstance(plan, Comparison) else whiskers
 
 
-def _score_axis(results: StudyResults, title: str) -> Axis:
+def score_axis(results: StudyResults, title: str) -> Axis:
     name = f"{title} {METRIC_NAMES.get(results.metric, 'score')}".strip()
     return charts.axis(name, percent=metric_of(results.metric).percent) if results.metric else charts.axis(name, 0, 1)
 
@@ -62,7 +62,7 @@ def _comparison(plan: Comparison, results: StudyResults) -> ChartScene:
     if (baseline := standings[0].mean("test")) is not None:
         lines.append(charts.series("MLP", [-0.5, len(names) - 0.5], [baseline] * 2, palette.TRAIN, "dashed"))
     return charts.chart(
-        _places("", names), _score_axis(results, "test"), lines + best_baseline(results, -0.5, len(names) - 0.5)
+        _places("", names), score_axis(results, "test"), lines + best_baseline(results, -0.5, len(names) - 0.5)
     )
 
 
@@ -83,7 +83,7 @@ def _sweep(plan: Sweep, results: StudyResults) -> ChartScene:
     ]
     marker: Marker | None = {"x": standings.index(chosen), "name": "best on validation"} if chosen else None
     x = _places(plan.setting_title, [one.arm.name for one in standings])
-    return charts.chart(x, _score_axis(results, ""), lines, marker=marker)
+    return charts.chart(x, score_axis(results, ""), lines, marker=marker)
 
 
 def _search(plan: Search, results: StudyResults) -> ChartScene:
@@ -96,7 +96,7 @@ def _search(plan: Search, results: StudyResults) -> ChartScene:
     ]
     marker: Marker | None = {"x": int(chosen.arm.name), "name": "best"} if chosen else None
     x = charts.axis("trial", -0.5, plan.trials - 0.5, whole=True)
-    return charts.chart(x, _score_axis(results, "validation"), lines, marker=marker)
+    return charts.chart(x, score_axis(results, "validation"), lines, marker=marker)
 
 
 def table(plan: Plan, results: StudyResults) -> TableScene:

@@ -13,6 +13,14 @@ from gnnviz.heartbeat import heartbeat
 # How many paths of a large graph are worked on at a time.
 _AT_ONCE = 4_000_000
 _DEGREE_BINS = np.array([0, 1, 2, 3, 4, 5, 7, 10, 15, 25, 50])
+NAMES: tuple[str, ...] = (
+    "log degree",
+    "log in-degree",
+    "neighbours' mean log degree",
+    "neighbours' largest log degree",
+    "clustering",
+)
+NAMES += tuple(f"degree from {start}" for start in _DEGREE_BINS)
 
 
 def structure_features(graph: Graph) -> np.ndarray:

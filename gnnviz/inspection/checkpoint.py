@@ -20,7 +20,7 @@ from gnnviz.runs import Run, Snapshot
 from gnnviz.tasks import Task, make_task
 from gnnviz.tasks.visible_graph import VisibleGraph
 from gnnviz.training.device import computing
-from gnnviz.training.weights import load_networks
+from gnnviz.training.weights import load_networks, load_parameters
 
 CPU = torch.device("cpu")
 # On a graph of more nodes, a question about one of them is answered from the part that reaches it.
@@ -64,9 +64,7 @@ class Checkpoint:
         self._kept = snapshot
         self.visible = self.task.shown_to(fold)
         self.network: Network = copy.deepcopy(self.task.networks[0]).eval().requires_grad_(False)
-        self.network.load_state_dict(
-            {name: torch.tensor(values) for name, values in _parameters(run, snapshot, fold).items()}
-        )
+        load_parameters(self.network, _parameters(run, snapshot, fold))
 
     @torch.no_grad()
     def snapshot(self, rows: np.ndarray | None = None) -> Snapshot:
@@ -109,4 +107,4 @@ def every_fold(run: Run, epoch: int | None) -> list[Checkpoint]:
 
 def untrimmed(run: Run, snapshot: Snapshot) -> Snapshot:
     """One of the run's snapshots, with whatever was left out for its budget worked out again."""
-    return snapshot if run.recipe.own else Checkpoint(run, snapshot.epoch).snapshot()
+    return snapshot if run.recipe.own or run.recipe.model.absence() else Checkpoint(run, snapshot.epoch).snapshot()

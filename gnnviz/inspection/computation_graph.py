@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from gnnviz.inspection.checkpoint import Checkpoint
-from gnnviz.models.messages import NodeMessages
+from gnnviz.models.messages import NodeMessages, Step
+from gnnviz.models.network import LayerPass, Network
 from gnnviz.models.ops.block import sample_blocks
 from gnnviz.models.ops.sparse import take_rows
 from gnnviz.runs.computation_tree import Place, Tree, Work
@@ -36,22 +38,23 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> Tree:
     elif model.local:
         rows, x, near = visible.reaching(node, len(blocks))
         blocks, root = [near] * len(blocks), 0
-    passes = zip(network.steps(x, blocks), blocks, strict=True)
-    work = [module.messages(before, block) for (module, before, _), block in passes]
+    passes = list(network.steps(x, blocks))
+    work = [step.layer.messages(step.read, block, *step.extra) for step, block in zip(passes, blocks, strict=True)]
 
     places: list[Place] = [{"node": node, "layer": len(work), "parent": -1, "size": 1.0}]
     level = [(0, root)]
     for layer, most in zip(reversed(range(len(work))), PLACES, strict=False):
         following, each = [], max(1, min(LISTED_MESSAGES, most // max(len(level), 1)))
         for place, local in level:
-            received = work[layer](local)
+            received = _with_own(network, layer, work[layer](local), passes[layer], local)
             sizes = received.messages.norm(dim=1)
             order = sizes.argsort(descending=True, stable=True)
             senders = sorted((int(received.sources[i]), float(sizes[i])) for i in order[:each])
             # A node's own term is an input of the step too, though not a message.
-            if any(step.kind == "own" for step in received.steps) and local not in dict(senders):
+            own = network.settings.skip or any(step.kind == "own" for step in received.steps)
+            if own and local not in dict(senders):
                 senders.insert(0, (local, -1.0))
-            work_at = _written(model, layer, received, order, rows)
+            work_at = _written(network, layer, received, order, rows, passes[layer], local)
             places[place] = {**places[place], **work_at, "omitted": max(0, len(order) - each)}
             for source, size in senders:
                 following.append((len(places), source))
@@ -59,13 +62,28 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> Tree:
         level = following
 
     state = places[0]["steps"][-1][1]
-    steps = model.task.read_out_steps(network, visible, node, torch.tensor(state))
+    # The last state is the tree's own, and the earlier ones are the network's.
+    states = [*(step.state[[root]] for step in passes[:-1]), torch.tensor([state])]
+    _, *steps = ((label, values[0]) for label, values in network.closing(states))
+    steps += model.task.read_out_steps(network, visible, node, steps[-1][1] if steps else states[-1][0])
     read_out = [(label, vector.tolist()) for label, vector in steps]
     places[0]["read_out"] = read_out
     return {"places": places, "outcome": read_out[-1][1] if read_out else state}
 
 
-def _written(model: Checkpoint, index: int, received: NodeMessages, order: Tensor, rows: np.ndarray) -> Work:
+def _with_own(network: Network, index: int, received: NodeMessages, passed: LayerPass, node: int) -> NodeMessages:
+    """With the term that a modern network adds for the node's own state, and a word on what the layer read."""
+    if not network.settings.modern:
+        return received
+    weight, norm = network.wrappings[index].own_weight, network.settings.norm
+    own = [] if weight is None else [Step("own state h B", passed.read.to_dense()[node] @ weight, "own")]
+    formula = received.formula + f", with h after {norm} norm" * (norm != "none")
+    return replace(received, formula=formula, steps=[*received.steps, *own])
+
+
+def _written(
+    network: Network, index: int, received: NodeMessages, order: Tensor, rows: np.ndarray, passed: LayerPass, node: int
+) -> Work:
     """The largest ``messages`` with their ``sources`` and ``weights``, the ``rest`` combined, and the ``steps`` after.
 
     Each total is worked out from the rows above it, not copied from the network.
@@ -77,12 +95,16 @@ def _written(model: Checkpoint, index: int, received: NodeMessages, order: Tenso
         total = step.vector if step.kind == "result" else total + step.vector
         steps.append((step.label if step.kind == "result" else f"+ {step.label}", step.vector))
     steps.append(("= total", total))
-    if index < len(model.network.activations):
-        activation = model.network.activations[index]
+    if index < len(network.activations):
+        activation = network.activations[index]
         if not isinstance(activation, torch.nn.Identity):
             steps.append((type(activation).__name__, total := activation(total[None])[0]))
-        if (finished := model.network.layers[index].finish(row := total[None])) is not row:
-            steps.append((model.network.layers[index].finish_label, finished[0]))
+        if (finished := network.layers[index].finish(row := total[None])) is not row:
+            steps.append((network.layers[index].finish_label, total := finished[0]))
+    if network.settings.modern and (dense := network.wrappings[index].feed_forward):
+        steps.append(("feed-forward", total := total @ dense.weight + dense.bias))
+    if network.settings.skip:
+        steps += [("+ state before", before := passed.entering.to_dense()[node]), ("= new state", total + before)]
     combine = _COMBINE.get(received.combined)
     return {
         "formula": received.formula,

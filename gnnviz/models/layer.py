@@ -27,10 +27,14 @@ class Layer(nn.Module, Generic[S]):
     """
 
     finish_label: ClassVar[str] = "then"  # what Inspect calls the step that ``finish`` takes
+    # Whether ``forward`` and ``messages`` are also given the input layer's output. Its model must have ``needs_ends``.
+    reads_first: ClassVar[bool] = False
+    undecayed: ClassVar[tuple[str, ...]] = ()  # the names of parameters that weight decay leaves alone
 
     def __init__(self, settings: S, in_width: int, width: int, index: int) -> None:
         super().__init__()
-        self.settings, self.out_width, self.last = settings, width, index == settings.depth - 1
+        self.settings, self.out_width = settings, width
+        self.last = index == settings.depth - 1 and not settings.has_ends  # nothing follows it in the network
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         """The new states, before the activation: (sources, in_width) → (targets, out_width)."""

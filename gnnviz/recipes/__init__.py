@@ -1,6 +1,7 @@
 """What to train: the one input of the app, the command line and the API."""
 
 from gnnviz.recipes.compatibility import check_compatibility, incompatibility, remarks
+from gnnviz.recipes.layer_files import offer_inherited
 from gnnviz.recipes.models import MODELS, ModelSettings, import_outside_models
 from gnnviz.recipes.presets import make_recipe
 from gnnviz.recipes.recipe import Recipe
@@ -18,3 +19,4 @@ __all__ = [
 ]
 
 import_outside_models()
+offer_inherited()

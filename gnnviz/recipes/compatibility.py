@@ -13,7 +13,8 @@ from gnnviz.graphs.text_features import source_column
 from gnnviz.phrases import listed, listing
 from gnnviz.recipes import sizes
 from gnnviz.recipes.footprint import memory_refusal
-from gnnviz.recipes.recipe import Recipe
+from gnnviz.recipes.recipe import Recipe, Split
+from gnnviz.recipes.tasks import TaskSettings
 from gnnviz.settings import choices
 
 _PART_WORDS = {
@@ -42,6 +43,8 @@ def incompatibility(dataset: Dataset, recipe: Recipe, *, here: bool = True, devi
     """Why this recipe can't be trained on this dataset, on the ``device`` ``here`` or else anywhere. ``None`` if it can."""
     if recipe.own:
         return "This run was recorded from a model of your own, so only your script can train it again."
+    if here and (reason := recipe.model.absence()):
+        return reason
     checks = (_task_faults, _split_faults, _input_faults, _model_faults)
     reasons = (reason for check in checks for reason in check(dataset, recipe))
     return next(reasons, None) or (memory_refusal(dataset, recipe, device) if here else None)
@@ -58,7 +61,12 @@ def _task_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
 
 
 def _split_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
-    split, graph, task = recipe.split, dataset.graph, recipe.task
+    return split_faults(dataset, recipe.split, recipe.task)
+
+
+def split_faults(dataset: Dataset, split: Split, task: TaskSettings) -> Iterator[str]:
+    """Each reason why this split can't be made."""
+    graph = dataset.graph
     if split.train_share + split.validation_share > 1 + 1e-9:
         yield "The training and validation shares add up to more than 1. Lower one of them."
     if reason := task.split_refusal(split.split):
@@ -110,6 +118,8 @@ def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
 
 
 def _model_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+    if reason := recipe.model.network_refusal():
+        yield reason
     if reason := recipe.model.refusal(dataset.graph, inductive=dataset.many or recipe.split.split == "inductive"):
         yield reason
 
@@ -118,6 +128,8 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
     """Why a run of this recipe on ``trained`` can't predict on ``other``, or ``None`` if it can."""
     if recipe.own:
         return "Predicting on another graph needs one of gnnviz's models, and this run was recorded from your own."
+    if reason := recipe.model.absence():
+        return reason
     old, new = trained.graph, other.graph
     if other.many and not trained.many:
         return "This run was trained on a single graph, so it can't predict on a set of graphs."
@@ -170,6 +182,8 @@ def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
     if inputs.features != "given":
         made_up = choices(inputs.settings()["features"])[inputs.features]
         said.append(f"Features: {made_up}.")
+    if inputs.added:
+        said.append(f"Added to the features: {choices(inputs.settings()['added_features'])[inputs.added_features]}.")
     if graph.kinds and len(graph.kinds.names) > 1:
         given = "A node's kind is one of its features" if inputs.kinds(graph) else "A node's kind is not a feature"
         said.append(f"{given}, and all kinds share one network.")

@@ -39,7 +39,7 @@ def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
 
     In an inductive split, nodes are held out. They arrive with half of their edges, and the other half is scored.
     """
-    split, rng = recipe.split, np.random.default_rng(recipe.training.seed)
+    split, rng = recipe.split, np.random.default_rng(recipe.split_seed)
     keys, count = graph.pair_keys, graph.num_nodes
     inductive = split.split == "inductive"
     if inductive:

@@ -8,11 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import RecipeError
-from gnnviz.graphs import Dataset, Part
-from gnnviz.recipes import published, sizes
-from gnnviz.recipes.compatibility import column_parts, split_columns
+from gnnviz.graphs import Dataset, Part, catalogue
+from gnnviz.recipes import published, sizes, suitability
+from gnnviz.recipes.compatibility import column_parts, split_columns, split_faults
 from gnnviz.recipes.footprint import SAFE_SHARE, fits_gpu
-from gnnviz.recipes.models import DEFAULT_MODEL, MODELS
+from gnnviz.recipes.models import DEFAULT_MODEL, MODELS, ModelSettings
+from gnnviz.recipes.models.network import PARTS
 from gnnviz.recipes.recipe import Inputs, Recipe, Split, Training
 from gnnviz.recipes.tasks import TASKS, TaskSettings, default_task
 from gnnviz.settings import Settings, Values
@@ -28,6 +29,7 @@ _MINI_BATCHES: Values = {"samples": (10, 5), "epochs": 10, "patience": 3}
 _BATCH_SHARE = 1 / 200
 # A filter reads the whole graph at each step, so an epoch is one step.
 _FILTERS: Values = {"epochs": 100, "patience": 10}
+_SHAPE = ("width", "activation")
 _WHOLE: Values = {"samples": (0,), "batch_size": 0}
 
 
@@ -74,7 +76,7 @@ def _recipe(model: str, task: str, values: Values) -> Recipe:
 
 
 def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, *, whole: bool) -> Values:
-    """Each source overrides the one before: the graph, the model, its published set-up, the task, the graph's size."""
+    """Each source overrides the one before: the graph, the model, its published set-up, the task, the network, the size."""
     graph, settings = dataset.graph, MODELS[model]
     values = _split(dataset, chosen) if task.level == "node" else {}
     large = sizes.is_large(graph) and not dataset.many
@@ -87,6 +89,7 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
     values |= settings.defaults(dataset) | published.for_model(dataset.origin, model)
     values |= task.defaults() | settings.task_defaults(task) | published.for_task(dataset.origin, task.variant, model)
     values |= task.dataset_defaults(dataset)
+    values |= _network(dataset, settings, task, values, chosen)
     if not dataset.origin:  # named graphs keep the scaling of their published results
         values["scaling"] = "auto"
     if _starved_by_direction(dataset):
@@ -99,6 +102,42 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
         batch = int(np.clip(float(f"{_BATCH_SHARE * task.examples(graph):.1g}"), 500, 50_000))
         values |= _MINI_BATCHES | task.mini_batch_defaults() | {"batch_size": batch}
     return values
+
+
+def _traits(dataset: Dataset, task: TaskSettings, values: Values) -> suitability.Traits | None:
+    """What the default network follows from. Built-in graphs and published set-ups keep the textbook's, and have none."""
+    origin, graph, split = dataset.origin, dataset.graph, _group(Split, values)
+    if origin and (origin not in catalogue.ENTRIES or published.has_set_up(origin)):
+        return None
+    if not task.predicts_nodes or dataset.many or graph.target is None or graph.target.kind != task.target:
+        return None
+    if not graph.target.known.any() or next(split_faults(dataset, split, task), None):
+        return None
+    seed = split.split_seed if split.split_seed >= 0 else _group(Training, values).seed
+    return suitability.traits(dataset, split, seed, _group(Inputs, values).features)
+
+
+def _network(
+    dataset: Dataset, model: type[ModelSettings], task: TaskSettings, values: Values, chosen: Values
+) -> Values:
+    """The network that was asked for, or any of whose parts was, or else the one that suits."""
+    found = _traits(dataset, task, values | chosen)
+    suited = found.choice[0] if found and model.wrapped else "textbook"
+    if chosen.get("network", "modern" if chosen.keys() & set(PARTS) else suited) != "modern":
+        plain = found.textbook() if found else {}
+        return {name: value for name, value in plain.items() if name not in model.defaults(dataset)}
+    features = (values | chosen).get("features", "given")
+    strong = suitability.modern(dataset, model, features, found.labels if found else None)
+    # A task without labels on nodes knows best how long it trains, and how it is regularised.
+    return strong | ({} if task.predicts_nodes else {k: v for k, v in task.defaults().items() if k not in _SHAPE})
+
+
+def network_reason(dataset: Dataset, recipe: Recipe) -> str:
+    """A line on why the recipe's network is the default here. Empty if it isn't, or if the graph had no say."""
+    found = None if recipe.own or not recipe.model.wrapped else _traits(dataset, recipe.task, recipe.flat())
+    if found is None or found.choice[0] != recipe.model.network:
+        return ""
+    return "The {} network is the default here, as {}.".format(*found.choice)
 
 
 def _starved_by_direction(dataset: Dataset) -> bool:

@@ -15,6 +15,9 @@ _BY_MODEL: dict[str, Values] = {
     | {"learning_rate": 0.005, "epochs": 1000, "patience": 100},
     "monet": {"decayed": "first-layer", "epochs": 300},
     "sage": {"width": 64},
+    "gcnii": {"depth": 16, "width": 64, "dropout": 0.6, "layer_decay": 0.01, "epochs": 1500, "patience": 100},
+    "gpr": {"width": 64, "epochs": 1000, "patience": 100},
+    "transformer": {"width": 8, "heads": 4, "dropout": 0.6, "attention_dropout": 0.5, "epochs": 400, "patience": 100},
     "spectral": {"width": 32, "decayed": "first-layer"},
 }
 
@@ -30,6 +33,11 @@ _BY_TASK: dict[tuple[str, str, str], Values] = {
     ("informants", "node", "*"): {"depth": 1, "learning_rate": 0.03, "weight_decay": 0, "attention_dropout": 0},
     ("airports-brazil", "node", "*"): {"features": "structure"},
 }
+
+
+def has_set_up(origin: str) -> bool:
+    """Whether any model has one on the dataset of this origin."""
+    return origin in _CITATIONS or any(origin == key[0] for key in _BY_TASK)
 
 
 def for_model(origin: str, model: str) -> Values:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Literal
 
-from pydantic import Field, SerializeAsAny, field_validator
+from pydantic import Field, SerializeAsAny, ValidationError, field_validator
 
 from gnnviz.errors import UnknownModelError
 from gnnviz.graphs import Graph
+from gnnviz.graphs.structure_features import NAMES
 from gnnviz.recipes.models import ModelSettings, RecordedSettings, stored_settings
+from gnnviz.recipes.models.own_layer import OwnLayerSettings, absent
 from gnnviz.recipes.tasks import AnyTask
-from gnnviz.settings import Settings, Values, setting
+from gnnviz.settings import Settings, Values, later_setting, setting
 
 
 class Split(Settings):
@@ -34,6 +37,9 @@ class Split(Settings):
     validation_share: float = setting(
         0.2, "Validation share", "The share that chooses the best epoch. The rest is the test set.", ge=0, le=0.9
     )
+    split_seed: int = later_setting(
+        -1, "Split seed", "Fixes the split while the seed changes the rest. −1 follows the seed.", ge=-1, le=2**31 - 1
+    )
 
 
 class Inputs(Settings):
@@ -51,6 +57,12 @@ class Inputs(Settings):
             "eigenvectors": "Laplacian eigenvectors",
         },
     )
+    added_features: Literal["none", "degree", "structure"] = later_setting(
+        "none",
+        "Added features",
+        "What the graph's own features are joined by: the logarithm of the degree, or all the structural ones.",
+        labels={"degree": "the degree", "structure": "degree and structure"},
+    )
     scaling: Literal["auto", "standard", "rows", "none"] = setting(
         "standard",
         "Scaling",
@@ -64,6 +76,11 @@ class Inputs(Settings):
     direction: Literal["use", "ignore"] = setting(
         "use", "Edge direction", "Send messages only along a directed edge, or both ways."
     )
+
+    @property
+    def added(self) -> tuple[str, ...]:
+        """The names of the features that follow the graph's own."""
+        return NAMES[: {"none": 0, "degree": 1}.get(self.added_features)] if self.features == "given" else ()
 
     def kinds(self, graph: Graph) -> tuple[str, ...]:
         """The kinds of node that each get a feature, after the others. None do where they are the classes to predict."""
@@ -126,7 +143,13 @@ class Recipe(Settings):
     def _registered(cls, value: object) -> object:
         if not (isinstance(value, dict) and isinstance(name := value.get("name"), str)):
             return value
-        if (settings := stored_settings(name)) is None:
+        settings = stored_settings(name)
+        if value.get("own_layer"):  # whose class may be absent here, or may have changed its arguments since
+            with suppress(ValidationError):
+                if settings and issubclass(settings, OwnLayerSettings):
+                    return settings.model_validate(value)
+            return absent(name).model_validate(value)
+        if settings is None:
             raise UnknownModelError(name)
         return settings.model_validate(value)
 
@@ -134,6 +157,11 @@ class Recipe(Settings):
     def own(self) -> bool:
         """Whether this describes a user's own model. gnnviz then knows its depth and task, and can't train it."""
         return isinstance(self.model, RecordedSettings)
+
+    @property
+    def split_seed(self) -> int:
+        """The seed that draws the split."""
+        return self.training.seed if self.split.split_seed < 0 else self.split.split_seed
 
     @property
     def groups(self) -> dict[str, Settings]:

@@ -37,9 +37,9 @@ def random_parts(strata: np.ndarray, split: Split, rng: np.random.Generator) -> 
     return parts
 
 
-def node_parts(graph: Graph, recipe: Recipe) -> np.ndarray:
+def node_parts(graph: Graph, split: Split, seed: int) -> np.ndarray:
     """The part of each node. Where there is a target, nodes without a label are in none."""
-    split, seed, target = recipe.split, recipe.training.seed, graph.target
+    target = graph.target
     known = target.known if target is not None and target.known.any() else np.ones(graph.num_nodes, dtype=bool)
     if split.split == "public" and graph.splits is not None:
         return graph.splits[seed % len(graph.splits)] * known
@@ -53,7 +53,7 @@ def node_parts(graph: Graph, recipe: Recipe) -> np.ndarray:
 
 def fold_parts(target: Target, folds: int, recipe: Recipe) -> np.ndarray:
     """Each graph's part in each fold, as (folds, graphs). A labelled graph is tested in exactly one."""
-    rng = np.random.default_rng(recipe.training.seed)
+    rng = np.random.default_rng(recipe.split_seed)
     known = rng.permutation(np.flatnonzero(target.known))
     known = known[np.argsort(target.values[known], kind="stable")]
     share = recipe.split.validation_share

@@ -15,15 +15,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 from torch_geometric.data import Data
-from torch_geometric.nn import GATConv, GATv2Conv, Linear, MessagePassing, TransformerConv
-from torch_geometric.utils import coalesce, is_sparse, to_edge_index
+from torch_geometric.nn import Linear, MessagePassing
+from torch_geometric.utils import coalesce, is_sparse
 
 from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
-from gnnviz.recorder.internals import transformer_attention
+from gnnviz.models.reporting import hearing, kind_of
 
 _LAYERS = (MessagePassing, nn.Linear, Linear)
-_ATTENDING = (GATConv, GATv2Conv, TransformerConv)
 FORWARD_REMEDY = "Say how to call it, as in Recorder(data, model, forward=lambda: model(data.x, data.edge_index))."
 
 
@@ -78,14 +77,15 @@ def observe(
     kinds: list[str] = []
     layers: list[Arrays] = []
     under_way: list[Arrays] = []
+    ahead: Arrays = {}
 
     def entered(module: nn.Module, arguments: object) -> None:
-        under_way.append(under_way[0] if under_way else {})
+        under_way.append(under_way[0] if under_way else dict(ahead))
+        ahead.clear()
 
-    def attended(module: MessagePassing, inputs: tuple[Any, Any, dict[str, Any]], out: object) -> None:
-        if under_way:
-            weights = transformer_attention(module) if isinstance(module, TransformerConv) else inputs[2]["alpha"]
-            under_way[0].update(_attention(module, inputs[0], weights, count))
+    def reported(edges: Tensor, weights: Tensor) -> None:
+        """Outside any layer, a report is about the one that comes next, or else about the last."""
+        (under_way[0] if under_way else ahead).update(_weights(edges, weights, count))
 
     def left(module: nn.Module, arguments: object, out: object) -> None:
         readings, states = under_way.pop(), _tensors(out)[:1]
@@ -93,16 +93,24 @@ def observe(
             kinds.append(type(module).__name__)
             layers.append({"embedding": _on_host(states[0].flatten(1))} | readings)
 
-    with _restoring(model), torch.no_grad(), ExitStack() as hooks:
+    with _restoring(model), torch.no_grad(), hearing(model, reported), ExitStack() as hooks:
         for module in model.modules():
-            if module in chosen if chosen else isinstance(module, _LAYERS):
+            if module in chosen if chosen else _is_layer(module, model):
                 hooks.enter_context(module.register_forward_pre_hook(entered))
                 hooks.enter_context(module.register_forward_hook(left))
-            if isinstance(module, _ATTENDING):
-                hooks.enter_context(module.register_propagate_forward_hook(attended))
         model.eval()
         outputs = tuple(map(_on_host, _tensors(forward())))
+    if ahead and layers and "fixed_edges" not in layers[-1]:
+        layers[-1] |= ahead
     return Observation(tuple(kinds), tuple(layers), outputs)
+
+
+def _is_layer(module: nn.Module, model: nn.Module) -> bool:
+    """One of PyG's, a linear one, or any part of the model that is called with edges and has none of PyG's inside."""
+    if isinstance(module, _LAYERS):
+        return True
+    wraps = module is model or any(isinstance(part, MessagePassing) for part in module.modules())
+    return not wraps and list(inspect.signature(module.forward).parameters)[1:2] == ["edge_index"]
 
 
 def _tensors(returned: object) -> list[Tensor]:
@@ -117,16 +125,12 @@ def _on_host(values: Tensor) -> np.ndarray:
     return values.detach().to("cpu", torch.float32, copy=True).numpy()
 
 
-def _attention(module: MessagePassing, edges: Tensor, weights: Tensor, count: int) -> Arrays:
-    """A layer's attention as readings: in order of target, with the weights of parallel edges summed."""
-    if is_sparse(edges):  # a matrix has a row for each target
-        edges = to_edge_index(edges)[0].flip(0)
-    elif module.flow == "target_to_source":
-        edges = edges.flip(0)
+def _weights(edges: Tensor, weights: Tensor, count: int) -> Arrays:
+    """A layer's edge weights as readings: in order of target, with those of parallel edges summed."""
     if not len(weights):
         return {}
     edges, weights = coalesce(edges, weights, count, reduce="sum", sort_by_row=False)
-    return {"fixed_edges": edges.to("cpu", torch.int32, copy=True).numpy(), "attention": _on_host(weights)}
+    return {"fixed_edges": edges.to("cpu", torch.int32, copy=True).numpy(), kind_of(edges, weights): _on_host(weights)}
 
 
 @contextmanager

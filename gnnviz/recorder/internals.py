@@ -1,18 +1,8 @@
-"""The recorder's two uses of other libraries' private parts. ``tests/recorder/test_internals.py`` pins them."""
+"""The recorder's use of a private part of torch. ``tests/recorder/test_internals.py`` pins it."""
 
 from __future__ import annotations
 
-from torch import Tensor, nn
-from torch_geometric.nn import TransformerConv
-
-
-def transformer_attention(layer: TransformerConv) -> Tensor:
-    """The attention, (edges, heads), of a layer that has just propagated.
-
-    No hook is handed it. ``return_attention_weights`` would have to be passed to ``forward``, which a subclass may
-    have replaced.
-    """
-    return layer._alpha
+from torch import nn
 
 
 def uncompiled(model: nn.Module) -> nn.Module:

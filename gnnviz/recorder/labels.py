@@ -35,13 +35,18 @@ def as_data(data: object) -> Data:
         return Batch.from_data_list(list(data))
     if not isinstance(data, Data):
         raise GraphError(
-            f"The recorder takes a PyG Data, or a list of them, and not {type(data).__name__}. "
+            f"The recorder takes a gnnviz dataset, a PyG Data, or a list of those, and not {type(data).__name__}. "
             "Convert HeteroData with to_homogeneous()."
         )
     return data
 
 
-def readings(data: Data, name: str) -> list[tuple[Dataset, np.ndarray]]:
+def own_readings(dataset: Dataset, data: Data) -> list[tuple[Dataset, np.ndarray]]:
+    """A dataset of gnnviz's as it is, with the parts that the masks of its ``data`` give."""
+    return [(dataset, _parts(data, dataset))]
+
+
+def readings(data: Data) -> list[tuple[Dataset, np.ndarray]]:
     """The data as a dataset, with its parts. Whole numbers in floats are read as classes and, second, as a quantity.
 
     Labels that no view of a recording shows, such as several for each node, are left out.
@@ -50,7 +55,6 @@ def readings(data: Data, name: str) -> list[tuple[Dataset, np.ndarray]]:
     for key in filter(part_named, data.keys()):
         del unmasked[key]
     dataset = from_pyg(unmasked, every_class=True)
-    dataset = replace(dataset, name=name or dataset.name)
     target = dataset.target
     found = [_with_target(dataset, None) if target and target.group else dataset]
     if target and not target.group and target.classes and isinstance(data.y, Tensor) and data.y.is_floating_point():

@@ -19,7 +19,7 @@ from torch_geometric.data import Dataset as PygDataset
 
 from gnnviz import files
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
-from gnnviz.graphs import Part
+from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import RecordedSettings
 from gnnviz.recorder import labels
@@ -38,14 +38,14 @@ _FIRST_EPOCHS = 100
 class Recorder:
     """Shows your own model in the app while you train it. Call ``record`` once per epoch, and ``close`` at the end.
 
-    ``data`` is a PyG ``Data``, or a list of them. ``forward`` calls the model on all of it, where the names of the
-    model's parameters don't say how. ``layers`` are the modules to record, by default the graph and linear layers.
-    ``task="embed"`` leaves the output unscored. Neither the model nor its training is changed.
+    ``data`` is a gnnviz dataset, a PyG ``Data``, or a list of those. ``forward`` calls the model on all of it, where
+    the names of the model's parameters don't say how. ``layers`` are the modules to record, by default the graph and
+    linear layers. ``task="embed"`` leaves the output unscored. Neither the model nor its training is changed.
     """
 
     def __init__(
         self,
-        data: Data | Sequence[Data] | PygDataset,
+        data: Dataset | Data | Sequence[Data] | PygDataset,
         model: nn.Module,
         *,
         name: str = "",
@@ -57,11 +57,12 @@ class Recorder:
             raise RecipeError(f"The recorder takes the data and then a torch.nn.Module, not {type(model).__name__}.")
         if task not in (None, *labels.RECORDABLE):
             raise RecipeError(f"The task of a recording is one of {', '.join(labels.RECORDABLE)}, and not '{task}'.")
-        self._model, self._layers, data = uncompiled(model), list(layers), labels.as_data(data)
+        own = data if isinstance(data, Dataset) else None
+        self._model, self._layers, data = uncompiled(model), list(layers), labels.as_data(own.to_pyg() if own else data)
         if not all(any(layer is module for module in self._model.modules()) for layer in self._layers):
             raise RecipeError("layers must be modules of the model, as in layers=[model.conv1, model.conv2].")
         self._name, self._task, self._forward = name, task, forward or usual_forward(self._model, data)
-        self._readings = labels.readings(data, name)
+        self._readings = labels.own_readings(own, data) if own else labels.readings(data)
         self._dataset = self._readings[0][0]
         self._recording: _Recording | None = None
         self._closed = False
@@ -189,8 +190,9 @@ class _Recording:
             raise TrainingError("The model no longer calls the layers that it began with.")
         for readings, first in zip(seen.layers, self._first.layers, strict=True):
             # A run stores a layer's edges once, so weights on other edges can't be kept.
-            if "attention" in readings and not np.array_equal(readings["fixed_edges"], first.get("fixed_edges", ())):
-                del readings["attention"], readings["fixed_edges"]
+            if "fixed_edges" in readings and not np.array_equal(readings["fixed_edges"], first.get("fixed_edges", ())):
+                for name in readings.keys() - {"embedding"}:
+                    del readings[name]
         self._done += 1
         figures = given
         if snapshot := _snapshot(self._done, seen, self._scorer, self._membership):

@@ -13,7 +13,7 @@ from gnnviz.scoring.decisions import decided
 # Readings under this prefix are the same at every epoch, so a run stores them once, and layers that share one
 # with the first layer don't store it again.
 FIXED = "fixed_"
-_BY_EDGE = ("attention", "scores", "kernels", "fixed_coefficients", "fixed_coordinates")
+_BY_EDGE = ("attention", "scores", "kernels", "reported", "fixed_coefficients", "fixed_coordinates")
 _OF_WHOLE_GRAPH = ("source_terms", "target_terms", "fixed_slope", "fixed_operator_edges", "fixed_operator_coefficients")
 
 
@@ -24,7 +24,8 @@ class Snapshot:
     Each of ``layers`` holds an ``embedding`` (nodes, channels), and whatever else that layer can show:
 
     ``fixed_edges`` (2, edges) lists the source and target of each message, self-loops included. One of ``attention``
-    (edges, heads), ``kernels`` (edges, kernels) or ``fixed_coefficients`` (edges, 1) gives their weights.
+    (edges, heads), ``kernels`` (edges, kernels), a user's own ``reported`` (edges, heads) or ``fixed_coefficients``
+    (edges, 1) gives their weights.
     ``analysis.attention`` and ``analysis.frequency_response`` describe the readings behind those weights and behind filters.
 
     A run with folds has a network for each. ``output`` and the learned weights on a graph's edges come from the one that
@@ -106,9 +107,9 @@ class Snapshot:
         return self.layers[layer]["embedding"].shape[1]
 
     def edge_weights(self, layer: int) -> tuple[str, np.ndarray, np.ndarray] | None:
-        """The kind of weight (attention, kernels or coefficients), the edges, and their weights, if the layer has any."""
+        """The kind of weight (as named above), the edges, and their weights, if the layer has any."""
         readings = self.layers[layer]
-        for key in ("attention", "kernels", "fixed_coefficients"):
+        for key in ("attention", "kernels", "reported", "fixed_coefficients"):
             if key in readings:
                 return key.removeprefix(FIXED), readings["fixed_edges"], readings[key]
         return None

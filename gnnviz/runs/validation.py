@@ -22,6 +22,8 @@ _READINGS: dict[str, Shape] = {
     "attention": ("edges", "heads"),
     "scores": ("edges", "heads"),
     "kernels": ("edges", "heads"),
+    "reported": ("edges", "heads"),
+    "blend": ("hops",),
     "source_terms": ("nodes", "heads"),
     "target_terms": ("nodes", "heads"),
     "fixed_coefficients": ("edges", 1),

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
@@ -18,9 +19,9 @@ from gnnviz.jobs.work.studies import shuffle
 from gnnviz.recipes import incompatibility
 from gnnviz.runs import Run
 from gnnviz.runs.run import this_process
+from gnnviz.studies.outcomes import ended_trial, so_far
 from gnnviz.studies.plan import lacking
-from gnnviz.studies.results import Arm, Trial
-from gnnviz.studies.significance import shared_error
+from gnnviz.studies.results import Arm, StudyResults, Trial
 from gnnviz.studies.study import Study, StudyProgress
 from gnnviz.studies.trial_cache import TrialCache, shared_cache
 
@@ -34,6 +35,8 @@ _POLL_SECONDS = 0.02
 # Between the looks of a driver that has nothing in flight. A class may have dozens.
 _IDLE_SECONDS = 0.2
 _STOP_SECONDS = 3.0
+# Between the looks at the clock and at the runs in flight, for a study with a budget.
+_PRUNING_SECONDS = 0.5
 
 Watcher = Callable[[StudyProgress], None]
 
@@ -66,10 +69,12 @@ def start(study: Study, pool: Pool, device: str = "auto") -> None:
     threading.Thread(target=work, name=study.id, daemon=True).start()
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Flight:
+    arm: Arm
     run: Run
     job: Job
+    began: float | None = None  # by the study's clock
 
 
 class _Driver:
@@ -83,6 +88,7 @@ class _Driver:
         self._cache = shared_cache(study) if reuse else TrialCache(study.store)
         self._progress = study.progress
         self._trials = dict(self._progress.trials)
+        self._clock_started = time.monotonic() - self._progress.seconds
         self._keep_only_finished()
         study.stop(False)
         self._record(state="running", owner=this_process(), message="")
@@ -98,11 +104,12 @@ class _Driver:
                 continue
             del self._trials[key]
             with suppress(StoreError):
-                if not (ended := _ended(trial, self._store.open(trial.run), "")).error:
+                if not (ended := ended_trial(trial, self._store.open(trial.run), "")).error:
                     self._trials[key] = ended
         # Not by its trials: a driver may end before it records a run, and a copy from a deck names the original's runs.
+        pruned = {trial.run for trial in self._trials.values()}
         for summary in self._store.summaries():
-            if summary.group == self._study.id and summary.state != "finished":
+            if summary.group == self._study.id and summary.state != "finished" and summary.id not in pruned:
                 with suppress(StoreError):
                     self._store.delete(summary.run)
 
@@ -136,6 +143,10 @@ class _Driver:
         while self._score_baselines() or waiting or self._flights:
             if self._study.stopping:
                 return False
+            if self._plan.budget < math.inf and not self._keep_to_budget():
+                waiting = {}
+                if not self._flights:
+                    break
             shuffling_now = self._fill_slots(waiting)
             # A cluster that has no worker says so through the job.
             held_up = (f.job.message for f in self._flights.values() if f.job.active and not f.job.fraction)
@@ -146,9 +157,35 @@ class _Driver:
                 self._collect(key)
             if ended or any(map(self._cache.finished, waiting)):
                 waiting = self._waiting()
-        if all(trial.error for trial in self._trials.values()):
+        if self._trials and all(trial.error for trial in self._trials.values()):
             raise TrainingError(next(iter(self._trials.values())).error)
         return True
+
+    def _results(self) -> StudyResults:
+        return replace(self._study.results(self._progress), slots=self._pool.slots)
+
+    def _keep_to_budget(self) -> bool:
+        """Move the clock on, and prune what the plan gives up. False once the time is spent."""
+        if (now := time.monotonic() - self._clock_started) >= self._progress.seconds + _PRUNING_SECONDS:
+            self._record(seconds=round(now, 1))
+            results = self._results()
+            for key, flight in self._flights.items():
+                with suppress(StoreError):  # its job tells of that
+                    self._prune(key, flight, results)
+        return self._progress.seconds < self._plan.budget
+
+    def _prune(self, key: str, flight: _Flight, results: StudyResults) -> None:
+        trial, over = self._trials[key], results.seconds >= self._plan.budget
+        if flight.began is None and flight.run.status.state == "running":
+            flight.began = results.seconds
+        if flight.began is not None:
+            trial = so_far(trial, flight.run).model_copy(update={"seconds": round(results.seconds - flight.began, 1)})
+        if not trial.pruned and (
+            over or (flight.began is not None and self._plan.gives_up(flight.arm, trial, results))
+        ):
+            trial = trial.model_copy(update={"pruned": True})
+            self._pool.stop_run(flight.run)
+        self._trials[key] = trial
 
     def _score_baselines(self) -> bool:
         """Move the baselines on by a seed, once a run has ended. True while some are to come."""
@@ -175,12 +212,14 @@ class _Driver:
         """By key. Seed by seed, so that every arm soon has a first score."""
         while True:
             self._record()
-            results = self._study.results(self._progress)
-            if any(not trial.error and getattr(trial, self._plan.needs) is None for trial in results.trials[:1]):
+            results = self._results()
+            whole = [trial for trial in results.trials[:1] if not trial.error and not trial.pruned]
+            if any(getattr(trial, self._plan.needs) is None for trial in whole):
                 raise RecipeError(lacking(self._plan.needs))
             self._record(later_arms=self._plan.later_arms(results))
             arms = (*self._plan.arms, *self._progress.later_arms)
-            wanted = {arm.trial_key(seed): (arm, seed) for seed in self._plan.seeds for arm in arms}
+            wanted = {arm.trial_key(s): (arm, s) for s in self._plan.seeds for arm in arms if not arm.seeds}
+            wanted |= {arm.trial_key(seed): (arm, seed) for arm in arms for seed in arm.seeds}
             missing = {key: trial for key, trial in wanted.items() if key not in self._trials}
             settled = {key: trial for key, (arm, _) in missing.items() if (trial := self._foregone(key, arm))}
             # A trial that needs no run, or that repeats an earlier one, has ended already, and may call for more arms.
@@ -195,8 +234,8 @@ class _Driver:
                 return Trial(run="", ended=True, error=reason)
             self._fitting.add(arm.key)
         trial = self._cache.finished(key)
-        if trial and trial.shared_error is None:  # a study of format 1 didn't keep that
-            return _ended(trial, Run(self._store.root / "runs" / trial.run), "")
+        if trial and None in (trial.shared_error, trial.seconds):  # an older study didn't keep those
+            return ended_trial(trial, Run(self._store.root / "runs" / trial.run), "")
         return trial
 
     def _launch(self, arm: Arm, seed: int) -> bool:
@@ -205,11 +244,13 @@ class _Driver:
         if not (dataset := self._shuffled(original, seed) if arm.shuffled else original):
             return False
         moved = shuffling.moved_share(original.graph, dataset.graph) if arm.shuffled else None
-        run = self._store.create(dataset, arm.seeded(seed), maker=self._study.maker, group=self._study.id, brief=True)
+        run = self._store.create(
+            dataset, arm.seeded(seed), maker=self._study.maker, group=self._study.id, brief=arm.brief
+        )
         self._trials[key] = Trial(run=run.id, moved=moved)
         self._record()
         self._attempts[key] += 1
-        self._flights[key] = _Flight(run, self._pool.train(run, self._device, background=True))
+        self._flights[key] = _Flight(arm, run, self._pool.train(run, self._device, background=True))
         return True
 
     def _shuffled(self, dataset: Dataset, seed: int) -> Dataset | None:
@@ -224,7 +265,9 @@ class _Driver:
 
     def _collect(self, key: str) -> None:
         flight = self._flights.pop(key)
-        trial = _ended(self._trials.pop(key), flight.run, flight.job.message if flight.job.state == "failed" else "")
+        trial = ended_trial(
+            self._trials.pop(key), flight.run, flight.job.message if flight.job.state == "failed" else ""
+        )
         lost = bool(trial.error) and flight.job.lost
         if lost and self._attempts[key] < ATTEMPTS:
             self._store.delete(flight.run)
@@ -244,23 +287,9 @@ class _Driver:
         deadline = time.monotonic() + _STOP_SECONDS
         for key, flight in self._flights.items():
             if flight.job.wait(deadline - time.monotonic()):
-                self._trials[key] = _ended(self._trials[key], flight.run, "")
+                self._trials[key] = ended_trial(self._trials[key], flight.run, "")
                 self._cache.add(key, self._trials[key])
                 if self._trials[key].error:
                     del self._trials[key]
                     with suppress(StoreError):
                         self._store.delete(flight.run)
-
-
-def _ended(trial: Trial, run: Run, cause: str) -> Trial:
-    """The trial as its run left it."""
-    outcome: dict[str, object]
-    try:
-        status = run.status
-        outcome = {"error": status.error or cause or "Its run was stopped before the end."}
-        if status.state == "finished":
-            outcome = {"metric": status.metric, "validation": status.validation, "test": run.test, "error": ""}
-            outcome["shared_error"] = shared_error(run)
-    except StoreError as error:
-        outcome = {"error": str(error) if run.exists else "Its run was deleted before the end."}
-    return trial.model_copy(update={"ended": True, **outcome})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import ClassVar, NotRequired, TypedDict
 
 from gnnviz.errors import RecipeError
@@ -10,7 +11,7 @@ from gnnviz.phrases import listing
 from gnnviz.recipes import Recipe, check_compatibility
 from gnnviz.recipes.recipe import Training
 from gnnviz.settings import Settings, SettingValue
-from gnnviz.studies.results import Arm, ArmResult, HeldOut, StudyResults, best
+from gnnviz.studies.results import Arm, ArmResult, HeldOut, StudyResults, Trial, best
 
 MOST_SEEDS = 100
 
@@ -23,6 +24,8 @@ class ResultRow(TypedDict):
     value: NotRequired[SettingValue]
     trial: NotRequired[int]
     settings: NotRequired[dict[str, SettingValue]]
+    final: NotRequired[bool]
+    pruned: NotRequired[bool]
     validation_mean: float | None
     validation_std: float | None
     test_mean: float | None
@@ -50,6 +53,20 @@ class Plan(Settings):
     @property
     def most_arms(self) -> int:
         return len(self.arms)
+
+    @property
+    def budget(self) -> float:
+        """The seconds after which it ends, whatever is left to train."""
+        return math.inf
+
+    def extent(self, results: StudyResults) -> tuple[float, str]:
+        """How far it is, as a share and in words."""
+        done, most = len(results.trials), self.most_arms * len(self.seeds)
+        return min(done / most, 1.0), f"{done:,} of {most:,} runs"
+
+    def gives_up(self, arm: Arm, trial: Trial, results: StudyResults) -> bool:
+        """Whether to prune a trial that has come this far. Only a plan with a budget is asked."""
+        return False
 
     def later_arms(self, results: StudyResults) -> tuple[Arm, ...]:
         """All the arms beyond ``arms`` that the results so far call for, those already among the results included."""

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from pydantic.fields import FieldInfo
 
 from gnnviz.errors import RecipeError
 from gnnviz.recipes import Recipe
-from gnnviz.settings import SettingValue, choices, usual
+from gnnviz.settings import Settings, SettingValue, choices, usual
 
 # These decide who is held out, or how that is scored, so scores under two of their values aren't of the same thing.
-_HELD_STILL = ("seed", "split", "split_column", "validation_share", "folds", "metric", "non_edges", "link_direction")
+_HELD_STILL = (
+    "seed",
+    "split_seed",
+    "split",
+    "split_column",
+    "validation_share",
+    "folds",
+    "metric",
+    "non_edges",
+    "link_direction",
+)
 
 
 def variable(recipe: Recipe) -> dict[str, FieldInfo]:
@@ -33,6 +45,17 @@ def usual_values(recipe: Recipe, name: str) -> tuple[SettingValue, ...]:
     if field.annotation is bool:
         return False, True
     return tuple(choices(field)) or usual(field) or (recipe.flat()[name],)
+
+
+def changed(recipe: Recipe, settings: Mapping[str, SettingValue]) -> Recipe:
+    """The recipe with these settings in place of its own."""
+
+    def update(group: Settings) -> Settings:
+        return group.checked(
+            group.model_dump() | {name: settings[name] for name in group.settings() if name in settings}
+        )
+
+    return Recipe.checked({key: update(group) for key, group in recipe.groups.items()})
 
 
 def listed(text: str | None) -> list[str]:

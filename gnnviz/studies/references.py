@@ -10,7 +10,7 @@ from gnnviz import files
 from gnnviz.errors import StoreError
 from gnnviz.runs import Store
 
-_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}|(?:comparison|sweep|search)-[0-9a-f]{12}")
+_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}|(?:comparison|sweep|search|best)-[0-9a-f]{12}")
 
 
 def referrers(store: Store) -> dict[str, set[Path]]:

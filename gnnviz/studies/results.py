@@ -25,6 +25,8 @@ class Arm(Settings):
     recipe: Recipe
     varied: dict[str, SettingValue]  # the settings that set it apart from the other arms
     shuffled: bool  # it trains on shuffled edges, which each seed shuffles anew
+    seeds: tuple[int, ...] = ()  # if not the plan's
+    brief: bool = True  # its runs keep only their first and best snapshots
 
     @classmethod
     def of(
@@ -53,6 +55,10 @@ class Trial(Settings):
     moved: float | None = None  # the share of the edges that shuffling moved
     # The standard error of the test score, times the root of the share of its test set that another seed's also has.
     shared_error: float | None = None
+    seconds: float | None = None
+    epochs: int = 0
+    curve: tuple[float, ...] = ()  # its best on validation by a quarter and by half of its epochs; more is better
+    pruned: bool = False  # the study ended it early, and it has the scores that it had by then
 
 
 def over_seeds(metric: str, scores: Sequence[float]) -> str:
@@ -97,6 +103,16 @@ class ArmResult:
         return next((trial.error for trial in self.trials.values() if trial.error), "")
 
     @property
+    def pruned(self) -> bool:
+        return any(trial.pruned for trial in self.trials.values())
+
+    @property
+    def best_run(self) -> str:
+        """The id of its run with the best validation score."""
+        scores, sign = self.scores("validation"), metric_of(self.metric).sign
+        return self.trials[max(scores, key=lambda seed: sign * scores[seed])].run
+
+    @property
     def sound(self) -> bool:
         """Whether every seed finished. A mean over the seeds that survived would flatter an unstable recipe."""
         return self.ended and not self.error
@@ -108,12 +124,15 @@ class StudyResults:
 
     standings: tuple[ArmResult, ...]
     baselines: Mapping[int, Sequence[Baseline]] = field(default_factory=dict)  # by seed
+    seconds: float = 0  # that a study with a budget has been running for
+    slots: int = 1  # how many runs train at once
 
     @classmethod
     def of(cls, arms: Iterable[Arm], seeds: Sequence[int], trials: Mapping[str, Trial]) -> StudyResults:
         def standing(arm: Arm) -> ArmResult:
-            found = {seed: trial for seed in seeds if (trial := trials.get(arm.trial_key(seed))) and trial.ended}
-            return ArmResult(arm, found, len(found) == len(seeds))
+            wanted = arm.seeds or seeds
+            found = {seed: trial for seed in wanted if (trial := trials.get(arm.trial_key(seed))) and trial.ended}
+            return ArmResult(arm, found, len(found) == len(wanted))
 
         return cls(tuple(map(standing, arms)))
 

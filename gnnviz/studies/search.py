@@ -14,29 +14,16 @@ from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, incompatibility, make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
-from gnnviz.settings import Settings, SettingValue
+from gnnviz.settings import SettingValue
 from gnnviz.studies.plan import Plan, ResultRow, check_scored, seeds_from
-from gnnviz.studies.ranges import usual_values, variable, written
+from gnnviz.studies.proposals import SearchRange, propose
+from gnnviz.studies.ranges import changed, usual_values, variable, written
 from gnnviz.studies.results import Arm, ArmResult, StudyResults
 
 SEARCHED = ("learning_rate", "weight_decay", "dropout", "width", "depth")
 MOST_TRIALS = 500
 # This many trials are drawn at random, to give the estimator something to go on.
 RANDOM_TRIALS = 8
-
-
-class SearchRange(Settings):
-    """The values that a setting may take: ``options``, or else any number between two ends."""
-
-    options: tuple[SettingValue, ...] = ()
-    low: float = 0
-    high: float = 0
-    step: float | None = None
-    whole: bool = False
-    log: bool = False
-
-    def __str__(self) -> str:
-        return ", ".join(map(written, self.options)) or f"{self.low:g} to {self.high:g}"
 
 
 _SPANS = {
@@ -93,29 +80,9 @@ class Search(Plan):
         return tuple(arms[1:])
 
     def _proposed(self, number: int, earlier: Sequence[ArmResult]) -> Arm:
-        import optuna
-        from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
-
-        def distribution(span: SearchRange) -> BaseDistribution:
-            if span.options:
-                return CategoricalDistribution(span.options)  # type: ignore[arg-type]  # it takes tuples too
-            if span.whole:
-                return IntDistribution(int(span.low), int(span.high), log=span.log)
-            return FloatDistribution(span.low, span.high, log=span.log, step=span.step)
-
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        space = {name: distribution(span) for name, span in self.space.items()}
-        seed = (self.seeds[0] * MOST_TRIALS + number) % 2**32
-        study = optuna.create_study(
-            direction="maximize", sampler=optuna.samplers.TPESampler(n_startup_trials=2, seed=seed)
-        )
-        for standing in earlier:
-            study.enqueue_trial(standing.arm.varied)
-            # Optuna ignores a failed trial and would propose its like again, so a failure is told as the worst score.
-            study.tell(study.ask(space), standing.standing() if standing.sound else -math.inf)
-        asked = study.ask(space).params
-        varied = {name: float(f"{value:.2g}") if isinstance(value, float) else value for name, value in asked.items()}
-        return Arm.of(str(number), _with(self.arms[0].recipe, varied), varied)
+        told = [(one.arm.varied, one.standing() if one.sound else -math.inf) for one in earlier]
+        varied = propose(self.space, told, self.seeds[0] * MOST_TRIALS + number)
+        return Arm.of(str(number), changed(self.arms[0].recipe, varied), varied)
 
     def verdict(self, results: StudyResults) -> list[str]:
         if not (chosen := self.chosen(results)):
@@ -139,15 +106,6 @@ class Search(Plan):
         return [*super().cautions(results), luck]
 
 
-def _with(recipe: Recipe, settings: dict[str, SettingValue]) -> Recipe:
-    def changed(group: Settings) -> Settings:
-        return group.checked(
-            group.model_dump() | {name: settings[name] for name in group.settings() if name in settings}
-        )
-
-    return Recipe.checked({key: changed(group) for key, group in recipe.groups.items()})
-
-
 def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[str, SearchRange]:
     """The span of each setting that has more than one value to try."""
     spans = {}
@@ -158,7 +116,7 @@ def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[s
         values = tuple(
             value
             for value in usual_values(recipe, name)
-            if not incompatibility(dataset, _with(recipe, {name: value}), device=device)
+            if not incompatibility(dataset, changed(recipe, {name: value}), device=device)
         )
         if name in _SPANS:
             spans[name] = _WIDTH_OF_A_HEAD if name == "width" and "heads" in recipe.flat() else _SPANS[name]

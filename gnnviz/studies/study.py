@@ -23,6 +23,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.runs import Run, Store
 from gnnviz.runs.run import is_alive
 from gnnviz.settings import Settings
+from gnnviz.studies.best import Best
 from gnnviz.studies.comparison import Comparison
 from gnnviz.studies.plan import Plan
 from gnnviz.studies.references import referrers
@@ -32,8 +33,10 @@ from gnnviz.studies.sweep import Sweep
 
 FORMAT = 1
 
-_STUDY_ID = re.compile(r"(comparison|sweep|search)-[0-9a-f]{12}")
-_PLANS: TypeAdapter[Plan] = TypeAdapter(Annotated[Comparison | Sweep | Search, Field(discriminator="kind")])
+AnyPlan = Annotated[Comparison | Sweep | Search | Best, Field(discriminator="kind")]
+
+_STUDY_ID = re.compile(r"(comparison|sweep|search|best)-[0-9a-f]{12}")
+_PLANS: TypeAdapter[Plan] = TypeAdapter(AnyPlan)
 
 
 class StudyHeader(TypedDict):
@@ -56,6 +59,7 @@ class StudyProgress(Settings):
     later_arms: tuple[Arm, ...] = ()
     trials: dict[str, Trial] = Field(default_factory=dict)  # by ``Arm.trial_key``
     baselines: dict[int, list[Baseline]] = Field(default_factory=dict)  # by seed, for a plan that has them
+    seconds: float = 0  # spent of its budget, if it has one
 
 
 @lru_cache(maxsize=64)
@@ -132,11 +136,7 @@ class Study:
     def results(self, progress: StudyProgress | None = None) -> StudyResults:
         progress = progress or self.progress
         results = StudyResults.of((*self.plan.arms, *progress.later_arms), self.plan.seeds, progress.trials)
-        return replace(results, baselines=progress.baselines)
-
-    @property
-    def most_runs(self) -> int:
-        return self.plan.most_arms * len(self.plan.seeds)
+        return replace(results, baselines=progress.baselines, seconds=progress.seconds)
 
     @contextmanager
     def driving(self) -> Iterator[bool]:

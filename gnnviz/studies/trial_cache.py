@@ -28,7 +28,7 @@ class TrialCache:
         return trial if trial and Run(self._runs / trial.run).exists else None
 
     def add(self, key: str, trial: Trial) -> None:
-        if trial.ended and not trial.error and not self.finished(key):
+        if trial.ended and not trial.error and not trial.pruned and not self.finished(key):
             self._finished[key] = trial
 
     def claim(self, key: str, study: Study) -> bool:

@@ -56,7 +56,7 @@ class Embedding(Task):
         super().__init__(dataset, recipe, device)
         assert isinstance(recipe.task, EmbedTask)
         self.settings = recipe.task
-        self.parts = node_parts(dataset.graph, recipe)
+        self.parts = node_parts(dataset.graph, recipe.split, recipe.split_seed)
         by_phase = self.phase_graphs(self.parts)
         self.training, self.shown = by_phase[Part.TRAIN][0], by_phase[Part.TEST][0]
         self.start(self.training)

@@ -10,7 +10,7 @@ from gnnviz.files import Arrays
 
 Layers = tuple[Arrays, ...]
 
-_BY_EDGE = ("attention", "scores", "kernels")
+_BY_EDGE = ("attention", "scores", "kernels", "reported")
 _BY_NODE = ("source_terms", "target_terms")
 _BY_NETWORK = ("warp", "gaussians")
 

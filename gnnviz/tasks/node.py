@@ -36,7 +36,7 @@ class NodePrediction(Task):
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         assert dataset.target is not None
-        self.parts = node_parts(dataset.graph, recipe)
+        self.parts = node_parts(dataset.graph, recipe.split, recipe.split_seed)
         by_phase = self.phase_graphs(self.parts)
         self.shown = by_phase[Part.TEST][0]
         self.start(by_phase[Part.TRAIN][0])

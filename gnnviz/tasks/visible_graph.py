@@ -13,7 +13,7 @@ from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Readings
-from gnnviz.models.network import Network, to_numpy
+from gnnviz.models.network import LayerPass, Network, to_numpy
 from gnnviz.models.ops.block import Block, sample_blocks
 from gnnviz.models.ops.sparse import SparseMatrix, States, shuffle_rows, spans, take_rows
 from gnnviz.models.ops.structure import Structure
@@ -122,15 +122,18 @@ class VisibleGraph:
     def readings(self, network: Network, rows: np.ndarray | None = None) -> tuple[Tensor, tuple[Arrays, ...]]:
         """The output for all nodes, and ``Snapshot.layers`` for all or for these ``rows``."""
         layers = []
-        for layer, before, out in network.steps(self.x, self.structure):
+        for step in network.steps(self.x, self.structure):
             if rows is None:
-                layers.append({"embedding": out, **layer.readings(before, self.structure)})
+                layers.append({"embedding": self._embedding(step), **step.layer.readings(step.read, self.structure)})
             else:
                 sources, block = self._block_of(rows)
-                layers.append(
-                    {"embedding": out[sources[: len(rows)]], **layer.readings(take_rows(before, sources), block)}
-                )
-        return out, _on_host(layers)
+                found = step.layer.readings(take_rows(step.read, sources), block)
+                layers.append({"embedding": self._embedding(step)[sources[: len(rows)]], **found})
+        return step.output, _on_host(layers)
+
+    def _embedding(self, step: LayerPass) -> Tensor:
+        """The layer's state. Where the network's output is itself an embedding, that stands for the last layer's."""
+        return step.state if self.task.predicts_nodes else step.output
 
     def local_readings(self, network: Network, rows: np.ndarray) -> tuple[Arrays, ...]:
         """The same layers, worked out from no more of the graph than reaches these ``rows``, if the model allows."""
@@ -141,7 +144,12 @@ class VisibleGraph:
         last = blocks[-1]
         near = torch.arange(last.matrix.shape[1], device=self.device)
         steps = network.steps(take_rows(self.x, sources), blocks)
-        return _on_host([{"embedding": out[: len(rows)], **layer.readings(x[near], last)} for layer, x, out in steps])
+        return _on_host(
+            [
+                {"embedding": self._embedding(step)[: len(rows)], **step.layer.readings(step.read[near], last)}
+                for step in steps
+            ]
+        )
 
 
 def _on_host(layers: list[Readings]) -> tuple[Arrays, ...]:

@@ -35,7 +35,7 @@ class Learner:
         self.note = ""  # why its epochs aren't captured, where they should have been
         self._names: list[str] = []
         self._replay: Step | None = None
-        self._weights = [parameter.detach() for parameter in self.network.parameters()]
+        self._weights = self.network.learned()
         self._best_weights = [weight.clone() for weight in self._weights]
         self._best = (-math.inf, -math.inf)
         self._lowest_loss, self._improved, self._ceiling = math.inf, 0, math.inf

@@ -27,8 +27,15 @@ class Optimizer:
 
     def __init__(self, network: Network, settings: Training) -> None:
         self._settings, self.parameters = settings, list(network.parameters())
-        decayed = set((network.layers[0] if settings.decayed == "first-layer" else network).parameters())
-        self._decays = [settings.weight_decay * (parameter in decayed) for parameter in self.parameters]
+        first = network.layers[0] if network.input_layer is None else network.input_layer
+        decays = dict.fromkeys(
+            (first if settings.decayed == "first-layer" else network).parameters(), settings.weight_decay
+        )
+        for layer in network.layers:
+            if (own := network.settings.own_decay) is not None:
+                decays |= dict.fromkeys(layer.parameters(), own)
+            decays |= {values: 0 for name, values in layer.named_parameters() if name in layer.undecayed}
+        self._decays = [decays.get(parameter, 0.0) for parameter in self.parameters]
         # For each parameter: the moving means of its gradient and of the square, and the count of its steps.
         self._states = [(torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in self.parameters]
         self.state = [tensor for state in self._states for tensor in state]

@@ -25,6 +25,15 @@ def save_weights(run: Run, task: Task) -> None:
         file.write(safetensors.numpy.save(arrays))
 
 
+def load_parameters(network: Network, stored: files.Arrays) -> None:
+    try:
+        network.load_state_dict({name: torch.tensor(values) for name, values in stored.items()})
+    except RuntimeError as error:
+        raise StoreError(
+            f"The run's weights don't fit {network.settings.label}, whose code may have changed since. Train it again."
+        ) from error
+
+
 def load_networks(run: Run) -> list[tuple[Network, Scaler]]:
     """The best network of each fold, on the CPU and ready to evaluate, with the scaling of its input."""
     if run.status.best_epoch is None:
@@ -42,6 +51,6 @@ def load_networks(run: Run) -> list[tuple[Network, Scaler]]:
     while stored := under(f"{len(loaded)}.scaler."):
         with torch.random.fork_rng(devices=[]):
             network = task_class(run.recipe.task).network(run.dataset, run.recipe, len(stored["fill"]))
-        network.load_state_dict({name: torch.from_numpy(v) for name, v in under(f"{len(loaded)}.network.").items()})
+        load_parameters(network, under(f"{len(loaded)}.network."))
         loaded.append((network.eval(), Scaler(**stored)))
     return loaded

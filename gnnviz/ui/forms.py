@@ -53,7 +53,7 @@ def file_box(label: str, key: str, **more: Any) -> Any:
 
 def field(group: Settings, name: str, changed: Callable[[str, Any], None], objection: Objection | None = None) -> None:
     described, value = group.settings()[name], getattr(group, name)
-    label, key = described.title or name, f"setting-{type(group).__name__}-{name}"
+    label, key = text.plain(described.title or name), f"setting-{type(group).__name__}-{name}"
 
     def report(new: Any) -> None:
         changed(name, new)
@@ -71,6 +71,12 @@ def field(group: Settings, name: str, changed: Callable[[str, Any], None], objec
         widget = st.toggle
     elif described.annotation is int:
         widget, more = st.number_input, more | {"min_value": low, "max_value": high, "step": 1}
+    elif described.annotation is float and None in (low, high):
+        widget, value, more = (
+            st.number_input,
+            float(value),
+            more | {"format": "%g", "step": abs(described.default) / 5 or 0.1},
+        )
     elif described.annotation is float:
         value, more = float(value), more | {"min_value": float(low), "max_value": float(high)}
         # A rate spans orders of magnitude, which a slider can't reach.

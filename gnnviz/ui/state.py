@@ -174,11 +174,11 @@ def open_dataset(dataset: Dataset) -> None:
 
 
 def open_recipe(dataset: Dataset, recipe: Recipe) -> None:
-    """Take up a graph and settings, with no run. A user's own model has no settings, so the visitor's stay."""
+    """Take up a graph and settings, with no run. Where its model can't be trained here, the visitor's stay."""
     open_dataset(dataset)
     current, settings = session(), recipe.flat()
     current.run, current.set_aside, current.epoch = None, None, None
-    if recipe.own:
+    if recipe.own or recipe.model.absence():
         return
     current.model, current.task = settings.pop("model"), settings.pop("task")
     make = partial(make_recipe, dataset, current.model, current.task, device=current.sizing_device)

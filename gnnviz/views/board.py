@@ -12,6 +12,7 @@ from gnnviz.figures.types import Scene
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job
+from gnnviz.recipes.models.network import Diagram
 from gnnviz.runs import Run
 
 if TYPE_CHECKING:  # both are slow to import
@@ -134,6 +135,11 @@ class Markdown(Element):
 @dataclass(frozen=True)
 class Equation(Element):
     latex: str
+
+
+@dataclass(frozen=True)
+class NetworkDiagram(Element):
+    diagram: Diagram
 
 
 @dataclass(frozen=True)

@@ -23,5 +23,5 @@ _ALL: list[View] = [GRAPH, preview(), TRAINING, ERRORS, ATTENTION, EMBEDDINGS, I
 _ALL += [EIGEN, FOURIER, FILTER, PROPAGATION, LEARNED, CURVES, PAIR, *STUDIES.values()]
 _ALL += [convolution.PIXELS, convolution.LAPLACIAN, convolution.WAVES, filters.LOW_PASS, filters.CHEBYSHEV, filters.GCN]
 _ALL += [message_passing.RENUMBERING, message_passing.SAMPLING, edge_weights.INFORMANTS, edge_weights.WEIGHT_FUNCTION]
-_ALL += [tasks.TASKS, failures.FAILURES]
+_ALL += [tasks.TASKS, failures.FAILURES, failures.RESCUE]
 VIEWS = {view.name: view for view in _ALL}

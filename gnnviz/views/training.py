@@ -12,7 +12,19 @@ from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Snapshot
 from gnnviz.views import subgraphs, timeline
-from gnnviz.views.board import Board, Canvas, Columns, Element, Equation, Markdown, Row, RunStatus, Text, tall
+from gnnviz.views.board import (
+    Board,
+    Canvas,
+    Columns,
+    Element,
+    Equation,
+    Markdown,
+    NetworkDiagram,
+    Row,
+    RunStatus,
+    Text,
+    tall,
+)
 from gnnviz.views.layout import Layout, lay_out, target_fill
 from gnnviz.views.links import missing_links
 from gnnviz.views.results import RESULTS, TrainingOptions
@@ -32,8 +44,9 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     snapshot = run.snapshot(options.epoch) if run else None
     status = RunStatus(run, width="content") if run else Markdown(plain(recipe.model.about), width="content")
     right = [_embedding(context, snapshot, options), *_curves(context, recipe, snapshot, options)]
+    diagram = [NetworkDiagram(recipe.model.diagram())] * recipe.model.has_ends  # else the equation says it all
     pictures = [
-        Row([Equation(recipe.model.equation()), status], "status", spread=True),
+        Row([Equation(recipe.model.equation()), *diagram, status], "status", spread=True),
         Columns([11, 9], [_graph(context, placed, snapshot, options), right]),
     ]
     # Training doesn't wait for a large graph's layout, so it is shown on the graph as that unfolds.

@@ -55,7 +55,7 @@ def test_numbers_sets_and_wide_features_have_baselines():
 def test_no_baseline_sees_a_test_label(split):
     dataset = gnnviz.load("communities")
     recipe = make_recipe(dataset, split=split)
-    parts, target = node_parts(dataset.graph, recipe), dataset.target
+    parts, target = node_parts(dataset.graph, recipe.split, recipe.split_seed), dataset.target
     other = replace(target, values=np.where(parts == Part.TEST, (target.values + 1) % 4, target.values))
     before, after = (
         labels.predictions(replace(dataset, graph=replace(dataset.graph, target=each)), recipe, parts, "accuracy")
@@ -106,7 +106,7 @@ def test_a_sound_result_has_no_caution():
 
 
 def test_accuracy_on_a_rare_class_is_called_out():
-    run = gnnviz.train(made(lambda own, _: np.arange(600) % 30 == 0), metric="accuracy", epochs=30)
+    run = gnnviz.train(made(lambda own, _: np.arange(600) % 30 == 0), metric="accuracy", epochs=30, network="textbook")
     said = " ".join(gnnviz.assess(run).cautions)
     assert "the commonest class" in said and "Every test node is predicted to be 'False'" in said and "97%" in said
 

@@ -95,7 +95,7 @@ def test_one_button_says_whether_the_graph_helps_and_can_be_stopped_and_resumed(
 
     visitor.page.reload()
     visitor.button("Resume").click()
-    visitor.until(lambda: len(study.results().trials) > study.most_runs / 2, "half of the runs")
+    visitor.until(lambda: study.plan.extent(study.results())[0] > 0.5, "half of the runs")
     visitor.until(lambda: study.progress.state == "finished", "the end")
     expect(visitor.text("The graph helps.")).to_be_visible()
     expect(visitor.canvas("standings")).to_contain_text("shuffled")

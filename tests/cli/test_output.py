@@ -64,7 +64,8 @@ def test_a_log_gets_ever_fewer_lines_and_no_bar(command, monkeypatch):
     monkeypatch.setattr(progress, "LOG_SECONDS", (0.1, 300))
     _, *lines, rest = command("train", "karate", "--epochs", "60", "--device", "cpu")[2].split("\n")
     assert 2 < len(lines) < 12 and rest == ""
-    assert all(re.fullmatch(r"GCN, seed 0: epoch \d+/60 \[[^\r|]*\]", line) for line in lines)
+    assert all(re.fullmatch(r"GCN, seed 0[^\r|]*\]", line) for line in lines)  # the first may come before any epoch
+    assert re.match(r"GCN, seed 0: epoch \d+/60 \[", lines[-1])
 
 
 @pytest.mark.parametrize(

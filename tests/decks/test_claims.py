@@ -419,3 +419,31 @@ def test_unlike_neighbours(show):
         assert alike == pytest.approx(np.equal(*blind.target.values[picture.panels[0].scene["edges"]["ends"]]).mean())
         assert gcn > mlp + 0.05 if alike > 0.7 else alike > 0.4 or gcn < mlp - 0.05
     assert readings(pictures[0])[0] > 0.9 and readings(pictures[-1])[0] < 0.2
+
+
+@claims(
+    "A bare layer replaces each state by an average.",
+    "After many of them nothing of a node's own is left, and the signal fades.",
+)
+def test_bare_layers_fade(show):
+    _, size, score = readings(deep := show("rescue"))
+    assert square(deep.panels[0]).min() > 0.9 and size < 1e-3 and score < 1 / 3 + 0.1
+
+
+@claims(
+    "A skip connection adds the layer's result to the state, so the input always has a way through.",
+    "But each layer now builds on a larger state, and the sizes explode.",
+)
+def test_skips_alone_explode(show):
+    picture = show("rescue", network="skip")
+    assert picture.link.subject.recipe.model.skip and readings(picture)[1] > 100
+
+
+@claims(
+    "Normalisation hands every layer a state of one size, so each adds only a little.",
+    "Classes stay apart, and the deep network is as good as the shallow one.",
+)
+def test_both_rescue_depth(show):
+    likeness, size, score = readings(show("rescue", network="both"))
+    assert likeness < 0.9 and size < readings(show("rescue", network="skip"))[1] / 20
+    assert score > max(0.85, readings(show("rescue", network="both", depth=2))[2] - 0.05)

@@ -58,7 +58,7 @@ def saved(name, context, *figures, **options):
 
 def test_every_figure_of_every_view_is_drawn_again_in_another_store(run, monkeypatch, tmp_path):
     of_pages = {name for name, view in VIEWS.items() if view.page != "present"}
-    assert {name for name, _ in SHOWN} == of_pages - {"comparison", "sweep", "search"}
+    assert {name for name, _ in SHOWN} == of_pages - {"comparison", "sweep", "search", "best"}
     pair, slides = (run, gnnviz.train("karate", model="gcn", epochs=3)), []
     for name, options in SHOWN:
         context = context_of(run.dataset, compared=pair) if VIEWS[name].page == "compare" else context_of(run)

@@ -137,7 +137,7 @@ def test_every_model_trains_on_every_task(model, task, tmp_path, capsys):
         "width": 16,
         "patience": 8 * (turn % 2),
     }
-    settings |= {"dropout": 0, "learning_rate": 1e-3 if turn % 3 == 2 else 0.03}
+    settings |= {"dropout": 0, "learning_rate": 1e-3 if turn % 3 == 2 else 0.01 if task == "graph" else 0.03}
     settings |= {"link": {"train_share": 0.6}, "graph": {"epochs": 3, "graphs_per_step": 2}}.get(task, {})
     settings |= {"optimizer": ("adam", "adamw", "sgd")[turn % 3], "decayed": ("all", "first-layer")[turn % 2]}
     if turn % 3 == 0:
@@ -202,6 +202,28 @@ def test_the_scripts_network_is_the_runs(model, weighted, settings, tmp_path):
         if "sample" in names and settings.get("aggregator") != "lstm":  # these fan-outs take every neighbour
             some = nodes[[7, 2, 7]]
             torch.testing.assert_close(theirs(*names["sample"](data, some)).cpu(), expected[some], atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        *((model, {}) for model in ("gcn", "sage", "mlp", "gcnii", "gpr", "transformer")),
+        ("gcn", {"norm": "layer", "jumping": "concat", "skip": False}),
+        ("gcn", {"norm": "none", "jumping": "max", "own_state": False, "feed_forward": False}),
+    ],
+)
+def test_the_scripts_modern_network_is_the_runs(model, settings, tmp_path):
+    """Each weight follows from the sum of its indices, so it doesn't matter that one side transposes a matrix."""
+    run = untrained(awkward(True), model, network="modern", depth=3, width=4, dropout=0, **settings)
+    task, names = task_of(run), runpy.run_path(str(written(run, tmp_path)))
+    data = names["load"]("train")
+    ours, theirs = task.networks[0].eval(), names["Network"](data.x.shape[1]).to(names["device"]).eval()
+    with torch.no_grad():
+        for name, values in [*ours.named_parameters(), *theirs.named_parameters()]:
+            values.copy_(torch.tensor(np.sin(np.indices(values.shape).sum(0) ** 2 + 1)) * ("bias" not in name) / 2)
+        expected, nodes = task.shown.outputs(ours), torch.arange(20, device=names["device"])
+        assert expected.std(0).min() > 1e-4
+        torch.testing.assert_close(theirs(data, nodes).cpu(), expected, atol=1e-4, rtol=1e-3)
 
 
 def test_sampling_draws_distinct_neighbours_and_scales_them_up(tmp_path):

@@ -247,7 +247,7 @@ def test_sage_equals_pyg(aggregator):
 
 def test_sage_scales_hidden_states_to_length_one():
     network = Network(MODELS["sage"](activation="tanh"), 4, 3).eval()
-    _, _, hidden = next(network.steps(torch.randn(NODES, 4), structure(random_adjacency())))
+    hidden = next(network.steps(torch.randn(NODES, 4), structure(random_adjacency()))).state
     assert np.linalg.norm(hidden.detach(), axis=1) == pytest.approx(1, abs=1e-5)
 
 

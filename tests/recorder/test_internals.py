@@ -1,15 +1,16 @@
-"""These fail when PyG or torch moves a private part that the recorder reads."""
+"""These fail when PyG or torch moves a private part that gnnviz reads."""
 
 import torch
 from torch_geometric.nn import TransformerConv
 
-from gnnviz.recorder.internals import transformer_attention, uncompiled
+from gnnviz.models.reporting import hearing
+from gnnviz.recorder.internals import uncompiled
 
 
 def test_a_transformer_holds_its_attention_when_it_has_propagated():
     layer, seen = TransformerConv(3, 2, heads=2), []
-    layer.register_propagate_forward_hook(lambda module, *_: seen.append(transformer_attention(module)))
-    _, (_, weights) = layer(torch.randn(3, 3), torch.tensor([[0, 1, 2], [2, 2, 0]]), return_attention_weights=True)
+    with hearing(layer, lambda _, weights: seen.append(weights)):
+        _, (_, weights) = layer(torch.randn(3, 3), torch.tensor([[0, 1, 2], [2, 2, 0]]), return_attention_weights=True)
     assert weights.shape == (3, 2) and torch.equal(seen[0], weights)
 
 

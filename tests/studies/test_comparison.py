@@ -97,7 +97,8 @@ def test_every_model_that_fits_is_taken_on_one_split():
     plan = plan_comparison(gnnviz.load(GRAPH), heads=2, seed=3, seeds=2)
     assert plan.arms[0].name == "mlp" and {arm.name for arm in plan.arms} == set(MODELS) and plan.seeds == (3, 4)
     assert len({arm.recipe.split for arm in plan.arms}) == 1
-    assert {arm.name: arm.recipe.flat()["heads"] for arm in plan.arms if "heads" in arm.recipe.flat()} == {"gat": 2}
+    heads = {arm.name: arm.recipe.flat()["heads"] for arm in plan.arms if "heads" in arm.recipe.flat()}
+    assert heads == {"gat": 2, "transformer": 2}
 
 
 @pytest.mark.parametrize(

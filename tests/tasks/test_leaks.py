@@ -32,12 +32,12 @@ def relabelled(target, rows):
 
 
 @pytest.mark.parametrize("task", ["node", "regression", "infomax", "walk"])
-@pytest.mark.parametrize("model", MODELS)
-def test_held_out_labels(model, task):
+@pytest.mark.parametrize(("model", "network"), [*((name, "textbook") for name in MODELS), ("gcn", "modern")])
+def test_held_out_labels(model, network, task):
     dataset = sample(task)
     trained = dataset.graph.splits[0] == Part.TRAIN
     original, hidden, seen = (
-        weights_after_training(with_graph(dataset, target=target), model, **TASK_VARIANTS[task])
+        weights_after_training(with_graph(dataset, target=target), model, network=network, **TASK_VARIANTS[task])
         for target in (
             dataset.target,
             relabelled(dataset.target, ~trained),
@@ -49,8 +49,10 @@ def test_held_out_labels(model, task):
 
 
 @pytest.mark.parametrize("features", ["given", "structure", "eigenvectors"])
-@pytest.mark.parametrize("model", [name for name in MODELS if name != "spectral"])
-def test_inductive_nodes_and_their_edges(model, features, monkeypatch):
+@pytest.mark.parametrize(
+    ("model", "network"), [*((name, "textbook") for name in MODELS if name != "spectral"), ("gcn", "modern")]
+)
+def test_inductive_nodes_and_their_edges(model, network, features, monkeypatch):
     dataset = sample()
     graph, parts = dataset.graph, dataset.graph.splits[0] * dataset.target.known
     monkeypatch.setattr(node, "node_parts", lambda *_: parts)
@@ -60,7 +62,8 @@ def test_inductive_nodes_and_their_edges(model, features, monkeypatch):
         edges=np.hstack([graph.edges[:, ~np.isin(graph.edges, held).any(axis=0)], [held, (held * 7 + 1) % 60]]),
         features=np.where((parts > Part.TRAIN)[:, None], 100, graph.features),
     )
-    before, after = (weights_after_training(d, model, split="inductive", features=features) for d in (dataset, changed))
+    settings = {"split": "inductive", "features": features, "network": network}
+    before, after = (weights_after_training(each, model, **settings) for each in (dataset, changed))
     assert torch.equal(before, after)
 
 

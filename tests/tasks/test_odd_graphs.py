@@ -15,6 +15,7 @@ from tests.samples import TASK_VARIANTS
 
 CHOICES = {
     "split": ["random", "inductive"],
+    "network": ["textbook", "modern"],
     "features": ["given", "structure", "eigenvectors", "learned"],
     "scaling": ["standard", "rows"],
     "batch_size": [0, 8],
@@ -43,11 +44,12 @@ def assert_finite(run):
 
 def cases():
     """Each graph meets each model and each task that it allows. The settings take turns too."""
-    met = Counter()
+    met, pairs = Counter(), Counter()
     for place, name in enumerate(TINY):
         tasks = possible_tasks(name)
         for turn, model in enumerate(MODELS, place):
-            task = tasks[turn % len(tasks)]
+            task = min(np.roll(tasks, -turn).tolist(), key=lambda each: (pairs[name, each] > 0, pairs[model, each]))
+            pairs.update([(model, task), (name, task)])
             if (model, task) == ("spectral", "graph"):  # it can't carry over to other graphs, so another stands in
                 yield case(name, "gin", task, met)
                 task = tasks[0]

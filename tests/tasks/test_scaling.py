@@ -38,7 +38,7 @@ def people(seed=0):
 def inputs_of(nodes, **settings):
     """The scaled features, by name."""
     dataset = gnnviz.load(EDGES, nodes=nodes)
-    task = make_task(dataset, make_recipe(dataset, "mlp", **settings), torch.device("cpu"))
+    task = make_task(dataset, make_recipe(dataset, "mlp", added_features="none", **settings), torch.device("cpu"))
     assert sp.issparse(task.shown.features) and ((task.parts > Part.TRAIN) == HELD).all()
     return pd.DataFrame(task.shown.features.toarray(), columns=dataset.graph.feature_names)
 
@@ -67,7 +67,7 @@ def test_words_are_scikit_learns_tf_idf_and_only_skewed_numbers_are_bent():
 def test_a_few_new_nodes_are_encoded_as_in_training():
     """Among so few, each shop looks like a code and most words are too rare to count."""
     nodes = people().assign(name=lambda table: "n" + table.id.astype(str))
-    run = gnnviz.train(gnnviz.load(EDGES, nodes=nodes), "mlp", device="cpu")
+    run = gnnviz.train(gnnviz.load(EDGES, nodes=nodes), "mlp", network="textbook", device="cpu")
     few = gnnviz.load(pd.DataFrame({"source": [150, 151], "target": [152, 153]}), nodes=nodes[150:158])
     assert run.test > 0.8 and few.graph.num_features < 10
     np.testing.assert_allclose(gnnviz.predict(run, few).confidence, gnnviz.predict(run).confidence[150:158], atol=1e-6)

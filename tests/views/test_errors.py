@@ -18,7 +18,7 @@ from tests.boards import build, context_of, control, said
 from tests.samples import TASK_VARIANTS, sample
 from tests.tasks.test_metrics import trained, uneven
 
-MIXED = "communities:nodes=1000,homophily=0.55,signal=1"
+MIXED = "communities:nodes=1000,homophily=0.55,signal=2"
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def run():
     dataset = gnnviz.load(MIXED)
     columns = {"city": np.array(["Rome", "50% & <b>", ""], dtype=object)[np.arange(1000) % 3]}
     names = np.array([f"Page {row}" for row in range(1000)], dtype=object)
-    return trained(replace(dataset, graph=replace(dataset.graph, columns=columns, names=names)), "gcn")
+    return trained(replace(dataset, graph=replace(dataset.graph, columns=columns, names=names)), "gcn", epochs=100)
 
 
 def printed(*arguments):

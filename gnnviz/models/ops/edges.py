@@ -82,6 +82,12 @@ class Edges:
         matrix = SparseMatrix(self._repeated(heads), weights.T.reshape(-1))
         return (matrix @ x.reshape(-1, channels)).view(heads, -1, channels)
 
+    def dots(self, of_targets: Tensor, of_sources: Tensor) -> Tensor:
+        """For each edge and head, the target's vector times the source's: both (nodes, heads, channels) → (edges, heads)."""
+        _, heads, channels = of_sources.shape
+        left = self.of_targets(of_targets).transpose(0, 1).reshape(-1, channels)
+        return _Dots.apply(left, of_sources.reshape(-1, channels), self._repeated(heads)).view(heads, -1).T.contiguous()
+
     def _repeated(self, heads: int) -> Pattern:
         """The pattern with a row for each (head, target) and a column for each (source, head)."""
         if heads not in self._by_heads:
@@ -153,6 +159,20 @@ class _Gather(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         return ctx.inverse().product(None, gradient), None, None
+
+
+class _Dots(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, left: Tensor, right: Tensor, pattern: Pattern) -> Tensor:
+        ctx.save_for_backward(left, right)
+        ctx.pattern = pattern
+        return pattern.sampled_product(left, right) if len(pattern.columns) else left.new_zeros(0)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        (left, right), pattern, gradient = ctx.saved_tensors, ctx.pattern, gradient.contiguous()
+        flipped, order = pattern.transposed
+        return pattern.product(gradient, right), flipped.product(gradient.index_select(0, order), left), None
 
 
 class _Softmax(torch.autograd.Function):

@@ -128,7 +128,8 @@ class SparseMatrix:
         return SparseMatrix(Pattern(old.offsets, place.index_select(0, old.columns), shape), self.values)
 
     def to_dense(self) -> Tensor:
-        return self @ torch.eye(self.shape[1], device=self.values.device)
+        places = self.pattern.rows().long() * self.shape[1] + self.pattern.columns
+        return self.values.new_zeros(self.shape[0] * self.shape[1]).index_add(0, places, self.values).view(self.shape)
 
     def to_scipy(self) -> sp.csr_array:
         parts = (self.values.detach(), self.pattern.columns, self.pattern.offsets)

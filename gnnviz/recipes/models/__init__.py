@@ -12,12 +12,15 @@ from gnnviz.recipes.models.base import GraphSize, LayerSize, ModelSettings, OneH
 from gnnviz.recipes.models.cheb import ChebSettings
 from gnnviz.recipes.models.gat import GatSettings
 from gnnviz.recipes.models.gcn import GcnSettings
+from gnnviz.recipes.models.gcnii import GcniiSettings
 from gnnviz.recipes.models.gin import GinSettings
+from gnnviz.recipes.models.gpr import GprSettings
 from gnnviz.recipes.models.mlp import MlpSettings
 from gnnviz.recipes.models.monet import MonetSettings
 from gnnviz.recipes.models.recorded import RecordedSettings
 from gnnviz.recipes.models.sage import SageSettings
 from gnnviz.recipes.models.spectral import SpectralSettings
+from gnnviz.recipes.models.transformer import TransformerSettings
 
 __all__ = ["MODELS", "GraphSize", "LayerSize", "ModelSettings", "OneHopSettings", "RecordedSettings", "register"]
 
@@ -65,3 +68,6 @@ register(SpectralSettings)
 register(MonetSettings)
 register(GinSettings)
 register(MlpSettings)
+register(GcniiSettings)
+register(GprSettings)
+register(TransformerSettings)

@@ -9,17 +9,10 @@ from pydantic import Field, field_validator
 from pydantic.fields import FieldInfo
 
 from gnnviz.graphs import Dataset, Graph
+from gnnviz.recipes.models.network import NetworkSettings
 from gnnviz.recipes.tasks import TaskSettings
-from gnnviz.settings import Settings, Values, setting
+from gnnviz.settings import Values, setting
 
-_ACTIVATIONS = {
-    "relu": "ReLU",
-    "elu": "ELU",
-    "prelu": "PReLU",
-    "leaky-relu": "LeakyReLU",
-    "tanh": "tanh",
-    "none": "none",
-}
 BATCH_SIZE_HELP = "Computation graphs in one step. 0 takes all in one step."
 SAMPLES_HELP = (
     "Neighbours drawn for a node in training, nearest hop first, such as 10,25. The last repeats; 0 takes all."
@@ -50,41 +43,22 @@ class GraphSize:
     preparing: float = 0  # in all, while those are made
 
 
-class ModelSettings(Settings):
-    """A model, apart from its layer. A subclass gives the first three facts below, a ``name`` and an ``equation``.
+class ModelSettings(NetworkSettings):
+    """A model, apart from its layer. A subclass gives its ``label``, the first two facts below, a ``name`` and an ``equation``.
 
     The rest has defaults that suit a layer of one weight matrix and one operator.
     """
 
-    label: ClassVar[str]
     about: ClassVar[str]
     layer: ClassVar[str]  # its ``Layer`` as "module:Class", imported only where a network is built
     # What a layer reads to compute one node: that node alone, its neighbours too, or any part of the graph.
     reach: ClassVar[Literal["node", "neighbours", "graph"]] = "graph"
     uses_direction: ClassVar[bool] = True
+    wrapped: ClassVar[bool] = True  # it gets the modern network by default, on a graph that suits that
+    takes_sparse: ClassVar[bool] = True  # or else its layer spreads sparse features out
     shrinkable: ClassVar[tuple[str, ...]] = ("width",)  # the settings to suggest lowering when memory is short
 
     name: str
-    depth: int = setting(
-        2, "Layers", "How many layers; each passes messages once more.", usual=(1, 2, 3, 4, 6, 8, 12, 16), ge=1, le=64
-    )
-    width: int = setting(
-        16, "Width", "Channels in a hidden layer, for each head in GAT.", usual=(4, 8, 16, 32, 64, 128), ge=1, le=4096
-    )
-    activation: Literal["relu", "elu", "prelu", "leaky-relu", "tanh", "none"] = setting(
-        "relu", "Activation", "The function σ applied between layers.", labels=_ACTIVATIONS
-    )
-    dropout: float = setting(
-        0.5,
-        "Dropout",
-        "The share of a layer's inputs zeroed at each step.",
-        usual=(0, 0.2, 0.4, 0.6, 0.8),
-        ge=0,
-        le=0.95,
-    )
-    input_dropout: bool = setting(
-        True, "Drop features too", "Apply dropout to the input features. Suits many redundant ones, such as words."
-    )
     batch_size: int = setting(0, "Batch size", BATCH_SIZE_HELP, usual=USUAL_BATCH_SIZES, ge=0, le=1_000_000)
 
     @classmethod
@@ -97,6 +71,11 @@ class ModelSettings(Settings):
     @classmethod
     def defaults(cls, dataset: Dataset) -> Values:
         """The values of any settings that suit it on this dataset. Published set-ups and the task override them."""
+        return {}
+
+    @classmethod
+    def modern_defaults(cls) -> Values:
+        """The values that it takes in a modern network, in place of that network's own defaults."""
         return {}
 
     @classmethod
@@ -119,15 +98,18 @@ class ModelSettings(Settings):
         """Whether a step of training reads only a part of the graph, which it draws anew."""
         return self.reach != "graph" and (self.batch_size > 0 or any(self.fanouts))
 
-    def equation(self) -> str:
-        """The layer in LaTeX, as these settings make it."""
-        raise NotImplementedError
+    @property
+    def own_decay(self) -> float | None:
+        """The weight decay of its layers, if that isn't the training's."""
+        return None
 
-    def activated(self, inner: str) -> str:
-        """Some LaTeX inside the chosen activation."""
-        if self.activation == "none":
-            return inner
-        return rf"\mathrm{{{_ACTIVATIONS[self.activation]}}}\big({inner}\big)"
+    def absence(self) -> str | None:
+        """Why its layer can't be built in this process, if it can't."""
+        return None
+
+    def message_work(self) -> float:
+        """About how long a layer takes over one message, in the time that GCN takes for one channel of it."""
+        return 0 if self.reach == "node" else self.width
 
     def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
         """The memory of one layer, for ``recipes.footprint``."""

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from gnnviz.recipes.models.base import LayerSize, ModelSettings
-from gnnviz.settings import setting
+from gnnviz.settings import Values, setting
 
 
 class ChebSettings(ModelSettings):
@@ -38,6 +38,13 @@ class ChebSettings(ModelSettings):
         scaled = r"2L/\lambda_{\max} - I" if self.lambda_max == "computed" else "L - I"
         update = self.activated(rf"\textstyle\sum_{{k=0}}^{{{self.order}}} T_k(\tilde L) H W_k")
         return rf"H' = {update},\quad \tilde L = {scaled}"
+
+    @classmethod
+    def modern_defaults(cls) -> Values:
+        return {"own_state": False}
+
+    def message_work(self) -> float:
+        return self.order * self.width
 
     def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
         return LayerSize(in_width * width * (self.order + 1), width * (self.order + 3), width)

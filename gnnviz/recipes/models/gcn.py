@@ -6,7 +6,7 @@ from typing import Literal
 
 from gnnviz.graphs import Graph
 from gnnviz.recipes.models.base import LayerSize, OneHopSettings
-from gnnviz.settings import setting
+from gnnviz.settings import Values, setting
 
 
 class GcnSettings(OneHopSettings):
@@ -44,6 +44,10 @@ class GcnSettings(OneHopSettings):
         }[self.propagation]
         own = {"none": "", "learned": " + H B", "residual": " + H"}[self.self_term]
         return "H' = " + self.activated(f"{matrix} H W{own}") + (r",\quad \tilde A = A + I" * self.self_loops)
+
+    @classmethod
+    def modern_defaults(cls) -> Values:
+        return {"propagation": "mean", "self_loops": False}
 
     def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
         return LayerSize(in_width * width * (1 + (self.self_term == "learned")), width, width)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from gnnviz.recipes.models.base import GraphSize, ModelSettings
+from gnnviz.settings import Values
 
 
 class MlpSettings(ModelSettings):
@@ -17,6 +18,10 @@ class MlpSettings(ModelSettings):
 
     def equation(self) -> str:
         return "H' = " + self.activated("H W")
+
+    @classmethod
+    def modern_defaults(cls) -> Values:
+        return {"own_state": False}
 
     def graph_size(self, nodes: int) -> GraphSize:
         return GraphSize(message=12)

@@ -35,6 +35,9 @@ class MonetSettings(OneHopSettings):
         update = self.activated(rf"\textstyle\sum_{{j=1}}^{{{self.kernels}}} \sum_u w_j(\mathbf u_{{vu}})\, h_u G_j")
         return rf"h_v' = {update},\quad \mathbf u_{{vu}} = {pseudo}"
 
+    def message_work(self) -> float:
+        return self.kernels * (3 * self.width + 300)
+
     def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
         return LayerSize(in_width * width * self.kernels, width * self.kernels, width, 10 * self.kernels + 10)
 

@@ -14,7 +14,7 @@ from gnnviz.recipes.models.base import (
     OneHopSettings,
     Samples,
 )
-from gnnviz.settings import setting
+from gnnviz.settings import Values, setting
 
 
 class SageSettings(OneHopSettings):
@@ -45,6 +45,13 @@ class SageSettings(OneHopSettings):
         }[self.aggregator]
         l2 = r",\quad h_v' \leftarrow h_v' / \lVert h_v' \rVert" * self.l2_normalize
         return "h_v' = " + self.activated(rf"W [h_v \,\Vert\, {gathered}]") + l2
+
+    @classmethod
+    def modern_defaults(cls) -> Values:
+        return {"own_state": False, "l2_normalize": False, "samples": (0,), "batch_size": 0}
+
+    def message_work(self) -> float:
+        return self.width * {"max-pool": 40, "lstm": 200}.get(self.aggregator, 1)
 
     def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
         if self.aggregator in ("mean", "sum"):

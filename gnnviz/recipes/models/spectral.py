@@ -21,7 +21,7 @@ class SpectralSettings(ModelSettings):
     label = "Spectral CNN"
     about = "Learns a gain for each of the graph's own frequencies (Bruna 2014)."
     layer = "gnnviz.models.spectral:SpectralLayer"
-    uses_direction = False
+    uses_direction = wrapped = False
     shrinkable = ("width", "basis")
 
     name: Literal["spectral"] = "spectral"

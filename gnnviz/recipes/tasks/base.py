@@ -81,8 +81,8 @@ class TaskSettings(Settings):
         return self.level == "node" and not self.supervised
 
     @property
-    def last_layer_predicts(self) -> bool:
-        """Whether the last layer's output is the prediction itself, and so no embedding."""
+    def predicts_nodes(self) -> bool:
+        """Whether the network's output is the prediction itself, and so no embedding."""
         return self.level == "node" and self.supervised
 
     @property

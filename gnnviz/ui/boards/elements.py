@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.errors import GnnvizError
+from gnnviz.figures.diagram import diagram_html
 from gnnviz.phrases import listed
 from gnnviz.ui import actions, canvas, downloads, state, text, work
 from gnnviz.ui.boards.status import status_line
@@ -97,6 +98,11 @@ def _markdown(element: board.Markdown, drawing: Rendering) -> None:
 def _equation(element: board.Equation, drawing: Rendering) -> None:
     with st.container(key="equation", width="content"):
         st.latex(element.latex, width="content")
+
+
+@draw.register
+def _diagram(element: board.NetworkDiagram, drawing: Rendering) -> None:
+    st.container(key="diagram").html(diagram_html(element.diagram))
 
 
 @draw.register

@@ -44,7 +44,7 @@ def wait_for_move(run: Run) -> None:
 
 def status_line(run: Run) -> str:
     """Where the run stands, as Markdown. The device gives way to a score, since the results name it."""
-    status, name = run.status, run.recipe.model.label
+    status, name = run.status, text.plain(run.recipe.model.label)
     if status.state == "queued":
         place = pool().place(run)
         return (
@@ -77,4 +77,4 @@ def status_line(run: Run) -> str:
     tested = f"{METRIC_NAMES[status.metric]} :primary[{format_score(status.metric, run.test)}]"
     rival = better_baseline(status.metric, run.test, mean_baselines([of_run(run).result() or []]))
     behind = f":orange[No better than {SHORT_LABELS[rival]}.] " if rival else ""
-    return f"{behind}**Test {tested}**{span}" + f" {when}" * (not behind)
+    return f"{behind}**Test {tested}**{span}" + (" (stopped)" * (status.state == "stopped") if behind else f" {when}")

@@ -10,13 +10,21 @@ import streamlit as st
 
 from gnnviz import hardware
 from gnnviz.errors import RecipeError
+from gnnviz.figures.diagram import diagram_html
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks
 from gnnviz.recipes.compatibility import split_columns
-from gnnviz.recipes.presets import setting_names
+from gnnviz.recipes.models.network import PARTS
+from gnnviz.recipes.presets import network_reason, setting_names
 from gnnviz.recipes.tasks import default_task
-from gnnviz.settings import choices
+from gnnviz.settings import Values, choices
 from gnnviz.ui import actions, forms, state, text
+
+
+def _with(settings: Values, changes: Values) -> Values:
+    """The textbook network has none of the parts that were chosen for a modern one."""
+    plain = changes.get("network") == "textbook"
+    return {name: value for name, value in settings.items() if not (plain and name in PARTS)} | changes
 
 
 def draft(dataset: Dataset, **changes: Any) -> Recipe:
@@ -25,7 +33,7 @@ def draft(dataset: Dataset, **changes: Any) -> Recipe:
     model = changes.pop("model", current.model)
     task = changes.pop("task", current.task or default_task(dataset))
     names = setting_names(model, task)
-    settings = {name: value for name, value in (current.settings | changes).items() if name in names}
+    settings = {name: value for name, value in _with(current.settings, changes).items() if name in names}
     if settings.get("metric") not in choices(TASKS[task].settings()["metric"]):  # it was chosen for another task
         settings.pop("metric", None)
     return make_recipe(dataset, model, task, device=current.sizing_device, **settings)
@@ -86,7 +94,7 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
         except RecipeError as error:
             state.tell(str(error))
         else:
-            _change(dataset, settings=current.settings | {name: value})
+            _change(dataset, settings=_with(current.settings, {name: value}))
 
     def objection(name: str, value: Any) -> str | None:
         return _objection(dataset, name, value)
@@ -95,10 +103,16 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
     if not popover.open:
         return
     with popover, st.container(width=620):
-        model, training, data = st.tabs([recipe.model.label, "Training", "Data"])
+        model, network, training, data = st.tabs([text.plain(recipe.model.label), "Network", "Training", "Data"])
+        of_network = ("network", *PARTS)
         with model:
             st.latex(recipe.model.equation())
-            forms.fields(recipe.model, changed, objection, columns=3)
+            forms.fields(recipe.model, changed, objection, skip=of_network, columns=3)
+        with network:
+            st.html(diagram_html(recipe.model.diagram()))
+            shown = of_network if recipe.model.modern else of_network[:1]
+            others = tuple(name for name in recipe.model.settings() if name not in shown)
+            forms.fields(recipe.model, changed, objection, skip=others, columns=3)
         with training:
             forms.fields(recipe.task, changed, objection, columns=3)
             forms.fields(recipe.training, changed, objection, columns=3)
@@ -118,7 +132,6 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
                     {},
                 )
             forms.fields(recipe.inputs, changed, objection)
-        if said := remarks(dataset, recipe):
-            text.caption(*said)
+        text.caption(network_reason(dataset, recipe), *remarks(dataset, recipe))
         reset = partial(_change, dataset, settings={})
         actions.button("Reset to the defaults", reset, "reset-recipe", disabled=not current.settings, type="tertiary")

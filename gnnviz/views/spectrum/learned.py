@@ -45,7 +45,7 @@ _GAIN_MEANING = "Each line is an output channel: its size when every input carri
 
 
 class LearnedOptions(Options):
-    layer: NonNegativeInt = 0
+    layer: NonNegativeInt | None = None  # None is the first, or the last where that blends hops
     channel: NonNegativeInt = 0
 
 
@@ -53,15 +53,21 @@ def _board(context: Context, options: LearnedOptions) -> Board:
     run = context.the_run
     if (first := run.snapshot(0)) is None:
         return Board([RunStatus(run)], live=True)
+    # What a modern network puts around a layer is no filter. A blend of hops is one whatever surrounds it.
     exact = frequency_response.is_polynomial(first) or frequency_response.has_gains(first)
+    exact = (blended := frequency_response.has_blend(first)) or (exact and not run.recipe.model.modern)
     found = _exact_drawer(context, first) if exact else _probe(context, first)
-    layer = _numbered("layer", len(first.layers), options.layer)
+    layer = _numbered(
+        "layer", len(first.layers), (len(first.layers) - 1) * blended if options.layer is None else options.layer
+    )
     width = (
         found.channels(first, layer.value) if isinstance(found, frequency_response.Probe) else first.width(layer.value)
     )
     channel = _numbered("channel", width, options.channel)
     badge = Markdown(":green-badge[Exact]" if exact else ":orange-badge[Measured, not exact]", width="content")
-    heading = Row([layer, channel, badge, Markdown(f"${run.recipe.model.equation()}$")], "learned-toolbar")
+    heading = Row(
+        [layer, *[channel] * (not blended), badge, Markdown(f"${run.recipe.model.equation()}$")], "learned-toolbar"
+    )
     if isinstance(found, Progress):
         return Board([heading, found])
     draw: Draw = partial(_measured, context, found) if isinstance(found, frequency_response.Probe) else found
@@ -110,6 +116,8 @@ def _polynomial(
     run: Run, first: Snapshot, found: spectral.Factors, snapshot: Snapshot, layer: int, channel: int
 ) -> list[Element]:
     filters = frequency_response.polynomial_filter(snapshot, layer, frequency_response.curve_points(found))
+    if frequency_response.has_blend(first):
+        return _blend(first, snapshot, layer, found)
     extra = [
         frequencies.untrained(
             frequency_response.polynomial_filter(first, layer, frequency_response.curve_points(found))
@@ -138,6 +146,25 @@ def _polynomial(
     return _exact(run, filters, layer, channel, rug, notes, extra)
 
 
+def _blend(first: Snapshot, snapshot: Snapshot, layer: int, found: spectral.Factors) -> list[Element]:
+    points = frequency_response.curve_points(found)
+    before, now = (frequency_response.polynomial_filter(each, layer, points) for each in (first, snapshot))
+    at = None if found.eigenvalues is None else frequency_response.frequencies(snapshot, found.eigenvalues)
+    left = [
+        Canvas("learned-gains", frequencies.blend_filter(now, before, frequencies.rug(at)), _HEIGHT),
+        Text(f"This filter is {frequency_response.character(now)}. All channels share it."),
+    ]
+    right = [
+        Canvas(
+            "learned-filters",
+            frequencies.hop_weights(*(each.layers[layer]["blend"] for each in (snapshot, first))),
+            _HEIGHT,
+        ),
+        Text("Weights of one sign average over the hops. Signs that alternate take differences."),
+    ]
+    return [Columns([1, 1], [left, right])]
+
+
 def _diagonal(run: Run, first: Snapshot, snapshot: Snapshot, layer: int, channel: int) -> list[Element]:
     filters, nodes = frequency_response.diagonal_filter(snapshot, layer), snapshot.num_nodes
     notes = ["All channels share one learned gain for each eigenvalue (ticks), and differ in scale."]
@@ -163,7 +190,7 @@ def _exact(
         caption(_GAIN_MEANING, frequencies.left_out(filters.weights.shape[2])),
     ]
     graph, inputs = run.dataset.graph, run.recipe.inputs
-    given = (*graph.feature_names, *(f"kind={kind}" for kind in inputs.kinds(graph)))
+    given = (*graph.feature_names, *inputs.added, *(f"kind={kind}" for kind in inputs.kinds(graph)))
     names = given if layer == 0 and inputs.features == "given" else ()
     signed = frequencies.filters_into(filters, channel, names, rug=rug)
     right = [
@@ -211,8 +238,8 @@ def _response(response: spectral.Response, width: int, layer: int, channel: int)
         Text("Where each channel is strongest. Click one to follow it. A blank cell holds no signal."),
     ]
     said = caption(
-        "This layer is not a filter of one matrix. This is what it does to its present input, with bias and activation,",
-        "over the normalised Laplacian of the undirected graph.",
+        "This layer, with what surrounds it, is not a filter of one matrix. This is what it does to its present",
+        "input, with bias and activation, over the normalised Laplacian of the undirected graph.",
         not heard.any() and "Nothing reaches this layer at this epoch, so there is nothing to measure.",
         not response.exact and "Bands are polynomial estimates, and a wide input is sampled.",
         measured < width and f"The first {measured} of {width:,} channels are measured.",

@@ -1,4 +1,4 @@
-"""Where graph networks fail: with too many layers, and with neighbours that are unlike."""
+"""Where graph networks fail: with too many layers, and with neighbours that are unlike. And how depth is rescued."""
 
 from __future__ import annotations
 
@@ -67,6 +67,37 @@ def _likeness(run: Run, title: str) -> Panel:
     cosines, apart = unit @ unit.T, graph.target.values[:, None] != graph.target.values
     matrix = signals.node_matrix(graph, "cosine", sp.csr_array(cosines.clip(0, 1)))
     return Panel(title, matrix, [Readout(cosines[apart].mean(), "{:.2f}", "alike, across classes")])
+
+
+class RescueOptions(TourOptions):
+    network: Literal["plain", "skip", "both"] = "plain"
+    depth: int = 32
+
+
+def _rescue(context: Context, options: RescueOptions) -> Board:
+    """The subject ``skip-N`` is a GCN of N layers with skip connections, and so for the other networks."""
+    by_depth = {
+        network: {run.recipe.model.depth: run for name, run in context.runs.items() if name.startswith(f"{network}-")}
+        for network in dict.fromkeys([options.network, "plain"])
+    }
+    runs, names = by_depth[options.network], {"plain": "bare layers", "skip": "with skips", "both": "with both"}
+    run, lines = runs[options.depth], {names[network]: list(found.values()) for network, found in by_depth.items()}
+    sizes = [float(np.linalg.norm(each["embedding"], axis=1).mean()) for each in snapshot_at(run, 0).layers[:-1]]
+    growth = charts.chart(
+        charts.axis("layer", 0, whole=True),
+        charts.axis("size of a state, before training", 1e-6, 1e6, log=True),
+        [charts.series("", np.arange(1, len(sizes) + 1), sizes, style=style) for style in ("line", "points")],
+    )
+    chart = _score_chart(charts.axis("layers", 0, whole=True), list(runs), lines, options.depth)
+    panels = [
+        _likeness(run, f"Each pair of nodes, with {options.depth} layers"),
+        Panel("Layer by layer", growth, [Readout(sizes[-1] / sizes[0], "{:,.3g}×", "the first layer's size")]),
+        Panel("One run at each depth", chart, [Readout(run.test or 0, "{:.0%}", "of test nodes are right")], 1.15),
+    ]
+    return Board(panels, stops={"depth": list(runs)}, link=EMBEDDINGS.link(run))
+
+
+RESCUE = View("tour-rescue", RescueOptions, _rescue, page="present")
 
 
 def _unlike_neighbours(context: Context, options: FailuresOptions) -> Board:

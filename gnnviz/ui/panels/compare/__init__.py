@@ -4,5 +4,12 @@ from gnnviz.ui.panels.sections import Sections
 
 SECTIONS = Sections(
     "compare-section",
-    {"runs": "Runs", "pair": "Side by side", "comparison": "Models", "sweep": "Sweep", "search": "Search"},
+    {
+        "runs": "Runs",
+        "pair": "Side by side",
+        "comparison": "Models",
+        "best": "Best",
+        "sweep": "Sweep",
+        "search": "Search",
+    },
 )

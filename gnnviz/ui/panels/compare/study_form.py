@@ -17,14 +17,16 @@ from gnnviz.recipes.models import BASELINE
 from gnnviz.runs import Store
 from gnnviz.studies import Plan, ranges, search
 from gnnviz.studies.plan import MOST_SEEDS
+from gnnviz.studies.starters import DEFAULT_MINUTES
 from gnnviz.ui import access, actions, forms, state, text
 from gnnviz.ui.panels import graph_picker, recipe_form
 from gnnviz.ui.panels.compare import SECTIONS, study_panel
 from gnnviz.ui.server import pool
 
 QUESTION = "Does the graph help?"
-_BUTTONS = {"comparison": QUESTION, "sweep": "Sweep", "search": "Search"}
+_BUTTONS = {"comparison": QUESTION, "best": "Find the best model", "sweep": "Sweep", "search": "Search"}
 _SEEDS = {"comparison": 5, "sweep": 3, "search": 1}
+_MINUTES = (1, 2, 5, 15, 30, 60, 240)
 _ASKED = "compare-asked"
 
 
@@ -39,6 +41,11 @@ def shortcut() -> None:
     actions.button(QUESTION, ask, "ask", type="primary", icon=":material/balance:", help=about)
 
 
+def go_to_best() -> None:
+    SECTIONS.go("best")
+    state.go("compare")
+
+
 def show(kind: str, toolbar: DeltaGenerator) -> None:
     study_panel.follow_address(kind)
     with toolbar:
@@ -47,7 +54,7 @@ def show(kind: str, toolbar: DeltaGenerator) -> None:
     if not (dataset := graph_picker.current()):
         return
     with st.container(horizontal=True, vertical_alignment="center", key="question"):
-        planning = {"comparison": _comparison, "sweep": _sweep, "search": _search}[kind](dataset)
+        planning = {"comparison": _comparison, "best": _best, "sweep": _sweep, "search": _search}[kind](dataset)
         try:
             plan, refusal = planning(), ""
         except RecipeError as error:
@@ -96,7 +103,8 @@ def _own_settings(recipe: Recipe) -> dict[str, Any]:
     return {name: value for name, value in state.session().settings.items() if name in recipe.flat()}
 
 
-def _comparison(dataset: Dataset) -> Callable[[], Plan]:
+def _task(dataset: Dataset) -> Recipe:
+    """Choose the task, for a study of many models. Returns the MLP's recipe for it."""
     recipe, current = recipe_form.draft(dataset, model=BASELINE), state.session()
     task = recipe.task.name
     unfit = {
@@ -115,9 +123,26 @@ def _comparison(dataset: Dataset) -> Callable[[], Plan]:
         label_visibility="collapsed",
         width=175,
     )
-    # Settings of the data and the task are the same for every model. Those of a model or its optimiser suit only that one.
+    return recipe
+
+
+def _shared_settings(recipe: Recipe) -> dict[str, Any]:
+    """Settings of the data and the task are the same for every model. Those of a model or its optimiser suit only it."""
     shared = {"epochs", "seed", *recipe.task.settings(), *recipe.split.settings(), *recipe.inputs.settings()}
-    settings = {name: value for name, value in current.settings.items() if name in shared}
+    return {name: value for name, value in state.session().settings.items() if name in shared}
+
+
+def _best(dataset: Dataset) -> Callable[[], Plan]:
+    recipe = _task(dataset)
+    quiet: dict[str, Any] = {"label_visibility": "collapsed", "width": 130, "format_func": "{} min".format}
+    minutes = state.kept(st.selectbox, "Time budget", "best-minutes", DEFAULT_MINUTES, options=_MINUTES, **quiet)
+    task, settings, device = recipe.task.name, _shared_settings(recipe), state.session().sizing_device
+    return lambda: studies.plan_best(dataset, (), task, minutes=minutes, device=device, **settings)
+
+
+def _comparison(dataset: Dataset) -> Callable[[], Plan]:
+    recipe = _task(dataset)
+    task, settings = recipe.task.name, _shared_settings(recipe)
     fitting = {
         name: kind.label
         for name, kind in MODELS.items()

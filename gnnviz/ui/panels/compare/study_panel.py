@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -117,6 +118,9 @@ def preview(dataset: Dataset, plan: Plan) -> None:
         said = f"This sets {models} against the MLP, which ignores the edges, and the best against itself on shuffled edges."
     elif isinstance(plan, studies.Sweep):
         said = f"This trains with {plan.setting.replace('_', ' ')} {listing([arm.name for arm in plan.arms])}."
+    elif isinstance(plan, studies.Best):
+        said = "This tries a few strong recipes, lets Optuna propose others, and retrains the best on fresh seeds."
+        runs = f"It takes up to {plan.minutes:g} min, and goes on if you leave this page."
     else:
         said = "Optuna proposes settings, learns from their validation scores, and proposes better ones."
     text.info(f"{said} {runs}")
@@ -148,6 +152,7 @@ def _open_row(event: Event) -> None:
 
 def _controls(study: Study, progress: StudyProgress) -> None:
     plan, results, mine = study.plan, study.results(progress), access.may_manage(study.maker)
+    timed = isinstance(plan, studies.Best)
 
     def resume() -> None:
         studies.start(study, pool(), state.session().device)
@@ -156,11 +161,14 @@ def _controls(study: Study, progress: StudyProgress) -> None:
         if mine:
             actions.button("Stop", study.stop, f"stop-{study.id}", icon=":material/stop:")
         return
-    if mine and (progress.state != "finished" or any(trial.error for trial in results.trials)):
+    if mine and (progress.state != "finished" or (not timed and any(trial.error for trial in results.trials))):
         label = "Try the failed again" if progress.state == "finished" else "Resume"
         actions.button(label, resume, f"resume-{study.id}", icon=":material/resume:")
     st.space("stretch")
-    if chosen := plan.chosen(results):
+    if (chosen := plan.chosen(results)) and timed:
+        winner = partial(_open_row, {"key": chosen.best_run})
+        buttons.leaving_button("Open the winner", winner, f"winner-{study.id}", icon=":material/trophy:")
+    elif chosen:
         buttons.leaving_button(
             "Use the best",
             lambda: state.open_recipe(study.dataset, chosen.arm.recipe),

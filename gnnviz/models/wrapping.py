@@ -1,0 +1,65 @@
+"""What a modern network puts around a layer: h ← h + σ(layer(ĥ) + ĥ B) F + c, where ĥ is h normalised.
+
+Each part can be left out. With a mean over the neighbours as the layer, this is the block of Platonov 2023.
+"""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import batch_norm
+
+from gnnviz.models.layer import zeros
+from gnnviz.models.ops.sparse import States
+from gnnviz.recipes import ModelSettings
+
+
+class Dense(nn.Module):
+    """x W + b, for dense or sparse x. It starts as ``nn.Linear`` does."""
+
+    def __init__(self, in_width: int, width: int) -> None:
+        super().__init__()
+        bound = 1 / math.sqrt(in_width)
+        self.weight, self.bias = nn.Parameter(torch.empty(in_width, width).uniform_(-bound, bound)), zeros(width)
+
+    def forward(self, x: States) -> Tensor:
+        return torch.addmm(self.bias, x, self.weight) if isinstance(x, Tensor) else x @ self.weight + self.bias
+
+
+class BatchNorm(nn.Module):
+    """As ``nn.BatchNorm1d``, but a batch of one node is scaled by the running statistics, and not refused."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weight, self.bias = nn.Parameter(torch.ones(width)), zeros(width)
+        self.mean, self.variance = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return batch_norm(x, self.mean, self.variance, self.weight, self.bias, self.training and len(x) > 1)
+
+
+def normalisation(kind: str, width: int) -> nn.Module:
+    return nn.LayerNorm(width) if kind == "layer" else BatchNorm(width) if kind == "batch" else nn.Identity()
+
+
+class Wrapping(nn.Module):
+    def __init__(self, settings: ModelSettings, width: int) -> None:
+        super().__init__()
+        self.norm, self.skip = normalisation(settings.norm, width), settings.skip
+        self.own_weight = Dense(width, width).weight if settings.own_state else None
+        self.feed_forward = Dense(width, width) if settings.feed_forward else None
+
+    def with_own(self, heard: Tensor, read: Tensor) -> Tensor:
+        """The layer's output, plus each target's own state through weights of its own."""
+        return heard if self.own_weight is None else torch.addmm(heard, _first(read, len(heard)), self.own_weight)
+
+    def forward(self, activated: Tensor, entering: Tensor) -> Tensor:
+        """The new state, from the activation's output."""
+        change = activated if self.feed_forward is None else self.feed_forward(activated)
+        return change + _first(entering, len(change)) if self.skip else change
+
+
+def _first(x: Tensor, count: int) -> Tensor:
+    return x if len(x) == count else x[:count]
