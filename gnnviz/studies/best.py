@@ -171,7 +171,8 @@ class Best(Plan):
     def verdict(self, results: StudyResults) -> list[str]:
         if not (chosen := self.chosen(results)):
             return ["There is no answer, because no trial got through an epoch.", "Give it more minutes."]
-        model, default = chosen.arm.recipe.model, results.standings[0]
+        model, retrained = chosen.arm.recipe.model, (one for one in results.standings if one.arm.name == _FINAL + "0")
+        default = next((one for one in retrained if one.scores("validation")), results.standings[0])
         settings = [f"{n.replace('_', ' ')} {written(v)}" for n, v in chosen.arm.varied.items() if n != "model"]
         fresh = f"On {len(chosen.scores('validation'))} fresh seeds" if is_final(chosen.arm) else "With one seed"
         tested = f" and {chosen.written('test')} on test" * bool(chosen.scores("test"))

@@ -86,7 +86,7 @@ class Plan(Settings):
         for standing in results.standings:
             if standing.error:
                 failures.setdefault(standing.error, []).append(self.label(standing.arm))
-        return [f"{listing(labels)} failed and could not be chosen: {error}" for error, labels in failures.items()]
+        return [f"Not chosen, as {listing(labels)} failed: {error.rstrip('.')}." for error, labels in failures.items()]
 
     def label(self, arm: Arm) -> str:
         return arm.name
