@@ -18,6 +18,7 @@ import gnnviz
 from gnnviz.graphs import catalogue
 from gnnviz.recipes import make_recipe
 from gnnviz.runs import Store
+from gnnviz.scoring.metrics import metric_of
 from gnnviz.training import loop
 
 
@@ -56,7 +57,7 @@ ROWS = [
     Row("cora", "sage", 78.2, 75, {"task": "embed", "objective": "walk"}),
     Row("mutag", "gin", 89.4, 80),
     Row("texas", "sage", 82.4, 76),
-    Row("tables/us_counties", "sage", 61, 58),
+    Row("tables/us_counties", "sage", 61, 58, most_seeds=3),
     Row("files/gml/football.gml", "gcn", 86, 82),
     Row("cora", "gcnii", 85.5, 84, most_seeds=3),
     Row("cora", "gpr", 83.7, 82.5),
@@ -64,6 +65,9 @@ ROWS = [
     Row("tolokers", "gcn", 85.2, 82.5, most_seeds=3),
     Row("tables/us_counties", "gcn", None, 70, most_seeds=3),
     Row("hard/actor.npz", "gcn", None, 34.5, most_seeds=3),
+    Row("tables/molecules/esol.csv", "gin", 55.5, 68, most_seeds=3),
+    Row("tables/molecules/bbbp.csv", "gin", None, 87, most_seeds=3),
+    Row("tables/molecules/tox21.csv", "gin", 85.1, 81, most_seeds=3),
 ]
 
 
@@ -93,7 +97,7 @@ def main() -> int:
                 metric, found = scores(row, min(options.seeds, row.most_seeds), Store(Path(folder)))
                 ours, verdict = (
                     f"{fmean(found):.1f} ± {pstdev(found):.1f}",
-                    "met" if fmean(found) >= row.floor else "MISSED",
+                    "met" if metric_of(metric).sign * (fmean(found) - row.floor) >= 0 else "MISSED",
                 )
             except gnnviz.GnnvizError as error:
                 metric, ours, verdict = "", "", f"NOT RUN: {error}"

@@ -11,9 +11,9 @@ from gnnviz import spectral
 from gnnviz.errors import Caution, StoreError
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.loading import load_any, roles_of, without_columns
+from gnnviz.graphs.molecules import from_smiles
 from gnnviz.recipes import check_compatibility, make_recipe
 from gnnviz.recipes.layer_files import describe, offer
-from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Store
 from gnnviz.settings import SettingValue
 
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         | nx.Graph
         | Data
         | Sequence[Data]
+        | Sequence[str]
         | PygDataset
         | pd.DataFrame
         | sp.sparray
@@ -72,7 +73,7 @@ def load(
 
 def train(
     graph: GraphLike,
-    model: str | type = DEFAULT_MODEL,
+    model: str | type | None = None,
     *,
     task: str | None = None,
     device: str = "auto",
@@ -91,7 +92,11 @@ def train(
     devices.choose_device(device)
     dataset = load(graph)
     recipe = make_recipe(
-        dataset, model if isinstance(model, str) else offer(describe(model), model), task, device=device, **settings
+        dataset,
+        model if isinstance(model, str | None) else offer(describe(model), model),
+        task,
+        device=device,
+        **settings,
     )
     check_compatibility(dataset, recipe, device=device)
     run = Store().create(dataset, recipe)
@@ -117,25 +122,38 @@ def open_run(run_id: str) -> Run:
     return Store().open(run_id)
 
 
-def predict(run: Run | str, graph: GraphLike | None = None) -> pd.DataFrame:
+def load_for(run: Run, graph: GraphLike, nodes: Sequence[Path] = ()) -> Dataset:
+    """A graph for a run to predict on. Of a table of molecules, only the molecules are read."""
+    return load(graph, nodes=nodes or None, target="" if from_smiles(run.dataset) else None)
+
+
+def predict(
+    run: Run | str, graph: GraphLike | None = None, *, for_: str | int | None = None, top: int | None = None
+) -> pd.DataFrame:
     """What a trained run predicts on another graph with the same features, or by default on its own.
 
-    There is a row for each node, for each graph of a set, or for each of the likeliest missing links.
+    There is a row for each node, for each graph of a set, or for each of the likeliest missing links. ``for_`` keeps one
+    node, graph or molecule, or lists the links that a node would make. ``top`` keeps the likeliest, surest or highest.
     """
-    from gnnviz.analysis.predictions import prediction_table, run_predictions
+    from gnnviz.analysis.predictions import prediction_table, row_named, run_predictions, top_rows
 
     run = open_run(run) if isinstance(run, str) else run
-    if graph is None:
+    dataset, links = run.dataset if graph is None else load_for(run, graph), run.recipe.task.level == "pair"
+    row = None if for_ is None else row_named(dataset, str(for_))
+    if graph is None and not (links and (row is not None or top)):
         snapshot = run.snapshot()
-        if snapshot and snapshot.trimmed and run.recipe.task.level != "pair":
+        if snapshot and snapshot.trimmed and not links:
             from gnnviz.inspection.checkpoint import untrimmed
 
             snapshot = untrimmed(run, snapshot)
-        return run_predictions(run, snapshot)
-    from gnnviz.inspection import prediction
+        table = run_predictions(run, snapshot)
+    else:
+        from gnnviz.inspection import prediction
 
-    dataset = load(graph)
-    return prediction_table(run, dataset, prediction.predict(run, dataset))
+        found = prediction.predict(run, dataset, row, top) if top else prediction.predict(run, dataset, row)
+        table = prediction_table(run, dataset, found)
+    table = table if row is None or links else table.iloc[[row]]
+    return table if top is None else top_rows(table, top)
 
 
 def spectrum(

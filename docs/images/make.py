@@ -47,11 +47,13 @@ def main() -> None:
         run, other = (gnnviz.train("informants", model, device="cpu") for model in ("gat", "gcn"))
         karate = gnnviz.train("karate", "gcn", device="cpu")
         mixed = gnnviz.train("communities:nodes=400,homophily=0.55,signal=1", "gcn", device="cpu")
+        greasy = gnnviz.train("molecules", epochs=30, device="cpu")
         stills = {  # the address of each, and what it waits for
             "train": (f"/train?run={run.id}", '.gv[data-name="graph"][data-drawn]'),
             "errors": (f"/errors?run={mixed.id}", '.gv[data-name="graph"][data-drawn]'),
             "spectrum": ("/spectrum?graph=karate&section=filters", ".gv[data-drawn]"),
             "inspect": (f"/inspect?run={karate.id}&node=8", '.gv[data-name="tree"][data-drawn]'),
+            "molecule": (f"/inspect?run={greasy.id}", '.gv[data-name="explanation"][data-drawn]'),
             "compare": (f"/compare?section=pair&a={run.id}&b={other.id}", '.gv[data-name="embedding-B"][data-drawn]'),
             "present": ("/present?slide=fourier", '.gv[data-shown="fourier"]'),
         }
@@ -60,6 +62,8 @@ def main() -> None:
             for name, (address, ready) in stills.items():
                 visitor = Visitor(browser, server.url)
                 visitor.open(address)
+                if name == "molecule":
+                    visitor.text("Why").click()
                 visitor.page.locator(ready).first.wait_for()
                 picture(visitor).save(FOLDER / f"{name}.webp", quality=85)
                 visitor.page.close()

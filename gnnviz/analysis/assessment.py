@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -14,7 +15,8 @@ from gnnviz.caching import cached
 from gnnviz.graphs import Part
 from gnnviz.phrases import counted
 from gnnviz.runs import Run
-from gnnviz.scoring.estimates import Estimate
+from gnnviz.scoring.estimates import Estimate, Predictions
+from gnnviz.scoring.groups import by_member, mean_estimate
 from gnnviz.scoring.metrics import METRIC_NAMES, format_score, is_uneven, metric_of
 
 # A score whose interval is wider than this, of its range from 0 to 1, says little.
@@ -43,8 +45,19 @@ def _estimates(run: Run, scores: tuple[tuple[str, float | None], ...]) -> dict[s
     if not scores or (cases := cases_of(run)) is None:
         return {}
     tested = cases.predictions.take(cases.rows(Part.TEST))
-    found = {name: (tested.estimate(name), score) for name, score in scores if score is not None and name != "fold_std"}
-    return {name: estimate.moved_to(score) for name, (estimate, score) in found.items() if estimate}
+    members = tested_members(run).values()
+    estimate = partial(mean_estimate, members) if members else tested.estimate
+    found = {name: (estimate(name), score) for name, score in scores if score is not None and name != "fold_std"}
+    return {name: each.moved_to(score) for name, (each, score) in found.items() if each}
+
+
+def tested_members(run: Run) -> dict[str, Predictions]:
+    """If the run learned several targets, each one's predictions on the test set."""
+    group = run.dataset.target and run.dataset.target.group
+    if not group or "each" not in run.result or run.parts is None:
+        return {}
+    rows = np.flatnonzero(run.parts == Part.TEST)
+    return by_member(group, run.result["each"][rows], rows)
 
 
 def written_test(run: Run, name: str | None = None) -> str:
@@ -111,13 +124,14 @@ def _doubts(cases: Cases, estimate: Estimate | None, baselines: Mapping[str, flo
     if estimate is None:
         yield f"The test set of {size} has only one {'class' if cases.classes else 'value'}, so it has no {name}."
         return
-    if cases.classes and np.ptp(tested.predicted) == 0 and np.ptp(tested.truth) > 0:
+    several = target is not None and target.group is not None and len(target.group.names) > 1
+    if cases.classes and not several and np.ptp(tested.predicted) == 0 and np.ptp(tested.truth) > 0:
         yield f"Every test {cases.unit} is predicted to be '{cases.classes[tested.predicted[0]]}'."
     if metric == "accuracy" and target is not None and is_uneven(target):
         share = np.bincount(tested.truth).max() / len(tested.truth)
         yield f"One class makes up {share:.0%} of the test set, so accuracy says little of the others."
     if estimate.high - estimate.low > _WIDE * (2 * estimate.value if metric_of(metric).error else 1):
-        if metric_of(metric).ranks and cases.classes and cases.pairs is None:
+        if metric_of(metric).ranks and cases.classes and cases.pairs is None and not several:
             size += f", {np.sum(tested.truth == tested.rare):,} of them '{cases.classes[tested.rare]}'"
         span = f"anywhere from {estimate.span(metric)}" if len(tested.truth) > 1 else "anything"
         yield f"The test set has only {size}, so the true {name} may be {span}."

@@ -94,4 +94,4 @@ def _cases(run: Run, snapshot: Snapshot, ended: bool) -> Cases | None:
     if output is None:
         return None
     predictions = Predictions(target.values, output, rare_class(target), cutoff)
-    return Cases(dataset, metric, predictions, parts, target.classes, graded=graded)
+    return Cases(dataset, metric, predictions, parts * target.known, target.classes, graded=graded)

@@ -26,7 +26,9 @@ def readout(run: Run) -> str:
 
 
 def pool(vectors: np.ndarray, membership: np.ndarray, how: str) -> np.ndarray:
-    """One row for each graph of a set: the sum, mean or max of its nodes' rows."""
+    """One row for each graph of a set: the sum, mean, both of those or max of its nodes' rows."""
+    if how == "both":
+        return np.hstack([pool(vectors, membership, each) for each in ("mean", "sum")])
     sizes = np.bincount(membership)
     pooled = (np.maximum if how == "max" else np.add).reduceat(vectors, np.cumsum(sizes) - sizes)
     return pooled / sizes[:, None].astype(vectors.dtype) if how == "mean" else pooled

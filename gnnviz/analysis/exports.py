@@ -33,8 +33,6 @@ def export(
 
     ``links`` are those predicted at that epoch, where it isn't the best.
     """
-    from gnnviz.graphs.writers import csv_bytes
-
     snapshot = snapshot or run.snapshot(epoch)
     if snapshot is None:
         raise StoreError(f"The run {run.id} has nothing to export, because it never began. Train it again.")
@@ -46,9 +44,16 @@ def export(
         table = embedding_table(run, snapshot, embeddings.usual_layer(run) if layer is None else layer)
     else:
         table = run_predictions(run, snapshot, links)
-    # The headings are gnnviz's own words, so they need no quotes.
-    headings, rest = csv_bytes(table).split(b"\n", 1)
-    return headings.replace(b'"', b"") + b"\n" + rest
+    return as_csv(table)
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    """Headings go without quotes, unless they hold the user's own words, which follow a colon."""
+    from gnnviz.graphs.writers import csv_bytes
+
+    text = csv_bytes(table)
+    headings, rest = text.split(b"\n", 1)
+    return text if any(": " in str(name) for name in table) else headings.replace(b'"', b"") + b"\n" + rest
 
 
 def attention_table(run: Run, snapshot: Snapshot, layer: int | None = None) -> pd.DataFrame:

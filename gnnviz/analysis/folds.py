@@ -8,7 +8,7 @@ from gnnviz.runs import Run, Snapshot
 
 
 def has_folds(run: Run) -> bool:
-    return run.recipe.task.level == "graph" and not run.recipe.own
+    return run.recipe.task.networks > 1 and not run.recipe.own
 
 
 def first_only(run: Run, snapshot: Snapshot) -> bool:

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from gnnviz.analysis.projection import OnStep, descend
 from gnnviz.graphs import Dataset, Graph
+from gnnviz.graphs.molecules import from_smiles
 
 # Up to this size a layout takes a few hundredths of a second, and needs no worker.
 INSTANT_NODES = 220
@@ -50,11 +51,14 @@ def gallery(dataset: Dataset, graphs: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The rows of the nodes of some small graphs of a set, and positions that give each graph a cell of a grid."""
     columns = int(np.ceil(np.sqrt(_ASPECT * len(graphs))))
     rows, cells = [], []
+    least = 3.5 * (from_smiles(dataset) and len(graphs) > 1)  # in ångströms, so that a small molecule looks small
     for place, index in enumerate(graphs):
         rows.append(dataset.nodes_of(np.array([index])))
         positions = layout(dataset.graph.subgraph(rows[-1]))
         positions = positions - (positions.max(axis=0) + positions.min(axis=0)) / 2
-        cells.append(0.39 * positions / (np.abs(positions).max() or 1) + (place % columns, -(place // columns)))
+        cells.append(
+            0.39 * positions / (max(np.abs(positions).max(), least) or 1) + (place % columns, -(place // columns))
+        )
     return np.concatenate(rows), np.vstack(cells)
 
 

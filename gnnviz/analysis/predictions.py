@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import expit
 
-from gnnviz.errors import StoreError
+from gnnviz import phrases
+from gnnviz.errors import GraphError, RecipeError, StoreError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.graphs.molecules import identifying_columns
 from gnnviz.runs import Run, Snapshot
 from gnnviz.scoring.decisions import decided
 from gnnviz.scoring.metrics import rare_class
@@ -63,6 +65,31 @@ def end_columns(graph: Graph, pairs: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def row_named(dataset: Dataset, wanted: str) -> int:
+    """The node with this id or name; or the graph of a set with this name, SMILES or number."""
+    graph = dataset.graph
+    if dataset.many:
+        columns = [*identifying_columns(dataset, slice(None)).values(), np.arange(dataset.num_graphs).astype(str)]
+    else:
+        columns = [graph.ids, graph.own_ids, graph.shown_names]
+    rows = next((found for column in columns if len(found := np.flatnonzero(column == wanted))), np.zeros(0, int))
+    if len(rows) == 1:
+        return int(rows[0])
+    if not len(rows):
+        raise GraphError(f"{dataset.name} has no {'graph' if dataset.many else 'node'} called '{wanted}'.")
+    raise GraphError(
+        f"Several are called '{wanted}'. Give one of: {phrases.listed(list(rows if dataset.many else graph.ids[rows]), 8)}."
+    )
+
+
+def top_rows(table: pd.DataFrame, count: int) -> pd.DataFrame:
+    """The likeliest links, the likeliest of a rare class, the surest of any, or the highest numbers."""
+    by = next((name for name in ("probability", "confidence", "predicted") if name in table), None)
+    if count < 1 or by is None or table[by].dtype.kind != "f":
+        raise RecipeError("The top takes a count of 1 or more, and a run whose predictions have an order.")
+    return table.sort_values(by, ascending=False, kind="stable").head(count)
+
+
 def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | None = None) -> pd.DataFrame:
     """The predictions of a run on its own dataset, beside the truth and the split. By default, at its best epoch.
 
@@ -76,10 +103,11 @@ def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | 
     rows, states = snapshot.held(-1)
     found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": states, "rows": rows}
     found |= {} if snapshot.cutoff is None else {"cutoff": snapshot.cutoff}
-    table = prediction_table(run, run.dataset, found | run.result)
+    best = snapshot.epoch == run.status.best_epoch  # only that epoch has every one of several targets
+    table = prediction_table(run, run.dataset, found | {k: v for k, v in run.result.items() if best or k != "each"})
     if run.parts is not None and run.dataset.target is not None:
         listed = found.get("rows", slice(None))
-        after = 1 + ("kind" in table)
+        after = 1 + len({"kind", "name", "smiles"}.intersection(table))
         table.insert(after, "split", PART_NAMES[run.parts[listed]])
         table.insert(after + 1, "true", run.dataset.target.labels()[listed])
     return table
@@ -95,7 +123,9 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
         ends = end_columns(graph, found["missing_pairs"])
         return pd.DataFrame(ends | {"probability": expit(found["missing_scores"].astype(float))})
     columns: dict[str, Any] = (
-        {"graph": np.arange(dataset.num_graphs)} if run.dataset.many else id_columns(graph, listed)
+        {"graph": np.arange(dataset.num_graphs), **identifying_columns(dataset, slice(None))}
+        if run.dataset.many
+        else id_columns(graph, listed)
     )
     if "output" not in found:
         if "probe" in found and target is not None:
@@ -108,4 +138,7 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
         columns["confidence"] = output[np.arange(len(output)), predicted]
     if target.classes and "cutoff" in found:
         columns["probability"] = output[:, rare_class(target)]
+    if target.group and "each" in found:
+        what = "probability" if target.classes else "predicted"
+        columns |= {f"{what}: {name}": each for name, each in zip(target.group.names, found["each"].T, strict=True)}
     return pd.DataFrame(columns)

@@ -23,7 +23,7 @@ class Change(NamedTuple):
 
 
 def changed(graph: Graph, changes: Sequence[Change]) -> Graph:
-    """The graph with the changes made. A new edge weighs as much as the median one."""
+    """The graph with the changes made. A new edge weighs as much as the median one, and is of the commonest type."""
     for kind, node, other, value in changes:
         if kind == "feature":
             features = graph.features.tolil() if sp.issparse(graph.features) else graph.features.copy()
@@ -32,6 +32,11 @@ def changed(graph: Graph, changes: Sequence[Change]) -> Graph:
         elif kind == "remove":
             ends = (node, other) if graph.directed else sorted((node, other))
             graph = graph.keep_edges((graph.edges[0] != ends[0]) | (graph.edges[1] != ends[1]))
+        elif (table := graph.edge_table) and (table.types or table.features is not None):
+            like = np.argmax(table.types.codes == np.bincount(table.types.codes).argmax()) if table.types else 0
+            longer = table.take(np.r_[: len(table), like])
+            weights = None if table.weights is None else np.r_[table.weights, np.median(table.weights)]
+            graph = graph.with_edge_table(replace(longer, ends=np.c_[table.ends, [node, other]], weights=weights))
         else:
             weights = None if graph.weights is None else np.r_[graph.weights, np.median(graph.weights)]
             graph = graph.with_edges(np.c_[graph.edges, [node, other]], weights)

@@ -10,8 +10,7 @@ import numpy as np
 from gnnviz.baselines import labels, links
 from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.splits import fold_parts, node_parts
-from gnnviz.recipes.tasks import GraphTask
+from gnnviz.recipes.splits import labelled_parts
 from gnnviz.scoring.estimates import Predictions
 
 LABELS = {
@@ -37,20 +36,17 @@ class Baseline:
 
 
 def score_baselines(dataset: Dataset, recipe: Recipe, parts: np.ndarray | None = None) -> list[Baseline]:
-    """Each baseline that applies, on the recipe's split or on these ``parts``. A set's are means over its folds."""
+    """Each baseline that applies, on the recipe's split or on these ``parts``. They are means over any folds and targets."""
     metric, target = recipe.task.scored_by(dataset), dataset.target
     if recipe.task.level == "pair":
         folds = [links.predictions(dataset.graph, recipe)]
     elif target is None or not target.known.any():
         return []
     else:
-        if parts is not None:
-            splits = parts[None]
-        elif isinstance(recipe.task, GraphTask):
-            splits = fold_parts(target, recipe.task.folds, recipe)
-        else:
-            splits = node_parts(dataset.graph, recipe.split, recipe.split_seed)[None]
-        folds = [labels.predictions(dataset, recipe, each, metric) for each in splits if each.max() > Part.TRAIN]
+        splits = labelled_parts(dataset, recipe) if parts is None else parts[None]
+        folds = [
+            found for each in splits if each.max() > Part.TRAIN for found in labels.by_target(dataset, recipe, each)
+        ]
 
     def mean(judged: list[Predictions]) -> float | None:
         scores = [score for each in judged if (score := each.score(metric)) is not None]
@@ -58,5 +54,5 @@ def score_baselines(dataset: Dataset, recipe: Recipe, parts: np.ndarray | None =
 
     return [
         Baseline(name, *(mean([fold[name][held] for fold in folds if name in fold]) for held in (0, 1)))
-        for name in (folds[0] if folds else ())
+        for name in dict.fromkeys(name for fold in folds for name in fold)
     ]

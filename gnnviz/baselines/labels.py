@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -22,23 +22,51 @@ _SPREAD, _STEPS = 0.9, 20
 # How many trees a model may have in all. It takes one for each class in a round.
 _TREES = 600
 _AT_ONCE = 100_000
+_MOST_TARGETS = 30  # for each of which trees are grown
 
 Rows = Callable[[np.ndarray], np.ndarray]  # from rows to their features, or to their predictions
 
 
-def predictions(dataset: Dataset, recipe: Recipe, parts: np.ndarray, metric: str) -> dict[str, list[Predictions]]:
-    """By name, each baseline's predictions for the validation rows and for the test rows."""
+def by_target(dataset: Dataset, recipe: Recipe, parts: np.ndarray) -> Iterator[dict[str, list[Predictions]]]:
+    """For each target that is learned, and by name, each baseline's predictions for the validation and the test rows."""
     target = dataset.target
     assert target is not None
-    train, *held_out = (np.flatnonzero(parts == part) for part in tuple(Part)[1:])
-    balanced = metric in ("balanced_accuracy", "f1")
+    several = target.group if recipe.task.learns_group(dataset) else None
+    structural = recipe.inputs.features != "given" and (dataset.many or recipe.inputs.features == "structure")
+    open_nodes = np.flatnonzero((parts if dataset.membership is None else parts[dataset.membership]) <= Part.TRAIN)
+    too_many = several is not None and len(several.names) > _MOST_TARGETS
+    x = None if too_many else tables.own_features(dataset.graph, open_nodes, structural=structural)
+    joined, pooled = tables.neighbours(dataset.graph), {}
+    if dataset.many and x is not None:
+        both = np.c_[x, tables.neighbour_means(tables.averaging(joined), x)]
+        pooled = {"trees": tables.pooled(dataset, x), "trees_with_neighbours": tables.pooled(dataset, both)}
+    for each in map(several.target, several.names) if several else [target]:
+        if (each.known & (parts == Part.TRAIN)).any():
+            models, held_out = _models(dataset, recipe, parts, each, joined, x, pooled)
+            judged = partial(Predictions, rare=1 if several else rare_class(each))
+            yield {
+                name: [judged(each.values[rows], model(rows)) for rows in held_out] for name, model in models.items()
+            }
+
+
+def _models(
+    dataset: Dataset,
+    recipe: Recipe,
+    parts: np.ndarray,
+    target: Target,
+    joined: sp.csr_array,
+    x: np.ndarray | None,
+    pooled: dict[str, np.ndarray],
+) -> tuple[dict[str, Rows], list[np.ndarray]]:
+    """Each baseline, fitted, and the validation rows and the test rows. ``pooled`` has the trees' tables for a set."""
+    train, *held_out = (np.flatnonzero((parts == part) & target.known) for part in tuple(Part)[1:])
+    balanced = recipe.task.scored_by(dataset) in ("balanced_accuracy", "f1")
     known = _encoded(target, train, balanced)
     prior = known[:, :-1].sum(axis=0) / known[:, -1].sum()
     constant = _encoded(target, train, False)[:, :-1].mean(axis=0)
     models: dict[str, Rows] = {
         "commonest_class" if target.classes else "mean": lambda rows: np.tile(constant, (len(rows), 1))
     }
-    joined = tables.neighbours(dataset.graph)
     # In an inductive split, a phase's graph lacks the nodes of later ones.
     last = Part.TEST if recipe.split.split != "inductive" else Part.TRAIN
 
@@ -54,23 +82,15 @@ def predictions(dataset: Dataset, recipe: Recipe, parts: np.ndarray, metric: str
         steps = _STEPS // (2 if sizes.is_large(dataset.graph) else 1)
         spread = cache(lambda part: propagated(seen_by(part), train, known, prior, steps))
         models["label_propagation"] = lambda rows: spread(Part(max(parts[rows].max(initial=0), last)))[rows]
-    structural = recipe.inputs.features != "given" and (dataset.many or recipe.inputs.features == "structure")
-    open_nodes = np.flatnonzero((parts if dataset.membership is None else parts[dataset.membership]) <= Part.TRAIN)
-    x = tables.own_features(dataset.graph, open_nodes, structural=structural)
     if x is not None and np.ptp(target.values[train]) > 0:
-        features: dict[str, Rows]
-        if dataset.many:
-            both = np.c_[x, tables.neighbour_means(tables.averaging(joined), x)]
-            features = {"trees": tables.pooled(dataset, x).__getitem__}
-            features["trees_with_neighbours"] = tables.pooled(dataset, both).__getitem__
-        else:
+        features: dict[str, Rows] = {name: table.__getitem__ for name, table in pooled.items()}
+        if not dataset.many:
             features = {"trees": x.__getitem__}
             features["trees_with_neighbours"] = lambda rows: _with_neighbours(x, graph_of(rows)[rows], rows)
         for done, (name, table) in enumerate(features.items()):
             heartbeat(done / len(features), "Growing trees")
             models[name] = trees(table, target, train, held_out[0], balanced=balanced)
-    judged = partial(Predictions, rare=rare_class(target))
-    return {name: [judged(target.values[rows], model(rows)) for rows in held_out] for name, model in models.items()}
+    return models, held_out
 
 
 def _with_neighbours(x: np.ndarray, joined: sp.csr_array, rows: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from gnnviz.cli.importing import import_bundle
 from gnnviz.cli.info import info
 from gnnviz.cli.options import cluster_option
 from gnnviz.cli.output import escape_what_cannot_be_encoded
+from gnnviz.cli.predict import predict
 from gnnviz.cli.runs import runs
 from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.sweep import sweep
@@ -53,7 +54,7 @@ def gnnviz(
         context.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
-for command in (train, compare, sweep, best, errors, runs, info, spectrum, export, import_bundle, doctor):
+for command in (train, compare, sweep, best, errors, predict, runs, info, spectrum, export, import_bundle, doctor):
     gnnviz.add_command(command)
 
 

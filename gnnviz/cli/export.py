@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import click
 
 from gnnviz.analysis import exports
-from gnnviz.cli.output import write_files
+from gnnviz.cli.output import write_files, write_table
 from gnnviz.cli.progress import progress_bar
 from gnnviz.errors import GnnvizError
 from gnnviz.jobs.work import inspection, training
@@ -121,10 +120,7 @@ def _table(run: Run, kind: str, output: Path | None, epoch: int | None, layer: i
         ):
             links = inspection.links(run.id, snapshot.epoch).compute(report)
         table = exports.export(run, kind, epoch, None if layer is None else layer - 1, snapshot=snapshot, links=links)
-    if output:
-        write_files({output: table})
-    else:  # the next program in a pipe would take the byte-order mark for part of the first heading
-        click.echo(table.removeprefix(codecs.BOM_UTF8), nl=False)
+    write_table(table, output)
     assert snapshot is not None
     if kind == "attention" and (weights := snapshot.edge_weights(0)) and weights[0] != kind:
         click.echo(f"{run.recipe.model.label} has no attention, so the weights are its {weights[0]}.", err=True)

@@ -11,6 +11,7 @@ from gnnviz.cli.options import Command, setting_flags
 from gnnviz.errors import RecipeError
 from gnnviz.recipes import MODELS
 from gnnviz.recipes.layer_files import is_reference, offer_files
+from gnnviz.recipes.models import DEFAULT_MODEL, MOLECULE_MODEL
 
 _FLAG = re.compile(r"(--models?=)(.*)", re.DOTALL)
 
@@ -42,12 +43,16 @@ def model_name(text: str) -> str:
     raise RecipeError(f"There is no model called '{text}'. Choose one of: {', '.join(MODELS)}.")
 
 
-def model_option(default: str) -> Callable[[Command], Command]:
+def asked_models(name: str | None) -> list[str]:
+    """The model that ``--model`` names, or else those that a graph may get by default."""
+    return [name] if name else [DEFAULT_MODEL, MOLECULE_MODEL]
+
+
+def model_option() -> Callable[[Command], Command]:
     return click.option(
         "--model",
         metavar="NAME",
-        default=default,
-        show_default=True,
-        callback=lambda context, parameter, text: model_name(text),
-        help=f"One of {', '.join(MODELS)}; or a layer of your own, as my_layers.py:MyConv.",
+        callback=lambda context, parameter, text: text and model_name(text),
+        help=f"One of {', '.join(MODELS)}; or a layer of your own, as my_layers.py:MyConv. "
+        f"By default {DEFAULT_MODEL}, or {MOLECULE_MODEL} for molecules.",
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
 import shutil
@@ -64,6 +65,14 @@ def escape_what_cannot_be_encoded() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def write_table(table: bytes, output: Path | None) -> None:
+    """Write a CSV to a file, or else to standard output."""
+    if output and str(output) != "-":
+        write_files({output: table})
+    else:  # the next program in a pipe would take the byte-order mark for part of the first heading
+        click.echo(table.removeprefix(codecs.BOM_UTF8), nl=False)
 
 
 def print_notes(dataset: Dataset, *, only_warnings: bool) -> None:

@@ -7,11 +7,10 @@ from typing import Any
 import click
 
 from gnnviz.cli.checks import check_setting, check_training, checking
-from gnnviz.cli.layers import TrainingCommand, model_option
+from gnnviz.cli.layers import TrainingCommand, asked_models, model_option
 from gnnviz.cli.options import given, graph_argument, planning_device
 from gnnviz.cli.studies import carry_out, study_options
 from gnnviz.graphs import Dataset
-from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.studies import Plan, plan_search, plan_sweep
 from gnnviz.studies.ranges import listed
 
@@ -22,27 +21,27 @@ def _varied(setting: str | None) -> list[str]:
     return [name.replace("-", "_") for name in listed(setting)]
 
 
-def _check(model: str, setting: str | None, values: str | None, **flags: Any) -> None:
+def _check(model: str | None, setting: str | None, values: str | None, **flags: Any) -> None:
     names = _varied(setting)
     if flags["search"] or flags["trials"] or flags["at_once"]:
         if values:
             raise click.UsageError("A search chooses its own values. Leave out --values, or sweep one setting.")
         for name in names:
-            check_setting(name, [], [model], flags["task"])
+            check_setting(name, [], asked_models(model), flags["task"])
     elif len(names) > 1:
         raise click.UsageError("A sweep varies one setting. Add --search to vary several.")
     else:
         name = names[0] if names else _USUAL
-        check_setting(name, listed(values), [model], flags["task"])
+        check_setting(name, listed(values), asked_models(model), flags["task"])
         if flags[name] is not None:
             raise click.UsageError(f"'{name}' is being swept, so give its values with --values, or choose a --setting.")
-    check_training([model], flags)
+    check_training(asked_models(model), flags)
 
 
 @click.command(cls=TrainingCommand)
 @checking(_check)
 @graph_argument
-@model_option(DEFAULT_MODEL)
+@model_option()
 @click.option("--setting", metavar="NAME", help="What to vary; by default depth. With --search, a list: width,dropout.")
 @click.option("--values", metavar="A,B,...", help="The values to try. By default a usual range.")
 @click.option("--search", is_flag=True, help="Search several settings at once, with Optuna.")
@@ -54,7 +53,7 @@ def _check(model: str, setting: str | None, values: str | None, **flags: Any) ->
 @study_options
 def sweep(
     dataset: Dataset,
-    model: str,
+    model: str | None,
     setting: str | None,
     values: str | None,
     search: bool,

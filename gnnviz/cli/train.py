@@ -16,7 +16,7 @@ from tqdm import tqdm
 from gnnviz.analysis.assessment import Assessment, assess, better_baseline, written_test
 from gnnviz.baselines import LABELS, Baseline
 from gnnviz.cli.checks import check_training, checking
-from gnnviz.cli.layers import TrainingCommand, model_option
+from gnnviz.cli.layers import TrainingCommand, asked_models, model_option
 from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, planning_device
 from gnnviz.cli.output import print_notes
 from gnnviz.cli.progress import showing
@@ -26,7 +26,6 @@ from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Job, Pool
 from gnnviz.jobs.work.baselines import of_run
 from gnnviz.recipes import TASKS, Recipe, check_compatibility, make_recipe, remarks
-from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.recipes.presets import network_reason
 from gnnviz.runs import Activity, Run, Store
 from gnnviz.scoring.metrics import METRIC_NAMES, format_score
@@ -36,9 +35,9 @@ _STOP_SECONDS = 5
 
 
 @click.command(cls=TrainingCommand)
-@checking(lambda **flags: check_training([flags["model"]], flags))
+@checking(lambda **flags: check_training(asked_models(flags["model"]), flags))
 @graph_argument
-@model_option(DEFAULT_MODEL)
+@model_option()
 @click.option("--task", type=click.Choice(list(TASKS), case_sensitive=False), help="By default chosen from the data.")
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="COUNT", help="Train this many, from --seed up.")
 @click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
@@ -46,7 +45,7 @@ _STOP_SECONDS = 5
 @json_option
 def train(
     dataset: Dataset,
-    model: str,
+    model: str | None,
     task: str | None,
     seeds: int,
     device: str,

@@ -163,6 +163,8 @@ def _facts(run: Run, data: Arrays) -> dict[str, Any]:
         "training": recipe.training,
         "split": recipe.split.split,
         "kind": target and target.kind,
+        "several": list(target.group.names) if target and target.group and recipe.task.learns_group(dataset) else [],
+        "edge_inputs": len(recipe.edge_inputs(dataset.graph)),
         "in_width": "num_nodes" if recipe.inputs.features == "learned" else "num_features",
         "dataset": dataset,
         "classes": list(target.classes) if target is not None and target.classes else None,
@@ -179,7 +181,7 @@ def _facts(run: Run, data: Arrays) -> dict[str, Any]:
         "given_weights": "edge_weight" in names,
         "sparse": "x_values" in names,
         "validated": "val" in groups or (dataset.many and min(validation) > 0),
-        "tested": "test" in groups,
+        "tested": "test" in groups or any(key.endswith("/test_graphs") and len(rows) for key, rows in data.items()),
         "validation_rows": min(validation, default=0),
     }
 

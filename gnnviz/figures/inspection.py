@@ -12,6 +12,7 @@ from gnnviz.figures import palette, scenes, tables
 from gnnviz.figures.types import Fill, GraphScene, NodeFields, TableScene, TreeNode, TreeScene
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph, structure_features
+from gnnviz.graphs.molecules import graph_names
 from gnnviz.recipes.footprint import MADE_UP_WIDTH
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.computation_tree import Place
@@ -80,7 +81,7 @@ def steps_table(graph: Graph, fill: Fill, place: Place) -> TableScene:
 def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str, cutoff: float | None = None) -> TableScene:
     dataset, target = run.dataset, run.dataset.target
     row = node if dataset.membership is None else dataset.membership[node]
-    whose = f"graph {row}" if dataset.many else f"node {dataset.graph.shown_names[node]}"
+    whose = graph_names(dataset, np.array([row]))[0] if dataset.many else f"node {dataset.graph.shown_names[node]}"
     if target and (classes := classes_of(run)):
         if cutoff is not None:
             rare, chosen = rare_class(target), decided(outcome[None], cutoff)[0]
@@ -220,7 +221,7 @@ def shifts_table(run: Run, found: Arrays, cutoff: Cutoff = None) -> TableScene:
     dataset, classes, before, after = run.dataset, classes_of(run), found["before"], found["after"]
     moved, flipped, order = what_if.shifts(before, after, classes is not None, cutoff)
     rows = order[:_LISTED]
-    columns = [tables.words("", [f"graph {row}" for row in rows] if dataset.many else dataset.graph.shown_names[rows])]
+    columns = [tables.words("", graph_names(dataset, rows) if dataset.many else dataset.graph.shown_names[rows])]
     for heading, output in (("before", before), ("after", after)):
         if classes:
             colors, chosen = palette.class_colors(len(classes)), decided(output, cutoff)[rows]

@@ -12,7 +12,7 @@ from gnnviz.figures import scenes
 from gnnviz.figures.types import Fill, GraphScene, Links, NodeFields
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Part, Target
-from gnnviz.graphs.attributes import text_array
+from gnnviz.graphs.molecules import graph_names
 from gnnviz.runs import Run, Snapshot
 
 DRAWN_LINKS = 15
@@ -100,9 +100,12 @@ def gallery_predictions(dataset: Dataset, snapshot: Snapshot, rows: np.ndarray) 
     """The fields that colour some nodes of a set of graphs by the prediction for their graph."""
     assert dataset.membership is not None and dataset.target is not None and snapshot.output is not None
     member, target = dataset.membership[rows], dataset.target
+    fill = scenes.fill_rows(prediction_fill(snapshot.predicted, target), member)
+    if not target.classes:
+        return {"fill": fill}
     wrong = target.known & (snapshot.predicted != target.values) & (snapshot.epoch > 0)
     return {
-        "fill": scenes.fill_rows(prediction_fill(snapshot.predicted, target), member),
+        "fill": fill,
         "confidence": _sureness(snapshot)[member],
         "marks": {"index": scenes.CROSS * wrong[member], "cross": "mistake"},
     }
@@ -128,7 +131,7 @@ def embedding_scene(
     """Some nodes, or some graphs of a set, at projected points, in the colours of their true labels."""
     graphs = dataset.many and not of_nodes
     count = dataset.num_graphs if graphs else dataset.graph.num_nodes
-    names = text_array(f"graph {row}" for row in rows) if graphs else dataset.graph.shown_names[rows]
+    names = graph_names(dataset, rows) if graphs else dataset.graph.shown_names[rows]
     labelled = rows if graphs or dataset.membership is None else dataset.membership[rows]
     whole = scenes.target_fill(dataset.target, count) if dataset.target or graphs else scenes.kind_fill(dataset.graph)
     fill = scenes.fill_rows(whole, labelled if dataset.target else rows)

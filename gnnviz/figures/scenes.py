@@ -10,7 +10,7 @@ import numpy as np
 from gnnviz.figures import palette
 from gnnviz.figures.edges import EdgeStyle, edge_style, lanes, lines
 from gnnviz.figures.types import Detail, Fill, Fixed, GraphScene, Marks, NodeFields, NodeOptions, SceneEdges
-from gnnviz.graphs import Graph, Target
+from gnnviz.graphs import Graph, Target, molecules
 from gnnviz.graphs.statistics import degrees
 
 # What a browser without a GPU can draw: several times a second, and standing still.
@@ -132,6 +132,14 @@ def graph_scene(
         **more,
         "details": [*more.get("details", ()), detail("degree", degree)],
     }
+    if molecules.is_molecular(graph):
+        scene["symbols"] = Fixed(graph.columns[molecules.ELEMENT])
+        if graph.num_edges <= most_edges and not (style and style.filters):
+            scene["edges"] = {
+                "ends": Fixed(graph.edges),
+                "directed": False,
+                "orders": Fixed(molecules.bond_orders(graph)),
+            }
     return with_kinds(scene, graph)
 
 

@@ -81,6 +81,7 @@ class SceneEdges(TypedDict):
     messages: NotRequired[bool]
     fill: NotRequired[FixedClasses]
     lanes: NotRequired[Fixed | None]
+    orders: NotRequired[Fixed]  # of bonds
 
 
 class Links(TypedDict):
@@ -127,6 +128,7 @@ class _Nodes(NodeOptions, total=False):
     landmark: Landmark | None
     selection: Sequence[int]
     unnamed: bool
+    symbols: Fixed  # of atoms
 
 
 class GraphScene(_Nodes):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from gnnviz.caching import cached
+from gnnviz.graphs import chemistry
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.target import Target
@@ -327,6 +329,17 @@ class Shapes(Builtin):
         )
 
 
+class Molecules(Builtin):
+    name = "molecules"
+    about = "Small made-up molecules, each with how greasy it is: its logP, as RDKit computes that."
+
+    graphs: int = setting(300, "Molecules", "How many the set has.", ge=20, le=1500)
+    seed: int = setting(0, "Seed", _SEED, ge=0, le=9999)
+
+    def dataset(self) -> Dataset:
+        return replace(chemistry.made_up(self.reference, self.graphs, self.seed), about=self.about, origin=self.name)
+
+
 _SMALL = (
     Karate,
     LesMiserables,
@@ -339,6 +352,7 @@ _SMALL = (
     Barbell,
     TreeGraph,
     Shapes,
+    Molecules,
 )
 BUILTINS: dict[str, type[Builtin]] = {kind.name: kind for kind in (*_SMALL, Large, Huge)}
 

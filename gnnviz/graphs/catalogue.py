@@ -32,6 +32,7 @@ class Entry:
     pickles_sha256: str = ""  # of the published pickle files, one after another
     optional_files: tuple[str, ...] = ()  # read where they are present
     edge_types: tuple[str, ...] = ()  # the names of the edges' labels
+    elements: tuple[str, ...] = ()  # of molecules: the element that each feature stands for
     revision: int = 1  # raised when more of the set is read, so that a cache of less is not taken for it
 
     @property
@@ -117,7 +118,8 @@ _ENTRIES = (
         ),
         optional_files=("MUTAG_edge_labels.txt",),
         edge_types=("aromatic", "single", "double", "triple"),
-        revision=2,
+        elements=("C", "N", "O", "F", "I", "Cl", "Br"),
+        revision=3,
     ),
     _tu("IMDB-BINARY", "1,000 networks of actors in two genres (Yanardag 2015). Whole graphs, with no features."),
 )

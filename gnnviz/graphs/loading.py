@@ -55,6 +55,10 @@ def load_any(
         if _made_by(nodes, "pandas"):
             raise GraphError("A file of edges takes its nodes from a file. For a DataFrame, pass the edges as one too.")
         return readers.read_path(Path(source), nodes=nodes or (), roles=roles)
+    if isinstance(source, list | tuple) and source and all(isinstance(each, str) for each in source):
+        import pandas as pd
+
+        return readers.read_frames(pd.DataFrame({"smiles": source}), roles=roles, name="molecules")
     if _made_by(source, "pandas"):
         frames = [] if nodes is None else nodes if isinstance(nodes, list | tuple) else [nodes]
         if not all(_made_by(frame, "pandas") for frame in frames):

@@ -13,8 +13,9 @@ from torch_geometric import datasets
 
 from gnnviz.errors import GnnvizError, GraphError
 from gnnviz.graphs import catalogue
-from gnnviz.graphs.attributes import Categories
+from gnnviz.graphs.attributes import Categories, text_array
 from gnnviz.graphs.dataset import Dataset, write_dataset
+from gnnviz.graphs.molecules import ELEMENT
 from gnnviz.graphs.pyg import from_pyg
 
 
@@ -77,6 +78,8 @@ def _described(dataset: Dataset, entry: catalogue.Entry) -> Dataset:
     if entry.edge_types and (table := graph.edge_table):  # PyG gives the labels one-hot
         types = Categories(table.features.argmax(axis=1), entry.edge_types)
         graph = graph.with_edge_table(replace(table, types=types, features=None))
+    if entry.elements:
+        graph = replace(graph, columns={ELEMENT: text_array(entry.elements)[graph.features.argmax(axis=1)]})
     return replace(dataset, graph=graph, notes=(), name=entry.name, about=entry.about, origin=entry.name)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,12 +12,15 @@ from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.nn import MessagePassing
 
 from gnnviz.files import Arrays
+from gnnviz.graphs.molecules import is_molecular
 from gnnviz.inspection.checkpoint import CPU, Checkpoint
 from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
+from gnnviz.scoring.metrics import rare_class
+from gnnviz.tasks.visible_graph import VisibleGraph
 from gnnviz.training.device import computing
 
-STEPS = 100
+STEPS, _PATH_STEPS = 100, 64
 # PyG draws its first edge mask the wider, the fewer rows x has. With this many, every edge starts near one half.
 _GATE_ROWS = 64
 
@@ -33,7 +37,7 @@ class _Masked(MessagePassing):
     """
 
     def __init__(
-        self, models: list[tuple[Checkpoint, States]], graph: Structure, row: int, on_call: Callable[[], None]
+        self, models: list[tuple[Checkpoint, VisibleGraph]], graph: Structure, row: int, on_call: Callable[[], None]
     ) -> None:
         super().__init__()
         self._models, self._graph, self._row, self._on_call = models, graph, row, on_call
@@ -47,8 +51,23 @@ class _Masked(MessagePassing):
     def gated(self, factors: Tensor, gates: Tensor) -> Tensor:
         """The outcome with a factor on each feature, and on the message of each of the ``entries``."""
         graph = self._graph.masked(torch.ones_like(self._graph.matrix.values).index_put([self.entries], gates))
-        outcomes = [model.outcome(model.network(_scaled(x, factors), graph))[[self._row]] for model, x in self._models]
-        return torch.stack(outcomes).mean(0).float()
+        return self.outcome(lambda x: _scaled(x, factors), graph)
+
+    def outcome(self, altered: Callable[[States], States], graph: Structure) -> Tensor:
+        found = [
+            model.outcome(model.network(altered(seen.x), graph), seen)[[self._row]] for model, seen in self._models
+        ]
+        return torch.stack(found).mean(0).float()
+
+
+def _node_shares(masked: _Masked, graph: Structure, column: int) -> np.ndarray:
+    """Integrated gradients (Sundararajan 2017), as all nodes' features grow from zero. They sum to the outcome's change."""
+    shares = torch.zeros(graph.num_targets)
+    for step in range(_PATH_STEPS):
+        levels = torch.full((graph.num_targets, 1), (step + 0.5) / _PATH_STEPS, requires_grad=True)
+        outcome = masked.outcome(lambda x, levels=levels: x.to_dense() * levels, graph)  # type: ignore[misc]
+        shares += torch.autograd.grad(outcome[0, column], levels)[0][:, 0] / _PATH_STEPS
+    return shares.numpy()
 
 
 def _scaled(features: States, factors: Tensor) -> States:
@@ -66,20 +85,21 @@ def explain(
     """The ``edges`` that reach the node with their ``edge_mask``, the ``feature_mask``, and the ``outcomes``.
 
     Those are the outcome as it is, with only the explanation kept, and with only the explanation taken away. In a set
-    of graphs, it is the prediction for the node's graph that is explained, averaged with that of any ``peers``.
+    of graphs, it is the prediction for the node's graph that is explained, averaged with that of any ``peers``. A molecule
+    also has its ``atoms``, and their ``atom_shares`` in that ``column`` of the outcome.
     """
     dataset, calls = model.run.dataset, iter(range(10 * STEPS))
     classifies = model.run.recipe.task.target == "classes"
-    row = node if dataset.membership is None else int(dataset.membership[node])
-    inputs, graph = model.visible.x, model.visible.structure
-    if model.local:
-        row, (_, inputs, graph) = 0, model.visible.reaching(node, len(model.network.layers))
-    masked = _Masked(
-        [(model, inputs), *((peer, peer.visible.x) for peer in peers)],
-        graph,
-        row,
-        lambda: progress(min(next(calls) / STEPS, 1)),
-    )
+    row, models = node, [(model, model.visible)]
+    if dataset.membership is not None:
+        own = torch.from_numpy(dataset.membership[[node]])
+        row, models = 0, [(each, each.visible.members(own)) for each in (model, *peers)]
+    elif model.local:
+        row, near = 0, copy.copy(model.visible)
+        _, near.x, near.structure = model.visible.reaching(node, len(model.network.layers))
+        models = [(model, near)]
+    graph = models[0][1].structure
+    masked = _Masked(models, graph, row, lambda: progress(min(next(calls) / STEPS, 1)))
     ends = graph.edges.index[:, masked.entries.numpy()].astype(np.int64)
     x, gates = torch.ones(_GATE_ROWS, model.visible.x.shape[1]), torch.ones(ends.shape[1], requires_grad=True)
     whole = masked.gated(x[0], gates)
@@ -110,7 +130,15 @@ def explain(
     with torch.no_grad():
         outcomes = torch.cat([whole, masked.gated(features, edges), masked.gated(1 - features, 1 - edges)])
     reaching = (edges > 0).numpy()
-    return {
+    atoms: Arrays = {}
+    if dataset.many and dataset.target and is_molecular(dataset.graph):
+        column = rare_class(dataset.target) if dataset.target.width == 2 else int(whole.argmax())
+        atoms = {
+            "atoms": graph.in_whole(np.arange(graph.num_targets)),
+            "atom_shares": _node_shares(masked, graph, column),
+        }
+        atoms["column"] = np.array(column)
+    return atoms | {
         "edges": graph.in_whole(ends[:, reaching]),
         "edge_mask": edges.numpy()[reaching],
         "feature_mask": features.numpy(),

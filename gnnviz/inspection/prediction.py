@@ -15,6 +15,7 @@ from gnnviz.graphs.text_features import encoded_as, source_column
 from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run
 from gnnviz.tasks import task_class
+from gnnviz.tasks.suggestions import SUGGESTIONS, likeliest_for, likeliest_missing
 from gnnviz.tasks.visible_graph import VisibleGraph
 from gnnviz.training.device import computing
 from gnnviz.training.weights import load_networks
@@ -23,8 +24,11 @@ CPU = torch.device("cpu")
 
 
 @torch.no_grad()
-def predict(run: Run, dataset: Dataset) -> files.Arrays:
-    """What the run makes of a dataset: ``output`` and ``cutoff`` as in a snapshot, missing links, or an ``embedding``."""
+def predict(run: Run, dataset: Dataset, node: int | None = None, count: int = SUGGESTIONS) -> files.Arrays:
+    """What the run makes of a dataset: ``output`` and ``cutoff`` as in a snapshot, missing links, or an ``embedding``.
+
+    The links are the ``count`` likeliest, or all those of one ``node``.
+    """
     if reason := transfer_incompatibility(run.dataset, run.recipe, dataset):
         raise GraphError(reason)
     recipe, graph = run.recipe, dataset.graph
@@ -33,9 +37,12 @@ def predict(run: Run, dataset: Dataset) -> files.Arrays:
     graph = _with_kinds(graph, recipe.inputs.kinds(run.dataset.graph))
     membership = dataset.membership if dataset.many or not run.dataset.many else np.zeros(graph.num_nodes, dtype=int)
     with computing(CPU, graph, recipe):
-        found = task_class(recipe.task).predict(
+        trained = (
             (network, VisibleGraph(graph, recipe, CPU, scaler, membership)) for network, scaler in load_networks(run)
         )
+        if recipe.task.level == "pair":
+            return likeliest_missing(*next(trained), count) if node is None else likeliest_for(*next(trained), node)
+        found = task_class(recipe.task).predict(trained)
     cutoff = (best := run.snapshot()) and best.cutoff_at()
     return found if cutoff is None else found | {"cutoff": np.array([cutoff])}
 

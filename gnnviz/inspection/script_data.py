@@ -37,6 +37,8 @@ def _graph(task: Task, visible: VisibleGraph) -> Arrays:
     arrays = {"edge_index": np.stack([matrix.col, matrix.row]).astype(np.int64)}
     if whole.weights is not None and model.uses_weights and task.recipe.inputs.edge_weights != "ignore":
         arrays["edge_weight"] = matrix.data.astype(np.float32)
+    if names := task.recipe.edge_inputs(whole):
+        arrays["edge_attr"] = visible.structure.describe_edges(names)
     if task.recipe.inputs.features == "learned":
         arrays["x"] = np.arange(visible.graph.num_nodes)
     elif not isinstance(visible.features, np.ndarray):

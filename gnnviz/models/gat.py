@@ -1,7 +1,7 @@
 """GAT (Veličković 2018) and GATv2 (Brody 2022): h'_v = Σ_u α_vu W h_u + b, over v's neighbours and v itself.
 
 α_v· is a softmax of LeakyReLU(aᵀ[W h_v ‖ W h_u]), or in GATv2 of aᵀ LeakyReLU(W' h_v + W h_u). Hidden layers put
-their heads side by side, and the last averages them.
+their heads side by side, and the last averages them. Features e on the edges add E e_uv inside the LeakyReLU.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import leaky_relu
 
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step, into
@@ -37,6 +38,20 @@ class GatLayer(Layer[GatSettings]):
             self.target_weight = glorot(in_width, self.heads * width)
         self.bias = zeros(self.out_width)
 
+    def take_edge_features(self, names: tuple[str, ...]) -> None:
+        width = self.heads if self.settings.scoring == "gat" else self.heads * self.width
+        self.edge_names, self.edge_weight = names, glorot(len(names), width)
+
+    def _additive(self, source: Tensor, target: Tensor, graph: Structure) -> Callable[[Edges], Tensor]:
+        if not self.edge_names:
+            return AdditiveScores(source, target, SLOPE)
+
+        def scores(edges: Edges) -> Tensor:
+            own = graph.edge_features(self.edge_names, edges.pattern) @ self.edge_weight
+            return leaky_relu(edges.at_source(source) + edges.at_target(target) + own, SLOPE)
+
+        return scores
+
     def terms(self, z: Tensor) -> tuple[Tensor, Tensor]:
         """The source's and the target's term of a score, as (nodes, heads).
 
@@ -44,19 +59,16 @@ class GatLayer(Layer[GatSettings]):
         """
         return _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
 
-    def scoring(self, x: States, z: Tensor) -> Callable[[Edges], Tensor]:
+    def scoring(self, x: States, z: Tensor, graph: Structure) -> Callable[[Edges], Tensor]:
         """The scores of any edges, as (edges, heads), before the softmax. ``z`` is W h, as (nodes, heads × width)."""
         if self.settings.scoring == "gat":
-            return AdditiveScores(*self.terms(z), SLOPE)
-        pairs = AdditiveScores(z, x @ self.target_weight, SLOPE)
+            return self._additive(*self.terms(z), graph)
+        pairs = self._additive(z, x @ self.target_weight, graph)
         return lambda edges: _dot_by_head(pairs(edges), self.source_vector)
-
-    def scores(self, x: States, z: Tensor, edges: Edges) -> Tensor:
-        return self.scoring(x, z)(edges)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         z = x @ self.weight
-        scores, share = self.scoring(x, z), self.settings.attention_dropout * self.training
+        scores, share = self.scoring(x, z, graph), self.settings.attention_dropout * self.training
 
         def attend(edges: Edges) -> Tensor:
             out = attention(edges, scores, z.view(-1, self.heads, self.width), share)  # (heads, targets, width)
@@ -67,16 +79,16 @@ class GatLayer(Layer[GatSettings]):
     def readings(self, x: States, graph: Structure) -> Readings:
         """The attention, and the numbers behind it: two terms for each node, or else the score of each edge."""
         edges, z = graph.looped, x @ self.weight
-        scores = self.scores(x, z, edges)
+        scores = self.scoring(x, z, graph)(edges)
         found: Readings = {"fixed_edges": graph.in_whole(edges.index), "attention": edges.softmax(scores)}
-        if self.settings.scoring == "gatv2" or graph is not graph.whole:
+        if self.settings.scoring == "gatv2" or self.edge_names or graph is not graph.whole:
             return found | {"scores": scores}
         source, target = self.terms(z)
         return found | {"source_terms": source, "target_terms": target, "fixed_slope": _SLOPE_READING}
 
     def messages(self, x: States, graph: Structure) -> AtNode:
         edges, z = graph.looped, x @ self.weight
-        alpha = edges.softmax(self.scores(x, z, edges))
+        alpha = edges.softmax(self.scoring(x, z, graph)(edges))
         heads = "" if self.heads == 1 else ", mean of heads" if self.last else ", heads side by side"
 
         def at(v: int) -> NodeMessages:

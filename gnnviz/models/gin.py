@@ -1,4 +1,7 @@
-"""GIN (Xu 2019): h'_v = MLP((1 + ε) h_v + Σ_u h_u), with a learned ε and an MLP of one hidden layer."""
+"""GIN (Xu 2019): h'_v = MLP((1 + ε) h_v + Σ_u h_u), with a learned ε and an MLP of one hidden layer.
+
+With features e on the edges, each message is ReLU(h_u + E e_uv + c) instead (Hu 2020).
+"""
 
 from __future__ import annotations
 
@@ -6,9 +9,10 @@ import torch
 from torch import Tensor
 
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
-from gnnviz.models.messages import AtNode, NodeMessages, Step, row, weighted
-from gnnviz.models.ops.sparse import SparseMatrix, States
+from gnnviz.models.messages import AtNode, NodeMessages, Step, into, row
+from gnnviz.models.ops.sparse import SparseMatrix, States, take_rows
 from gnnviz.models.ops.structure import Structure
+from gnnviz.models.wrapping import Dense
 from gnnviz.recipes.models.gin import GinSettings
 
 
@@ -19,6 +23,9 @@ class GinLayer(Layer[GinSettings]):
         self.inner_weight, self.inner_bias = glorot(in_width, settings.width), zeros(settings.width)
         self.weight, self.bias = glorot(settings.width, width), zeros(width)
 
+    def take_edge_features(self, names: tuple[str, ...]) -> None:
+        self.edge_names, self.edge = names, Dense(len(names), len(self.inner_weight))
+
     def operator(self, graph: Structure) -> SparseMatrix:
         return graph.operator()
 
@@ -28,7 +35,12 @@ class GinLayer(Layer[GinSettings]):
             return (1 + self.epsilon) * own + self.operator(graph) @ h
 
         # The MLP's first product commutes with the sum, so the sum is taken over the narrower signal.
-        if isinstance(x, Tensor) and x.shape[1] < self.inner_weight.shape[1]:
+        if self.edge_names:
+            h, edges = x.to_dense(), graph.edges
+            sent = self.edge(graph.edge_features(self.edge_names, edges.pattern)).add_(edges.at_source(h)).relu_()
+            heard = SparseMatrix(edges.into_target, self.operator(graph).values) @ sent
+            inner = ((1 + self.epsilon) * edges.of_targets(h) + heard) @ self.inner_weight
+        elif isinstance(x, Tensor) and x.shape[1] < self.inner_weight.shape[1]:
             inner = summed(x) @ self.inner_weight
         else:
             inner = summed(x @ self.inner_weight)
@@ -42,7 +54,12 @@ class GinLayer(Layer[GinSettings]):
 
         def at(v: int) -> NodeMessages:
             (sources, weights), own = row(self.operator(graph), v), (1 + self.epsilon) * z[v]
-            hidden = torch.relu(weights @ z[sources] + own + self.inner_bias)
+            sent, formula = z[sources], "h W₁"
+            if self.edge_names:
+                features = graph.edge_features(self.edge_names, graph.edges.pattern)[into(graph.edges, v)[1]]
+                sent = torch.relu(take_rows(x, sources).to_dense() + self.edge(features)) @ self.inner_weight
+                formula = "ReLU(h + e E) W₁"
+            hidden = torch.relu(weights @ sent + own + self.inner_bias)
             steps = [
                 Step("own term (1 + ε) h W₁", own, "own"),
                 Step("inner bias", self.inner_bias),
@@ -50,6 +67,6 @@ class GinLayer(Layer[GinSettings]):
                 Step("times W₂", hidden @ self.weight, "result"),
                 Step("bias", self.bias),
             ]
-            return weighted("h W₁", sources, weights, z, steps)
+            return NodeMessages(formula, sources, weights, weights[:, None] * sent, steps)
 
         return at

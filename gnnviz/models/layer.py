@@ -34,10 +34,15 @@ class Layer(nn.Module, Generic[S]):
     def __init__(self, settings: S, in_width: int, width: int, index: int) -> None:
         super().__init__()
         self.settings, self.out_width = settings, width
+        self.edge_names: tuple[str, ...] = ()
         self.last = index == settings.depth - 1 and not settings.has_ends  # nothing follows it in the network
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         """The new states, before the activation: (sources, in_width) → (targets, out_width)."""
+        raise NotImplementedError
+
+    def take_edge_features(self, names: tuple[str, ...]) -> None:
+        """Make the weights with which it reads these of the edges' features, if its model ``reads_edge_features``."""
         raise NotImplementedError
 
     def finish(self, h: Tensor) -> Tensor:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from gnnviz.errors import RecipeError
-from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.graphs import Dataset, Graph, Part, molecules
+from gnnviz.graphs.edge_inputs import edge_input_names
 from gnnviz.graphs.notes import leaks_left_out
 from gnnviz.graphs.text_features import source_column
 from gnnviz.phrases import listed, listing
@@ -35,7 +36,10 @@ def split_columns(graph: Graph) -> list[str]:
     return [
         name
         for name, values in graph.columns.items()
-        if column_parts(values[:20]).min() >= 0 and (parts := column_parts(values)).min() >= 0 and Part.TRAIN in parts
+        if values.dtype == object
+        and column_parts(values[:20]).min() >= 0
+        and (parts := column_parts(values)).min() >= 0
+        and Part.TRAIN in parts
     ]
 
 
@@ -71,6 +75,8 @@ def split_faults(dataset: Dataset, split: Split, task: TaskSettings) -> Iterator
         yield "The training and validation shares add up to more than 1. Lower one of them."
     if reason := task.split_refusal(split.split):
         yield reason
+    if split.split == "scaffold" and not (dataset.many and molecules.SCAFFOLD in graph.columns):
+        yield "Only molecules that were read from SMILES have scaffolds. Use a random split."
     if split.split == "public" and graph.splits is None:
         yield "This graph comes with no public split. Use a random one."
     if split.split == "column":
@@ -85,9 +91,10 @@ def split_faults(dataset: Dataset, split: Split, task: TaskSettings) -> Iterator
                 f"Node '{graph.ids[row]}' has '{values[row]}' in the column '{split.split_column}'. "
                 "A split column may hold only train, val, test or nothing."
             )
-    if split.split in ("public", "column") and graph.target is not None and task.supervised:
+    if split.split in ("public", "column") and dataset.target is not None and task.supervised:
         given = column_parts(graph.columns[split.split_column]) if split.split == "column" else graph.splits
-        if not ((given == Part.TRAIN) & graph.target.known).any(axis=-1).all():
+        rows = molecules.first_nodes(dataset) if dataset.many else slice(None)
+        if given is not None and not ((given[..., rows] == Part.TRAIN) & task.known(dataset)).any(axis=-1).all():
             yield "The split marks no labelled node for training. Mark some, or use a random split."
 
 
@@ -131,6 +138,8 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
     if reason := recipe.model.absence():
         return reason
     old, new = trained.graph, other.graph
+    if molecules.from_smiles(trained) and not molecules.from_smiles(other):
+        return "This run was trained on molecules, so it predicts on a table with a column of SMILES."
     if other.many and not trained.many:
         return "This run was trained on a single graph, so it can't predict on a set of graphs."
     if reason := recipe.model.transfer_refusal(old, new):
@@ -152,6 +161,10 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
         given, offered = (each.graph.num_features + len(leaks_left_out(each.notes)) for each in (trained, other))
         if old.feature_names[0] == "x0" and offered not in (given, old.num_features):
             return f"The run was trained on {given} features, and this graph has {offered}."
+    if (wanted := recipe.edge_inputs(old)) and new.num_edges:
+        absent = [name for name in wanted if name not in edge_input_names(new)]
+        if lacking := absent if len(absent) == len(wanted) else [name for name in absent if "=" not in name]:
+            return f"The graph's edges lack what the run was trained on: {listed(lacking)}."
     if kinds := recipe.inputs.kinds(old):
         found = {kind for kind, count in new.kinds.counts().items() if count} if new.kinds else set()
         if not found or not found <= set(kinds):
@@ -176,7 +189,11 @@ def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
         if graph.directed and (inputs.direction == "ignore" or not model.uses_direction):
             said.append(f"Edge direction is ignored{'' if model.uses_direction else ' by ' + model.label}.")
     said += [*recipe.task.remarks(graph), *_unused_of_edges(dataset, recipe)]
-    if (target := dataset.target) and target.group and len(target.group.names) > 1 and recipe.task.level != "pair":
+    if (target := dataset.target) and target.group and recipe.task.learns_group(dataset):
+        said.append(
+            f"Scores are means over all {len(target.group.names)} targets. Pictures and errors show '{target.name}'."
+        )
+    elif target and target.group and len(target.group.names) > 1 and recipe.task.level != "pair":
         others = [name for name in target.group.names if name != target.name]
         said.append(f"Of the {len(others) + 1} targets, only '{target.name}' is used, and not {listed(others)}.")
     if inputs.features != "given":
@@ -198,6 +215,7 @@ def _unused_of_edges(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
         return
     links = recipe.task.level == "pair"
     carried = {"types": table.types, "times": table.times, "features": table.features}
+    carried = {"times": table.times} if recipe.edge_inputs(dataset.graph) else carried
     if unused := [name for name, values in carried.items() if values is not None]:
         yield f"The edges' {listing(unused)} are ignored."
     if table.target:

@@ -8,11 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz.errors import RecipeError
-from gnnviz.graphs import Dataset, Part, catalogue
+from gnnviz.graphs import Dataset, Part, catalogue, molecules
+from gnnviz.graphs.edge_inputs import edge_input_names
 from gnnviz.recipes import published, sizes, suitability
 from gnnviz.recipes.compatibility import column_parts, split_columns, split_faults
 from gnnviz.recipes.footprint import SAFE_SHARE, fits_gpu
-from gnnviz.recipes.models import DEFAULT_MODEL, MODELS, ModelSettings
+from gnnviz.recipes.models import DEFAULT_MODEL, MODELS, MOLECULE_MODEL, ModelSettings
 from gnnviz.recipes.models.network import PARTS
 from gnnviz.recipes.recipe import Inputs, Recipe, Split, Training
 from gnnviz.recipes.tasks import TASKS, TaskSettings, default_task
@@ -45,14 +46,18 @@ def setting_names(model: str, task: str) -> list[str]:
     return [name for group in _groups(model, task).values() for name in group.settings()]
 
 
+def default_model(dataset: Dataset) -> str:
+    return MOLECULE_MODEL if molecules.from_smiles(dataset) else DEFAULT_MODEL
+
+
 def make_recipe(
-    dataset: Dataset, model: str = DEFAULT_MODEL, task: str | None = None, *, device: str = "cpu", **settings: object
+    dataset: Dataset, model: str | None = None, task: str | None = None, *, device: str = "cpu", **settings: object
 ) -> Recipe:
     """The default recipe for this dataset, model and task, with ``settings`` in place of the defaults.
 
     A large graph trains in mini-batches, unless it fits whole on a GPU that ``device`` would use.
     """
-    task = task or default_task(dataset)
+    model, task = model or default_model(dataset), task or default_task(dataset)
     names = setting_names(model, task)
     if unknown := sorted(set(settings) - set(names)):
         raise RecipeError(
@@ -89,6 +94,8 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
     values |= settings.defaults(dataset) | published.for_model(dataset.origin, model)
     values |= task.defaults() | settings.task_defaults(task) | published.for_task(dataset.origin, task.variant, model)
     values |= task.dataset_defaults(dataset)
+    if dataset.many:
+        values |= _of_a_set(dataset, values | chosen, chosen)
     values |= _network(dataset, settings, task, values, chosen)
     if not dataset.origin:  # named graphs keep the scaling of their published results
         values["scaling"] = "auto"
@@ -102,6 +109,21 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
         batch = int(np.clip(float(f"{_BATCH_SHARE * task.examples(graph):.1g}"), 500, 50_000))
         values |= _MINI_BATCHES | task.mini_batch_defaults() | {"batch_size": batch}
     return values
+
+
+def _of_a_set(dataset: Dataset, values: Values, chosen: Values) -> Values:
+    """A set's split, and whether its edges' features are read. The catalogue's sets keep their published inputs."""
+    own = not dataset.origin or molecules.from_smiles(dataset)
+    found: Values = {"edge_features": "use"} if own and edge_input_names(dataset.graph) else {}
+    if not chosen.keys() & {"split", "folds", "train_share", "validation_share"} and split_columns(dataset.graph):
+        found["split"] = "column"
+    if chosen.get("split_column") or (found | chosen).get("split") == "column":
+        found |= {"split": "column", "split_column": next(iter(split_columns(dataset.graph)), "")}
+    if (found | chosen).get("split", "random") != "random" and "folds" not in chosen:
+        found["folds"] = 1
+    if (values | found).get("folds") == 1:
+        found["train_share"] = round(max(0.9 - float(values.get("validation_share", 0.2)), 0.01), 6)
+    return found
 
 
 def _traits(dataset: Dataset, task: TaskSettings, values: Values) -> suitability.Traits | None:
@@ -122,10 +144,13 @@ def _network(
 ) -> Values:
     """The network that was asked for, or any of whose parts was, or else the one that suits."""
     found = _traits(dataset, task, values | chosen)
-    suited = found.choice[0] if found and model.wrapped else "textbook"
+    molecular = molecules.from_smiles(dataset)
+    suited = "textbook" if not model.wrapped else "modern" if molecular else found.choice[0] if found else "textbook"
     if chosen.get("network", "modern" if chosen.keys() & set(PARTS) else suited) != "modern":
         plain = found.textbook() if found else {}
         return {name: value for name, value in plain.items() if name not in model.defaults(dataset)}
+    if molecular:
+        return suitability.for_molecules(dataset, model)
     features = (values | chosen).get("features", "given")
     strong = suitability.modern(dataset, model, features, found.labels if found else None)
     # A task without labels on nodes knows best how long it trains, and how it is regularised.

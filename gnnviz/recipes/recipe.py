@@ -9,6 +9,7 @@ from pydantic import Field, SerializeAsAny, ValidationError, field_validator
 
 from gnnviz.errors import UnknownModelError
 from gnnviz.graphs import Graph
+from gnnviz.graphs.edge_inputs import edge_input_names
 from gnnviz.graphs.structure_features import NAMES
 from gnnviz.recipes.models import ModelSettings, RecordedSettings, stored_settings
 from gnnviz.recipes.models.own_layer import OwnLayerSettings, absent
@@ -19,11 +20,11 @@ from gnnviz.settings import Settings, Values, later_setting, setting
 class Split(Settings):
     """What is trained on, and what is held out."""
 
-    split: Literal["public", "random", "column", "inductive"] = setting(
+    split: Literal["public", "random", "column", "inductive", "scaffold"] = setting(
         "random",
         "Split",
-        "Who is held out: as published, at random within each class, as a column says, or at random and absent from "
-        "the graph in training.",
+        "Who is held out: as published, at random within each class, as a column says, at random and absent from "
+        "the graph in training, or molecules by their ring systems.",
     )
     split_column: str = setting("", "Split column", "The node column that holds train, val and test.")
     train_share: float = setting(
@@ -75,6 +76,10 @@ class Inputs(Settings):
     )
     direction: Literal["use", "ignore"] = setting(
         "use", "Edge direction", "Send messages only along a directed edge, or both ways."
+    )
+
+    edge_features: Literal["use", "ignore"] = later_setting(
+        "ignore", "Edge features", "Whether GIN and GAT read the edges' types and features."
     )
 
     @property
@@ -162,6 +167,15 @@ class Recipe(Settings):
     def split_seed(self) -> int:
         """The seed that draws the split."""
         return self.training.seed if self.split.split_seed < 0 else self.split.split_seed
+
+    def edge_inputs(self, graph: Graph) -> tuple[str, ...]:
+        """The names of what its layers read of this graph's edges, besides the weights."""
+        used = not self.own and self.model.reads_edge_features and self.inputs.edge_features == "use"
+        return edge_input_names(graph) if used else ()
+
+    def equation(self, graph: Graph) -> str:
+        """Its layer on this graph, in LaTeX."""
+        return self.model.edge_equation() if self.edge_inputs(graph) else self.model.equation()
 
     @property
     def groups(self) -> dict[str, Settings]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gnnviz.graphs import Graph, Part, Target
+from gnnviz.graphs import Dataset, Graph, Part, Target, molecules
 from gnnviz.recipes.compatibility import column_parts
 from gnnviz.recipes.recipe import Recipe, Split
 
@@ -37,10 +37,11 @@ def random_parts(strata: np.ndarray, split: Split, rng: np.random.Generator) -> 
     return parts
 
 
-def node_parts(graph: Graph, split: Split, seed: int) -> np.ndarray:
-    """The part of each node. Where there is a target, nodes without a label are in none."""
+def node_parts(graph: Graph, split: Split, seed: int, known: np.ndarray | None = None) -> np.ndarray:
+    """The part of each node. Those that aren't ``known``, by default those without a label, are in none."""
     target = graph.target
-    known = target.known if target is not None and target.known.any() else np.ones(graph.num_nodes, dtype=bool)
+    if known is None:
+        known = target.known if target is not None and target.known.any() else np.ones(graph.num_nodes, dtype=bool)
     if split.split == "public" and graph.splits is not None:
         return graph.splits[seed % len(graph.splits)] * known
     if split.split == "column":
@@ -51,10 +52,44 @@ def node_parts(graph: Graph, split: Split, seed: int) -> np.ndarray:
     return parts
 
 
-def fold_parts(target: Target, folds: int, recipe: Recipe) -> np.ndarray:
-    """Each graph's part in each fold, as (folds, graphs). A labelled graph is tested in exactly one."""
-    rng = np.random.default_rng(recipe.split_seed)
-    known = rng.permutation(np.flatnonzero(target.known))
+def scaffold_parts(scaffolds: np.ndarray, split: Split, rng: np.random.Generator) -> np.ndarray:
+    """Parts that share no scaffold. In random order, each goes to the test or validation set if it fits there."""
+    _, group, sizes = np.unique(scaffolds, return_inverse=True, return_counts=True)
+    shares = {Part.TEST: 1 - split.train_share - split.validation_share, Part.VALIDATION: split.validation_share}
+    room = {part: round(share * len(group)) for part, share in shares.items()}
+    largest = {part: max(size / 2, 1) for part, size in room.items()}  # or one scaffold would make up a held-out part
+    parts = np.full(len(sizes), Part.TRAIN, dtype=np.int8)
+    for each in rng.permutation(np.argsort(-sizes, kind="stable")[1:]).tolist():
+        if part := next((part for part in room if sizes[each] <= min(room[part], largest[part])), None):
+            parts[each], room[part] = part, room[part] - sizes[each]
+    for part in room:  # with few scaffolds, none may have fitted
+        left = np.flatnonzero(parts == Part.TRAIN)
+        if room[part] and part not in parts and len(left) > 1:
+            parts[left[sizes[left].argmin()]] = part
+    return parts[group]
+
+
+def labelled_parts(dataset: Dataset, recipe: Recipe) -> np.ndarray:
+    """The part of each node, or of each graph of a set, as (folds, rows)."""
+    target, split, known = dataset.target, recipe.split, recipe.task.known(dataset)
+    assert target is not None
+    if not dataset.many:
+        return node_parts(dataset.graph, split, recipe.split_seed, known)[None]
+    parts, rng = np.zeros((1, len(known)), dtype=np.int8), np.random.default_rng(recipe.split_seed)
+    if recipe.task.networks > 1:
+        return _fold_parts(target, known, recipe, rng)
+    if split.split == "column":
+        parts[0, known] = column_parts(molecules.graph_column(dataset, split.split_column)[known])
+    elif split.split == "scaffold":
+        parts[0, known] = scaffold_parts(molecules.graph_column(dataset, molecules.SCAFFOLD)[known], split, rng)
+    else:
+        parts[0, known] = random_parts(strata(target)[known], split, rng)
+    return parts
+
+
+def _fold_parts(target: Target, labelled: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> np.ndarray:
+    """A labelled graph is tested in exactly one fold."""
+    known, folds = rng.permutation(np.flatnonzero(labelled)), recipe.task.networks
     known = known[np.argsort(target.values[known], kind="stable")]
     share = recipe.split.validation_share
     inner = Split(train_share=1 - share, validation_share=share)

@@ -36,6 +36,9 @@ _FOR_NUMBERS |= {"depth": 5, "epochs": 300, "patience": 80}
 _FOR_WORDS: Values = {"norm": "layer", "dropout": 0.5, "input_dropout": True, "learning_rate": 0.003}
 _FOR_WORDS |= {"depth": 2, "epochs": 200, "patience": 50}
 
+_FOR_MOLECULES: Values = {"norm": "layer", "dropout": 0.1, "input_dropout": False, "learning_rate": 0.001, "depth": 4}
+_FOR_MOLECULES |= {"added_features": "none", "feed_forward": False}
+
 
 @dataclass(frozen=True)
 class Traits:
@@ -136,6 +139,15 @@ def modern(dataset: Dataset, model: type[ModelSettings], features: str, labels: 
         if values["epochs"] * epoch_seconds(graph, settings) > _SECONDS:
             values[name] = min(values[name], value)
     return values
+
+
+def for_molecules(dataset: Dataset, model: type[ModelSettings]) -> Values:
+    """A modern network's settings on molecules. A larger set gets a narrower one, and fewer passes."""
+    atoms, shape = dataset.graph.num_nodes, model.modern_defaults()
+    width = 128 if 10_000 < atoms < 30_000 else 64
+    epochs = int(np.clip(float(f"{3e8 / (atoms * width):.1g}"), 10, 150))
+    values = _MODERN | _FOR_MOLECULES | shape | {"epochs": epochs, "patience": max(epochs // 3, 10)}
+    return values | {"width": width * shape.get("width", 64) // 64, "graphs_per_step": 32 if atoms < 30_000 else 64}
 
 
 def epoch_seconds(graph: Graph, model: ModelSettings) -> float:

@@ -47,6 +47,7 @@ _RESULTS: dict[str, Shape] = {
     "validation_pairs": (2, "validated"),
     "validation_scores": ("validated",),
     "validation_joined": ("validated",),
+    "each": ("rows", "targets"),
     "probe": ("rows",),
     "probe_second": ("rows",),
     "probe_cutoff": (1,),
@@ -118,7 +119,8 @@ def check_parts(arrays: Arrays, dataset: Dataset) -> None:
 
 
 def check_result(arrays: Arrays, dataset: Dataset, recipe: Recipe) -> None:
-    _check_shapes(arrays, _RESULTS, dataset)
+    group = dataset.target and dataset.target.group
+    _check_shapes(arrays, _RESULTS, dataset, targets=len(group.names) if group else -1)
     require(recipe.own or _NEEDED_RESULTS.get(recipe.task.level, set()) <= set(arrays), "the results are incomplete")
     if "probe" in arrays and dataset.target is not None and dataset.target.classes:
         _check_indices("probe", arrays["probe"], len(dataset.target.classes))

@@ -130,6 +130,6 @@ def check_scored(dataset: Dataset, recipe: Recipe, held: HeldOut, device: str) -
         raise RecipeError(
             "An embedding is scored by the nodes' labels, and this graph has none. Predict links instead."
         )
-    tested = 1 if dataset.many else 1 - split.train_share - split.validation_share
+    tested = 1 if recipe.task.networks > 1 else 1 - split.train_share - split.validation_share
     if split.split in ("random", "inductive") and (tested if held == "test" else split.validation_share) < 1e-9:
         raise RecipeError(lacking(held))

@@ -19,6 +19,7 @@ _HELD_STILL = (
     "validation_share",
     "folds",
     "metric",
+    "targets",
     "non_edges",
     "link_direction",
 )
@@ -26,7 +27,7 @@ _HELD_STILL = (
 
 def variable(recipe: Recipe) -> dict[str, FieldInfo]:
     """The settings of a recipe that a study may vary."""
-    drawn = recipe.split.split in ("random", "inductive") and recipe.task.level != "graph"
+    drawn = recipe.split.split in ("random", "inductive") and recipe.task.networks == 1
     still = (*_HELD_STILL, *(() if drawn else ("train_share",)))
     fields = {name: field for group in recipe.groups.values() for name, field in group.settings().items()}
     return {name: field for name, field in fields.items() if name not in still}

@@ -13,7 +13,6 @@ from typing import Literal
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, incompatibility, make_recipe
-from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.settings import SettingValue
 from gnnviz.studies.plan import Plan, ResultRow, check_scored, seeds_from
 from gnnviz.studies.proposals import SearchRange, propose
@@ -131,7 +130,7 @@ def searchable(dataset: Dataset, recipe: Recipe, device: str = "auto") -> dict[s
 def plan_search(
     dataset: Dataset,
     searched: Sequence[str] = (),
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     task: str | None = None,
     *,
     trials: int = 30,

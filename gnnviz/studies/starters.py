@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe
-from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.recipes.models.strong import STRONG
-from gnnviz.recipes.presets import setting_names
+from gnnviz.recipes.presets import default_model, setting_names
 from gnnviz.recipes.tasks import default_task
 from gnnviz.settings import SettingValue, Values
 from gnnviz.studies.best import FINAL_SEEDS, Best, described
@@ -41,7 +40,7 @@ def plan_best(
     """Plan a search among these models, by default all that fit. ``settings`` hold for every model that has them."""
     if not 0 < minutes <= MOST_MINUTES:
         raise RecipeError(f"The search takes more than 0 and at most {MOST_MINUTES} minutes, not {minutes:g}.")
-    task, names = task or default_task(dataset), list(dict.fromkeys(models or [DEFAULT_MODEL, *MODELS]))
+    task, names = task or default_task(dataset), list(dict.fromkeys(models or [default_model(dataset), *MODELS]))
     own = {name: {key: value for key, value in settings.items() if key in setting_names(name, task)} for name in names}
     if unused := sorted(set(settings).difference(*own.values())):
         raise RecipeError(f"'{unused[0]}' is not a setting of the task {task} or of any model being tried.")

@@ -9,7 +9,6 @@ from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.phrases import listing
 from gnnviz.recipes import make_recipe
-from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.settings import SettingValue
 from gnnviz.studies.plan import Plan, ResultRow, check_scored, seeds_from
 from gnnviz.studies.ranges import usual_values, variable_field, written
@@ -69,7 +68,7 @@ def plan_sweep(
     dataset: Dataset,
     setting: str = "depth",
     values: Sequence[SettingValue] = (),
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     task: str | None = None,
     *,
     seeds: int = 3,

@@ -73,8 +73,8 @@ class Embedding(Task):
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
         assert isinstance(recipe.task, EmbedTask)
         if recipe.task.objective == "walk":
-            return make_network(recipe, in_width, recipe.model.width)
-        network = make_network(recipe, in_width, None)
+            return make_network(dataset, recipe, in_width, recipe.model.width)
+        network = make_network(dataset, recipe, in_width, None)
         network.head = Discriminator(network.out_width)
         return network
 

@@ -9,16 +9,17 @@ import torch
 from torch import Tensor
 
 
-def auc(scores: Tensor, wanted: Tensor) -> Tensor:
-    """The chance that a wanted row outscores another, with a tie counting half."""
-    others = scores.masked_fill(wanted, torch.inf).sort().values
+def auc(scores: Tensor, wanted: Tensor, unwanted: Tensor | None = None) -> Tensor:
+    """The chance that a wanted row outscores an unwanted one, by default any other, with a tie counting half."""
+    unwanted = ~wanted if unwanted is None else unwanted
+    others = scores.masked_fill(~unwanted, torch.inf).sort().values
     beaten = torch.searchsorted(others, scores) + torch.searchsorted(others, scores, right=True)
-    return (beaten * wanted).sum() / (2 * wanted.sum() * (~wanted).sum())
+    return (beaten * wanted).sum() / (2 * wanted.sum() * unwanted.sum())
 
 
-def average_precision(scores: Tensor, wanted: Tensor) -> Tensor:
+def average_precision(scores: Tensor, wanted: Tensor, unwanted: Tensor | None = None) -> Tensor:
     """The mean, over the wanted rows, of the share of wanted ones among those that score as much."""
-    falling = -scores
+    falling = -scores if unwanted is None else (-scores).masked_fill(~(wanted | unwanted), torch.inf)
     hits = torch.searchsorted(falling.masked_fill(~wanted, torch.inf).sort().values, falling, right=True)
     return (hits / torch.searchsorted(falling.sort().values, falling, right=True) * wanted).sum() / wanted.sum()
 

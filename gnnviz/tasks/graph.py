@@ -1,4 +1,4 @@
-"""Learning a target on whole graphs, scored by k folds. The folds train side by side, each with its own validation set."""
+"""Learning a target on whole graphs, on one split or k folds. Folds train side by side, each with its own validation set."""
 
 from __future__ import annotations
 
@@ -10,33 +10,34 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.files import Arrays
-from gnnviz.graphs import Dataset, Part, Target
+from gnnviz.graphs import Dataset, Part
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.recipes import Recipe
-from gnnviz.recipes.splits import fold_parts
-from gnnviz.recipes.tasks import GraphTask
+from gnnviz.recipes.splits import labelled_parts
+from gnnviz.recipes.tasks import SetTask
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.features import Features, raw_features
 from gnnviz.tasks.folds import held_out_layers
 from gnnviz.tasks.scaling import Scaler
-from gnnviz.tasks.targets import Steps, head_for
-from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
+from gnnviz.tasks.targets import Steps, TargetHead
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_head, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 
 class Readout(nn.Module):
     """Node states → one vector for each graph → the raw output that ``target`` reads."""
 
-    def __init__(self, kind: str, width: int, target: Target) -> None:
+    def __init__(self, kind: str, width: int, target: TargetHead) -> None:
         super().__init__()
-        self.kind, self.target = kind, head_for(target)
-        self.classify = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, target.width))
+        self.kind, self.target, pooled = kind, target, width * (2 if kind == "both" else 1)
+        self.classify = nn.Sequential(nn.Linear(pooled, width), nn.ReLU(), nn.Linear(width, target.width))
 
     def pool(self, h: Tensor, visible: VisibleGraph) -> Tensor:
         from torch_geometric.utils import scatter  # slow to import, and no other task needs it
 
-        return scatter(h, visible.membership, dim=0, dim_size=visible.num_graphs, reduce=self.kind)
+        kinds = ("mean", "sum") if self.kind == "both" else (self.kind,)
+        return torch.cat([scatter(h, visible.membership, 0, visible.num_graphs, kind) for kind in kinds], dim=1)
 
     def forward(self, h: Tensor, visible: VisibleGraph) -> Tensor:
         return self.classify(self.pool(h, visible))
@@ -58,8 +59,8 @@ class GraphPrediction(Task):
 
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
-        assert isinstance(recipe.task, GraphTask) and dataset.target is not None
-        self.split = fold_parts(dataset.target, recipe.task.folds, recipe)
+        assert isinstance(recipe.task, SetTask) and dataset.target is not None
+        self.split = labelled_parts(dataset, recipe)
         self.parts = self.split.max(axis=0)
         self.tested_by = np.where(self.parts == Part.TEST, self.split.argmax(axis=0), -1)
         self._rng = np.random.default_rng([recipe.training.seed, 2])
@@ -73,7 +74,7 @@ class GraphPrediction(Task):
         pairs = zip(self.networks, self.split, strict=True)
         self.objectives = [self.objective_for(network.head.target, parts) for network, parts in pairs]
         # A fold scales numbers by its own training graphs.
-        self.truths = [self.tensor(each.head.encode(dataset.target.values)) for each in self.objectives]
+        self.truths = [self.tensor(each.head.encode(each.head.values(dataset.target))) for each in self.objectives]
 
     @property
     def fixed_shapes(self) -> bool:
@@ -97,21 +98,25 @@ class GraphPrediction(Task):
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
-        assert isinstance(recipe.task, GraphTask) and dataset.target is not None
-        network = make_network(recipe, in_width, None)
-        network.head = Readout(recipe.task.readout, network.out_width, dataset.target)
+        assert isinstance(recipe.task, SetTask)
+        network = make_network(dataset, recipe, in_width, None)
+        network.head = Readout(recipe.task.readout, network.out_width, make_head(dataset, recipe))
         return network
 
     @classmethod
-    def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor:
-        return network.head.target(network.head(out, visible))
+    def raw_output(cls, network: Network, out: Tensor, visible: VisibleGraph) -> tuple[TargetHead, Tensor]:
+        return network.head.target, network.head(out, visible)
 
     @classmethod
     def read_out_steps(cls, network: Network, visible: VisibleGraph, node: int, state: Tensor) -> Steps:
         assert visible.membership is not None
         pooled = network.head.pool(visible.outputs(network), visible)[visible.membership[node]]
         out = network.head.classify(pooled)
-        return [(f"graph's {network.head.kind}", pooled), ("2 dense layers", out), *network.head.target.steps(out)]
+        return [
+            (f"graph's {network.head.kind.replace('both', 'mean and sum')}", pooled),
+            ("2 dense layers", out),
+            *network.head.target.steps(out),
+        ]
 
     def shown_to(self, fold: int) -> VisibleGraph:
         return self.folds[fold].whole
@@ -197,7 +202,11 @@ class GraphPrediction(Task):
         scores = {name: float(np.mean(found)) if found else None for name, found in defined.items()}
         spread = float(np.std(defined[self.metric])) if defined[self.metric] else None
         arrays = {"fold_accuracies": np.array(defined[self.metric]), "fold_parts": self.split}
-        return Outcome(scores | {"fold_std": spread}, arrays)
+        if self.recipe.task.learns_group(self.dataset):
+            raws = [self._raw(fold, self.shown_to(fold)) for fold in range(len(self.folds))]
+            each = [objective.head.members(raw)["each"] for objective, raw in zip(self.objectives, raws, strict=True)]
+            arrays["each"] = self.held_out(np.stack(each))
+        return Outcome(scores | ({"fold_std": spread} if len(self.folds) > 1 else {}), arrays)
 
     def script_extras(self) -> Arrays:
         return self.objectives[0].script_data()  # folds are stratified, so their classes weigh alike

@@ -5,7 +5,7 @@ To predict direction, each node has one state as a source and another as a targe
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,12 +69,7 @@ class LinkPrediction(Task):
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
-        return make_network(recipe, in_width, recipe.model.width * (1 + recipe.task.directed(dataset.graph)))
-
-    @classmethod
-    def predict(cls, trained: Iterable[tuple[Network, VisibleGraph]]) -> Arrays:
-        """The likeliest missing links."""
-        return likeliest_missing(*next(iter(trained)))
+        return make_network(dataset, recipe, in_width, recipe.model.width * (1 + recipe.task.directed(dataset.graph)))
 
     def _rows(self, keys: np.ndarray, phase: LinkPhase) -> Tensor:
         heartbeat()

@@ -16,8 +16,8 @@ from gnnviz.recipes import Recipe
 from gnnviz.recipes.splits import node_parts
 from gnnviz.runs import Snapshot
 from gnnviz.scoring.metrics import METRICS
-from gnnviz.tasks.targets import Steps, head_for
-from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_network
+from gnnviz.tasks.targets import Steps, TargetHead
+from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_head, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 
@@ -36,12 +36,12 @@ class NodePrediction(Task):
     def __init__(self, dataset: Dataset, recipe: Recipe, device: torch.device) -> None:
         super().__init__(dataset, recipe, device)
         assert dataset.target is not None
-        self.parts = node_parts(dataset.graph, recipe.split, recipe.split_seed)
+        self.parts = node_parts(dataset.graph, recipe.split, recipe.split_seed, recipe.task.known(dataset))
         by_phase = self.phase_graphs(self.parts)
         self.shown = by_phase[Part.TEST][0]
         self.start(by_phase[Part.TRAIN][0])
         self.objective = self.objective_for(self.networks[0].head, self.parts)
-        truth = self.objective.head.encode(dataset.target.values)
+        truth = self.objective.head.encode(self.objective.head.values(dataset.target))
         self.phases: dict[Part, Phase] = {}
         for part, (visible, rows) in by_phase.items():
             nodes = np.flatnonzero(self.parts[rows] == part)
@@ -50,14 +50,14 @@ class NodePrediction(Task):
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
-        assert dataset.target is not None
-        network = make_network(recipe, in_width, dataset.target.width)
-        network.head = head_for(dataset.target)
+        head = make_head(dataset, recipe)
+        network = make_network(dataset, recipe, in_width, head.width)
+        network.head = head
         return network
 
     @classmethod
-    def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor:
-        return network.head(out)
+    def raw_output(cls, network: Network, out: Tensor, visible: VisibleGraph) -> tuple[TargetHead, Tensor]:
+        return network.head, out
 
     @classmethod
     def read_out_steps(cls, network: Network, visible: VisibleGraph, node: int, state: Tensor) -> Steps:
@@ -95,10 +95,12 @@ class NodePrediction(Task):
         return replace(found, cutoff=self._cutoff(found.output))
 
     def test(self) -> Outcome:
+        several = self.recipe.task.learns_group(self.dataset)
+        each = self.objective.head.members(self.shown.outputs(self.networks[0])) if several else {}
         if not (test := self.phases.get(Part.TEST)):
-            return Outcome(dict.fromkeys([self.metric, *METRICS[self.metric].beside]))
+            return Outcome(dict.fromkeys([self.metric, *METRICS[self.metric].beside]), each)
         out = test.visible.outputs(self.networks[0], test.nodes)
-        return Outcome(self.objective.scores(out, np.flatnonzero(self.parts == Part.TEST), self._cutoff()))
+        return Outcome(self.objective.scores(out, np.flatnonzero(self.parts == Part.TEST), self._cutoff()), each)
 
     def script_extras(self) -> Arrays:
         return self.objective.script_data()

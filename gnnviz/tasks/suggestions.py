@@ -18,7 +18,23 @@ SEARCHED_NODES = 25_000
 _AT_ONCE = 1024
 
 
-def likeliest_missing(network: Network, visible: VisibleGraph) -> Arrays:
+def likeliest_for(network: Network, visible: VisibleGraph, node: int) -> Arrays:
+    """Every link that one node could make and lacks, best first."""
+    graph, directed = visible.graph, network.out_width > network.settings.width
+    z = visible.outputs(network).cpu()
+    sources, targets = z.chunk(2, dim=1) if directed else (z, z)
+    others = np.ones(graph.num_nodes, dtype=bool)
+    others[np.r_[node, graph.edges[1, graph.edges[0] == node] if directed else graph.neighbours(np.array([node]))]] = (
+        False
+    )
+    if (sides := visible.task.sides(graph)) is not None:
+        others &= joined_sides(graph, sides, directed=directed)[sides[node], sides]
+    rows, scores = np.flatnonzero(others), (targets @ sources[node]).numpy()[others]
+    order = np.argsort(-scores, kind="stable")
+    return {"missing_pairs": np.stack([np.full(len(rows), node), rows[order]]), "missing_scores": scores[order]}
+
+
+def likeliest_missing(network: Network, visible: VisibleGraph, count: int = SUGGESTIONS) -> Arrays:
     """The pairs that aren't joined and score highest, best first, with every known edge carrying messages."""
     graph, directed = visible.graph, network.out_width > network.settings.width  # it has two states for each node
     joined = graph.adjacency(weighted=False, symmetric=True)
@@ -41,9 +57,9 @@ def likeliest_missing(network: Network, visible: VisibleGraph) -> Arrays:
         block.numpy()[joined[rows, first:].nonzero()] = -np.inf
         if sides is not None and barred is not None:
             block.numpy()[barred[sides[nodes[rows]], first:]] = -np.inf
-        best = block.view(-1).topk(min(SUGGESTIONS, block.numel()))
+        best = block.view(-1).topk(min(count, block.numel()))
         pairs.append(nodes[np.array([[start], [first]]) + np.divmod(best.indices.numpy(), block.shape[1])])
         scores.append(best.values.numpy())
     score = np.concatenate(scores)
-    order = np.argsort(-score, kind="stable")[: min(SUGGESTIONS, np.isfinite(score).sum())]
+    order = np.argsort(-score, kind="stable")[: min(count, np.isfinite(score).sum())]
     return {"missing_pairs": np.hstack(pairs)[:, order], "missing_scores": score[order]}

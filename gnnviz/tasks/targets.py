@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
+from gnnviz.files import Arrays
 from gnnviz.graphs import Target, TargetKind
 from gnnviz.tasks.epoch_scores import class_score
 
@@ -20,7 +21,7 @@ Steps = list[tuple[str, Tensor]]
 
 
 class TargetHead(nn.Module):
-    """Stands between a network's raw output, (rows, ``Target.width``), and a target. Calling it gives the prediction.
+    """Stands between a network's raw output, (rows, ``width``), and a target. Calling it gives the prediction.
 
     It learns nothing by gradient, and stays on the CPU, since not every GPU has double precision. ``loss`` and
     ``score`` run in every epoch, so they must not leave the device.
@@ -29,6 +30,15 @@ class TargetHead(nn.Module):
     kind: ClassVar[TargetKind]
     fewest: ClassVar[int] = 1  # rows that a score needs
     predicted_type: ClassVar[type[np.generic]]
+    width: int  # of the raw output
+
+    def values(self, target: Target) -> np.ndarray:
+        """What it learns of a target."""
+        return target.values
+
+    def members(self, out: Tensor) -> Arrays:
+        """Where it learns a group of targets: ``each``, with the probability or the number of every one."""
+        return {}
 
     def fit(self, seen: np.ndarray) -> None:
         """Learn whatever scaling it needs from the training values."""
@@ -138,7 +148,9 @@ _HEADS: dict[TargetKind, type[TargetHead]] = {head.kind: head for head in (Class
 
 def head_for(target: Target) -> TargetHead:
     """A new head for this kind of target."""
-    return _HEADS[target.kind]()
+    head = _HEADS[target.kind]()
+    head.width = target.width
+    return head
 
 
 def to_device(network: nn.Module, device: torch.device) -> None:

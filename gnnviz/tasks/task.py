@@ -18,7 +18,8 @@ from gnnviz.recipes import Recipe, sizes
 from gnnviz.runs import Snapshot
 from gnnviz.tasks.objective import Objective
 from gnnviz.tasks.scaling import Scaler
-from gnnviz.tasks.targets import Steps, TargetHead, to_device
+from gnnviz.tasks.several import Several
+from gnnviz.tasks.targets import Steps, TargetHead, head_for, to_device
 from gnnviz.tasks.visible_graph import VisibleGraph
 
 # What a stand-alone script calls each phase, and by phase or fold, the graph that it sees and the task's own arrays.
@@ -55,6 +56,12 @@ class Task:
     @classmethod
     def read_out(cls, network: Network, out: Tensor, visible: VisibleGraph) -> Tensor | None:
         """The prediction, as ``Snapshot.output`` has it, from the last layer's output."""
+        found = cls.raw_output(network, out, visible)
+        return None if found is None else found[0](found[1])
+
+    @classmethod
+    def raw_output(cls, network: Network, out: Tensor, visible: VisibleGraph) -> tuple[TargetHead, Tensor] | None:
+        """The target's head and what it reads, where the task learns a target."""
         return None
 
     @classmethod
@@ -68,10 +75,11 @@ class Task:
         outputs = []
         for network, visible in trained:
             last = visible.outputs(network)
-            if (output := cls.read_out(network, last, visible)) is None:
+            if (found := cls.raw_output(network, last, visible)) is None:
                 return {"embedding": to_numpy(last)}
-            outputs.append(to_numpy(output))
-        return {"output": np.mean(outputs, axis=0)}
+            head, raw = found
+            outputs.append({"output": to_numpy(head(raw))} | head.members(raw))
+        return {name: np.mean([each[name] for each in outputs], axis=0) for name in outputs[0]}
 
     def shown_to(self, fold: int) -> VisibleGraph:
         """The graph of the snapshots, as that fold's network sees it."""
@@ -169,6 +177,14 @@ class Task:
         return by_phase
 
 
-def make_network(recipe: Recipe, in_width: int, out_width: int | None) -> Network:
+def make_network(dataset: Dataset, recipe: Recipe, in_width: int, out_width: int | None) -> Network:
     """The recipe's network, with no head."""
-    return Network(recipe.model, in_width, out_width, learned_ids=recipe.inputs.features == "learned")
+    network = Network(recipe.model, in_width, out_width, learned_ids=recipe.inputs.features == "learned")
+    for layer in network.layers if (names := recipe.edge_inputs(dataset.graph)) else ():
+        layer.take_edge_features(names)
+    return network
+
+
+def make_head(dataset: Dataset, recipe: Recipe) -> TargetHead:
+    assert dataset.target is not None
+    return Several(dataset.target) if recipe.task.learns_group(dataset) else head_for(dataset.target)

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
+from gnnviz.graphs.edge_inputs import edge_inputs
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Readings
 from gnnviz.models.network import LayerPass, Network, to_numpy
@@ -48,8 +49,9 @@ class VisibleGraph:
         heartbeat()
         matrix = adjacency(graph, inputs, weighted=model.uses_weights, symmetric=not model.uses_direction)
         # A GPU that trains on the whole graph has room to evaluate it at once.
-        in_pieces = device.type == "cpu" or model.batch_size > 0
+        in_pieces = (device.type == "cpu" or model.batch_size > 0) and not recipe.edge_inputs(graph)
         self.structure = Structure(matrix, device, graph.positions, in_pieces=in_pieces)
+        self.structure.describe_edges = lambda names: edge_inputs(graph, names, *matrix.tocoo().coords[::-1])
         self.membership = None if membership is None else torch.as_tensor(membership, device=device)
         self.num_graphs = 1 if membership is None else int(membership[-1]) + 1
         self.samples = model.trains_on_blocks

@@ -54,7 +54,7 @@ class Session:
     graph: str = FIRST_GRAPH
     run: Run | None = None
     set_aside: Run | None = None  # the run that was open until the recipe was changed
-    model: str = DEFAULT_MODEL
+    model: str = ""  # empty for the graph's default
     task: str | None = None  # None follows the data
     settings: dict[str, Any] = field(default_factory=dict)  # only those that the user changed
     device: str = "auto"
@@ -159,6 +159,7 @@ def choose_graph(reference: str) -> None:
     current = session()
     if reference != current.graph:
         current.graph, current.run, current.task, current.speed = reference, None, None, None
+        current.model = "" if current.model == DEFAULT_MODEL else current.model
         current.settings, current.selection, current.set_aside = {}, (), None
 
 

@@ -72,7 +72,7 @@ def has_weights(run: Run) -> bool:
 def _board(context: Context, options: AttentionOptions) -> Board:
     run, dataset = context.the_run, context.dataset
     controls, shown = _controls(first, dataset, options) if (first := run.snapshot(0)) else ([], _Shown(()))
-    toolbar, placed = [*controls, Space(), finder(dataset.graph)], lay_out(context, dataset)
+    toolbar, placed = [*controls, Space(), finder(dataset)], lay_out(context, dataset)
     if not placed.ready:
         return Board(placed.unfolding("unfolding", target_fill(dataset), _HEIGHT), toolbar)
 

@@ -13,6 +13,7 @@ from gnnviz.figures import embeddings as figures
 from gnnviz.figures.edges import edge_style
 from gnnviz.figures.types import Fill, GraphScene
 from gnnviz.files import Arrays
+from gnnviz.graphs.molecules import graph_names
 from gnnviz.jobs.work import embeddings as embedding_jobs
 from gnnviz.runs import Run, Snapshot
 from gnnviz.views import timeline
@@ -57,7 +58,7 @@ class _Shown:
 def _board(context: Context, options: EmbeddingOptions) -> Board:
     run, dataset = context.the_run, context.dataset
     controls, shown = _controls(run, options)
-    toolbar, placed = [*controls, Space(), finder(dataset.graph)], lay_out(context, dataset)
+    toolbar, placed = [*controls, Space(), finder(dataset)], lay_out(context, dataset)
     if not placed.ready:
         return Board(placed.unfolding("unfolding", target_fill(dataset), tall(RESERVED)), toolbar)
 
@@ -231,7 +232,7 @@ def _selection_table(
     elif len(selected) and (membership is None or np.ptp(membership[selected]) == 0):
         pooled, vectors = _pooled(run, states, selected), embeddings.of_points(run, states)
         near = embeddings.nearest(vectors, pooled)[0][:5]
-        names = [f"graph {row}" if dataset.many else graph.shown_names[row] for row in near]
+        names = (graph_names(dataset, near) if dataset.many else graph.shown_names[near]).tolist()
         colors = tables.colors_of(fill, near)
         scene = figures.pooled_table(pooled, embeddings.readout(run), len(selected), names, colors, vectors[near])
     else:

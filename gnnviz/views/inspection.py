@@ -11,9 +11,10 @@ from gnnviz import files
 from gnnviz.analysis import folds
 from gnnviz.analysis.what_if import Change
 from gnnviz.figures import inspection as figures
+from gnnviz.graphs.molecules import from_smiles
 from gnnviz.jobs.work import inspection as inspection_jobs
 from gnnviz.runs import Run, Snapshot
-from gnnviz.views import timeline
+from gnnviz.views import molecules, timeline
 from gnnviz.views.board import Board, Canvas, Changes, Columns, Element, Event, Progress, Space, Text, caption, tall
 from gnnviz.views.controls import Button, choice
 from gnnviz.views.layout import surroundings, target_fill
@@ -29,13 +30,14 @@ _QUESTIONS: dict[Question, str] = {"computation": "Computation", "why": "Why", "
 
 
 class InspectionOptions(Options):
-    per_run = ("changes",)
+    per_run = ("changes", "tried")
 
     question: Question = "computation"
     sampled: bool = True  # the tree of a model that samples its neighbours in training
     sample: NonNegativeInt = 0  # its seed
     step: tuple[int, int, int] | None = None  # that is open in the tree: the root's row, its own row, and its layer
     changes: tuple[Change, ...] = ()  # to the graph
+    tried: molecules.Tried | None = None
     feature: int | None = None  # the column that is offered for a change
 
 
@@ -55,6 +57,8 @@ def _board(context: Context, options: InspectionOptions) -> Board:
 
     def draw(snapshot: Snapshot) -> list[Element]:
         snapshot = run.snapshot(snapshot.epoch) or snapshot  # a worker can only rebuild the network at a kept epoch
+        if options.question == "what_if" and from_smiles(run.dataset):
+            return [molecules.what_if(context, snapshot, node, options.tried)]
         if options.question == "what_if":
             return [what_if(context, snapshot, node, selection, options.changes, options.feature)]
         if options.question == "why":
@@ -66,7 +70,7 @@ def _board(context: Context, options: InspectionOptions) -> Board:
     first_only = best is not None and folds.first_only(run, best)
     only_best = "This run kept its folds' networks only at their best epochs." * first_only
     body = timeline.follow(run, options.epoch, draw, only_best=only_best)
-    return Board(body, [*toolbar, Space(), finder(graph)], live=True, stage=bool(run.snapshot_epochs))
+    return Board(body, [*toolbar, Space(), finder(run.dataset)], live=True, stage=bool(run.snapshot_epochs))
 
 
 INSPECTION = View("inspection", InspectionOptions, _board, page="inspect")
@@ -151,6 +155,13 @@ def _why(context: Context, snapshot: Snapshot, node: int, selection: tuple[str, 
         node_canvas("explanation", *figures.explanation_scene(graph, fill, node, found, title), selection, _WHOLE),
         said if answer.result else progress,
     ]
+    if "atom_shares" in found:
+        about = molecules.outcome_name(run, int(found["column"]))
+        said = caption(f"Orange atoms raise {about}, and blue ones lower it, by integrated gradients.")
+        picture = node_canvas(
+            "explanation", molecules.painted(run, found), graph.ids[found["atoms"]], selection, _WHOLE
+        )
+        middle = [picture, said if answer.result else progress]
     own = found["folds"].tolist() == [folds.weighing_fold(run, snapshot, np.array([node]))]
     right = [
         node_table("edges", figures.edges_table(graph, fill, snapshot if own else None, found), _UPPER),

@@ -13,7 +13,7 @@ from gnnviz.caching import cached
 from gnnviz.figures import portions, scenes
 from gnnviz.figures.edges import EdgeStyle
 from gnnviz.figures.types import Fill, GraphScene, NodeFields
-from gnnviz.graphs import Dataset, Target
+from gnnviz.graphs import Dataset, Target, molecules
 from gnnviz.jobs.work import graphs as graph_jobs
 from gnnviz.runs import Store
 from gnnviz.views import edge_filters, subgraphs
@@ -87,7 +87,8 @@ class Layout:
             graphs = tuple(np.unique(dataset.membership[chosen])[:_OPENED_GRAPHS].tolist())
         scene, rows = subgraphs.gallery_scene(dataset, fill, graphs)
         if graphs and len(graphs) == 1:
-            scene["note"] = f"Graph {graphs[0]} of the set"
+            name = molecules.graph_names(dataset, np.array(graphs))[0]
+            scene["note"] = name if molecules.from_smiles(dataset) else f"Graph {graphs[0]} of the set"
         return scene, rows
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import PositiveInt
 
 from gnnviz.analysis import assessment, folds, predictions
-from gnnviz.figures import mistakes, run_scenes, scenes
+from gnnviz.figures import mistakes, run_scenes, scenes, tables
 from gnnviz.graphs import Part, Target
+from gnnviz.graphs.molecules import graph_names
 from gnnviz.jobs.work.baselines import of_run
 from gnnviz.runs import Run, Snapshot
 from gnnviz.scoring.metrics import METRIC_NAMES, format_score
@@ -63,6 +64,7 @@ def _board(context: Context, options: TrainingOptions) -> Board:
             "baselines",
         ),
         method,
+        *_members(run),
     ]
     target = run.dataset.target
     predicted = run.result.get("probe") if snapshot.output is None else snapshot.predicted
@@ -70,7 +72,7 @@ def _board(context: Context, options: TrainingOptions) -> Board:
         body.append(_links(run))
     elif target is not None and predicted is not None:
         part = predictions.scored_part(run.parts)
-        rows = np.flatnonzero(run.parts == part)
+        rows = np.flatnonzero((run.parts == part) & target.known)
         if target.kind == "numbers":
             body.append(_regression(context, options, target, predicted, rows, part))
         else:
@@ -106,14 +108,31 @@ def _baselines(run: Run, found: assessment.Assessment) -> list[Element]:
     return [Columns([1, 1], [[Canvas("baselines", scene, f"{92 + 27 * len(found.baselines)}px")], []], "medium")]
 
 
+def _members(run: Run) -> list[Element]:
+    """The score of each of several targets."""
+    members, metric = assessment.tested_members(run), run.metric
+    if not members:
+        return []
+    found = [each.estimate(metric) for each in members.values()]
+    columns = [
+        tables.words("target", members),
+        tables.words("tested", [f"{len(each.truth):,}" for each in members.values()]),
+        tables.words(METRIC_NAMES[metric], [each.written(metric) if each else "none" for each in found]),
+    ]
+    table = Canvas("targets", tables.table("Each target", columns), f"{min(92 + 27 * len(members), 440)}px")
+    return [Columns([1, 1], [[table], []], "medium")]
+
+
 def _method(run: Run, parts: np.ndarray) -> str:
     task, split = run.recipe.task, run.recipe.split.split
     counts = ", ".join(f"{np.sum(parts == part):,} {predictions.PART_NAMES[part]}" for part in tuple(Part)[1:])
     if run.recipe.own:
         scored = f"Its output was scored by your masks: {counts} {'graphs' if run.dataset.many else 'nodes'}."
         return f"Recorded from your own model. {'Its output is not scored.' if task.probed else scored}"
-    if task.level == "graph":
+    if folds.has_folds(run):
         return _fold_method(run)
+    if task.level == "graph":
+        return f"The {split} split has {counts} graphs."
     if task.level == "pair":
         turned = " Up to half of those are edges turned round." * task.directed(run.dataset.graph)
         return f"Held-out edges, which carried no messages, against as many non-edges ({split} split).{turned}"
@@ -159,15 +178,22 @@ def _regression(
     from gnnviz.figures import plots
 
     shown = np.random.default_rng(0).permutation(rows)[:_MOST_POINTS]
-    names = context.dataset.graph.shown_names[shown]
+    dataset, residuals = context.dataset, run_scenes.residual_fill(predicted, target)
+    names, unit = (
+        (graph_names(dataset, shown), "graphs") if dataset.many else (dataset.graph.shown_names[shown], "nodes")
+    )
+    residuals = residuals if dataset.membership is None else scenes.fill_rows(residuals, dataset.membership)
     which = f"{len(shown):,} of the {len(rows):,}" if len(shown) < len(rows) else "The"
     left = [
         Plot("predicted", plots.predicted_against_true(target.values[shown], predicted[shown], names, target.name)),
-        Text(f"{which} {predictions.PART_NAMES[part]} nodes. A perfect model puts them all on the diagonal."),
+        Text(f"{which} {predictions.PART_NAMES[part]} {unit}. A perfect model puts them all on the diagonal."),
     ]
     right = [
-        *graph_picture(context, "residuals", run_scenes.residual_fill(predicted, target), options.selection, "360px"),
-        Text("Red is predicted too high, blue too low. Patches of one colour are something that the model missed."),
+        *graph_picture(context, "residuals", residuals, options.selection, "360px"),
+        caption(
+            "Red is predicted too high, blue too low.",
+            not dataset.many and "Patches of one colour are something that the model missed.",
+        ),
     ]
     return Columns([1, 1], [left, right], "medium")
 
@@ -194,11 +220,13 @@ def _links(run: Run) -> Columns:
 
 
 def _gallery(run: Run, snapshot: Snapshot, options: TrainingOptions) -> list[Element]:
-    dataset, target, size = run.dataset, run.dataset.target, subgraphs.GALLERY_GRAPHS
+    dataset, target, size = run.dataset, run.dataset.target, subgraphs.gallery_size(run.dataset)
     assert target is not None and snapshot.output is not None
+    wrong = np.flatnonzero(target.known & (snapshot.predicted != target.values))
+    worst = np.argsort(-abs(snapshot.predicted - target.values)[wrong], kind="stable")
     groups = {
         "all": np.arange(dataset.num_graphs),
-        "mistakes": np.flatnonzero(target.known & (snapshot.predicted != target.values)),
+        "mistakes": wrong if target.classes else wrong[worst],
         "unlabelled": np.flatnonzero(~target.known),
     }
     offered = {name: label for name, label in _GALLERIES.items() if len(groups[name])}
@@ -211,5 +239,8 @@ def _gallery(run: Run, snapshot: Snapshot, options: TrainingOptions) -> list[Ele
     return [
         Row([group, page] if count > 1 else [group]),
         Canvas("gallery", scenes.with_fields(scene, run_scenes.gallery_predictions(dataset, snapshot, rows)), "520px"),
-        Text("Each graph has the colour of its predicted class. Hover over one for its true class."),
+        caption(
+            "Each graph has the colour of its prediction. Hover over one for the truth.",
+            group.value == "mistakes" and not target.classes and "The largest errors come first.",
+        ),
     ]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import cast
 
 import numpy as np
 
 from gnnviz.caching import while_alive
 from gnnviz.figures.types import MatrixScene, NodeScene, Scene, TableScene
-from gnnviz.graphs import Graph
+from gnnviz.graphs import Dataset, Graph, molecules
 from gnnviz.graphs.statistics import degrees
 from gnnviz.views.board import Canvas, Changes, Event
 from gnnviz.views.controls import Picker
@@ -86,5 +87,22 @@ def node_search(
     return Picker(name, label, labels, lambda node: on_pick(graph.index[node]), width, search=True, matches=matches)
 
 
-def finder(graph: Graph) -> Picker[str]:
+@while_alive
+def _molecules(dataset: Dataset) -> dict[str, str]:
+    """Each molecule's name and number, by the id of its first atom."""
+    names = molecules.graph_names(dataset, np.arange(dataset.num_graphs))
+    firsts = dataset.graph.ids[molecules.first_nodes(dataset)]
+    return {node: f"{name} ({row})" for row, (node, name) in enumerate(zip(firsts, names, strict=True))}
+
+
+def finder(dataset: Dataset) -> Picker[str]:
+    if molecules.from_smiles(dataset):
+        every = _molecules(dataset)
+
+        def matches(words: str) -> dict[str, str]:
+            return {node: name for node, name in every.items() if words.strip().casefold() in name.casefold()}
+
+        first = dict(islice(every.items(), _LISTED_NODES))
+        return Picker("finder", "Find a molecule", first, lambda node: {"selection": (node,)}, 170, True, matches)
+    graph = dataset.graph
     return node_search(graph, "finder", "Find a node", lambda row: {"selection": (graph.ids[row],)})

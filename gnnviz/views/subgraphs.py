@@ -12,11 +12,10 @@ from gnnviz.caching import cached
 from gnnviz.figures import portions, scenes
 from gnnviz.figures.edges import EdgeStyle, edge_style
 from gnnviz.figures.types import Fill, GraphScene, NodeFields
-from gnnviz.graphs import Dataset, Graph
+from gnnviz.graphs import Dataset, Graph, molecules
 from gnnviz.views.edge_filters import kept_ends
 from gnnviz.views.selection import example, selected_rows
 
-GALLERY_GRAPHS = 40
 NEAREST_NODES = 150
 
 
@@ -25,10 +24,15 @@ def too_large(dataset: Dataset) -> bool:
     return not dataset.many and coarsening.is_grouped(dataset.graph)
 
 
+def gallery_size(dataset: Dataset) -> int:
+    """How many graphs a gallery has. Molecules need room for their symbols."""
+    return 24 if molecules.is_molecular(dataset.graph) else 40
+
+
 @cached(8)
 def gallery(dataset: Dataset, graphs: tuple[int, ...] | None = None) -> tuple[Graph, np.ndarray, np.ndarray]:
     """Some graphs of a set side by side, by default spread over the whole set: their union, its rows and its positions."""
-    spread = np.random.default_rng(0).permutation(dataset.num_graphs)[:GALLERY_GRAPHS]
+    spread = np.random.default_rng(0).permutation(dataset.num_graphs)[: gallery_size(dataset)]
     rows, positions = layout.gallery(dataset, np.sort(spread) if graphs is None else np.array(graphs))
     return dataset.graph.subgraph(rows), rows, positions
 
@@ -40,7 +44,12 @@ def gallery_scene(
     assert dataset.membership is not None
     graph, rows, positions = gallery(dataset, graphs)
     member = dataset.membership[rows]
-    details = [scenes.detail("graph", member), *scenes.target_detail(dataset.target and dataset.target.take(member))]
+    named = [scenes.detail("molecule", molecules.graph_names(dataset, member))] * molecules.from_smiles(dataset)
+    details = [
+        scenes.detail("graph", member),
+        *named,
+        *scenes.target_detail(dataset.target and dataset.target.take(member)),
+    ]
     fill, style = scenes.fill_rows(fill, rows), style or edge_style(dataset.graph)
     scene = scenes.graph_scene(graph, positions, fill, style=style, details=details, labels=False)
     return scene | {"note": f"Showing {len(np.unique(member))} of {dataset.num_graphs:,} graphs"}, rows

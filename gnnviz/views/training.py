@@ -9,7 +9,6 @@ from gnnviz.figures import charts, run_scenes, scenes
 from gnnviz.figures.types import GraphScene, Marker, NodeFields
 from gnnviz.files import Arrays
 from gnnviz.recipes import Recipe, make_recipe
-from gnnviz.recipes.models import DEFAULT_MODEL
 from gnnviz.runs import Run, Snapshot
 from gnnviz.views import subgraphs, timeline
 from gnnviz.views.board import (
@@ -40,13 +39,13 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     run, placed = context.run, lay_out(context, context.dataset)
     if not placed.ready and placed.positions is None:
         return Board(placed.progress, live=run is not None)
-    recipe = run.recipe if run else context.recipe or make_recipe(context.dataset, DEFAULT_MODEL, None)
+    recipe = run.recipe if run else context.recipe or make_recipe(context.dataset)
     snapshot = run.snapshot(options.epoch) if run else None
     status = RunStatus(run, width="content") if run else Markdown(plain(recipe.model.about), width="content")
     right = [_embedding(context, snapshot, options), *_curves(context, recipe, snapshot, options)]
     diagram = [NetworkDiagram(recipe.model.diagram())] * recipe.model.has_ends  # else the equation says it all
     pictures = [
-        Row([Equation(recipe.model.equation()), *diagram, status], "status", spread=True),
+        Row([Equation(recipe.equation(context.dataset.graph)), *diagram, status], "status", spread=True),
         Columns([11, 9], [_graph(context, placed, snapshot, options), right]),
     ]
     # Training doesn't wait for a large graph's layout, so it is shown on the graph as that unfolds.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gnnviz.figures import run_scenes
+from gnnviz.figures import run_scenes, scenes
 from gnnviz.figures.types import NodeFields
 from gnnviz.jobs.work import training as training_jobs
 from gnnviz.runs import Store
@@ -20,8 +20,9 @@ def _board(context: Context, options: Options) -> Board:
     more: NodeFields = {}
     if "missing_pairs" in found:
         fill, more = target_fill(other), {"links": run_scenes.missing_links(found)}
-    elif "output" in found and run.dataset.target and not run.dataset.many:
+    elif "output" in found and run.dataset.target and run.dataset.many == other.many:
         fill = run_scenes.prediction_fill(decided(found["output"], found.get("cutoff")), run.dataset.target)
+        fill = fill if other.membership is None else scenes.fill_rows(fill, other.membership)
     else:
         return Board()
     return Board(graph_picture(context, "other-graph", fill, options.selection, "420px", more))

@@ -58,7 +58,7 @@ def test_no_baseline_sees_a_test_label(split):
     parts, target = node_parts(dataset.graph, recipe.split, recipe.split_seed), dataset.target
     other = replace(target, values=np.where(parts == Part.TEST, (target.values + 1) % 4, target.values))
     before, after = (
-        labels.predictions(replace(dataset, graph=replace(dataset.graph, target=each)), recipe, parts, "accuracy")
+        next(labels.by_target(replace(dataset, graph=replace(dataset.graph, target=each)), recipe, parts))
         for each in (target, other)
     )
     assert len(before) == 4

@@ -103,3 +103,14 @@ def test_one_button_says_whether_the_graph_helps_and_can_be_stopped_and_resumed(
 
     visitor.canvas("standings").get_by_text("MLP", exact=True).click()
     visitor.page.wait_for_url(f"**/train*run={study.results().trials[0].run}*")
+
+
+def test_the_best_model_is_sought_through_a_reload_and_its_leader_opens(visitor):
+    visitor.open("/compare?section=best&graph=communities:nodes=53")
+    visitor.button("Find the best model").dblclick()
+    expect(visitor.canvas("standings")).to_contain_text("commonest class")
+    visitor.page.reload()
+    visitor.button("Stop").click()
+    visitor.button("Resume").wait_for()
+    visitor.button("Open the winner").click()
+    visitor.text("Test accuracy").first.wait_for()

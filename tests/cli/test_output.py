@@ -63,9 +63,8 @@ def test_a_log_gets_ever_fewer_lines_and_no_bar(command, monkeypatch):
     monkeypatch.setattr(Learner, "epoch", lambda *arguments: (time.sleep(0.01), epoch(*arguments))[1])
     monkeypatch.setattr(progress, "LOG_SECONDS", (0.1, 300))
     _, *lines, rest = command("train", "karate", "--epochs", "60", "--device", "cpu")[2].split("\n")
-    assert 2 < len(lines) < 12 and rest == ""
-    assert all(re.fullmatch(r"GCN, seed 0[^\r|]*\]", line) for line in lines)  # the first may come before any epoch
-    assert re.match(r"GCN, seed 0: epoch \d+/60 \[", lines[-1])
+    epochs = [line for line in lines if re.match(r"GCN, seed 0: epoch \d+/60 \[", line)]  # slow baselines add theirs
+    assert 2 < len(epochs) < 12 and rest == "" and not re.search(r"[\r|]", "".join(lines))
 
 
 @pytest.mark.parametrize(
@@ -74,7 +73,7 @@ def test_a_log_gets_ever_fewer_lines_and_no_bar(command, monkeypatch):
         ("train --epochs many", "'epochs' can't be 'many'"),
         ("train --dropout 7", "'dropout' can't be '7'"),
         ("train --heads 2", "'heads' is not a setting of the model gcn"),
-        ("train --task node --folds 3", "'folds' is not a setting of the model gcn, or of the task node"),
+        ("train --task node --folds 3", "'folds' is not a setting of the model gcn or gin, or of the task node"),
         ("train --device cuda", "no CUDA device"),
         ("compare --models gcn,gta", "no model called 'gta'"),
         ("compare --models gcn --heads 2", "'heads' is not a setting of the model gcn or mlp"),

@@ -28,7 +28,7 @@ def test_the_large_graph_has_exactly_its_size():
     assert (graph.num_nodes, graph.num_edges, graph.num_features) == (100_000, 1_000_000, 16)
 
 
-@pytest.mark.parametrize("name", [name for name in BUILTINS if name != "huge"])
+@pytest.mark.parametrize("name", [name for name in BUILTINS if name not in ("huge", "molecules")])
 def test_every_builtin_has_a_purpose_and_classes(name):
     dataset = gnnviz.load(name)
     assert (

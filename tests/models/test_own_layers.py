@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -148,3 +151,10 @@ def test_the_recorder_takes_a_dataset_and_hears_reports(file):
     run = recorder.run
     assert run.header["graph"] == dataset.name and run.recipe.model.label != dataset.name
     assert any("reported" in each for each in run.snapshot().layers)
+
+
+def test_the_manuals_layer_trains(tmp_path, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "your-own-model.md").read_text("utf-8")
+    (path := tmp_path / "manual.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
+    runpy.run_path(str(path), run_name="__main__")
+    assert float(capsys.readouterr().out) > 0.6

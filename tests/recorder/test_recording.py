@@ -286,7 +286,7 @@ def test_the_example_learns_and_records_both_kinds_of_attention():
 
 def test_the_manuals_loop_runs(graph):
     model = Net()
-    loop = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "your-own-model.md").read_text(), re.DOTALL)[1]
+    loop = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "your-own-model.md").read_text(), re.DOTALL)[-1]
     names = {"data": graph, "model": model, "train_one_epoch": lambda: 0.5}
     exec(loop, names)
     assert len(names["recorder"].run.history) == 200

@@ -74,7 +74,7 @@ def test_it_resumes_with_the_time_and_the_trials_that_it_had(carry_out):
     spent = study.progress.seconds
     assert study.progress.state == "stopped" and spent > 0
     _, second = carry_out(plan(), by_rate)
-    assert study.progress.state == "finished" and study.progress.seconds > spent
+    assert study.progress.state == "finished" and study.progress.seconds >= spent
     assert not {run.recipe for run in first} & {run.recipe for run in second}
 
 

@@ -90,7 +90,7 @@ def test_the_mlp_is_chosen_where_it_is_best(compared):
 def test_a_model_that_failed_on_one_seed_is_named_and_not_chosen(compared):
     study = compared({"mlp": [0.5] * 2, "gcn": [0.9, "It diverged."], "sage": [0.6] * 2, "shuffled": [0.4] * 2})
     assert study.plan.chosen(study.results()).arm.name == "sage"
-    assert "GCN failed and could not be chosen: It diverged." in study.plan.cautions(study.results())
+    assert "Not chosen, as GCN failed: It diverged." in study.plan.cautions(study.results())
 
 
 def test_every_model_that_fits_is_taken_on_one_split():

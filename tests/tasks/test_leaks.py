@@ -91,8 +91,8 @@ def test_held_out_edges(model, split, features, monkeypatch):
 
 def test_held_out_graphs(monkeypatch):
     dataset = sample("graph")
-    parts = graph_task.fold_parts(dataset.target, 2, make_recipe(dataset))
-    monkeypatch.setattr(graph_task, "fold_parts", lambda *_: parts)
+    parts = graph_task.labelled_parts(dataset, make_recipe(dataset, folds=2))
+    monkeypatch.setattr(graph_task, "labelled_parts", lambda *_: parts)
     held = parts[0] != Part.TRAIN
     stripped = dataset.graph.keep_edges(~held[dataset.membership[dataset.graph.edges[0]]])
     changed = replace(dataset, graph=stripped, graph_target=relabelled(dataset.target, held))

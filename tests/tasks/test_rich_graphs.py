@@ -36,6 +36,7 @@ def swapped_kinds(dataset):
 def test_every_task_learns_from_kinds_and_not_from_what_it_says_it_ignores(model):
     for task, seed in {"node": 0, "regression": 3, "link": 1, "infomax": 2, "walk": 1}.items():
         dataset, settings = rich(seed), TASK_VARIANTS[task] | ({"basis": 8} if model == "spectral" else {})
+        settings |= {"targets": "shown"} if task in ("node", "regression") else {}
         graph, target = dataset.graph, dataset.target
         bare = with_graph(dataset, edge_table=None, target=Target(target.name, target.values, target.classes))
         whole, without, swapped = (
@@ -65,7 +66,7 @@ def test_kinds_are_no_feature_where_they_are_the_target():
 
 
 def test_what_is_ignored_is_said(data):
-    assert remarks(rich(), make_recipe(rich())) == [
+    assert remarks(rich(), make_recipe(rich(), targets="shown")) == [
         "The edges' types, times and features are ignored.",
         "The edges' target, 'fraud', is ignored.",
         "The edges' own split is ignored, so all are used.",
@@ -114,7 +115,7 @@ def test_a_set_of_graphs_with_kinds_trains_on_one_of_its_labels():
     both = np.c_[dataset.target.values != 1, dataset.target.values == 1]
     dataset = replace(dataset, graph_target=TargetGroup("assays", ("safe", "toxic"), both, "labels").target())
     dataset = with_graph(dataset, kinds=Categories(np.arange(dataset.graph.num_nodes) % 2, ("C", "N")))
-    run = gnnviz.train(gnnviz.load(dataset, target="toxic"), "gin", epochs=2, folds=2, device="cpu")
+    run = gnnviz.train(gnnviz.load(dataset, target="toxic"), "gin", targets="shown", epochs=2, folds=2, device="cpu")
     table = gnnviz.predict(run)
     assert list(table)[:3] == ["graph", "split", "true"] and ((table.true == "yes") == both[:, 1]).all()
     assert "Of the 2 targets, only 'toxic' is used, and not 'safe'." in run.remarks

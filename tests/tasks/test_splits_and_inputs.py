@@ -17,7 +17,7 @@ from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.link_splits import link_phases
 from gnnviz.recipes.recipe import Inputs, Split
-from gnnviz.recipes.splits import fold_parts, random_parts
+from gnnviz.recipes.splits import labelled_parts, random_parts
 from gnnviz.tasks.scaling import Scaler
 from gnnviz.tasks.visible_graph import VisibleGraph
 from tests.samples import sample
@@ -33,7 +33,7 @@ def test_random_split_is_stratified_and_trains_on_a_class_of_one():
 
 def test_each_graph_is_tested_in_exactly_one_fold():
     dataset = gnnviz.load("shapes")
-    parts = fold_parts(dataset.target, 5, make_recipe(dataset))
+    parts = labelled_parts(dataset, make_recipe(dataset))
     assert ((parts == Part.TEST).sum(axis=0) == 1).all() and (parts != Part.UNUSED).all()
     assert all(np.bincount(dataset.target.values[fold == Part.TEST]).tolist() == [6] * 4 for fold in parts)
 

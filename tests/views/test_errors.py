@@ -153,5 +153,5 @@ def test_finding_a_node_gives_every_match():
     names = np.array(
         [f"Washington County {row}" if row % 100 == 0 else f"Other {row}" for row in range(3200)], dtype=object
     )
-    box = selection.finder(Graph(np.arange(3200), [[0], [1]], names=names))
+    box = selection.finder(gnnviz.load(Graph(np.arange(3200), [[0], [1]], names=names)))
     assert len(box.matches("washington")) == 32 and box.matches("3100") == {"3100": "Washington County 3100 (3100)"}

@@ -1,6 +1,7 @@
 // @ts-nocheck
 // Paints one frame of nodes and edges. It keeps no state.
 
+import { paintBonds, paintSymbols } from "./molecule.js";
 import { traceShape } from "./shapes.js";
 import { css, inkOn, newPath } from "./surface.js";
 
@@ -31,13 +32,16 @@ const MARK_INK = 400; // among small nodes, all marks of a kind share the ink of
 /** @param {CanvasRenderingContext2D} context @param {Frame} frame */
 export function paint(context, frame) {
   context.lineCap = "butt";
-  if (frame.scene.edges) paintEdges(context, frame);
+  const { edges, symbols } = frame.scene;
+  if (edges?.orders) paintBonds(context, frame, edges.ends, edges.orders);
+  else if (edges) paintEdges(context, frame);
   const { arrows } = frame.scene;
   if (arrows) paintEdges(context, { ...frame, scene: { ...frame.scene, edges: arrows }, strength: arrows.strength, lit: null });
   if (frame.scene.links) paintLinks(context, frame);
   paintNodes(context, frame);
   if (frame.scene.marks) paintMarks(context, frame);
-  paintLabels(context, frame);
+  if (symbols) paintSymbols(context, frame, symbols);
+  else paintLabels(context, frame);
 }
 
 const colorOf = (frame, node) => frame.colors.subarray(3 * node, 3 * node + 3);

@@ -4,6 +4,7 @@
 import { Camera } from "../core/camera.js";
 import { listen } from "../core/gestures.js";
 import { graphLegend, showLegend } from "../core/legend.js";
+import { atomRadii } from "../core/molecule.js";
 import { nodeAt, nodesInside } from "../core/picking.js";
 import { paint, paintLandmark } from "../core/renderer.js";
 import { Surface, brief, css, element, rgbOf } from "../core/surface.js";
@@ -28,9 +29,11 @@ import { Surface, brief, css, element, rgbOf } from "../core/surface.js";
  * @property {number} [radius] of a typical node. Without it, nodes are as large as their number allows
  * @property {Uint8Array} [size]
  * @property {{index: Uint8Array, ring?: string, cross?: string}} [marks] bits RING and CROSS, and what they mean
- * @property {{ends: ArrayLike<number>, directed: boolean, messages?: boolean, strength?: Uint8Array, fill?: Fill, lanes?: Uint8Array}} [edges]
+ * @property {{ends: ArrayLike<number>, directed: boolean, messages?: boolean, strength?: Uint8Array, fill?: Fill, lanes?: Uint8Array, orders?: Uint8Array}} [edges]
  *   ends lists all sources and then all targets; a strength of 0 hides an edge; messages take their source's colour;
  *   a fill colours each edge, and its last colour is grey; lanes number the edges of one pair, which are bent apart
+ *   orders make them bonds: 1 to 3, or 4 for an aromatic one
+ * @property {string[]} [symbols] make the nodes atoms
  * @property {Scene["edges"]} [arrows] messages on top of the edges
  * @property {{ends: ArrayLike<number>, color: string, name: string}} [links] dashed, on top of the edges
  * @property {{at: Float32Array, name: string}} [landmark] a place that is not a node, as x, y and z
@@ -182,9 +185,13 @@ export default class GraphView {
     const fitted = scene.radius ?? Math.min(scene.edges ? 14 : 7, 0.7 + 0.12 * scale * Math.sqrt((width * (height - top)) / count));
     const margin = 8 + 1.5 * fitted;
     camera.fit(bounds, { left: margin + 6, top: top + margin, right: width - margin - 6, bottom: height - margin - (scene.note ? 12 : 0) });
-    const unit = Math.min(Math.max(fitted, 12), fitted * camera.zoom ** 0.6);
+    let unit = Math.min(Math.max(fitted, 12), fitted * camera.zoom ** 0.6);
     this.screen = camera.project(positions);
     this.radii = new Float32Array(count).map((_, node) => unit * (scene.size ? 0.7 + (0.8 * scene.size[node]) / 255 : 1));
+    if (scene.symbols && scene.edges) {
+      this.radii = atomRadii(this.screen, scene.edges.ends);
+      unit = this.radii.toSorted()[count >> 1];
+    }
     nearness?.forEach((near, node) => (this.radii[node] *= 1 + 0.5 * near));
     const { screen, radii, selected } = this;
     const hovered = theme.printed ? -1 : this.hovered;

@@ -15,7 +15,7 @@ from gnnviz.analysis.cases import Cases, cases_of
 from gnnviz.baselines.links import common_neighbours
 from gnnviz.baselines.tables import averaging, neighbour_means, neighbours
 from gnnviz.caching import cached
-from gnnviz.graphs import Graph, Part
+from gnnviz.graphs import Graph, Part, molecules
 from gnnviz.graphs.sides import node_sides
 from gnnviz.graphs.statistics import degrees
 from gnnviz.runs import Run
@@ -105,7 +105,8 @@ def facets_of(run: Run) -> dict[str, Callable[[], Facet]]:
     makers["class"] = partial(_truth, cases)
     if cases.unit != "pair":
         names = dict.fromkeys([*graph.columns, *graph.feature_names[:_FEATURES]])
-        makers |= {f"column:{name}": partial(_column, cases, name) for name in names}
+        own = (molecules.ELEMENT, molecules.SMILES, molecules.NAME) if molecules.is_molecular(graph) else ()
+        makers |= {f"column:{name}": partial(_column, cases, name) for name in names if name not in own}
     return {key: cache(make) for key, make in makers.items()}
 
 

@@ -11,6 +11,7 @@ from gnnviz.analysis.errors.slices import Slice
 from gnnviz.analysis.predictions import PART_NAMES, id_columns
 from gnnviz.analysis.tables import Table
 from gnnviz.graphs.attributes import text_array
+from gnnviz.graphs.molecules import identifying_columns
 from gnnviz.scoring.metrics import METRIC_NAMES, class_sizes, is_uneven
 
 # A number is suspect if it lies this many typical errors from what the others predict.
@@ -29,7 +30,7 @@ def identities(cases: Cases, rows: np.ndarray) -> Table:
             )
         )
     if cases.dataset.many:
-        return {"id": rows}
+        return {"id": rows} | identifying_columns(cases.dataset, rows)
     return id_columns(graph, rows) | ({} if graph.names is None else {"name": graph.names[rows]})
 
 

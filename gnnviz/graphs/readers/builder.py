@@ -14,7 +14,7 @@ from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import edge_roles, edges, encoders
+from gnnviz.graphs.readers import edge_roles, edges, encoders, smiles
 from gnnviz.graphs.readers.columns import column_of, decimal_guess, why_no_feature
 from gnnviz.graphs.readers.edge_records import edge_table_of
 from gnnviz.graphs.readers.manifest import Manifest
@@ -22,7 +22,7 @@ from gnnviz.graphs.readers.node_roles import name_columns, reserved
 from gnnviz.graphs.readers.nodes import Nodes, id_column, join
 from gnnviz.graphs.readers.records import LAYOUT
 from gnnviz.graphs.readers.role_guesses import guess_roles
-from gnnviz.graphs.readers.roles import Roles
+from gnnviz.graphs.readers.roles import MOLECULES, Roles
 from gnnviz.graphs.readers.stated import stated_target, with_stated_kinds
 from gnnviz.graphs.readers.tables import Tables, find_column
 from gnnviz.graphs.screening import screened
@@ -33,6 +33,8 @@ MOST_COLUMNS = 100  # with more feature columns than this, none is kept for colo
 
 def build(tables: Tables, roles: Roles, name: str) -> Dataset:
     """Roles that are still open are guessed. The import report is the dataset's ``notes``."""
+    if tables.format == MOLECULES:
+        return smiles.build(tables, roles, name)
     chosen, roles = roles, guess_roles(tables, roles)
     report = [*_roles_note(tables, roles), *tables.notes, *_guess_notes(tables, chosen, roles)]
     edges.check_ends(tables, edges.ends_of(tables, roles))

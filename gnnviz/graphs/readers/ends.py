@@ -19,7 +19,6 @@ from gnnviz.graphs.readers.tables import Table
 
 _SAMPLE, _MOST_COLUMNS, _MOST_READINGS = 20_000, 40, 4
 _MARGIN = 1.0  # by how much the best pair must beat the next
-_SMILES = r"^(?:Cl|Br|[BCNOPSFIcnops0-9()=#+\-./\\%@]|\[[^\]]+\])+$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +95,6 @@ def guess_ends(table: Table, roles: Roles) -> tuple[str, str]:
         if place < _MOST_COLUMNS or name in named
     ]
     ranked = _ranked(columns, given)
-    if not given and ranked[0][0] < 2:
-        _refuse_molecules(table, columns)
     pairs = [_oriented(a, b, roles) for score, a, b in ranked if score > ranked[0][0] - _MARGIN][:_MOST_READINGS]
     if len(pairs) > 1:
         readings = [Reading(f"edges from '{a}' to '{b}'", Roles(edge_source=a, edge_target=b)) for a, b in pairs]
@@ -159,14 +156,3 @@ def _oriented(a: _Candidate, b: _Candidate, roles: Roles) -> tuple[str, str]:
             and words.thing(a.name) in words.THINGS - people
         )
     return (b.heading, a.heading) if turned else (a.heading, b.heading)
-
-
-def _refuse_molecules(table: Table, columns: list[_Candidate]) -> None:
-    for column in columns:
-        written = matches(column.cells, _SMILES) & matches(column.cells, r"[Cc]")
-        branched = written & matches(column.cells, r"\(.*\)|[Cc]1.+1")
-        if "smiles" in words.tokens(column.name) or (len(written) and written.mean() > 0.9 and branched.mean() > 0.3):
-            raise GraphError(
-                f"{table.name} is a table of molecules, as '{column.heading}' holds SMILES, and gnnviz can't read "
-                "molecules yet. If its rows are edges, name their ends with --from and --to."
-            )

@@ -11,15 +11,15 @@ import pyarrow as pa
 from gnnviz.errors import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
-from gnnviz.graphs.readers import arrays, delimited, jsons, limits, manifest, matrices, pajek, sif, split_files
+from gnnviz.graphs.readers import arrays, delimited, jsons, limits, manifest, matrices, pajek, sif, smiles, split_files
 from gnnviz.graphs.readers.cells import texts
-from gnnviz.graphs.readers.edge_file import edge_score, layout_of, sort_files
+from gnnviz.graphs.readers.edge_file import SURE, edge_score, layout_of, sort_files
 from gnnviz.graphs.readers.gml import read_gml
 from gnnviz.graphs.readers.grid import Grid, split_text, split_workbook
 from gnnviz.graphs.readers.label_ids import with_labels_as_ids
 from gnnviz.graphs.readers.manifest_roles import with_manifest
 from gnnviz.graphs.readers.markup import read_xml
-from gnnviz.graphs.readers.roles import GUESS, Roles
+from gnnviz.graphs.readers.roles import GUESS, MOLECULES, Roles
 from gnnviz.graphs.readers.source import Source, binary_format, decode, unpack
 from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.vectors import with_blocks
@@ -42,6 +42,10 @@ def parse(edges: Source, nodes: Sequence[Source] = (), roles: Roles = GUESS) -> 
         others = list(filterfalse(split_files.is_companion, others))
     else:
         tables = _graph_tables(edges, roles)
+    if tables.format == MOLECULES:
+        if others:
+            raise GraphError(f"{edges.name} is a table of molecules. Load it on its own, without {others[0].name}.")
+        return tables
     for source in others:
         tables = _with_node_file(tables, source, roles)
     return finished(with_labels_as_ids(tables, roles), roles)
@@ -109,6 +113,8 @@ def _graph_tables(source: Source, roles: Roles) -> Tables:
 
 
 def _grid_tables(grid: Grid, roles: Roles) -> Tables:
+    if molecules := smiles.of_grid(grid, roles):
+        return molecules
     if roles.layout == "adjacency list" and len(grid):
         edges, nodes = delimited.adjacency_list(grid.take(slice(int(bool(roles.header)), None)))
         return Tables(edges, (nodes,), replace(matrices.ENDS, layout=roles.layout), notes=grid.notes)
@@ -134,6 +140,8 @@ def _workbook_tables(source: Source, roles: Roles) -> Tables:
     if not sheets:
         raise GraphError(f"{source.name} is empty. Put the edges in two columns of its first sheet.")
     best = max(sheets, key=edge_score)
+    if edge_score(best) < SURE and (molecules := next(filter(None, (smiles.of_grid(s, roles) for s in sheets)), None)):
+        return molecules
     tables = replace(_grid_tables(best, roles), format="Excel")
     ids = set(_edge_cells(tables).unique().to_pylist()) - {""}
     skipped = []

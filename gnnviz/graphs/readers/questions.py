@@ -9,7 +9,13 @@ from dataclasses import dataclass
 from gnnviz.errors import GraphError
 from gnnviz.graphs.readers.roles import Roles
 
-_VALUE_FLAGS = {"edge_source": "--from", "edge_target": "--to", "id": "--id", "join_on": "--join-on"}
+_VALUE_FLAGS = {
+    "edge_source": "--from",
+    "edge_target": "--to",
+    "id": "--id",
+    "target": "--target",
+    "join_on": "--join-on",
+}
 _SWITCHES = {"two_kinds": ("--one-kind", "--two-kinds"), "day_first": ("--month-first", "--day-first")}
 _KEYWORDS = {"edge_source": "from_", "edge_target": "to"}
 

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from gnnviz.errors import GraphError
 from gnnviz.graphs.dataset import Dataset
-from gnnviz.graphs.readers import limits, manifest
+from gnnviz.graphs.readers import limits, manifest, smiles
 from gnnviz.graphs.readers.builder import build
 from gnnviz.graphs.readers.edge_file import sort_files
 from gnnviz.graphs.readers.manifest_roles import with_manifest
@@ -121,8 +121,13 @@ def read_frames(
     frames: Any = [] if nodes is None else nodes if isinstance(nodes, list | tuple) else [nodes]
     names = distinct_names(["node table"] * len(frames))
     node_tables = tuple(_frame_table(name, frame, with_index=True) for name, frame in zip(names, frames, strict=True))
-    tables = Tables(_frame_table("edge table", edges, with_index=False), node_tables, format="pandas")
-    return build(finished(tables), Roles(target=target, directed=directed).over(roles), name)
+    table = _frame_table("edge table", edges, with_index=False)
+    molecules = None if node_tables else smiles.as_molecules(replace(table, name="The table"), roles)
+    return build(
+        molecules or finished(Tables(table, node_tables, format="pandas")),
+        Roles(target=target, directed=directed).over(roles),
+        name,
+    )
 
 
 def read_matrix(

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gnnviz.errors import GraphError
-from gnnviz.graphs.readers import kinds
+from gnnviz.graphs.readers import kinds, smiles
 from gnnviz.graphs.readers.edge_roles import guess_edge_roles
 from gnnviz.graphs.readers.ends import guess_ends
 from gnnviz.graphs.readers.node_roles import guess_node_roles
-from gnnviz.graphs.readers.roles import GUESS, Roles
+from gnnviz.graphs.readers.roles import GUESS, MOLECULES, Roles
 from gnnviz.graphs.readers.tables import Tables, find_column
 from gnnviz.graphs.readers.target_roles import with_named_group
 
@@ -19,6 +19,8 @@ def guess_roles(tables: Tables, roles: Roles = GUESS) -> Roles:
 
     Raises a ``Question`` where two readings are plausible and give different graphs.
     """
+    if tables.format == MOLECULES:
+        return smiles.guess_roles(tables, roles)
     chosen = _spelled(tables, _with_edge_labels(tables, with_named_group(tables, roles)))
     roles = chosen.over(tables.declared)
     if (

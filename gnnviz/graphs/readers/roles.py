@@ -10,6 +10,7 @@ from gnnviz.graphs.edge_table import REPEATS, Repeats
 
 Layout = Literal["edge list", "adjacency list", "adjacency", "incidence", "node-edge incidence"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+MOLECULES = "SMILES"  # the format of a table that has a molecule in each row
 
 _CHOICES = {
     "layout": LAYOUTS,
@@ -54,7 +55,7 @@ class Roles:
     more_targets: tuple[str, ...] | None = None  # further columns to predict with it
     # "labels" are columns of 0 and 1, or the tags in a column of lists. Several columns as "classes" are one-hot.
     target_kind: Literal["classes", "labels", "numbers"] | None = None
-    shown_target: str | None = None  # the one of several labels or numbers that is trained and shown
+    shown_target: str | None = None  # the one of several labels or numbers that is shown
     features: tuple[str, ...] | None = None
     keep: tuple[str, ...] | None = None  # features that stay though they give the target away; by default, ``features``
     positions: tuple[str, ...] | None = None  # the x and y columns

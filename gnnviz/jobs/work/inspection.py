@@ -15,6 +15,7 @@ from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
 from gnnviz.errors import TrainingError
 from gnnviz.files import Arrays
+from gnnviz.graphs import chemistry
 from gnnviz.heartbeat import listening
 from gnnviz.jobs.codecs import ARRAYS
 from gnnviz.jobs.request import JobProgress, job
@@ -121,3 +122,19 @@ def what_if(progress: JobProgress, run: str, epoch: int | None, changes: tuple[C
             "With these changes the network's numbers overflow. Undo the last, and try a smaller value."
         )
     return {"before": task_of(opened).held_out(before), "after": task_of(opened).held_out(after)}
+
+
+@job(ARRAYS)
+def molecules(progress: JobProgress, run: str, epoch: int | None, node: int, smiles: tuple[str, ...]) -> Arrays:
+    """The ``output`` for each of these molecules, by the networks that predict at the node."""
+    import torch
+
+    from gnnviz.inspection.checkpoint import CPU
+    from gnnviz.tasks.visible_graph import VisibleGraph
+
+    tried, models = chemistry.molecule_set("tried", list(map(chemistry.parse, smiles))), _predictors(run, epoch, node)
+    with torch.no_grad():
+        return models[0].task.predict(
+            (each.network, VisibleGraph(tried.graph, each.run.recipe, CPU, each.visible.scaler, tried.membership))
+            for each in models
+        )

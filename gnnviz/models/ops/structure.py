@@ -34,6 +34,8 @@ class Structure:
     """
 
     mask: Tensor | None = None
+    # From the names of some of the edges' features to their values, as (entries of ``adjacency``, names).
+    describe_edges: Callable[[tuple[str, ...]], np.ndarray]
 
     def __init__(
         self,
@@ -84,6 +86,17 @@ class Structure:
             return torch.where(known[nearest] == wanted, order[nearest], -1)
 
         return self.cached(("entries", pattern), find)
+
+    def edge_features(self, names: tuple[str, ...], pattern: Pattern) -> Tensor:
+        """(entries, names): these features for each entry of an operator. A loop that the graph lacks has zeros."""
+
+        def find() -> Tensor:
+            whole, entries = self.whole, self.entries_of(pattern)
+            table = whole.cached(names, lambda: pad(whole.tensor(whole.describe_edges(names)), (0, 0, 0, 1)))
+            ids = self.edge_ids(torch.arange(len(self.matrix.values), device=self.device))
+            return table[pad(ids, (0, 1), value=-1)[entries]]
+
+        return self.cached((names, pattern), find)
 
     def _factors(self, pattern: Pattern) -> Tensor:
         """The mask at each entry of an operator."""

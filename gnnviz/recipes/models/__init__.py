@@ -31,6 +31,7 @@ MODELS: dict[str, type[ModelSettings]] = {}
 
 # The models that are offered first: for any graph, as the baseline without edges, and to show attention and filters.
 DEFAULT_MODEL, BASELINE, ATTENTION_MODEL, FILTER_MODEL = "gcn", "mlp", "gat", "cheb"
+MOLECULE_MODEL = "gin"
 
 
 def register(settings: type[ModelSettings]) -> None:

@@ -55,6 +55,7 @@ class ModelSettings(NetworkSettings):
     reach: ClassVar[Literal["node", "neighbours", "graph"]] = "graph"
     uses_direction: ClassVar[bool] = True
     wrapped: ClassVar[bool] = True  # it gets the modern network by default, on a graph that suits that
+    reads_edge_features: ClassVar[bool] = False  # its layer has ``take_edge_features``
     takes_sparse: ClassVar[bool] = True  # or else its layer spreads sparse features out
     shrinkable: ClassVar[tuple[str, ...]] = ("width",)  # the settings to suggest lowering when memory is short
 
@@ -102,6 +103,10 @@ class ModelSettings(NetworkSettings):
     def own_decay(self) -> float | None:
         """The weight decay of its layers, if that isn't the training's."""
         return None
+
+    def edge_equation(self) -> str:
+        """Its ``equation`` when it reads the edges' features e."""
+        return self.equation()
 
     def absence(self) -> str | None:
         """Why its layer can't be built in this process, if it can't."""

@@ -13,6 +13,7 @@ class GatSettings(AttendingSettings):
     label = "GAT"
     about = "Learns how much to listen to each neighbour (Veličković 2018)."
     layer = "gnnviz.models.gat:GatLayer"
+    reads_edge_features = True
 
     name: Literal["gat"] = "gat"
     scoring: Literal["gat", "gatv2"] = setting(
@@ -29,6 +30,9 @@ class GatSettings(AttendingSettings):
         }[self.scoring]
         update = self.activated(r"\textstyle\sum_u \alpha_{vu} W h_u")
         return rf"h_v' = {update},\quad \alpha_{{vu}} = \mathrm{{softmax}}_u\, {self.as_read(score)}"
+
+    def edge_equation(self) -> str:
+        return self.equation().removesuffix(")") + " + E e_{uv})"
 
     def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
         heads, pairwise = self.output_heads if last else self.heads, self.scoring == "gatv2"

@@ -23,8 +23,8 @@ UNREGULARISED: Values = {"dropout": 0, "weight_decay": 0}
 
 # By the kind of target that a task learns: why another kind won't do, and why a single value won't.
 _WRONG_KIND: dict[TargetKind, str] = {
-    "classes": "Classification needs classes, and '{name}' holds {kind}. Use regression instead.",
-    "numbers": "Regression needs a numeric target, and '{name}' holds {kind}. Classify nodes instead.",
+    "classes": "Classification needs classes, and '{name}' holds {kind}. Use regression{of} instead.",
+    "numbers": "Regression needs a numeric target, and '{name}' holds {kind}. Classify {rows} instead.",
 }
 _CONSTANT: dict[TargetKind, str] = {
     "classes": "All labels are of one class, so there is nothing to tell apart. Label a second class.",
@@ -100,6 +100,18 @@ class TaskSettings(Settings):
         """Whether each class counts the same in the loss, whatever its size."""
         return False
 
+    def learns_group(self, dataset: Dataset) -> bool:
+        """Whether it learns all of the dataset's several labels or numbers, and not only the one that is shown."""
+        return False
+
+    def known(self, dataset: Dataset) -> np.ndarray:
+        """Whether each row has anything of what it learns."""
+        if (target := dataset.target) is None:
+            return np.zeros(0, dtype=bool)
+        return (
+            ~np.isnan(target.group.values).all(axis=1) if target.group and self.learns_group(dataset) else target.known
+        )
+
     def scored_by(self, dataset: Dataset) -> str:
         """The name of the score that chooses the best epoch and stands for the run."""
         return self.metric
@@ -136,14 +148,19 @@ class TaskSettings(Settings):
         """Each reason why it can't be trained on this dataset."""
         target = dataset.target
         if dataset.many and self.level != "graph":
-            yield f"This is a set of {dataset.num_graphs} graphs, so its task is to classify graphs."
+            yield f"This is a set of {dataset.num_graphs} graphs, so its task is to classify graphs, or graph-regression."
         if self.target is None:
             return
         if target is None or not target.known.any():
             yield "Nothing here has a label to learn from. Choose a target column, or predict links or embed instead."
         elif target.kind != self.target:
-            yield _WRONG_KIND[self.target].format(name=target.name, kind=target.kind)
-        elif np.ptp(target.values[target.known]) == 0:
+            yield _WRONG_KIND[self.target].format(
+                name=target.name,
+                kind=target.kind,
+                of=" on graphs" * dataset.many,
+                rows=("nodes", "graphs")[dataset.many],
+            )
+        elif np.ptp(target.values[target.known]) == 0 and not self.learns_group(dataset):
             yield _CONSTANT[self.target].format(name=target.name)
 
     def split_refusal(self, split: str) -> str | None:
@@ -155,7 +172,25 @@ class TaskSettings(Settings):
         return []
 
 
-class ClassesTask(TaskSettings):
+class SupervisedTask(TaskSettings):
+    """A task that learns the dataset's target, at any level."""
+
+    targets: Literal["all", "shown"] = later_setting(
+        "shown", "Targets", "Of several labels or numbers, learn all together, or only the one that is shown."
+    )
+
+    def learns_group(self, dataset: Dataset) -> bool:
+        group = dataset.target.group if dataset.target else None
+        return self.targets == "all" and group is not None and len(group.names) > 1
+
+    def dataset_defaults(self, dataset: Dataset) -> Values:
+        several = "targets" not in self.model_fields_set and self.model_copy(update={"targets": "all"}).learns_group(
+            dataset
+        )
+        return {"targets": "all"} if several else {}
+
+
+class ClassesTask(SupervisedTask):
     """A task that learns classes, at any level."""
 
     target = "classes"
@@ -172,11 +207,15 @@ class ClassesTask(TaskSettings):
         return self.class_weights == "balanced"
 
     def dataset_defaults(self, dataset: Dataset) -> Values:
+        values = super().dataset_defaults(dataset)
         if dataset.target is None or dataset.target.classes is None:
-            return {}
-        metric = self.metric if "metric" in self.model_fields_set else suited_metric(dataset.target)
-        return {"metric": metric} | ({"class_weights": "balanced"} if metric == "balanced_accuracy" else {})
+            return values
+        suited = "auc" if "targets" in values or self.learns_group(dataset) else suited_metric(dataset.target)
+        metric = self.metric if "metric" in self.model_fields_set else suited
+        return values | {"metric": metric} | ({"class_weights": "balanced"} if metric == "balanced_accuracy" else {})
 
     def refusals(self, dataset: Dataset) -> Iterator[str]:
         yield from super().refusals(dataset)
         yield from ranking_refusal(self.metric, dataset.target)
+        if self.learns_group(dataset) and not METRICS[self.metric].ranks:
+            yield "Several labels are scored by AUC or AP. Choose one of those, or set the targets to 'shown'."

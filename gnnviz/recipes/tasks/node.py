@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from gnnviz.recipes.tasks.base import ClassesTask, NumberMetric, TaskSettings, metric_setting
+from gnnviz.recipes.tasks.base import ClassesTask, NumberMetric, SupervisedTask, metric_setting
 from gnnviz.settings import Values
 
 
@@ -14,7 +14,7 @@ class NodeTask(ClassesTask):
     name: Literal["node"] = "node"
 
 
-class RegressionTask(TaskSettings):
+class RegressionTask(SupervisedTask):
     label, level, target = "Predict a number", "node", "numbers"
 
     name: Literal["regression"] = "regression"

@@ -15,7 +15,7 @@ from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks
 from gnnviz.recipes.compatibility import split_columns
 from gnnviz.recipes.models.network import PARTS
-from gnnviz.recipes.presets import network_reason, setting_names
+from gnnviz.recipes.presets import default_model, network_reason, setting_names
 from gnnviz.recipes.tasks import default_task
 from gnnviz.settings import Values, choices
 from gnnviz.ui import actions, forms, state, text
@@ -30,7 +30,7 @@ def _with(settings: Values, changes: Values) -> Values:
 def draft(dataset: Dataset, **changes: Any) -> Recipe:
     """The visitor's recipe, or what it would be with ``changes``. Their settings for other models and tasks wait."""
     current = state.session()
-    model = changes.pop("model", current.model)
+    model = changes.pop("model", current.model) or default_model(dataset)
     task = changes.pop("task", current.task or default_task(dataset))
     names = setting_names(model, task)
     settings = {name: value for name, value in _with(current.settings, changes).items() if name in names}
@@ -106,7 +106,7 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
         model, network, training, data = st.tabs([text.plain(recipe.model.label), "Network", "Training", "Data"])
         of_network = ("network", *PARTS)
         with model:
-            st.latex(recipe.model.equation())
+            st.latex(recipe.equation(dataset.graph))
             forms.fields(recipe.model, changed, objection, skip=of_network, columns=3)
         with network:
             st.html(diagram_html(recipe.model.diagram()))
@@ -118,9 +118,11 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
             forms.fields(recipe.training, changed, objection, columns=3)
             _device(dataset)
         with data:
-            by_shares = recipe.split.split in ("random", "inductive")
+            by_shares = recipe.split.split in ("random", "inductive", "scaffold")
             skip = ("split_column", *(() if by_shares else ("train_share", "validation_share")))
-            forms.fields(recipe.split, changed, objection, skip=(*skip, *["train_share"] * dataset.many), columns=3)
+            forms.fields(
+                recipe.split, changed, objection, skip=(*skip, *["train_share"] * (recipe.task.networks > 1)), columns=3
+            )
             if recipe.split.split == "column" and (names := split_columns(dataset.graph)):
                 labels = {name: name for name in [*names, recipe.split.split_column]}
                 forms.select(

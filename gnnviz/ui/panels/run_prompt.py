@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import streamlit as st
 
-from gnnviz.recipes import MODELS
 from gnnviz.ui import state, text
 from gnnviz.ui.boards import host
 from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
@@ -12,14 +11,14 @@ from gnnviz.views import graph
 
 
 def offer(reason: str, model: str | None = None) -> None:
-    model = model or state.session().model
     toolbar = st.container(horizontal=True, vertical_alignment="center")
     with toolbar:
         graph_picker.picker()
     dataset = graph_picker.current()
     with toolbar:
         if dataset:
-            run_controls.train_button(dataset, recipe_form.draft(dataset, model=model), f"Train {MODELS[model].label}")
+            recipe = recipe_form.draft(dataset, model=model or state.session().model)
+            run_controls.train_button(dataset, recipe, f"Train {recipe.model.label}")
         st.space("stretch")
         run_controls.picker()
     if dataset:

@@ -89,7 +89,10 @@ def _offered(cases: Cases) -> dict[Section, str]:
 
 def _method(subject: Subject, against: Run | None, options: ErrorOptions) -> Text:
     unit, whole = subject.cases.unit, np.count_nonzero(subject.cases.parts == subject.part)
+    dataset = subject.run.dataset
+    several = dataset.target if subject.run.recipe.task.learns_group(dataset) else None
     return caption(
+        several and f"These are the errors in '{several.name}'. The run's score is a mean over all its targets.",
         folds.has_folds(subject.run) and "Every graph is tested by one fold, so there are only test errors to show.",
         _SPENDING,
         against and f"B is {against.name or against.recipe.model.label} at its best epoch.",

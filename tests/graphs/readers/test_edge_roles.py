@@ -211,9 +211,8 @@ def test_a_target_and_a_split_on_the_edges(read):
 @pytest.mark.parametrize(
     "text", ["name,smiles,active\nethanol,CCO,1\nbenzene,c1ccccc1,0\n", "CC(=O)O acid\nc1ccccc1 benzene\n"]
 )
-def test_molecules_are_refused_by_name(read, text):
-    with pytest.raises(GraphError, match="holds SMILES"):
-        read(text)
+def test_molecules_are_no_edges(read, text):
+    assert read(text).num_graphs == 2
 
 
 def test_every_role_has_a_flag_and_a_keyword(tmp_path):

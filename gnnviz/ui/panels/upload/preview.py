@@ -90,8 +90,9 @@ def tables(preview: Preview) -> None:
         frame = pd.DataFrame(**table["head"]).rename_axis(table["unit"])
         frame.columns = [f"{name} → {roles[name]}" if roles.get(name, name) != name else name for name in frame.columns]
         st.dataframe(frame, height=min(38 + 28 * len(frame), 206), row_height=28, key=f"upload-table-{place}")
+        what = "Rows" if not preview.edge_columns else "Nodes" if place else "Edges"
         text.caption(
-            f"{'Nodes' if place else 'Edges'} in {table['name']}: {len(frame):,} of {table['rows']:,} rows",
+            f"{what} in {table['name']}: {len(frame):,} of {table['rows']:,} rows",
             f"and {frame.shape[1]} of {table['width']:,} columns" if frame.shape[1] < table["width"] else "",
             "as written, with an arrow to a column's role.",
         )

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.graphs import uploads
-from gnnviz.graphs.readers.roles import GUESS, LAYOUTS, Roles
+from gnnviz.graphs.readers.roles import GUESS, LAYOUTS, MOLECULES, Roles
 from gnnviz.graphs.upload_forms import TARGET_ROLES
 from gnnviz.graphs.uploads import PARSING, Preview
 from gnnviz.ui import actions, state
@@ -114,12 +114,18 @@ def controls(preview: Preview) -> None:
         lists.one(top[1], "Edges go to", "edge_target", _columns(preview.edge_columns))
         lists.one(below[0], "Weight", "weight", _columns(preview.edge_columns, "(none)"))
         lists.one(below[1], "Direction", "directed", {False: "undirected", True: "directed"})
-    if preview.node_columns:
+    molecular = preview.format == MOLECULES
+    if molecular:
+        left, right = st.columns(2)
+        lists.one(left, "Name of the molecule", "name", _columns(preview.node_columns, "(its SMILES)"))
+        lists.one(right, "Column to predict", "target", _columns(preview.node_columns, "(none)"))
+        _more_targets(lists, preview)
+    elif preview.node_columns:
         left, right = st.columns(2)
         lists.one(left, "Node id", "id", _columns(preview.node_columns, "(row number)"))
         none = "(each graph's label)" if preview.counts.get("graphs", 1) > 1 else "(none)"
         lists.one(right, "Column to predict", "target", _columns(preview.node_columns, none))
-    if preview.feature_columns:
+    if preview.feature_columns and not molecular:
         targets = {shown.get("target"), *(shown.get("more_targets") or ())}
         offered = [name for name in preview.feature_columns if name not in targets]
         guessed = shown.get("features") or ()
@@ -128,7 +134,7 @@ def controls(preview: Preview) -> None:
     if preview.edge_columns:
         with st.expander("More about the edges"):
             _edges(lists, preview)
-    if preview.node_columns:
+    if preview.node_columns and not molecular:
         with st.expander("More about the nodes"):
             _nodes(lists, preview)
     with st.expander("More about how to read it", expanded=bool(preview.error) and not preview.tables):
@@ -154,10 +160,15 @@ def _edges(lists: _Lists, preview: Preview) -> None:
 
 
 def _nodes(lists: _Lists, preview: Preview) -> None:
-    top, target = st.columns(2), lists.shown.get("target")
+    top = st.columns(2)
     lists.one(top[0], "Node name", "name", _columns(preview.node_columns, "(the id)"))
     lists.one(top[1], "Kind of node", "kind", _columns(preview.node_columns, "(none)"))
-    if target:
+    _more_targets(lists, preview)
+    lists.several("Positions: x, then y", "positions", preview.node_columns)
+
+
+def _more_targets(lists: _Lists, preview: Preview) -> None:
+    if target := lists.shown.get("target"):
         others = [name for name in preview.node_columns if name not in (target, lists.shown.get("id"))]
         lists.several("More columns to predict", "more_targets", others)
         left, right = st.columns(2)
@@ -165,8 +176,7 @@ def _nodes(lists: _Lists, preview: Preview) -> None:
         lists.one(left, "What is predicted", "target_kind", kinds)
         if group := preview.counts.get("targets"):
             members = _Lists(preview.counts | source.form().roles.chosen())
-            members.one(right, "The one to train on", "shown_target", _columns(group))
-    lists.several("Positions: x, then y", "positions", preview.node_columns)
+            members.one(right, "The one to show", "shown_target", _columns(group))
 
 
 def _parsing(lists: _Lists) -> None:
