@@ -16,7 +16,7 @@ pytestmark = pytest.mark.browser
 
 def test_from_a_result_to_a_mistake(visitor):
     dataset = uneven([0.9, 0.1], count=300, signal=2)
-    run, other = trained(dataset, "gcn"), trained(dataset, "mlp")
+    run, other = trained(dataset, "gcn", network="textbook"), trained(dataset, "mlp")
     visitor.open(f"/train?run={run.id}")
     expect(visitor.text("No better than trees")).to_be_visible()
     visitor.button("See where it is wrong").click()

@@ -106,7 +106,9 @@ def guess_roles(tables: Tables, roles: Roles) -> Roles:
     """The molecules' name and their targets."""
     (table, _, columns), roles = _parts(tables, roles), with_named_group(tables, roles).over(tables.declared)
     named = tuple(find_column(name, list(columns), "target") for name in roles.targets)
-    if roles.name is None:
+    if roles.name:
+        roles = replace(roles, name=find_column(roles.name, list(table.columns), "names"))
+    elif roles.name is None:
         individual = [
             name for name, each in columns.items() if name not in named and not each.numeric and each.individual
         ]

@@ -79,12 +79,13 @@ class _Lists:
 
     shown: Mapping[str, Any]
 
-    def one(self, cell: Any, label: str, role: str, labels: Mapping[Any, str], **more: Any) -> None:
+    def one(self, cell: Any, label: str, role: str, labels: Mapping[Any, str], of: str = "", **more: Any) -> None:
+        """The browser knows an option by its label, so a list that words one otherwise says what it is ``of``."""
         value = _GUESSED if self.shown.get(role) is None else self.shown[role]
         options = list(dict.fromkeys([*labels, value]))
         changed = partial(_choose, role, shown=self.shown)
         more |= {"options": options, "format_func": lambda option: labels.get(option, str(option))}
-        state.controlled(cell.selectbox, label, f"role-{role}", value, changed, **more)
+        state.controlled(cell.selectbox, label, f"role-{role}{of}", value, changed, **more)
 
     def several(self, label: str, role: str, names: Sequence[str]) -> None:
         value = self.shown.get(role) or state.remembered(f"upload-first-{role}", None) or ()
@@ -117,14 +118,14 @@ def controls(preview: Preview) -> None:
     molecular = preview.format == MOLECULES
     if molecular:
         left, right = st.columns(2)
-        lists.one(left, "Name of the molecule", "name", _columns(preview.node_columns, "(its SMILES)"))
+        lists.one(left, "Name of the molecule", "name", _columns(preview.node_columns, "(its SMILES)"), "-molecules")
         lists.one(right, "Column to predict", "target", _columns(preview.node_columns, "(none)"))
         _more_targets(lists, preview)
     elif preview.node_columns:
         left, right = st.columns(2)
         lists.one(left, "Node id", "id", _columns(preview.node_columns, "(row number)"))
-        none = "(each graph's label)" if preview.counts.get("graphs", 1) > 1 else "(none)"
-        lists.one(right, "Column to predict", "target", _columns(preview.node_columns, none))
+        none, of = ("(each graph's label)", "-set") if preview.counts.get("graphs", 1) > 1 else ("(none)", "")
+        lists.one(right, "Column to predict", "target", _columns(preview.node_columns, none), of)
     if preview.feature_columns and not molecular:
         targets = {shown.get("target"), *(shown.get("more_targets") or ())}
         offered = [name for name in preview.feature_columns if name not in targets]
