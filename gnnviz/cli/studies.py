@@ -24,6 +24,7 @@ from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Pool
 from gnnviz.recipes import TASKS
 from gnnviz.runs import Store
+from gnnviz.runs.run import this_process
 from gnnviz.scoring.metrics import METRIC_NAMES, format_score
 from gnnviz.studies import Plan, Study, StudyProgress, StudyResults
 from gnnviz.studies.ranges import written
@@ -54,6 +55,8 @@ def carry_out(dataset: Dataset, plan: Plan, device: str, cluster: str | None, *,
         if fresh and (earlier := studies.find(Store(), dataset, plan)).exists:
             earlier.delete()
         study = studies.create(Store(), dataset, plan)
+        if isinstance(plan, studies.Best):
+            _count_start_up(study)
         _drive(study, pool, device, reuse=not fresh)
     results = study.results()
     winner = _winner(plan, results) if isinstance(plan, studies.Best) else {}
@@ -66,6 +69,14 @@ def carry_out(dataset: Dataset, plan: Plan, device: str, cluster: str | None, *,
     else:
         click.echo(_table(plan, results))
     click.echo("\n".join(["", *plan.verdict(results), "", *plan.cautions(results)]).rstrip())
+
+
+def _count_start_up(study: Study) -> None:
+    """Starting the command and reading the graph come out of a new study's budget, up to a quarter of it."""
+    with study.driving() as free:
+        if free and (progress := study.progress).state == "new":
+            spent = min(time.time() - this_process()[1], study.plan.budget / 4)
+            study.record(progress.model_copy(update={"seconds": round(max(spent, 0), 1)}))
 
 
 def _drive(study: Study, pool: Pool, device: str, *, reuse: bool) -> None:

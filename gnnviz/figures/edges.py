@@ -12,6 +12,7 @@ from gnnviz.caching import cached, while_alive
 from gnnviz.figures import palette
 from gnnviz.figures.types import Fixed
 from gnnviz.graphs import EdgeTable, Graph
+from gnnviz.graphs.molecules import is_molecular
 
 EdgeColour = Literal["type", "sign", "target", "none"]
 
@@ -50,7 +51,10 @@ def colourings(graph: Graph) -> list[EdgeColour]:
     """What its edges can be coloured by, the usual first."""
     table, weights = graph.edge_table, (graph.edge_table or graph).weights
     offered: dict[EdgeColour, object] = {
-        "type": table and table.types and len(table.types.names) > 1,
+        "type": table
+        and table.types
+        and len(table.types.names) > 1
+        and not is_molecular(graph),  # bonds have their lines
         "sign": weights is not None and (weights < 0).any(),
         "none": True,
         "target": table and table.target and table.target.classes,

@@ -15,6 +15,7 @@ from gnnviz.studies.ranges import written
 from gnnviz.studies.results import HeldOut, over_seeds
 
 _ORANGE, _GREEN = palette.class_colors(3)[1:]
+_IN_ONE_ROW = 9
 _SHORT = {"learning_rate": "rate", "weight_decay": "decay"}
 
 
@@ -54,6 +55,10 @@ def _comparison(plan: Comparison, results: StudyResults) -> ChartScene:
     standings = results.standings
     names = [plan.label(one.arm).replace(", ", ",\n").replace(" edges", "") for one in standings]
     names += ["shuffled\nedges"] * (plan.most_arms - len(names))
+    if (
+        len(names) > _IN_ONE_ROW
+    ):  # every other name drops to a second row, but not the one beside the control's two lines
+        names = ["\n" * ((len(names) - place) % 2) + name for place, name in enumerate(names[:-1])] + names[-1:]
     colors = [palette.TRAIN, *(_ORANGE if one.arm.shuffled else palette.ACCENT for one in standings[1:])]
     lines = [_means(standings, "test", palette.ACCENT, "points") | {"colors": colors}]
     for place, (standing, color) in enumerate(zip(standings, colors, strict=True)):
