@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from gnnviz import spectral
-from gnnviz.errors import Caution, StoreError
+from gnnviz.errors import Caution, GraphError, StoreError
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.loading import load_any, roles_of, without_columns
 from gnnviz.graphs.molecules import from_smiles
@@ -123,37 +124,38 @@ def open_run(run_id: str) -> Run:
 
 
 def load_for(run: Run, graph: GraphLike, nodes: Sequence[Path] = ()) -> Dataset:
-    """A graph for a run to predict on. Of a table of molecules, only the molecules are read."""
+    """A graph for a run to predict on. Of a table of molecules, only the molecules are read.
+
+    A file of edges is read with the direction and the edges' target that the run's own had.
+    """
+    if run.recipe.task.level in ("edge", "query") and isinstance(graph, str | Path) and Path(graph).exists():
+        own = run.dataset.graph
+        with suppress(GraphError):  # it may have no labels at all
+            if target := own.records.target:
+                return load(graph, nodes=nodes or None, directed=own.directed, target=target.name)
+        return load(graph, nodes=nodes or None, directed=own.directed)
     return load(graph, nodes=nodes or None, target="" if from_smiles(run.dataset) else None)
 
 
 def predict(
-    run: Run | str, graph: GraphLike | None = None, *, for_: str | int | None = None, top: int | None = None
+    run: Run | str,
+    graph: GraphLike | None = None,
+    *,
+    for_: str | int | None = None,
+    top: int | None = None,
+    relation: str | None = None,
 ) -> pd.DataFrame:
     """What a trained run predicts on another graph with the same features, or by default on its own.
 
-    There is a row for each node, for each graph of a set, or for each of the likeliest missing links. ``for_`` keeps one
-    node, graph or molecule, or lists the links that a node would make. ``top`` keeps the likeliest, surest or highest.
+    There is a row for each node, graph or edge; or for each of the likeliest missing links, recommendations or triples.
+    ``for_`` keeps what is about one node, graph or molecule, and ``relation`` the triples of one relation. ``top`` keeps
+    the likeliest, surest or highest, and of recommendations so many for each user.
     """
-    from gnnviz.analysis.predictions import prediction_table, row_named, run_predictions, top_rows
+    from gnnviz.predicting import predicted
 
     run = open_run(run) if isinstance(run, str) else run
-    dataset, links = run.dataset if graph is None else load_for(run, graph), run.recipe.task.level == "pair"
-    row = None if for_ is None else row_named(dataset, str(for_))
-    if graph is None and not (links and (row is not None or top)):
-        snapshot = run.snapshot()
-        if snapshot and snapshot.trimmed and not links:
-            from gnnviz.inspection.checkpoint import untrimmed
-
-            snapshot = untrimmed(run, snapshot)
-        table = run_predictions(run, snapshot)
-    else:
-        from gnnviz.inspection import prediction
-
-        found = prediction.predict(run, dataset, row, top) if top else prediction.predict(run, dataset, row)
-        table = prediction_table(run, dataset, found)
-    table = table if row is None or links else table.iloc[[row]]
-    return table if top is None else top_rows(table, top)
+    other = None if graph is None else load_for(run, graph)
+    return predicted(run, other, None if for_ is None else str(for_), top, relation)
 
 
 def spectrum(

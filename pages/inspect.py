@@ -23,6 +23,6 @@ else:
     with toolbar:
         run_controls.picker(width=210)
     host.show(INSPECTION, run, toolbar)
-    if run.snapshot_epochs and (run.recipe.task.level != "pair" or run.result):
+    if run.snapshot_epochs and (not run.recipe.task.on_edges or run.result):
         with toolbar:
             run_csv.button(run, "predictions")

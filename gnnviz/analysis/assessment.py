@@ -117,7 +117,7 @@ def assess(runs: Sequence[Run], baselines: Iterable[Sequence[Baseline]] = ()) ->
 
 
 def _doubts(cases: Cases, estimate: Estimate | None, baselines: Mapping[str, float]) -> Iterator[str]:
-    tested, metric, target = cases.predictions.take(cases.rows(Part.TEST)), cases.metric, cases.dataset.target
+    tested, metric, target = cases.predictions.take(cases.rows(Part.TEST)), cases.metric, cases.target
     if not len(tested.truth):
         return
     name, size = METRIC_NAMES[metric], counted(len(tested.truth), cases.unit)
@@ -131,7 +131,7 @@ def _doubts(cases: Cases, estimate: Estimate | None, baselines: Mapping[str, flo
         share = np.bincount(tested.truth).max() / len(tested.truth)
         yield f"One class makes up {share:.0%} of the test set, so accuracy says little of the others."
     if estimate.high - estimate.low > _WIDE * (2 * estimate.value if metric_of(metric).error else 1):
-        if metric_of(metric).ranks and cases.classes and cases.pairs is None and not several:
+        if metric_of(metric).ranks and cases.classes and cases.unit != "pair" and not several:
             size += f", {np.sum(tested.truth == tested.rare):,} of them '{cases.classes[tested.rare]}'"
         span = f"anywhere from {estimate.span(metric)}" if len(tested.truth) > 1 else "anything"
         yield f"The test set has only {size}, so the true {name} may be {span}."

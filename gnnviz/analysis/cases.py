@@ -1,38 +1,53 @@
-"""A run's predictions beside the truth, in one form for nodes, graphs and pairs."""
+"""A run's predictions beside the truth, in one form for every task."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from scipy.special import expit
 
+from gnnviz.analysis.edge_predictions import edge_arrays, record_columns
+from gnnviz.analysis.tables import Table
 from gnnviz.caching import cached
-from gnnviz.graphs import Dataset, Part
+from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.graphs.attributes import text_array
+from gnnviz.recipes.edge_splits import edge_split
 from gnnviz.runs import Run, Snapshot
 from gnnviz.scoring.estimates import Predictions
-from gnnviz.scoring.metrics import rare_class
+from gnnviz.scoring.metrics import OF_ANSWERS, OF_USERS, rare_class
+from gnnviz.scoring.rankings import rank_predictions
 
 _PAIR_CLASSES = ("no link", "link")
 
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Arrays have a row for each node, for each graph of a set, or for each scored pair."""
+    """Arrays have a row for each node, graph of a set, scored pair, edge, user, or held-out end of a triple."""
 
     dataset: Dataset
     metric: str
     predictions: Predictions
     parts: np.ndarray
     classes: tuple[str, ...] | None
-    pairs: np.ndarray | None = None  # (2, rows)
+    pairs: np.ndarray | None = None  # (2, rows), or (1, rows) of users
     graded: bool = True  # its output has probabilities, and not just a 1 for the predicted class
+    target: Target | None = None  # that its classes or numbers are of
+    columns: Table = field(default_factory=dict)  # what tells its rows apart, besides their nodes
 
     @property
-    def unit(self) -> Literal["node", "graph", "pair"]:
-        return "pair" if self.pairs is not None else "graph" if self.dataset.many else "node"
+    def ranked(self) -> bool:
+        """Whether its predictions are those of ``scoring.rankings``."""
+        return self.metric in OF_USERS + OF_ANSWERS
+
+    @property
+    def unit(self) -> Literal["node", "graph", "pair", "edge", "user", "answer"]:
+        if self.pairs is None:
+            return "graph" if self.dataset.many else "node"
+        if self.ranked:
+            return "user" if self.metric in OF_USERS else "answer"
+        return "edge" if self.target else "pair"
 
     def rows(self, part: Part) -> np.ndarray:
         return np.flatnonzero(self.parts == part)
@@ -55,12 +70,12 @@ class Cases:
         chosen = np.zeros(self.dataset.graph.num_nodes, dtype=bool)
         chosen[nodes] = True
         if self.pairs is not None:
-            return chosen[self.pairs].sum(axis=0) >= np.clip(len(nodes), 1, 2)
+            return chosen[self.pairs].sum(axis=0) >= np.clip(len(nodes), 1, len(self.pairs))
         return chosen if self.dataset.membership is None else np.bincount(self.dataset.membership, chosen) > 0
 
 
 def cases_of(run: Run, snapshot: Snapshot | None = None) -> Cases | None:
-    """The cases of a snapshot, by default the best. Links and probes have only their best epoch's.
+    """The cases of a snapshot, by default the best. Links, rankings and probes have only their best epoch's.
 
     ``None`` if the run has nothing to judge, or not yet.
     """
@@ -72,6 +87,10 @@ def cases_of(run: Run, snapshot: Snapshot | None = None) -> Cases | None:
 def _cases(run: Run, snapshot: Snapshot, ended: bool) -> Cases | None:
     dataset, target, parts, result = run.dataset, run.dataset.target, run.parts, run.result
     metric = run.metric or run.recipe.task.scored_by(dataset)
+    if run.recipe.task.level == "edge":
+        return _of_edges(run, snapshot, metric)
+    if run.recipe.task.level == "query":
+        return _of_queries(run, metric)
     if run.recipe.task.level == "pair":
         held = {Part[name.upper()]: name for name in ("validation", "test") if f"{name}_scores" in result}
         if not held:
@@ -94,4 +113,35 @@ def _cases(run: Run, snapshot: Snapshot, ended: bool) -> Cases | None:
     if output is None:
         return None
     predictions = Predictions(target.values, output, rare_class(target), cutoff)
-    return Cases(dataset, metric, predictions, parts * target.known, target.classes, graded=graded)
+    return Cases(dataset, metric, predictions, parts * target.known, target.classes, graded=graded, target=target)
+
+
+def _of_edges(run: Run, snapshot: Snapshot, metric: str) -> Cases | None:
+    graph, target = run.dataset.graph, run.recipe.task.target_of(run.dataset)
+    if target is None or (found := edge_arrays(run, snapshot)) is None:
+        return None
+    output, parts = np.nan_to_num(found["edge_output"]), edge_split(graph, run.recipe).parts
+    predictions = Predictions(target.values, output, rare_class(target), found.get("edge_cutoff"))
+    ends, columns = graph.records.ends, record_columns(graph)
+    return Cases(run.dataset, metric, predictions, parts, target.classes, ends, target=target, columns=columns)
+
+
+def _of_queries(run: Run, metric: str) -> Cases | None:
+    by_part = {}
+    for name in (name for name in ("validation", "test") if f"{name}_ranks" in run.result):
+        facts = run.result[f"{name}_facts"]
+        firsts, found = rank_predictions(metric, facts[0], run.result[f"{name}_ranks"])
+        by_part[Part[name.upper()]] = facts[:, firsts].T, found.truth, found.output
+    if not by_part:
+        return None
+    facts, truth, output = map(np.concatenate, zip(*by_part.values(), strict=True))
+    parts = np.repeat(list(by_part), [len(each[1]) for each in by_part.values()])
+    nodes, relations, answers = facts.T
+    if metric in OF_USERS:
+        return Cases(run.dataset, metric, Predictions(truth, output), parts, None, nodes[None])
+    types = run.dataset.graph.records.types
+    back, relations = np.divmod(relations, len(names := types.names if types else ("",)))
+    columns = {"relation": text_array(names)[relations], "asked for": text_array(["tail", "head"])[back]}
+    return Cases(
+        run.dataset, metric, Predictions(truth, output), parts, None, np.stack([nodes, answers]), columns=columns
+    )

@@ -8,10 +8,14 @@ import numpy as np
 from scipy.special import expit
 
 from gnnviz import phrases
+from gnnviz.analysis.answers import Answerer, answer_table
+from gnnviz.analysis.edge_predictions import edge_arrays, record_columns
 from gnnviz.errors import GraphError, RecipeError, StoreError
 from gnnviz.files import Arrays
-from gnnviz.graphs import Dataset, Graph, Part
+from gnnviz.graphs import Dataset, Graph, Part, Target
 from gnnviz.graphs.molecules import identifying_columns
+from gnnviz.recipes.edge_splits import edge_split
+from gnnviz.recipes.tasks.ranking import RankingTask
 from gnnviz.runs import Run, Snapshot
 from gnnviz.scoring.decisions import decided
 from gnnviz.scoring.metrics import rare_class
@@ -65,14 +69,18 @@ def end_columns(graph: Graph, pairs: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def row_named(dataset: Dataset, wanted: str) -> int:
-    """The node with this id or name; or the graph of a set with this name, SMILES or number."""
+def row_named(dataset: Dataset, wanted: str, preferred: np.ndarray | None = None) -> int:
+    """The node with this id or name; or the graph of a set with this name, SMILES or number.
+
+    Of several, it takes one that is marked as ``preferred``.
+    """
     graph = dataset.graph
     if dataset.many:
         columns = [*identifying_columns(dataset, slice(None)).values(), np.arange(dataset.num_graphs).astype(str)]
     else:
         columns = [graph.ids, graph.own_ids, graph.shown_names]
     rows = next((found for column in columns if len(found := np.flatnonzero(column == wanted))), np.zeros(0, int))
+    rows = rows[preferred[rows]] if preferred is not None and preferred[rows].any() else rows
     if len(rows) == 1:
         return int(rows[0])
     if not len(rows):
@@ -85,8 +93,8 @@ def row_named(dataset: Dataset, wanted: str) -> int:
 def top_rows(table: pd.DataFrame, count: int) -> pd.DataFrame:
     """The likeliest links, the likeliest of a rare class, the surest of any, or the highest numbers."""
     by = next((name for name in ("probability", "confidence", "predicted") if name in table), None)
-    if count < 1 or by is None or table[by].dtype.kind != "f":
-        raise RecipeError("The top takes a count of 1 or more, and a run whose predictions have an order.")
+    if by is None or table[by].dtype.kind != "f":
+        raise RecipeError("The top needs a run whose predictions have an order.")
     return table.sort_values(by, ascending=False, kind="stable").head(count)
 
 
@@ -96,10 +104,15 @@ def run_predictions(run: Run, snapshot: Snapshot | None = None, links: Arrays | 
     A run on links stores only its best epoch's. For another, ``links`` is the result of the job ``inspection.links``.
     """
     snapshot = snapshot or run.snapshot()
-    if snapshot is None or (run.recipe.task.level == "pair" and not run.result):
+    if snapshot is None or (run.recipe.task.on_edges and not run.result):
         raise StoreError(f"The run {run.id} has no predictions yet. Let it finish, or train it again.")
-    if run.recipe.task.level == "pair":
-        return prediction_table(run, run.dataset, links or run.result)
+    if run.recipe.task.on_edges:
+        table = prediction_table(run, run.dataset, links or edge_arrays(run, snapshot) or run.result)
+        if target := run.recipe.task.target_of(run.dataset):
+            after = list(table).index("predicted")
+            table.insert(after, "split", PART_NAMES[edge_split(run.dataset.graph, run.recipe).parts])
+            table.insert(after + 1, "true", target.labels())
+        return table
     rows, states = snapshot.held(-1)
     found = {"output": snapshot.output} if snapshot.output is not None else {"embedding": states, "rows": rows}
     found |= {} if snapshot.cutoff is None else {"cutoff": snapshot.cutoff}
@@ -122,6 +135,13 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
     if "missing_pairs" in found:
         ends = end_columns(graph, found["missing_pairs"])
         return pd.DataFrame(ends | {"probability": expit(found["missing_scores"].astype(float))})
+    if isinstance(task := run.recipe.task, RankingTask):
+        return pd.DataFrame(answer_table(Answerer(graph, task, found)))
+    if "edge_output" in found and (target := task.target_of(run.dataset)):
+        output, cutoff = found["edge_output"], found.get("edge_cutoff")
+        return pd.DataFrame(
+            end_columns(graph, graph.records.ends) | record_columns(graph) | _outcomes(target, output, cutoff)
+        )
     columns: dict[str, Any] = (
         {"graph": np.arange(dataset.num_graphs), **identifying_columns(dataset, slice(None))}
         if run.dataset.many
@@ -132,13 +152,17 @@ def prediction_table(run: Run, dataset: Dataset, found: Arrays) -> pd.DataFrame:
             columns["predicted"] = target.labels(found["probe"][listed])
         return pd.DataFrame(columns | {f"z{index}": channel for index, channel in enumerate(found["embedding"].T)})
     assert target is not None
-    output, predicted = found["output"], decided(found["output"], found.get("cutoff"))
-    columns["predicted"] = target.labels(predicted)
-    if target.classes:
-        columns["confidence"] = output[np.arange(len(output)), predicted]
-    if target.classes and "cutoff" in found:
-        columns["probability"] = output[:, rare_class(target)]
+    columns |= _outcomes(target, found["output"], found.get("cutoff"))
     if target.group and "each" in found:
         what = "probability" if target.classes else "predicted"
         columns |= {f"{what}: {name}": each for name, each in zip(target.group.names, found["each"].T, strict=True)}
     return pd.DataFrame(columns)
+
+
+def _outcomes(target: Target, output: np.ndarray, cutoff: np.ndarray | None) -> dict[str, np.ndarray]:
+    predicted = decided(output, cutoff)
+    if not target.classes:
+        return {"predicted": predicted}
+    columns = {"predicted": target.labels(np.where(np.isnan(output[:, 0]), -1, predicted))}
+    columns["confidence"] = output[np.arange(len(output)), predicted]
+    return columns | ({} if cutoff is None else {"probability": output[:, rare_class(target)]})

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from gnnviz.baselines import labels, links
+from gnnviz.baselines import edges, labels, links
 from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.splits import labelled_parts
@@ -21,9 +21,10 @@ LABELS = {
     "trees_with_neighbours": "trees with neighbours' means",
     "common_neighbours": "common neighbours",
     "popularity": "popularity",
+    "similar_users": "what similar users have",
 }
 SHORT_LABELS = {name: label.removeprefix("the ") for name, label in LABELS.items()}
-SHORT_LABELS |= {"trees": "trees", "trees_with_neighbours": "trees + neighbours"}
+SHORT_LABELS |= {"trees": "trees", "trees_with_neighbours": "trees + neighbours", "similar_users": "similar users"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def score_baselines(dataset: Dataset, recipe: Recipe, parts: np.ndarray | None =
     metric, target = recipe.task.scored_by(dataset), dataset.target
     if recipe.task.level == "pair":
         folds = [links.predictions(dataset.graph, recipe)]
+    elif recipe.task.on_edges:
+        folds = [edges.of_labels(dataset, recipe) if recipe.task.target else edges.of_queries(dataset.graph, recipe)]
     elif target is None or not target.known.any():
         return []
     else:

@@ -85,7 +85,7 @@ def _slices(run: Run, cases: Cases, rows: np.ndarray, by: str | None) -> list[sl
 
 
 def _suspects(run: Run, cases: Cases) -> tables.Table:
-    if cases.unit == "pair":
+    if cases.pairs is not None:
         return {}
     if folds.has_folds(run):
         return listings.suspect_table(cases, rows := cases.rows(Part.TEST), cases.predictions.output[rows])[1]

@@ -17,17 +17,26 @@ from gnnviz.runs import Store
 @click.argument("run_id", metavar="RUN")
 @click.argument("graph", required=False)
 @click.option("--nodes", multiple=True, type=Path, metavar="FILE", help="A table of GRAPH's nodes. May repeat.")
-@click.option("--for", "for_", metavar="ID", help="Only this node, graph or molecule; or the links that it would make.")
-@click.option("--top", type=click.IntRange(1), metavar="K", help="Only the K likeliest, surest or highest.")
+@click.option("--for", "for_", metavar="ID", help="Only what is about this node, user, graph or molecule.")
+@click.option("--relation", metavar="NAME", help="Only the triples of this relation.")
+@click.option(
+    "--top", type=click.IntRange(1), metavar="K", help="Only the K likeliest, surest or highest; or K for each user."
+)
 @click.option("-o", "--output", type=Path, metavar="FILE", help="The CSV file. Without it, standard output.")
 def predict(
-    run_id: str, graph: str | None, nodes: tuple[Path, ...], for_: str | None, top: int | None, output: Path | None
+    run_id: str,
+    graph: str | None,
+    nodes: tuple[Path, ...],
+    for_: str | None,
+    relation: str | None,
+    top: int | None,
+    output: Path | None,
 ) -> None:
     """Write what RUN predicts on GRAPH, a name or a path, or by default on its own graph."""
     run = Store().open(run_id)
     with progress_bar("Predicting"):
         dataset = None if graph is None else api.load_for(run, graph, nodes)
-        table = api.predict(run, dataset, for_=for_, top=top)
+        table = api.predict(run, dataset, for_=for_, top=top, relation=relation)
     if dataset:
         print_notes(dataset, only_warnings=True)
     write_table(as_csv(table), output)

@@ -96,6 +96,7 @@ class _Baselines:
 
     def start(self, run: Run) -> None:
         slow = run.recipe.inputs.features in ("given", "structure") and run.recipe.task.level != "pair"
+        slow |= run.recipe.task.level == "query"
         if slow and not any(job.active for job in self._jobs.values()):
             self._jobs[run] = self._pool.compute(of_run(run))
 

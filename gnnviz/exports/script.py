@@ -67,6 +67,7 @@ class LayerScript:
     hidden_width: str = "WIDTH"  # of a hidden layer's output
     finish: str = "%s"  # around the activation
     undecayed: str = ""  # the name of a parameter that weight decay leaves alone
+    takes_sparse: bool = False  # whether the layer can read its input as a sparse tensor
     article: str = "a"  # before the model's label
 
 
@@ -153,7 +154,7 @@ def _layer_script(run: Run, facts: dict[str, Any]) -> LayerScript:
 def _facts(run: Run, data: Arrays) -> dict[str, Any]:
     """What the templates ask about."""
     recipe, dataset = run.recipe, run.dataset
-    model, target = recipe.model, dataset.target
+    model, target = recipe.model, recipe.task.target_of(dataset)
     groups, names = ({key.split("/")[side] for key in data if "/" in key} for side in (0, 1))
     validation = [len(rows) for key, rows in data.items() if re.search("/val_(graphs|nodes)$", key)]
     return {
@@ -165,6 +166,8 @@ def _facts(run: Run, data: Arrays) -> dict[str, Any]:
         "kind": target and target.kind,
         "several": list(target.group.names) if target and target.group and recipe.task.learns_group(dataset) else [],
         "edge_inputs": len(recipe.edge_inputs(dataset.graph)),
+        "relations": list(recipe.relations(dataset.graph)) if model.reads_relations else [],
+        "rounds": [*sorted(group for group in groups if group.startswith("round")), "train"],
         "in_width": "num_nodes" if recipe.inputs.features == "learned" else "num_features",
         "dataset": dataset,
         "classes": list(target.classes) if target is not None and target.classes else None,

@@ -136,6 +136,13 @@ def class_table(weights: EdgeWeights, target: Target, relative: bool) -> TableSc
     )
 
 
+def relation_table(names: tuple[str, ...], counts: np.ndarray, means: np.ndarray) -> TableScene:
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    columns = [tables.words("", [names[index] for index in order]), tables.numbers("messages", counts[order])]
+    note = "A message may come by several relations."
+    return tables.table("By relation", [*columns, tables.bars("mean weight", means[order])], note=note)
+
+
 def ranked(own: EdgeWeights, head: int, weight_filter: WeightFilter) -> np.ndarray:
     """The order of one node's messages, strongest first."""
     return np.argsort(-weight_filter.values(own.head(head))[:, 0], kind="stable")[:MOST_RANKED]
@@ -150,8 +157,9 @@ def ranking_table(
     weight_filter: WeightFilter,
     steps: dict[str, np.ndarray],
     worked: int,
+    relations: np.ndarray | None = None,
 ) -> TableScene:
-    """One node's messages. ``steps`` is the arithmetic of the head ``worked``."""
+    """One node's messages, with the ``relations`` of each. ``steps`` is the arithmetic of the head ``worked``."""
     order, shown = ranked(own, head, weight_filter), weight_filter.values(own.head(head))[:, 0]
     sources, averaged = own.edges[0, order], head == MEAN and own.heads > 1
     names = [graph.shown_names[row] + " (itself)" * (row == node) for row in sources.tolist()]
@@ -165,6 +173,7 @@ def ranking_table(
         )
     columns = [
         tables.words("from", names, tables.colors_of(fill, sources)),
+        *([] if relations is None else [tables.words("by", relations[order])]),
         *(tables.numbers(name, values[order]) for name, values in listed.items()),
         tables.bars(heading, shown[order], unit="times" if weight_filter.relative else None),
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from gnnviz.analysis.errors.facet import column_values
 from gnnviz.analysis.predictions import PART_NAMES
 from gnnviz.caching import cached
 from gnnviz.figures import palette, run_scenes, scenes
@@ -18,9 +19,11 @@ Colouring = tuple[str, str]  # "run" or "column", and a name
 def colourings(run: Run) -> list[Colouring]:
     dataset, task = run.dataset, run.recipe.task
     names = [] if dataset.target is None else ["class" if dataset.target.kind == "classes" else "target"]
-    names += ["prediction", "mistake"] * task.supervised + ["confidence"] * (task.target == "classes")
+    names += ["prediction", "mistake"] * task.supervised + ["confidence"] * (
+        task.supervised and task.target == "classes"
+    )
     names += ["kind"] if dataset.graph.kinds and not dataset.many else []
-    names += [*(["split"] if task.level != "pair" else []), "size" if dataset.many else "degree"]
+    names += [*([] if task.on_edges else ["split"]), "size" if dataset.many else "degree"]
     columns = [] if dataset.many else list(dict.fromkeys([*dataset.graph.columns, *dataset.graph.feature_names[:200]]))
     return [*(("run", name) for name in names), *(("column", name) for name in columns)]
 
@@ -28,10 +31,7 @@ def colourings(run: Run) -> list[Colouring]:
 @cached(4)
 def column_fill(graph: Graph, name: str) -> Fill:
     """By a column, or else by a feature."""
-    if name in graph.columns:
-        return scenes.column_fill(name, graph.columns[name])
-    column = graph.features[:, [graph.feature_names.index(name)]]
-    return scenes.value_fill(name, (column if isinstance(column, np.ndarray) else column.toarray())[:, 0])
+    return scenes.column_fill(name, column_values(graph, name))
 
 
 @cached(4)

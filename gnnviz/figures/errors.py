@@ -13,7 +13,7 @@ from gnnviz.figures import charts, palette, scenes, tables
 from gnnviz.figures.types import ChartScene, Fill, TableColumn, TableScene
 from gnnviz.scoring.decisions import hits_by_threshold
 from gnnviz.scoring.estimates import Estimate, Predictions
-from gnnviz.scoring.metrics import METRIC_NAMES, format_score, metric_of
+from gnnviz.scoring.metrics import METRIC_NAMES, OF_ANSWERS, OF_USERS, format_score, metric_of
 
 _MOST_POINTS = 3000
 _OTHER = palette.class_colors(2)[1]
@@ -21,8 +21,17 @@ _BY_LABEL = {label: name for name, label in METRIC_NAMES.items()}
 
 
 def error_fill(cases: Cases, rows: np.ndarray, part: str) -> Fill:
-    """These rows as right or wrong, or by their error, and all others in grey."""
+    """These rows as right or wrong, or by their error, and all others in grey. A node has the mean of its edges'."""
     found = cases.predictions.take(rows)
+    if cases.pairs is not None:
+        title, values = "share of mistakes", (found.predicted != found.truth).astype(float)
+        if cases.ranked:
+            title, values = METRIC_NAMES[(OF_USERS if cases.unit == "user" else OF_ANSWERS)[0]], found.output[:, 0]
+        elif cases.classes is None:
+            title, values = "mean error", np.abs(found.predicted - found.truth)
+        ends, count = cases.pairs[:, rows], cases.dataset.graph.num_nodes
+        totals, counts = (np.bincount(ends.ravel(), each, count) for each in (np.tile(values, len(ends)), None))
+        return scenes.value_fill(title, totals / np.where(counts, counts, np.nan))
     if cases.classes is None:
         errors = np.full(len(cases.parts), np.nan)
         errors[rows] = found.predicted - found.truth

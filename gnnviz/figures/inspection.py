@@ -11,7 +11,7 @@ from gnnviz.analysis import attention, layout, what_if
 from gnnviz.figures import palette, scenes, tables
 from gnnviz.figures.types import Fill, GraphScene, NodeFields, TableScene, TreeNode, TreeScene
 from gnnviz.files import Arrays
-from gnnviz.graphs import Graph, structure_features
+from gnnviz.graphs import Graph, edge_evidence, structure_features
 from gnnviz.graphs.molecules import graph_names
 from gnnviz.recipes.footprint import MADE_UP_WIDTH
 from gnnviz.runs import Run, Snapshot
@@ -27,7 +27,7 @@ _KEPT = 0.5  # masks start here, and one that ends below has been let go
 def classes_of(run: Run) -> tuple[str, ...] | None:
     """The classes, if they are what the run predicts."""
     target = run.dataset.target
-    return target.classes if target and run.recipe.task.target == "classes" else None
+    return target.classes if target and run.recipe.task.supervised else None
 
 
 def tree_scene(graph: Graph, fill: Fill, places: list[Place], picked: int) -> TreeScene:
@@ -63,6 +63,8 @@ def steps_table(graph: Graph, fill: Fill, place: Place) -> TableScene:
     read_out = place.get("read_out", [])
     labels, vectors = zip(*place["steps"], *read_out, strict=True)
     columns = [tables.words("", [*names, *labels], tables.colors_of(fill, sources))]
+    if place.get("relations"):
+        columns.append(tables.words("by", [*place["relations"], *[""] * (len(rest) + len(labels))]))
     if place["weights"]:
         columns.append(tables.numbers("weight", [*place["weights"], *[np.nan] * (len(rest) + len(labels))]))
     rows = [np.array(row) for row in (*place["messages"], *rest, *vectors)]
@@ -92,7 +94,7 @@ def outcome_table(run: Run, node: int, outcome: np.ndarray, note: str, cutoff: f
         names = [classes[index] + " (true)" * bool(index == target.values[row]) for index in order]
         shown = [colors[index] for index in order]
         columns = [tables.words("", names, shown), tables.bars("", outcome[order], 1, unit="percent", colors=shown)]
-    elif target and run.recipe.task.target == "numbers":
+    elif target and run.recipe.task.supervised:
         columns = [tables.words("", ["predicted", "true"]), tables.numbers("", [outcome[0], target.values[row]])]
     else:
         return tables.table(f"Embedding of {whose}", [tables.vectors("", [outcome])], note=note)
@@ -169,7 +171,10 @@ def feature_name(run: Run, column: int) -> str:
     graph, kind = run.dataset.graph, run.recipe.inputs.features
     width = {"given": graph.num_features, "one-hot": graph.num_nodes}.get(kind, MADE_UP_WIDTH)
     if column >= width:
-        return (*run.recipe.inputs.added, *(f"kind={kind}" for kind in run.recipe.inputs.kinds(graph)))[column - width]
+        added = [*run.recipe.inputs.added, *(f"kind={kind}" for kind in run.recipe.inputs.kinds(graph))]
+        if run.recipe.task.on_edges and (target := run.recipe.task.target_of(run.dataset)):
+            added += edge_evidence.summary_names(graph, target)
+        return added[column - width]
     if kind == "given":
         return graph.feature_names[column]
     if kind == "structure":

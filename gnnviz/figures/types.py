@@ -48,8 +48,8 @@ class FixedFill(Legend):
     values: Fixed
 
 
-class FixedClasses(Legend):
-    index: Fixed
+class EdgeFill(Legend):
+    index: np.ndarray | Fixed
 
 
 class Kinds(TypedDict):
@@ -79,7 +79,7 @@ class SceneEdges(TypedDict):
     directed: bool
     strength: NotRequired[np.ndarray | Fixed | None]
     messages: NotRequired[bool]
-    fill: NotRequired[FixedClasses]
+    fill: NotRequired[EdgeFill]
     lanes: NotRequired[Fixed | None]
     orders: NotRequired[Fixed]  # of bonds
 

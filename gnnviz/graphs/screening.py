@@ -31,7 +31,7 @@ def screened(dataset: Dataset, kept: Collection[str] = (), columns: Mapping[str,
         firsts = np.unique(dataset.membership, return_index=True)[1]
         steady = np.flatnonzero((features != features[firsts[dataset.membership]]).sum(axis=0) == 0)
         features, names, columns = features[firsts][:, steady], tuple(names[place] for place in steady), {}
-    certain = _giving_away(features, names, dict(columns), target) if names else {}
+    certain = giving_away(features, names, dict(columns), target) if names else {}
     out = [name for name, sure in certain.items() if sure and name not in kept]
     report = [notes.left_out_leaks(out, target.name)] if out else []
     report += [notes.leak(name, target.name) for name in certain if name not in out]
@@ -40,15 +40,19 @@ def screened(dataset: Dataset, kept: Collection[str] = (), columns: Mapping[str,
     return replace(dataset, graph=without_features(graph, out) if out else graph, notes=(*report, *dataset.notes))
 
 
-def _giving_away(
+def giving_away(
     features: Any, names: tuple[str, ...], values: dict[str, np.ndarray], target: Target
 ) -> dict[str, bool]:
     """Each column or feature that restates the target, and whether that is beyond doubt."""
     likely, one_hot = (
         [place for place in places if "=" not in names[place] or source_column(names[place]) not in values]
-        for places in leaks.suspects(features, target)
+        for places in (leaks.suspects(features, target) if names else ([], []))
     )
     for place in likely:
         values.setdefault(names[place], sp.csr_array(features[:, [place]]).toarray()[:, 0].astype(np.float64))
-    found = {name: leaks.is_certain(v, target, len(names)) for name, v in values.items() if leaks.gives_away(v, target)}
+    found = {
+        name: leaks.is_certain(column, target, max(len(names), 1))
+        for name, column in values.items()
+        if leaks.gives_away(column, target)
+    }
     return found | {names[place]: True for place in one_hot}

@@ -46,8 +46,15 @@ def shuffled_edges(dataset: Dataset, seed: int, progress: Report = lambda fracti
 
 
 def rewired(dataset: Dataset, edges: np.ndarray) -> Dataset:
-    """The dataset with ``shuffled_edges`` in place of its own."""
-    graph = dataset.graph.with_edges(edges, dataset.graph.weights)
+    """The dataset with ``shuffled_edges`` in place of its own. Each keeps its types, times and labels."""
+    graph = dataset.graph
+    if (table := graph.edge_table) and not dataset.many:
+        ends = edges[:, table.edge_of_row(graph.directed)]
+        if graph.kinds:  # a user stays the source
+            ends = np.where(graph.kinds.codes[ends[0]] == graph.kinds.codes[table.ends[0]], ends, ends[::-1])
+        graph = graph.with_edge_table(replace(table, ends=ends))
+    else:
+        graph = graph.with_edges(edges, graph.weights)
     about = f"{dataset.name} with its edges shuffled. Every node keeps its degree, its features and its label."
     return replace(dataset, name=f"{dataset.name}, shuffled", graph=graph, about=about, origin="")
 

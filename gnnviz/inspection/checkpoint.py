@@ -92,7 +92,7 @@ class Checkpoint:
 
     def visible_graph(self, graph: Graph) -> VisibleGraph:
         """Another graph on the same nodes, with its features scaled as in training."""
-        return VisibleGraph(graph, self.run.recipe, CPU, self.visible.scaler, self.run.dataset.membership)
+        return self.task.seeing(graph, self.visible.scaler)
 
     def outcome(self, last: Tensor, visible: VisibleGraph | None = None) -> Tensor:
         """The prediction that follows from the last layer's output, or that output itself if the task makes none."""

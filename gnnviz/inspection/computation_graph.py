@@ -49,7 +49,7 @@ def unroll(model: Checkpoint, node: int, sample: int | None = None) -> Tree:
             received = _with_own(network, layer, work[layer](local), passes[layer], local)
             sizes = received.messages.norm(dim=1)
             order = sizes.argsort(descending=True, stable=True)
-            senders = sorted((int(received.sources[i]), float(sizes[i])) for i in order[:each])
+            senders = sorted({int(received.sources[i]): float(sizes[i]) for i in order[:each].flip(0)}.items())
             # A node's own term is an input of the step too, though not a message.
             own = network.settings.skip or any(step.kind == "own" for step in received.steps)
             if own and local not in dict(senders):
@@ -111,6 +111,7 @@ def _written(
         "count": len(order),
         "sources": rows[received.sources[listed].numpy()].tolist(),
         "weights": None if received.weights is None else received.weights[listed].tolist(),
+        "relations": [received.relations[index] for index in listed.tolist()] if received.relations else [],
         "messages": received.messages[listed].tolist(),
         "rest": combine(rest, 0).tolist() if combine and len(rest) else None,
         "steps": [(label, vector.tolist()) for label, vector in steps],

@@ -89,7 +89,7 @@ def explain(
     also has its ``atoms``, and their ``atom_shares`` in that ``column`` of the outcome.
     """
     dataset, calls = model.run.dataset, iter(range(10 * STEPS))
-    classifies = model.run.recipe.task.target == "classes"
+    classifies = model.run.recipe.task.supervised and model.run.recipe.task.target == "classes"
     row, models = node, [(model, model.visible)]
     if dataset.membership is not None:
         own = torch.from_numpy(dataset.membership[[node]])

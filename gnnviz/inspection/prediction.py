@@ -15,6 +15,8 @@ from gnnviz.graphs.text_features import encoded_as, source_column
 from gnnviz.recipes.compatibility import transfer_incompatibility
 from gnnviz.runs import Run
 from gnnviz.tasks import task_class
+from gnnviz.tasks.edge import EdgePrediction
+from gnnviz.tasks.ranking import Ranking
 from gnnviz.tasks.suggestions import SUGGESTIONS, likeliest_for, likeliest_missing
 from gnnviz.tasks.visible_graph import VisibleGraph
 from gnnviz.training.device import computing
@@ -27,6 +29,7 @@ CPU = torch.device("cpu")
 def predict(run: Run, dataset: Dataset, node: int | None = None, count: int = SUGGESTIONS) -> files.Arrays:
     """What the run makes of a dataset: ``output`` and ``cutoff`` as in a snapshot, missing links, or an ``embedding``.
 
+    A run on edges gives an ``edge_output``, and a ranking the ``states`` that answer any query.
     The links are the ``count`` likeliest, or all those of one ``node``.
     """
     if reason := transfer_incompatibility(run.dataset, run.recipe, dataset):
@@ -42,6 +45,11 @@ def predict(run: Run, dataset: Dataset, node: int | None = None, count: int = SU
         )
         if recipe.task.level == "pair":
             return likeliest_missing(*next(trained), count) if node is None else likeliest_for(*next(trained), node)
+        if recipe.task.level == "query":
+            return Ranking.states(*next(trained))
+        if recipe.task.level == "edge":
+            output = EdgePrediction.predict_edges((run.dataset, recipe), *load_networks(run)[0], graph)
+            return {"edge_output": output} | {name: run.result[name] for name in {"edge_cutoff"} & run.result.keys()}
         found = task_class(recipe.task).predict(trained)
     cutoff = (best := run.snapshot()) and best.cutoff_at()
     return found if cutoff is None else found | {"cutoff": np.array([cutoff])}

@@ -33,11 +33,18 @@ def script_arrays(run: Run) -> Arrays:
 
 def _graph(task: Task, visible: VisibleGraph) -> Arrays:
     """The attributes of a PyG ``Data``. Edges are in order of target."""
-    matrix, model, whole = visible.structure.adjacency.tocoo(), task.recipe.model, task.dataset.graph
+    matrix, model, whole = (
+        visible.structure.adjacency.tocoo(),
+        task.recipe.model,
+        task.recipe.task.seen(task.dataset.graph),
+    )
     arrays = {"edge_index": np.stack([matrix.col, matrix.row]).astype(np.int64)}
     if whole.weights is not None and model.uses_weights and task.recipe.inputs.edge_weights != "ignore":
         arrays["edge_weight"] = matrix.data.astype(np.float32)
-    if names := task.recipe.edge_inputs(whole):
+    if model.reads_relations:  # a message is listed once for each of its relations
+        means = visible.structure.relations(task.recipe.relations(task.dataset.graph)).to_scipy().tocoo()
+        arrays |= {"edge_index": arrays["edge_index"][:, means.row], "edge_type": means.col.astype(np.int64)}
+    if names := task.recipe.edge_inputs(task.dataset.graph):
         arrays["edge_attr"] = visible.structure.describe_edges(names)
     if task.recipe.inputs.features == "learned":
         arrays["x"] = np.arange(visible.graph.num_nodes)

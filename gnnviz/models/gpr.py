@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
-from gnnviz.models.messages import AtNode, NodeMessages, Step
+from gnnviz.models.messages import AtNode, NodeMessages, weighted
 from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
-from gnnviz.models.polynomial import polynomial_readings
+from gnnviz.models.polynomial import blended_row, polynomial_readings
 from gnnviz.recipes.models.gpr import GprSettings
 from gnnviz.spectral import propagation
 
@@ -49,14 +49,7 @@ class GprLayer(Layer[GprSettings]):
         z, operator = x @ self.weight + self.bias, self.operator(graph)
 
         def at(v: int) -> NodeMessages:
-            # P is symmetric, so row v of Pᵏ is Pᵏ applied to an impulse at v.
-            rows = [(torch.arange(len(z)) == v).float()[:, None]]
-            while len(rows) < len(self.gamma):
-                rows.append(operator @ rows[-1])
-            reach = torch.cat(rows, dim=1)
-            sources = reach.any(1).nonzero()[:, 0]
-            weights, steps = reach[sources] @ self.gamma, list[Step]()
-            formula = "h W + b" if len(rows) == 1 else "Σₖ γₖ Pᵏ[v, u] · (h W + b)"
-            return NodeMessages(formula, sources, weights, weights[:, None] * z[sources], steps)
+            formula = "h W + b" if len(self.gamma) == 1 else "Σₖ γₖ Pᵏ[v, u] · (h W + b)"
+            return weighted(formula, *blended_row(operator, self.gamma, v), z, [])
 
         return at

@@ -45,6 +45,10 @@ class Layer(nn.Module, Generic[S]):
         """Make the weights with which it reads these of the edges' features, if its model ``reads_edge_features``."""
         raise NotImplementedError
 
+    def take_relations(self, names: tuple[str, ...]) -> None:
+        """Make the weights for each of these relations, if its model ``reads_relations``."""
+        raise NotImplementedError
+
     def finish(self, h: Tensor) -> Tensor:
         """Any step that follows the activation."""
         return h

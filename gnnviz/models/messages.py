@@ -41,6 +41,7 @@ class NodeMessages:
     steps: Sequence[Step] = ()
     combined: str = "sum"
     aggregate: Tensor | None = None  # where it isn't their sum
+    relations: Sequence[str] = ()  # that each message came by, if the layer tells them apart
 
 
 # A layer's work on one input, as a function of the receiving node.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import torch
+from torch import Tensor
+
 from gnnviz.files import json_array
 from gnnviz.models.layer import Readings
 from gnnviz.models.ops.sparse import SparseMatrix
@@ -23,3 +26,13 @@ def polynomial_readings(
         return {"fixed_polynomial": json_array(described), **renamed}
 
     return graph.cached(("polynomial", operator), read)
+
+
+def blended_row(operator: SparseMatrix, blend: Tensor, node: int) -> tuple[Tensor, Tensor]:
+    """The nodes in one row of Σₖ blendₖ Pᵏ, and their weights. P is symmetric, so a row is its answer to an impulse."""
+    rows = [(torch.arange(operator.shape[0]) == node).float()[:, None]]
+    while len(rows) < len(blend):
+        rows.append(operator @ rows[-1])
+    reach = torch.cat(rows, dim=1)
+    sources = reach.any(1).nonzero()[:, 0]
+    return sources, reach[sources] @ blend

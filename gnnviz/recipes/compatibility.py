@@ -11,12 +11,10 @@ from gnnviz.graphs import Dataset, Graph, Part, molecules
 from gnnviz.graphs.edge_inputs import edge_input_names
 from gnnviz.graphs.notes import leaks_left_out
 from gnnviz.graphs.text_features import source_column
-from gnnviz.phrases import listed, listing
-from gnnviz.recipes import sizes
+from gnnviz.phrases import listed
 from gnnviz.recipes.footprint import memory_refusal
 from gnnviz.recipes.recipe import Recipe, Split
 from gnnviz.recipes.tasks import TaskSettings
-from gnnviz.settings import choices
 
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), Part.TRAIN),
@@ -77,8 +75,15 @@ def split_faults(dataset: Dataset, split: Split, task: TaskSettings) -> Iterator
         yield reason
     if split.split == "scaffold" and not (dataset.many and molecules.SCAFFOLD in graph.columns):
         yield "Only molecules that were read from SMILES have scaffolds. Use a random split."
-    if split.split == "public" and graph.splits is None:
+    if split.split == "public" and task.on_edges:
+        if (own := graph.records.parts) is None or Part.TRAIN not in own[task.questions(graph) >= 0]:
+            yield "The edges come with no split of their own that marks some for training. Use a random one."
+    elif split.split == "public" and graph.splits is None:
         yield "This graph comes with no public split. Use a random one."
+    if split.split == "time" and task.on_edges and graph.records.times is None:
+        yield "The edges have no times. Choose a column of times, or use a random split."
+    elif split.split == "time" and task.on_edges and len(np.unique(task.first_times(graph))) < 3:
+        yield "A split by time needs edges that first appear at three or more different times. Use a random split."
     if split.split == "column":
         if split.split_column not in graph.columns:
             named = f"'{split.split_column}'" if split.split_column else "that says train, val or test"
@@ -104,12 +109,12 @@ def _input_faults(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
         yield "This graph has no features of its own. Use ids, structure or eigenvectors as its features."
     if inputs.features in ("one-hot", "learned") and (dataset.many or recipe.split.split == "inductive"):
         yield "Ids say nothing about nodes that were absent in training. Use degree and structure as the features."
-    if reason := _negative_weight(dataset, recipe):
+    if reason := _negative_weight(dataset, recipe, recipe.task.seen(graph)):
         yield reason
 
 
-def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
-    graph, model, inputs = dataset.graph, recipe.model, recipe.inputs
+def _negative_weight(dataset: Dataset, recipe: Recipe, graph: Graph) -> str | None:
+    model, inputs = recipe.model, recipe.inputs
     used = inputs.features == "eigenvectors" or (model.uses_weights and model.reach != "node")
     if not used or inputs.edge_weights != "use" or graph.weights is None or graph.weights.min() >= 0:
         return None
@@ -120,7 +125,7 @@ def _negative_weight(dataset: Dataset, recipe: Recipe) -> str | None:
     lines = "".join(f"The file's first is at {place}. " for place in places)
     return (
         f"The edge from '{source}' to '{target}' has the weight {graph.weights[row]:g}, and negative weights make "
-        f"degrees meaningless. {lines}Set the edge weights to 'absolute' or 'ignore'."
+        f"degrees meaningless. {lines}Set the edge weights to 'absolute' or 'ignore', or use R-GCN, which reads their signs."
     )
 
 
@@ -172,57 +177,14 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
                 f"The run was trained on nodes of the kinds {listed(kinds, 8)}, and this graph has "
                 f"{listed(sorted(found), 8) or 'no kinds'}. Name its columns as those of the first were."
             )
-    return _negative_weight(other, recipe)
-
-
-def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
-    """What the recipe ignores or makes up on this dataset, in short sentences."""
-    graph, model, inputs = dataset.graph, recipe.model, recipe.inputs
-    said: list[str] = []
-    if recipe.own:
-        return said
-    if model.reach == "node":
-        said.append(f"The {model.label} ignores the edges.")
-    else:
-        if graph.weights is not None and (inputs.edge_weights == "ignore" or not model.uses_weights):
-            said.append(f"Edge weights are ignored{'' if model.uses_weights else ' by ' + model.label}.")
-        if graph.directed and (inputs.direction == "ignore" or not model.uses_direction):
-            said.append(f"Edge direction is ignored{'' if model.uses_direction else ' by ' + model.label}.")
-    said += [*recipe.task.remarks(graph), *_unused_of_edges(dataset, recipe)]
-    if (target := dataset.target) and target.group and recipe.task.learns_group(dataset):
-        said.append(
-            f"Scores are means over all {len(target.group.names)} targets. Pictures and errors show '{target.name}'."
+    if recipe.task.level in ("edge", "query") and old.directed != new.directed:
+        return (
+            f"The run was trained on {'a directed' if old.directed else 'an undirected'} graph. Read this one so too."
         )
-    elif target and target.group and len(target.group.names) > 1 and recipe.task.level != "pair":
-        others = [name for name in target.group.names if name != target.name]
-        said.append(f"Of the {len(others) + 1} targets, only '{target.name}' is used, and not {listed(others)}.")
-    if inputs.features != "given":
-        made_up = choices(inputs.settings()["features"])[inputs.features]
-        said.append(f"Features: {made_up}.")
-    if inputs.added:
-        said.append(f"Added to the features: {choices(inputs.settings()['added_features'])[inputs.added_features]}.")
-    if graph.kinds and len(graph.kinds.names) > 1:
-        given = "A node's kind is one of its features" if inputs.kinds(graph) else "A node's kind is not a feature"
-        said.append(f"{given}, and all kinds share one network.")
-    if any(model.fanouts) and sizes.is_large(graph):
-        said.append("This graph is large, so training samples neighbours. Scores use them all.")
-    return said + model.remarks(graph)
+    if recipe.task.level == "query" and _types(old) != _types(new):
+        return f"The run knows the relations {listed(_types(old), 8) or 'of no type'}, and this graph has others."
+    return _negative_weight(other, recipe, recipe.task.seen(new))
 
 
-def _unused_of_edges(dataset: Dataset, recipe: Recipe) -> Iterator[str]:
-    """Networks see the simple graph, and so nothing of the table of edges but its weights."""
-    if (table := dataset.graph.edge_table) is None:
-        return
-    links = recipe.task.level == "pair"
-    carried = {"types": table.types, "times": table.times, "features": table.features}
-    carried = {"times": table.times} if recipe.edge_inputs(dataset.graph) else carried
-    if unused := [name for name, values in carried.items() if values is not None]:
-        yield f"The edges' {listing(unused)} are ignored."
-    if table.target:
-        names = listed(table.target.group.names if table.target.group else [table.target.name])
-        if links:
-            yield f"This predicts which links exist, and not the edges' {names}."
-        else:
-            yield f"The edges' target, {names}, is ignored."
-    if table.parts is not None:
-        yield f"The edges' own split is ignored, {'as links are held out at random' if links else 'so all are used'}."
+def _types(graph: Graph) -> tuple[str, ...]:
+    return graph.records.types.names if graph.records.types else ()

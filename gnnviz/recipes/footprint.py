@@ -73,8 +73,8 @@ def _needs(dataset: Dataset, recipe: Recipe, *, in_pieces: bool) -> _Needs:
     nodes, messages, large = graph.num_nodes, sizes.messages(graph), sizes.is_large(graph)
     width, stored, dense = _inputs(dataset, recipe)
     layers = list(_layers(dataset, recipe, width, dense or not (model.takes_sparse or model.has_ends)))
-    folds, pairs, operators = task.networks, task.level == "pair", model.graph_size(nodes)
-    views = 3 if pairs or recipe.split.split == "inductive" else 1
+    folds, pairs, operators = task.networks, task.on_edges, model.graph_size(nodes)
+    views = sizes.ROUNDS + 2 if task.level == "edge" else 3 if pairs or recipe.split.split == "inductive" else 1
     copies = 2 * folds if dataset.many and not large else views  # a small set keeps its mini-batches too
 
     weights = sum(layer.weights for _, layer in layers) + nodes * _LEARNED_WIDTH * (recipe.inputs.features == "learned")
@@ -105,9 +105,10 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> tuple[int, float, bool]:
 def _layers(dataset: Dataset, recipe: Recipe, in_width: int, dense: bool) -> Iterator[tuple[int, LayerSize]]:
     model = recipe.model
     predicted = dataset.target.width if dataset.target else 1
+    relations = len(recipe.relations(dataset.graph)) if model.reads_relations else 1
     if model.has_ends:
         hidden, parts = model.hidden_width, 2 * (model.norm != "none") + model.own_state + 2 * model.feed_forward
-        size = model.layer_size(hidden, model.width, False)
+        size = model.on_relations(model.layer_size(hidden, model.width, False), relations)
         kept = size.states + parts + model.modern + (model.jumping != "none")
         size = replace(size, weights=size.weights + (model.own_state + model.feed_forward) * hidden**2, states=kept)
         yield in_width * dense, replace(size, weights=size.weights + in_width * hidden, states=kept + 3)
@@ -116,7 +117,7 @@ def _layers(dataset: Dataset, recipe: Recipe, in_width: int, dense: bool) -> Ite
     for index in range(model.depth):
         last = index == model.depth - 1
         size = model.layer_size(in_width, predicted if last and recipe.task.predicts_nodes else model.width, last)
-        yield in_width * dense, size
+        yield in_width * dense, model.on_relations(size, relations)
         in_width, dense = size.outputs, True
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from gnnviz.graphs import Graph, Part
 from gnnviz.graphs.sides import joined_sides
 from gnnviz.heartbeat import heartbeat
+from gnnviz.recipes.edge_splits import edge_split
 from gnnviz.recipes.recipe import Recipe
 from gnnviz.recipes.splits import random_parts
 
@@ -27,9 +28,12 @@ class LinkPhase:
     visible: np.ndarray  # keys of the edges that carry messages
     positives: np.ndarray
     negatives: np.ndarray  # training's are only for its curve: each step draws its own
+    records: np.ndarray | None = None  # those that carry messages, where the split is by time or the edges' own
 
     def graph(self, whole: Graph) -> Graph:
         """All that the phase sees of the whole graph."""
+        if self.records is not None:
+            return _of_records(whole, self.records)
         kept = among(unordered(_arcs(whole), whole.num_nodes), self.visible) | (whole.edges[0] == whole.edges[1])
         return whole.keep_edges(kept).subgraph(self.nodes)
 
@@ -40,6 +44,8 @@ def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
     In an inductive split, nodes are held out. They arrive with half of their edges, and the other half is scored.
     """
     split, rng = recipe.split, np.random.default_rng(recipe.split_seed)
+    if split.split in ("time", "public"):
+        return _given_phases(graph, recipe)
     keys, count = graph.pair_keys, graph.num_nodes
     inductive = split.split == "inductive"
     if inductive:
@@ -49,25 +55,59 @@ def link_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
     else:
         arrival = np.full(count, Part.TRAIN)
         part, scored = random_parts(np.zeros(len(keys)), split, rng), np.ones(len(keys), dtype=bool)
-    phases, taken, sides = {}, keys, recipe.task.sides(graph)
+    phases, taken = {}, keys
     for phase in (Part.TEST, Part.VALIDATION, Part.TRAIN):
         nodes, positives = np.flatnonzero(arrival <= phase), keys[(part == phase) & scored]
         newcomers = np.flatnonzero(arrival == phase) if inductive else nodes
-        against = positives
-        if directed := recipe.task.directed(graph):
-            positives = (arcs := _arcs(graph))[among(unordered(arcs, count), positives)]
-            turned = reversible(graph, positives, sides) & (rng.random(len(positives)) < REVERSED_SHARE)
-            against = positives[~turned]
-        if sides is None:
-            negatives = _unjoined(newcomers, nodes, count, len(against), taken, rng)
-        else:
-            negatives = _unjoined_alike(against, sides, newcomers, nodes, taken, rng)
-        taken = distinct(np.r_[taken, negatives])
-        if directed:
-            negatives = np.r_[_pointed(graph, negatives, sides, rng), _reverse(positives[turned], count)]
-        heartbeat()
+        positives, negatives = _scored(graph, recipe, positives, (newcomers, nodes), taken, rng)
+        taken = distinct(np.r_[taken, unordered(negatives, count)])
         phases[phase] = LinkPhase(nodes, keys[(part == Part.TRAIN) | ((part <= phase) & ~scored)], positives, negatives)
     return dict(sorted(phases.items()))
+
+
+def _given_phases(graph: Graph, recipe: Recipe) -> dict[Part, LinkPhase]:
+    """By time, a phase's pairs are drawn among the nodes that have appeared by its end, in ignorance of what follows."""
+    split, everyone, phases = edge_split(graph, recipe), np.arange(graph.num_nodes), {}
+    keys, taken = recipe.task.question_keys(graph), np.zeros(0, dtype=np.int64)
+    for phase in (Part.TRAIN, Part.VALIDATION, Part.TEST):
+        known = _of_records(graph, split.stages <= phase) if split.timed else graph
+        present = np.unique(known.edges) if split.timed else everyone
+        positives, rng = distinct(keys[split.parts == phase]), np.random.default_rng([recipe.split_seed, phase])
+        positives, negatives = _scored(
+            known, recipe, positives, (present,) * 2, np.union1d(taken, known.pair_keys), rng
+        )
+        taken = unordered(negatives, graph.num_nodes) if phase == Part.VALIDATION else taken
+        seen = split.seen(phase)
+        phases[phase] = LinkPhase(everyone, distinct(keys[seen & (keys >= 0)]), positives, negatives, seen)
+    return phases
+
+
+def _of_records(graph: Graph, kept: np.ndarray) -> Graph:
+    return graph.with_edge_table(graph.records.take(np.flatnonzero(kept)))
+
+
+def _scored(
+    graph: Graph,
+    recipe: Recipe,
+    positives: np.ndarray,
+    ends: tuple[np.ndarray, np.ndarray],
+    taken: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some joined pairs as they are scored, and as many non-edges outside ``taken``, with an end in each of ``ends``."""
+    count, sides, against = graph.num_nodes, recipe.task.sides(graph), positives
+    if directed := recipe.task.directed(graph):
+        positives = (arcs := _arcs(graph))[among(unordered(arcs, count), positives)]
+        turned = reversible(graph, positives, sides) & (rng.random(len(positives)) < REVERSED_SHARE)
+        against = positives[~turned]
+    if sides is None:
+        negatives = _unjoined(*ends, count, len(against), taken, rng)
+    else:
+        negatives = _unjoined_alike(against, sides, *ends, taken, rng)
+    if directed:
+        negatives = np.r_[_pointed(graph, negatives, sides, rng), _reverse(positives[turned], count)]
+    heartbeat()
+    return positives, negatives
 
 
 def _arcs(graph: Graph) -> np.ndarray:

@@ -10,13 +10,15 @@ import scipy.sparse as sp
 from gnnviz.errors import RecipeError
 from gnnviz.graphs import Dataset, Part, catalogue, molecules
 from gnnviz.graphs.edge_inputs import edge_input_names
+from gnnviz.graphs.relations import has_relations
 from gnnviz.recipes import published, sizes, suitability
 from gnnviz.recipes.compatibility import column_parts, split_columns, split_faults
 from gnnviz.recipes.footprint import SAFE_SHARE, fits_gpu
-from gnnviz.recipes.models import DEFAULT_MODEL, MODELS, MOLECULE_MODEL, ModelSettings
+from gnnviz.recipes.models import DEFAULT_MODEL, MODELS, MOLECULE_MODEL, RECOMMENDER, RELATION_MODEL, ModelSettings
 from gnnviz.recipes.models.network import PARTS
 from gnnviz.recipes.recipe import Inputs, Recipe, Split, Training
 from gnnviz.recipes.tasks import TASKS, TaskSettings, default_task
+from gnnviz.recipes.tasks.ranking import RecommendTask
 from gnnviz.settings import Settings, Values
 
 S = TypeVar("S", bound=Settings)
@@ -46,8 +48,18 @@ def setting_names(model: str, task: str) -> list[str]:
     return [name for group in _groups(model, task).values() for name in group.settings()]
 
 
-def default_model(dataset: Dataset) -> str:
-    return MOLECULE_MODEL if molecules.from_smiles(dataset) else DEFAULT_MODEL
+def default_model(dataset: Dataset, task: str | None = None, chosen: Values | None = None) -> str:
+    """The model that suits a task on this dataset, by default the task that the dataset asks for."""
+    kind, graph = TASKS.get(task or default_task(dataset, chosen)), dataset.graph
+    if kind is RecommendTask:
+        return RECOMMENDER
+    if kind is None or dataset.many:
+        return MOLECULE_MODEL if molecules.from_smiles(dataset) else DEFAULT_MODEL
+    signed = (
+        graph.weights is not None and graph.weights.min() < 0 and (chosen or {}).get("edge_weights", "use") == "use"
+    )
+    related = kind.level in ("edge", "query") or (kind.target is not None and has_relations(graph))
+    return RELATION_MODEL if signed or related else DEFAULT_MODEL
 
 
 def make_recipe(
@@ -57,7 +69,8 @@ def make_recipe(
 
     A large graph trains in mini-batches, unless it fits whole on a GPU that ``device`` would use.
     """
-    model, task = model or default_model(dataset), task or default_task(dataset)
+    task = task or default_task(dataset, settings)
+    model = model or default_model(dataset, task, settings)
     names = setting_names(model, task)
     if unknown := sorted(set(settings) - set(names)):
         raise RecipeError(
@@ -83,7 +96,9 @@ def _recipe(model: str, task: str, values: Values) -> Recipe:
 def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, *, whole: bool) -> Values:
     """Each source overrides the one before: the graph, the model, its published set-up, the task, the network, the size."""
     graph, settings = dataset.graph, MODELS[model]
-    values = _split(dataset, chosen) if task.level == "node" else {}
+    values = (
+        _split(dataset, chosen) if task.level == "node" else _edge_split(dataset, task, chosen) if task.on_edges else {}
+    )
     large = sizes.is_large(graph) and not dataset.many
     unseen_nodes = dataset.many or chosen.get("split") == "inductive"
     if graph.features is None:
@@ -92,8 +107,8 @@ def _defaults(dataset: Dataset, model: str, task: TaskSettings, chosen: Values, 
     given = chosen.get("features", values.get("features", "given")) == "given"
     values |= {"width": 32, "input_dropout": given and sp.issparse(graph.features) and graph.num_features >= 100}
     values |= settings.defaults(dataset) | published.for_model(dataset.origin, model)
-    values |= task.defaults() | settings.task_defaults(task) | published.for_task(dataset.origin, task.variant, model)
-    values |= task.dataset_defaults(dataset)
+    values |= task.defaults() | task.dataset_defaults(dataset) | settings.task_defaults(task)
+    values |= published.for_task(dataset.origin, task.variant, model)
     if dataset.many:
         values |= _of_a_set(dataset, values | chosen, chosen)
     values |= _network(dataset, settings, task, values, chosen)
@@ -145,10 +160,15 @@ def _network(
     """The network that was asked for, or any of whose parts was, or else the one that suits."""
     found = _traits(dataset, task, values | chosen)
     molecular = molecules.from_smiles(dataset)
-    suited = "textbook" if not model.wrapped else "modern" if molecular else found.choice[0] if found else "textbook"
+    own = task.modern_defaults()
+    suited = (
+        "textbook" if not model.wrapped else "modern" if molecular or own else found.choice[0] if found else "textbook"
+    )
     if chosen.get("network", "modern" if chosen.keys() & set(PARTS) else suited) != "modern":
         plain = found.textbook() if found else {}
         return {name: value for name, value in plain.items() if name not in model.defaults(dataset)}
+    if own:
+        return own | model.modern_defaults()
     if molecular:
         return suitability.for_molecules(dataset, model)
     features = (values | chosen).get("features", "given")
@@ -170,6 +190,17 @@ def _starved_by_direction(dataset: Dataset) -> bool:
     graph = dataset.graph
     unreached = graph.kinds is not None and 0 in graph.kinds.take(graph.edges[1]).counts().values()
     return graph.directed and (unreached or any(note.code == "implied_direction" for note in dataset.notes))
+
+
+def _edge_split(dataset: Dataset, task: TaskSettings, chosen: Values) -> Values:
+    """The edges' own split, unless shares are chosen; or else by time, where there are times enough."""
+    ways = ("time",) if chosen.keys() & {"train_share", "validation_share"} else ("public", "time")
+    usable = (
+        way
+        for way in ways
+        if dataset.graph.edge_table and not any(split_faults(dataset, Split.checked({"split": way}), task))
+    )
+    return {"split": next(usable, "random")}
 
 
 def _split(dataset: Dataset, chosen: Values) -> Values:

@@ -10,6 +10,7 @@ from pydantic import Field, SerializeAsAny, ValidationError, field_validator
 from gnnviz.errors import UnknownModelError
 from gnnviz.graphs import Graph
 from gnnviz.graphs.edge_inputs import edge_input_names
+from gnnviz.graphs.relations import relation_names
 from gnnviz.graphs.structure_features import NAMES
 from gnnviz.recipes.models import ModelSettings, RecordedSettings, stored_settings
 from gnnviz.recipes.models.own_layer import OwnLayerSettings, absent
@@ -20,17 +21,17 @@ from gnnviz.settings import Settings, Values, later_setting, setting
 class Split(Settings):
     """What is trained on, and what is held out."""
 
-    split: Literal["public", "random", "column", "inductive", "scaffold"] = setting(
+    split: Literal["public", "random", "column", "inductive", "scaffold", "time"] = setting(
         "random",
         "Split",
         "Who is held out: as published, at random within each class, as a column says, at random and absent from "
-        "the graph in training, or molecules by their ring systems.",
+        "the graph in training, molecules by their ring systems, or the latest edges.",
     )
     split_column: str = setting("", "Split column", "The node column that holds train, val and test.")
     train_share: float = setting(
         0.6,
         "Training share",
-        "The share trained on in a random split.",
+        "The share trained on, where the split is not given.",
         usual=(0.05, 0.1, 0.2, 0.4, 0.6),
         ge=0.01,
         le=1,
@@ -171,7 +172,11 @@ class Recipe(Settings):
     def edge_inputs(self, graph: Graph) -> tuple[str, ...]:
         """The names of what its layers read of this graph's edges, besides the weights."""
         used = not self.own and self.model.reads_edge_features and self.inputs.edge_features == "use"
-        return edge_input_names(graph) if used else ()
+        return edge_input_names(self.task.seen(graph)) if used else ()
+
+    def relations(self, graph: Graph) -> tuple[str, ...]:
+        """The names of the relations that this graph's messages come by, for a model that tells them apart."""
+        return relation_names(self.task.seen(graph), self.inputs.edge_weights == "use", self.task.level == "edge")
 
     def equation(self, graph: Graph) -> str:
         """Its layer on this graph, in LaTeX."""

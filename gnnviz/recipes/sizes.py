@@ -8,6 +8,8 @@ from gnnviz.graphs import Graph
 LARGE = 1_500_000
 # How many messages, or scored pairs, of a large graph are worked on at a time.
 PIECE = 200_000
+# In how many rounds the labels of the training edges are hidden and predicted.
+ROUNDS = 6
 
 
 def messages(graph: Graph) -> int:

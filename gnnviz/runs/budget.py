@@ -17,6 +17,7 @@ RUN_BYTES = 80 * 2**20
 SNAPSHOT_BYTES = 48 * 2**20
 SAMPLED_NODES = 5_000
 SCORED_PAIRS = 100_000  # kept of a test on links, and of its validation
+FOLLOWED_EDGES = 250_000  # predictions for edges, up to which every snapshot has them
 
 _HISTORY_LINE = 150
 _ARRAY_HEADER = 400

@@ -15,6 +15,7 @@ class Work(TypedDict, total=False):
     count: int  # of all the messages
     sources: list[int]  # of the largest, which are listed
     weights: Vector | None
+    relations: list[str]  # that they came by, if the layer tells relations apart
     messages: list[Vector]
     rest: Vector | None  # the others, combined
     steps: Steps  # from the aggregate to the new state

@@ -12,10 +12,12 @@ from gnnviz.files import Arrays, array_json
 from gnnviz.graphs import Dataset, Part
 from gnnviz.graphs.dataset import header_of
 from gnnviz.recipes import Recipe
+from gnnviz.recipes.tasks.ranking import RankingTask
 from gnnviz.runs.snapshot import Snapshot
 
 Shape = tuple[int | str, ...]  # a word stands for a size that has to be the same wherever it appears
 
+_OF_EDGES: dict[str, Shape] = {"edge_output": ("records", "outputs"), "edge_cutoff": (1,)}
 _READINGS: dict[str, Shape] = {
     "embedding": ("held", "channels"),
     "fixed_edges": (2, "edges"),
@@ -37,6 +39,7 @@ _READINGS: dict[str, Shape] = {
     "fixed_operator_coefficients": ("entries", 1),
     "fixed_eigenvalues": ("basis",),
     "gains": ("basis",),
+    **_OF_EDGES,
 }
 _RESULTS: dict[str, Shape] = {
     "missing_pairs": (2, "missing"),
@@ -47,6 +50,13 @@ _RESULTS: dict[str, Shape] = {
     "validation_pairs": (2, "validated"),
     "validation_scores": ("validated",),
     "validation_joined": ("validated",),
+    "test_facts": (3, "tested"),
+    "test_ranks": ("tested",),
+    "validation_facts": (3, "validated"),
+    "validation_ranks": ("validated",),
+    "states": ("nodes", "channels"),
+    "relation_vectors": ("relations", "channels"),
+    **_OF_EDGES,
     "each": ("rows", "targets"),
     "probe": ("rows",),
     "probe_second": ("rows",),
@@ -57,6 +67,7 @@ _RESULTS: dict[str, Shape] = {
     "fold_parts": ("folds", "rows"),
 }
 _NEEDED_RESULTS = {"pair": {"missing_pairs", "missing_scores"}, "graph": {"fold_accuracies"}}
+_NEEDED_RESULTS |= {"edge": {"edge_output"}, "query": {"states"}}
 
 
 def require(holds: object, fault: str) -> None:
@@ -118,9 +129,20 @@ def check_parts(arrays: Arrays, dataset: Dataset) -> None:
     _check_indices("parts", arrays["parts"], len(Part))
 
 
+def _edge_sizes(dataset: Dataset, recipe: Recipe) -> dict[str, int]:
+    target = recipe.task.target_of(dataset)
+    return {"records": dataset.graph.num_records, "outputs": target.width if target else -1}
+
+
 def check_result(arrays: Arrays, dataset: Dataset, recipe: Recipe) -> None:
     group = dataset.target and dataset.target.group
-    _check_shapes(arrays, _RESULTS, dataset, targets=len(group.names) if group else -1)
+    relations = recipe.task.relations(dataset.graph) if isinstance(recipe.task, RankingTask) else -1
+    sizes = _edge_sizes(dataset, recipe) | {"targets": len(group.names) if group else -1, "relations": relations}
+    _check_shapes(arrays, _RESULTS, dataset, **sizes)
+    for name in (name for name in ("validation", "test") if f"{name}_ranks" in arrays):
+        require(f"{name}_facts" in arrays and (arrays[f"{name}_ranks"] >= 1).all(), "the ranks are incomplete")
+        _check_indices("facts", arrays[f"{name}_facts"][::2], dataset.graph.num_nodes)
+        _check_indices("facts", arrays[f"{name}_facts"][1], relations)
     require(recipe.own or _NEEDED_RESULTS.get(recipe.task.level, set()) <= set(arrays), "the results are incomplete")
     if "probe" in arrays and dataset.target is not None and dataset.target.classes:
         _check_indices("probe", arrays["probe"], len(dataset.target.classes))
@@ -135,7 +157,7 @@ def check_snapshot(snapshot: Snapshot, dataset: Dataset, recipe: Recipe) -> None
     for index, readings in enumerate(snapshot.layers):
         rows, states = snapshot.held(index)
         require(states.size, "an embedding is empty")
-        _check_shapes(readings, _READINGS, dataset, held=len(rows))
+        _check_shapes(readings, _READINGS, dataset, held=len(rows), **_edge_sizes(dataset, recipe))
         if weights := snapshot.edge_weights(index):
             require((np.diff(weights[1][1]) >= 0).all(), "a layer's edges are out of order")
     target = dataset.target

@@ -8,12 +8,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from gnnviz.scoring.decisions import Cutoff, decided, hits_by_threshold
-from gnnviz.scoring.metrics import METRICS, format_score, metric_of
+from gnnviz.scoring.metrics import METRICS, OF_ANSWERS, OF_USERS, format_score, metric_of
 
 CONFIDENCE = 0.95
 
@@ -173,7 +174,17 @@ def _r2(found: Predictions, confidence: float) -> Estimate | None:
     return Estimate(1 - unexplained.value, 1 - unexplained.high, 1 - unexplained.low)
 
 
+def _mean_share(column: int, found: Predictions, confidence: float) -> Estimate | None:
+    """The mean of shares, with Wilson's interval for as many trials as would vary so much. Few rows count as trials."""
+    shares = found.output[:, column].clip(0, 1)
+    mean, count = float(shares.mean()), len(shares)
+    widest = mean * (1 - mean)
+    steadier = (count + 4) * widest / (count * shares.var() + 4 * widest) if widest > 0 else 1
+    return proportion(mean, round(count * steadier), confidence)
+
+
 _ESTIMATORS: dict[str, Callable[[Predictions, float], Estimate | None]] = {
+    **{name: partial(_mean_share, column) for names in (OF_USERS, OF_ANSWERS) for column, name in enumerate(names)},
     "accuracy": lambda found, confidence: _share(found.predicted == found.truth, confidence),
     "balanced_accuracy": _balanced_accuracy,
     "f1": _f1,

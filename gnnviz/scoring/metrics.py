@@ -35,9 +35,16 @@ METRICS = {
     "r2": Metric("R²", beside=("mae",)),
     "rmse": Metric("RMSE", error=True, beside=("r2", "mae")),
     "mae": Metric("MAE", error=True, beside=("r2",)),
+    "recall@20": Metric("recall@20", beside=("ndcg@20",)),
+    "ndcg@20": Metric("NDCG@20", beside=("recall@20",)),
+    "mrr": Metric("MRR", beside=("hits@10", "hits@1")),
+    "hits@10": Metric("hits@10", percent=True, beside=("mrr", "hits@1")),
+    "hits@1": Metric("hits@1", percent=True, beside=("mrr", "hits@10")),
     "fold_std": Metric("spread over folds", percent=True),
 }
 METRIC_NAMES = {name: metric.label for name, metric in METRICS.items()}
+# The scores of rankings, in the order of their columns: see ``rankings``.
+OF_USERS, OF_ANSWERS = ("recall@20", "ndcg@20"), ("mrr", "hits@10", "hits@1")
 PLAIN: dict[TargetKind, str] = {"classes": "accuracy", "numbers": "r2"}
 
 _RARE_SHARE = 0.25

@@ -147,7 +147,7 @@ def plan_comparison(
 
     With no ``models``, every one that fits is taken. The MLP always is.
     """
-    task = task or default_task(dataset)
+    task = task or default_task(dataset, settings)
     names = list(dict.fromkeys([BASELINE, *(models or MODELS)]))
     own = {name: {key: value for key, value in settings.items() if key in setting_names(name, task)} for name in names}
     if unused := sorted(set(settings).difference(*own.values())):
@@ -191,10 +191,14 @@ def _what_the_baseline_sees(recipe: Recipe) -> list[str]:
 
 def _limits(dataset: Dataset, recipe: Recipe) -> list[str]:
     said, splits = [], dataset.graph.splits
-    if recipe.task.level == "pair":
+    if recipe.task.level in ("pair", "query"):
         said.append("The control predicts the shuffled graph's own links, so it shows what the degrees alone give.")
     elif recipe.inputs.features in ("one-hot", "learned") and not recipe.task.learns_from_edges:
         said.append("Nodes are known only by their ids, so the MLP can only guess, and the control says more.")
-    if recipe.split.split == "column" or (recipe.split.split == "public" and splits is not None and len(splits) == 1):
+    if (
+        recipe.split.split == "column"
+        or recipe.split.split == "time"
+        or (recipe.split.split == "public" and (splits is None or len(splits) == 1))
+    ):
         said.append("All seeds share one split, so more seeds can't average out the luck of its test set.")
     return said

@@ -60,9 +60,9 @@ def shared_error(run: Run) -> float:
     if found is None or parts is None or not math.isfinite(found.standard_error):
         return 0
     splits = run.dataset.graph.splits
-    if split.split_seed >= 0:
+    if split.split_seed >= 0 or (run.recipe.task.on_edges and split.split in ("time", "public")):
         share = 1.0
-    elif run.recipe.task.level == "pair":
+    elif run.recipe.task.on_edges:
         share = 1 - split.train_share - split.validation_share
     elif split.split == "column" or (split.split == "public" and splits is not None and len(splits) == 1):
         share = 1

@@ -40,7 +40,8 @@ def plan_best(
     """Plan a search among these models, by default all that fit. ``settings`` hold for every model that has them."""
     if not 0 < minutes <= MOST_MINUTES:
         raise RecipeError(f"The search takes more than 0 and at most {MOST_MINUTES} minutes, not {minutes:g}.")
-    task, names = task or default_task(dataset), list(dict.fromkeys(models or [default_model(dataset), *MODELS]))
+    task = task or default_task(dataset, settings)
+    names = list(dict.fromkeys(models or [default_model(dataset, task, settings), *MODELS]))
     own = {name: {key: value for key, value in settings.items() if key in setting_names(name, task)} for name in names}
     if unused := sorted(set(settings).difference(*own.values())):
         raise RecipeError(f"'{unused[0]}' is not a setting of the task {task} or of any model being tried.")

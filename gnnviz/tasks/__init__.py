@@ -7,13 +7,21 @@ import torch
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.tasks import Level, TaskSettings
+from gnnviz.tasks.edge import EdgePrediction
 from gnnviz.tasks.embed import Embedding
 from gnnviz.tasks.graph import GraphPrediction
 from gnnviz.tasks.link import LinkPrediction
 from gnnviz.tasks.node import NodePrediction
+from gnnviz.tasks.ranking import Ranking
 from gnnviz.tasks.task import Task
 
-_BY_LEVEL: dict[Level, type[Task]] = {"node": NodePrediction, "pair": LinkPrediction, "graph": GraphPrediction}
+_BY_LEVEL: dict[Level, type[Task]] = {
+    "node": NodePrediction,
+    "pair": LinkPrediction,
+    "graph": GraphPrediction,
+    "edge": EdgePrediction,
+    "query": Ranking,
+}
 
 
 def task_class(settings: TaskSettings) -> type[Task]:

@@ -35,15 +35,15 @@ def raw_features(graph: Graph, inputs: Inputs, membership: np.ndarray | None = N
     features = _chosen_features(graph, inputs, membership)
     if inputs.added_features == "degree" and inputs.added:
         ends = np.concatenate(np.divmod(graph.pair_keys, graph.num_nodes))
-        features = _joined(features, np.log1p(np.bincount(ends, minlength=graph.num_nodes), dtype=np.float32)[:, None])
+        features = joined(features, np.log1p(np.bincount(ends, minlength=graph.num_nodes), dtype=np.float32)[:, None])
     elif inputs.added:
-        features = _joined(features, structure_features(graph))
+        features = joined(features, structure_features(graph))
     if graph.kinds is None or not (kinds := inputs.kinds(graph)):
         return features
-    return _joined(features, sp.eye_array(len(kinds), dtype=np.float32, format="csr")[graph.kinds.codes])
+    return joined(features, sp.eye_array(len(kinds), dtype=np.float32, format="csr")[graph.kinds.codes])
 
 
-def _joined(features: Features, more: Features) -> Features:
+def joined(features: Features, more: Features) -> Features:
     if sp.issparse(features):
         return sp.hstack([features, sp.csr_array(more)], format="csr")
     return np.c_[features, sp.csr_array(more).toarray()]

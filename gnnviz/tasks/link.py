@@ -54,18 +54,24 @@ class LinkPrediction(Task):
         self.phases: dict[Part, Pairs] = {}
         for part, phase in self.split.items():
             same = len(phase.nodes) == len(train.nodes) and len(phase.visible) == len(train.visible)
+            same &= np.array_equal(phase.records, train.records)  # type: ignore[arg-type]
             visible = training if same else self.visible_graph(phase.graph(graph), training.scaler)
             self.phases[part] = Pairs(visible, self._rows(phase.positives, phase), self._rows(phase.negatives, phase))
         self.shown = self.phases[Part.TEST].visible
         # A non-edge for training is never a training edge or a held-out pair. Which held-out pairs are edges isn't used.
-        held_out = [self.split[part] for part in (Part.VALIDATION, Part.TEST)]
+        # By time, training knows nothing of them, and nothing of the nodes that have yet to appear.
+        timed = recipe.split.split == "time"
+        held_out = [] if timed else [self.split[part] for part in (Part.VALIDATION, Part.TEST)]
         scored = np.concatenate([train.positives, *(keys for p in held_out for keys in (p.positives, p.negatives))])
         scored = scored[np.isin(np.divmod(scored, graph.num_nodes), train.nodes).all(axis=0)]
         low, high = self._rows(np.sort(unordered(scored, graph.num_nodes)), train)
         self._taken = low * len(train.nodes) + high
-        sides = recipe.task.sides(graph)
-        self._peers = {} if sides is None else {k: self.tensor(v) for k, v in _peers(sides[train.nodes]).items()}
-        self._reversible = self.tensor(reversible(graph, train.positives, sides)) if self.directed else None
+        known = training.graph if timed else graph
+        peers = sides = recipe.task.sides(known)
+        if timed:
+            peers = np.isin(train.nodes, known.edges) * (1 if sides is None else 1 + sides)
+        self._peers = {} if peers is None else {k: self.tensor(v) for k, v in _peers(peers[train.nodes]).items()}
+        self._reversible = self.tensor(reversible(known, train.positives, sides)) if self.directed else None
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:

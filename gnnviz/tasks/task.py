@@ -150,12 +150,16 @@ class Task:
     def visible_graph(self, graph: Graph, scaler: Scaler | None = None) -> VisibleGraph:
         return VisibleGraph(graph, self.recipe, self.device, scaler)
 
+    def seeing(self, graph: Graph, scaler: Scaler) -> VisibleGraph:
+        """Another graph on the same nodes, with all of its edges and labels."""
+        return VisibleGraph(graph, self.recipe, self.device, scaler, self.dataset.membership)
+
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values, dtype=torch.float32 if values.dtype.kind == "f" else None, device=self.device)
 
-    def batches(self, count: int) -> Iterator[Tensor | slice]:
-        """Shuffled mini-batches of ``count`` examples, or all of them at once."""
-        size = self.recipe.model.batch_size
+    def batches(self, count: int, most: int = 0) -> Iterator[Tensor | slice]:
+        """Shuffled mini-batches of ``count`` examples. Without a batch size, all at once, or the ``most`` that fit a step."""
+        size = self.recipe.model.batch_size or most
         batches = torch.randperm(count, device=self.device).split(size) if 0 < size < count else (slice(None),)
         for index, batch in enumerate(batches):
             heartbeat(index / len(batches) if len(batches) > 1 else None, "Training")
@@ -182,6 +186,8 @@ def make_network(dataset: Dataset, recipe: Recipe, in_width: int, out_width: int
     network = Network(recipe.model, in_width, out_width, learned_ids=recipe.inputs.features == "learned")
     for layer in network.layers if (names := recipe.edge_inputs(dataset.graph)) else ():
         layer.take_edge_features(names)
+    for layer in network.layers if recipe.model.reads_relations else ():
+        layer.take_relations(recipe.relations(dataset.graph))
     return network
 
 

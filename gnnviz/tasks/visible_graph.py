@@ -12,6 +12,7 @@ from torch import Tensor
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.graphs.edge_inputs import edge_inputs
+from gnnviz.graphs.relations import relation_matrix
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Readings
 from gnnviz.models.network import LayerPass, Network, to_numpy
@@ -20,7 +21,7 @@ from gnnviz.models.ops.sparse import SparseMatrix, States, shuffle_rows, spans, 
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import Recipe, sizes
 from gnnviz.recipes.recipe import Inputs
-from gnnviz.tasks.features import Features, adjacency, raw_features
+from gnnviz.tasks.features import Features, adjacency, joined, raw_features
 from gnnviz.tasks.scaling import Scaler
 
 
@@ -28,6 +29,7 @@ class VisibleGraph:
     """A graph's features and structure as a network takes them.
 
     Without a ``scaler``, this is the training graph, and one is fitted to it. ``open_rows`` aren't held out.
+    ``more`` are features that the task adds.
     """
 
     def __init__(
@@ -38,10 +40,12 @@ class VisibleGraph:
         scaler: Scaler | None = None,
         membership: np.ndarray | None = None,
         open_rows: np.ndarray | None = None,
+        more: np.ndarray | None = None,
     ) -> None:
         model, inputs = recipe.model, recipe.inputs
         self.graph, self.device, self.task = graph, device, recipe.task
         raw = raw_features(graph, inputs, membership)
+        raw = raw if more is None else joined(raw, more)
         heartbeat()
         self.scaler = scaler or Scaler.fit(raw, inputs, graph.feature_names, open_rows)
         self.features = self.scaler.apply(raw, inputs)
@@ -52,6 +56,7 @@ class VisibleGraph:
         in_pieces = (device.type == "cpu" or model.batch_size > 0) and not recipe.edge_inputs(graph)
         self.structure = Structure(matrix, device, graph.positions, in_pieces=in_pieces)
         self.structure.describe_edges = lambda names: edge_inputs(graph, names, *matrix.tocoo().coords[::-1])
+        self.structure.relate_edges = lambda names: relation_matrix(graph, names, *matrix.tocoo().coords[::-1])
         self.membership = None if membership is None else torch.as_tensor(membership, device=device)
         self.num_graphs = 1 if membership is None else int(membership[-1]) + 1
         self.samples = model.trains_on_blocks

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from gnnviz.analysis import attention, folds
+from gnnviz.analysis import attention, folds, message_relations
 from gnnviz.analysis.attention import MEAN, ROLLOUT, EdgeWeights
 from gnnviz.figures import attention as figures
 from gnnviz.figures import run_scenes
@@ -206,6 +206,9 @@ def _side_panel(run: Run, snapshot: Snapshot, weights: EdgeWeights, shown: _Show
         if target and target.classes and target.known.any():
             scene = figures.class_table(own.head(shown.head), target, shown.weight_filter.relative)
             tables.append(Canvas("classes", scene, _HALF))
+    if shown.layer != ROLLOUT and not run.dataset.many and message_relations.tells_relations(run):
+        scene = figures.relation_table(*message_relations.shares(run, own.head(shown.head)))
+        tables = [Canvas("relations", scene, _HALF), *tables[-1:]]
     return [*gaussians, *tables, Markdown(f"**{figures.verdict(own, spread)}**")]
 
 
@@ -228,8 +231,13 @@ def _ranking(run: Run, snapshot: Snapshot, own: EdgeWeights, shown: _Shown) -> C
     node, dataset = int(own.edges[1, 0]), run.dataset
     worked = int(own.values.max(axis=0).argmax()) if shown.head == MEAN else shown.head
     steps = {} if shown.layer == ROLLOUT else attention.arithmetic(snapshot, shown.layer, worked, node)
+    by = (
+        message_relations.written(run, own.edges)
+        if shown.layer != ROLLOUT and message_relations.tells_relations(run)
+        else None
+    )
     scene = figures.ranking_table(
-        dataset.graph, target_fill(dataset), node, own, shown.head, shown.weight_filter, steps, worked
+        dataset.graph, target_fill(dataset), node, own, shown.head, shown.weight_filter, steps, worked, by
     )
     return node_table("ranking", scene, _HALF)
 

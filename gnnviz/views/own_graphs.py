@@ -14,6 +14,7 @@ from gnnviz.figures.types import NodeFields
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.uploads import Preview
 from gnnviz.jobs.work import own_graphs
+from gnnviz.recipes.tasks import TASKS, default_task
 from gnnviz.runs import Store
 from gnnviz.views import graph_facts
 from gnnviz.views.board import Board, Box, Canvas, Element, Markdown, Progress, Text, caption, tall
@@ -34,12 +35,9 @@ def upload_view(preview: Preview, origin: str) -> View[Options]:
         if shown.many:
             part = f"The whole set has {counts['graphs']:,}"
         more: NodeFields = {} if preview.pictured == preview.dataset else {"note": part}
-        of_edges = shown.graph.edge_table.target if shown.graph.edge_table else None
-        colours = "There is no column to predict, so Train predicts links."
-        if shown.target:
-            colours = "Colour is the column to predict."
-        elif of_edges:
-            colours = f"'{of_edges.name}' is kept with the edges, but no task predicts it, so Train predicts links."
+        colours = "Colour is the column to predict."
+        if not shown.target:
+            colours = f"The nodes have no column to predict, so the task is '{TASKS[default_task(shown)].label}'."
         return Board(
             [
                 *graph_facts.leak_warnings(preview.notes),

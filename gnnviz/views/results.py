@@ -9,13 +9,16 @@ import numpy as np
 from pydantic import PositiveInt
 
 from gnnviz.analysis import assessment, folds, predictions
-from gnnviz.figures import mistakes, run_scenes, scenes, tables
+from gnnviz.analysis.answers import answerer_of
+from gnnviz.analysis.cases import Cases, cases_of
+from gnnviz.analysis.methods import method_of
+from gnnviz.figures import errors, mistakes, run_scenes, scenes, tables
 from gnnviz.graphs import Part, Target
 from gnnviz.graphs.molecules import graph_names
 from gnnviz.jobs.work.baselines import of_run
 from gnnviz.runs import Run, Snapshot
 from gnnviz.scoring.metrics import METRIC_NAMES, format_score
-from gnnviz.views import subgraphs
+from gnnviz.views import answers, subgraphs
 from gnnviz.views.board import (
     Board,
     Box,
@@ -41,8 +44,8 @@ Gallery = Literal["all", "mistakes", "unlabelled"]
 _GALLERIES: dict[Gallery, str] = {"all": "All graphs", "mistakes": "Mistakes", "unlabelled": "Unlabelled"}
 
 
-class TrainingOptions(Options):
-    per_run = ("gallery_page",)
+class TrainingOptions(answers.AnswerOptions):
+    per_run = ("gallery_page", "explained", "relation")
 
     gallery: Gallery = "all"  # which graphs of a set the results show
     gallery_page: PositiveInt = 1
@@ -52,7 +55,7 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     run = context.run
     if run is None or run.status.best_epoch is None or run.parts is None or (snapshot := run.snapshot()) is None:
         return Board()
-    method = caption(_method(run, run.parts), *run.remarks)
+    method = caption(method_of(run), *run.remarks)
     answer = context.ask(of_run(run))
     found = assessment.assess([run], [answer.result or []])
     body: list[Element] = [
@@ -70,6 +73,10 @@ def _board(context: Context, options: TrainingOptions) -> Board:
     predicted = run.result.get("probe") if snapshot.output is None else snapshot.predicted
     if run.recipe.task.level == "pair":
         body.append(_links(run))
+    elif answerer := answerer_of(run):
+        body.append(Box(answers.section(answerer, options), "answers"))
+    elif run.recipe.task.on_edges:
+        body += [_edges(cases)] if (cases := cases_of(run)) else []
     elif target is not None and predicted is not None:
         part = predictions.scored_part(run.parts)
         rows = np.flatnonzero((run.parts == part) & target.known)
@@ -123,40 +130,6 @@ def _members(run: Run) -> list[Element]:
     return [Columns([1, 1], [[table], []], "medium")]
 
 
-def _method(run: Run, parts: np.ndarray) -> str:
-    task, split = run.recipe.task, run.recipe.split.split
-    counts = ", ".join(f"{np.sum(parts == part):,} {predictions.PART_NAMES[part]}" for part in tuple(Part)[1:])
-    if run.recipe.own:
-        scored = f"Its output was scored by your masks: {counts} {'graphs' if run.dataset.many else 'nodes'}."
-        return f"Recorded from your own model. {'Its output is not scored.' if task.probed else scored}"
-    if folds.has_folds(run):
-        return _fold_method(run)
-    if task.level == "graph":
-        return f"The {split} split has {counts} graphs."
-    if task.level == "pair":
-        turned = " Up to half of those are edges turned round." * task.directed(run.dataset.graph)
-        return f"Held-out edges, which carried no messages, against as many non-edges ({split} split).{turned}"
-    if not task.probed:
-        return f"The {split} split has {counts} nodes."
-    if "probe" not in run.result:
-        return "There are no labels to score the embeddings by. The Embeddings page shows them."
-    return f"Trained without labels, and scored by a linear model on the embeddings ({split} split: {counts} nodes)."
-
-
-def _fold_method(run: Run) -> str:
-    def listed(name: str) -> str:
-        return ", ".join(str(x) if name == "fold_epochs" else format_score(run.metric, x) for x in run.result[name])
-
-    said = "Each graph was tested by the network of the fold that never saw it, at that fold's best epoch"
-    said += f" ({listed('fold_epochs')})" if "fold_epochs" in run.result else ""
-    said += f": {listed('fold_accuracies')}."
-    if curve := [row["validation_score"] for row in run.history if "validation_score" in row]:
-        said += " The validation figure is the mean of the folds' best scores"
-        said += f" ({listed('fold_validations')})" if "fold_validations" in run.result else ""
-        said += f". The curve is their mean at each epoch, and peaks at {format_score(run.metric, max(curve))}."
-    return said
-
-
 def _classes(target: Target, predicted: np.ndarray, rows: np.ndarray, part: Part) -> Columns:
     assert target.classes is not None
     counts = predictions.confusion(target.values[rows], predicted[rows], len(target.classes))
@@ -195,6 +168,20 @@ def _regression(
             not dataset.many and "Patches of one colour are something that the model missed.",
         ),
     ]
+    return Columns([1, 1], [left, right], "medium")
+
+
+def _edges(cases: Cases) -> Columns:
+    assert cases.target is not None
+    rows = cases.rows(part := predictions.scored_part(cases.parts))
+    if cases.classes:
+        return _classes(cases.target, cases.predictions.predicted, rows, part)
+    found, whose = cases.predictions.take(rows), predictions.PART_NAMES[part]
+    left = [
+        Canvas("residuals", errors.residual_chart(found, None), "360px"),
+        Text(f"The {whose} edges. A slope or a funnel is a pattern that the model has missed."),
+    ]
+    right = [Canvas("error-sizes", errors.error_histogram(found.predicted - found.truth), "360px")]
     return Columns([1, 1], [left, right], "medium")
 
 

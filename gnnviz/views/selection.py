@@ -79,11 +79,20 @@ def _listed(graph: Graph) -> dict[str, str]:
 
 
 def node_search(
-    graph: Graph, name: str, label: str, on_pick: Callable[[int], Changes], width: int = 160
+    graph: Graph,
+    name: str,
+    label: str,
+    on_pick: Callable[[int], Changes],
+    width: int = 160,
+    among: np.ndarray | None = None,
 ) -> Picker[str]:
-    """A search box that reports a node's row."""
-    labels = _listed(graph)
-    matches = (lambda words: _labels(graph, find(graph, words))) if graph.num_nodes > len(labels) else None
+    """A search box that reports a node's row. It offers all nodes, or those that ``among`` marks."""
+    labels = _listed(graph) if among is None else _labels(graph, np.flatnonzero(among)[:_LISTED_NODES].tolist())
+
+    def found(words: str) -> dict[str, str]:
+        return _labels(graph, [row for row in find(graph, words) if among is None or among[row]])
+
+    matches = found if (graph.num_nodes if among is None else among.sum()) > len(labels) else None
     return Picker(name, label, labels, lambda node: on_pick(graph.index[node]), width, search=True, matches=matches)
 
 

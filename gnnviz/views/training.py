@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from gnnviz.analysis import folds
-from gnnviz.figures import charts, run_scenes, scenes
+from gnnviz.analysis.edge_predictions import edge_arrays
+from gnnviz.figures import answers, charts, run_scenes, scenes
 from gnnviz.figures.types import GraphScene, Marker, NodeFields
 from gnnviz.files import Arrays
 from gnnviz.recipes import Recipe, make_recipe
@@ -59,6 +60,12 @@ def _graph(context: Context, placed: Layout, snapshot: Snapshot | None, options:
     run, height = context.run, tall(_RESERVED, less=timeline.ROOM if snapshot else 0)
     links, said = missing_links(context, snapshot) if snapshot else (None, "")
     scene, rows = _predictions(placed, run, snapshot, links, options.selection)
+    whole = placed.rows is not None or not subgraphs.too_large(context.dataset)
+    if run and whole and (found := edge_arrays(run, snapshot)) and (target := run.recipe.task.target_of(run.dataset)):
+        output, cutoff = found["edge_output"], found.get("edge_cutoff")
+        scene = answers.with_edge_predictions(scene, run.dataset.graph, rows, target, output, cutoff)
+        own = snapshot is not None and "edge_output" in snapshot.layers[-1]
+        said = f"An edge's colour is its predicted {target.name}{'' if own else ', at the best epoch'}."
     picture = node_canvas("graph", scene, context.dataset.graph.ids[rows], options.selection, height)
     if run and snapshot:
         said = said or run_scenes.how_to_read(run, snapshot)

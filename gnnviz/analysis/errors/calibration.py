@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnnviz.analysis.cases import Cases
-from gnnviz.analysis.errors.facets import Facet, of_probability
+from gnnviz.analysis.errors.facet import Facet
+from gnnviz.analysis.errors.facets import of_probability
 from gnnviz.scoring.estimates import Estimate, proportion
 
 _MOST_BINS, _ROWS_IN_A_BIN = 10, 15

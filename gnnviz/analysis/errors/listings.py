@@ -12,7 +12,7 @@ from gnnviz.analysis.predictions import PART_NAMES, id_columns
 from gnnviz.analysis.tables import Table
 from gnnviz.graphs.attributes import text_array
 from gnnviz.graphs.molecules import identifying_columns
-from gnnviz.scoring.metrics import METRIC_NAMES, class_sizes, is_uneven
+from gnnviz.scoring.metrics import METRIC_NAMES, OF_USERS, class_sizes, is_uneven
 
 # A number is suspect if it lies this many typical errors from what the others predict.
 _TYPICAL_ERRORS = 4
@@ -22,13 +22,10 @@ def identities(cases: Cases, rows: np.ndarray) -> Table:
     """The columns that say who each row is."""
     graph = cases.dataset.graph
     if cases.pairs is not None:
-        return dict(
-            zip(
-                ("from", "to") if graph.directed else ("one", "other"),
-                graph.shown_names[cases.pairs[:, rows]],
-                strict=True,
-            )
-        )
+        ends = {"user": ("user",), "answer": ("given", "answer")}.get(cases.unit)
+        ends = ends or (("from", "to") if graph.directed else ("one", "other"))
+        names = dict(zip(ends, graph.shown_names[cases.pairs[:, rows]], strict=True))
+        return names | {heading: values[rows] for heading, values in cases.columns.items()}
     if cases.dataset.many:
         return {"id": rows} | identifying_columns(cases.dataset, rows)
     return id_columns(graph, rows) | ({} if graph.names is None else {"name": graph.names[rows]})
@@ -37,6 +34,8 @@ def identities(cases: Cases, rows: np.ndarray) -> Table:
 def badness(cases: Cases, rows: np.ndarray) -> np.ndarray:
     """How wrong each row is: its error, or else the probability of other classes, and 1 more for a mistake."""
     found = cases.predictions.take(rows)
+    if cases.ranked:  # of users with nothing found, those with more to find come first
+        return 1e-9 * found.truth - found.output[:, 0]
     if cases.classes is None:
         return np.abs(found.predicted - found.truth)
     return 1 - found.output[np.arange(len(rows)), found.truth] + (found.predicted != found.truth)
@@ -48,6 +47,12 @@ def worst_first(cases: Cases, rows: np.ndarray) -> np.ndarray:
 
 def case_table(cases: Cases, rows: np.ndarray, other: Cases | None = None) -> Table:
     found = cases.predictions.take(rows)
+    if cases.unit == "answer":
+        return identities(cases, rows) | {"rank": found.truth} | ({"B": other.predictions.truth[rows]} if other else {})
+    if cases.ranked:
+        scores = {METRIC_NAMES[name]: column for name, column in zip(OF_USERS, found.output.T, strict=True)}
+        scores |= {"B's recall": other.predictions.output[rows, 0]} if other else {}
+        return identities(cases, rows) | {"held out": found.truth} | scores
     table = identities(cases, rows) | {"true": cases.labels(found.truth), "predicted": cases.labels(found.predicted)}
     if cases.classes is None:
         table["error"] = found.predicted - found.truth

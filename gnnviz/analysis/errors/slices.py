@@ -9,7 +9,8 @@ from itertools import islice
 import numpy as np
 
 from gnnviz.analysis.cases import Cases
-from gnnviz.analysis.errors.facets import Facet, facets_of
+from gnnviz.analysis.errors.facet import Facet
+from gnnviz.analysis.errors.facets import facets_of
 from gnnviz.runs import Run
 from gnnviz.scoring.estimates import CONFIDENCE, Estimate
 from gnnviz.scoring.metrics import METRIC_NAMES, format_score, metric_of
@@ -43,6 +44,8 @@ class Slice:
 
 def slice_metrics(cases: Cases, facet: Facet) -> tuple[str, ...]:
     """The scores to try on a slice, in order. R² would measure each slice against its own spread, so MAE stands in."""
+    if cases.ranked:
+        return (cases.metric,)
     if cases.classes is None:
         return ("rmse" if cases.metric == "rmse" else "mae",)
     return ("accuracy",) if facet.of_labels or not cases.graded else (cases.metric, "accuracy")
@@ -63,11 +66,11 @@ def slices_of(cases: Cases, rows: np.ndarray, key: str, facet: Facet) -> list[Sl
 
 def _searched(run: Run) -> Iterator[str]:
     """The keys of the graph's own facets, and of its first columns. Anonymous features and words are passed over."""
-    keys, graph = facets_of(run), run.dataset.graph
+    keys, graph = facets_of(run), run.dataset.graph.records if run.recipe.task.level == "edge" else run.dataset.graph
     yield from (key for key in keys if not key.startswith("column:"))
     names = [
         *graph.columns,
-        *(name for name in graph.feature_names if graph.num_features <= SEARCHED_COLUMNS and "=" not in name),
+        *(name for name in graph.feature_names if len(graph.feature_names) <= SEARCHED_COLUMNS and "=" not in name),
     ]
     yield from islice((key for name in dict.fromkeys(names) if (key := f"column:{name}") in keys), SEARCHED_COLUMNS)
 

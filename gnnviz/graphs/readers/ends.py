@@ -148,7 +148,7 @@ def _oriented(a: _Candidate, b: _Candidate, roles: Roles) -> tuple[str, str]:
     if roles.edge_source or roles.edge_target:
         turned = b.heading == roles.edge_source or a.heading == roles.edge_target
     else:
-        people = words.THING_GROUPS[0]  # who come first, as in "a user rates a film"
+        people = words.PEOPLE  # who come first, as in "a user rates a film"
         turned = words.end_columns([a.name, b.name]) == (b.name, a.name) != ("", "")
         turned |= (
             not words.end_columns([a.name, b.name])

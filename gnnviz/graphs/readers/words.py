@@ -33,7 +33,7 @@ THING_GROUPS = [
     _set("disease phenotype"),
     _set("tag genre topic keyword"),
 ]
-THINGS = frozenset().union(*THING_GROUPS)
+THINGS, PEOPLE = frozenset().union(*THING_GROUPS), THING_GROUPS[0]
 # An end that is named so is another of the same kind.
 PEERS = _set(
     "friend contact neighbor neighbour partner peer colleague coauthor spouse other manager boss supervisor mentor "

@@ -23,7 +23,15 @@ _CODEC = as_json(Baselines)
 def of_recipe(store: Store, dataset: Dataset, recipe: Recipe) -> Request[Baselines]:
     """The baselines for a recipe on a stored dataset. All recipes with its task and its split share the one request."""
     seed, split, splits = recipe.split_seed, recipe.split.split, dataset.graph.splits
-    seed = 0 if split == "column" else seed % len(splits) if split == "public" and splits is not None else seed
+    seed = (
+        0
+        if split == "column"
+        else seed
+        if recipe.task.on_edges
+        else seed % len(splits)
+        if split == "public" and splits is not None
+        else seed
+    )
     following = recipe.split.model_copy(update={"split_seed": -1})
     plain = {"model": MODELS[BASELINE].checked({}), "inputs": Inputs(features=recipe.inputs.features)}
     question = recipe.model_copy(update=plain | {"training": Training(seed=seed), "split": following})

@@ -36,6 +36,8 @@ class Structure:
     mask: Tensor | None = None
     # From the names of some of the edges' features to their values, as (entries of ``adjacency``, names).
     describe_edges: Callable[[tuple[str, ...]], np.ndarray]
+    # From the names of relations to which of them each entry has. Without this, all have the one relation.
+    relate_edges: Callable[[tuple[str, ...]], sp.csr_array] | None = None
 
     def __init__(
         self,
@@ -97,6 +99,25 @@ class Structure:
             return table[pad(ids, (0, 1), value=-1)[entries]]
 
         return self.cached((names, pattern), find)
+
+    def relations(self, names: tuple[str, ...]) -> SparseMatrix:
+        """(entries of ``matrix``, names): each message's share of its target's mean over a relation, in the whole graph."""
+        whole = self.whole
+
+        def means() -> SparseMatrix:
+            targets = whole.adjacency.tocoo().row.astype(np.int64)
+            has = whole.relate_edges(names) if whole.relate_edges else sp.csr_array(np.ones((len(targets), 1)))
+            entries, relations = has.tocoo().coords
+            _, group, sizes = np.unique(
+                targets[entries] * len(names) + relations, return_inverse=True, return_counts=True
+            )
+            return SparseMatrix.of(sp.csr_array((1 / sizes[group], has.indices, has.indptr), has.shape), self.device)
+
+        def own() -> SparseMatrix:
+            return found[self.edge_ids(torch.arange(len(self.matrix.values), device=self.device))]
+
+        found = whole.cached(("relations", names), means)
+        return found if self is whole else self.cached(("relations", names), own)
 
     def _factors(self, pattern: Pattern) -> Tensor:
         """The mask at each entry of an operator."""

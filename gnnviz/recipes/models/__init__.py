@@ -15,9 +15,11 @@ from gnnviz.recipes.models.gcn import GcnSettings
 from gnnviz.recipes.models.gcnii import GcniiSettings
 from gnnviz.recipes.models.gin import GinSettings
 from gnnviz.recipes.models.gpr import GprSettings
+from gnnviz.recipes.models.lightgcn import LightGcnSettings
 from gnnviz.recipes.models.mlp import MlpSettings
 from gnnviz.recipes.models.monet import MonetSettings
 from gnnviz.recipes.models.recorded import RecordedSettings
+from gnnviz.recipes.models.rgcn import RgcnSettings
 from gnnviz.recipes.models.sage import SageSettings
 from gnnviz.recipes.models.spectral import SpectralSettings
 from gnnviz.recipes.models.transformer import TransformerSettings
@@ -31,7 +33,7 @@ MODELS: dict[str, type[ModelSettings]] = {}
 
 # The models that are offered first: for any graph, as the baseline without edges, and to show attention and filters.
 DEFAULT_MODEL, BASELINE, ATTENTION_MODEL, FILTER_MODEL = "gcn", "mlp", "gat", "cheb"
-MOLECULE_MODEL = "gin"
+MOLECULE_MODEL, RELATION_MODEL, RECOMMENDER = "gin", "rgcn", "lightgcn"
 
 
 def register(settings: type[ModelSettings]) -> None:
@@ -72,3 +74,5 @@ register(MlpSettings)
 register(GcniiSettings)
 register(GprSettings)
 register(TransformerSettings)
+register(RgcnSettings)
+register(LightGcnSettings)

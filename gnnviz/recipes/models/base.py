@@ -56,6 +56,7 @@ class ModelSettings(NetworkSettings):
     uses_direction: ClassVar[bool] = True
     wrapped: ClassVar[bool] = True  # it gets the modern network by default, on a graph that suits that
     reads_edge_features: ClassVar[bool] = False  # its layer has ``take_edge_features``
+    reads_relations: ClassVar[bool] = False  # its layer has ``take_relations``
     takes_sparse: ClassVar[bool] = True  # or else its layer spreads sparse features out
     shrinkable: ClassVar[tuple[str, ...]] = ("width",)  # the settings to suggest lowering when memory is short
 
@@ -119,6 +120,10 @@ class ModelSettings(NetworkSettings):
     def layer_size(self, in_width: int, width: int, last: bool) -> LayerSize:
         """The memory of one layer, for ``recipes.footprint``."""
         return LayerSize(in_width * width, width, width)
+
+    def on_relations(self, size: LayerSize, relations: int) -> LayerSize:
+        """That memory on a graph with so many relations, if it ``reads_relations``."""
+        return size
 
     def graph_size(self, nodes: int) -> GraphSize:
         """The memory of its operators on a graph of so many nodes."""

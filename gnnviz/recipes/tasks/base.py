@@ -11,11 +11,12 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from gnnviz.caching import cached
 from gnnviz.graphs import Dataset, Graph, Target, TargetKind
 from gnnviz.scoring.metrics import METRIC_NAMES, METRICS, suited_metric
 from gnnviz.settings import Settings, Values, later_setting
 
-Level = Literal["node", "edge", "pair", "graph"]
+Level = Literal["node", "edge", "pair", "query", "graph"]
 ClassMetric = Literal["accuracy", "balanced_accuracy", "f1", "auc", "ap"]
 NumberMetric = Literal["r2", "rmse", "mae"]
 
@@ -38,6 +39,11 @@ def metric_setting(default: str) -> Any:
     return later_setting(default, "Metric", meaning, labels=METRIC_NAMES | {"plain": "accuracy or R²"})
 
 
+def class_weights_setting() -> Any:
+    meaning = "Let every example count the same in the loss, or every class, so that small ones aren't ignored."
+    return later_setting("none", "Class weights", meaning)
+
+
 def ranking_refusal(metric: str, target: Target | None) -> Iterator[str]:
     """Why this target can't be scored by a ranking, if the metric is one."""
     if METRICS[metric].ranks and target is not None and target.width != 2:
@@ -56,7 +62,7 @@ class StepSize:
 
 
 class TaskSettings(Settings):
-    """``target`` is the kind of the dataset's target that is learned, or ``None`` where no labels are."""
+    """``target`` is the kind of target that is learned, or ``None`` where no labels are."""
 
     label: ClassVar[str]
     level: ClassVar[Level]
@@ -73,7 +79,12 @@ class TaskSettings(Settings):
     @property
     def supervised(self) -> bool:
         """Whether it learns the dataset's target, so that every snapshot has predictions as its ``output``."""
-        return self.target is not None
+        return self.target is not None and not self.on_edges
+
+    @property
+    def on_edges(self) -> bool:
+        """Whether it is edges that are held out, so that nodes belong to no part of the split."""
+        return self.level in ("edge", "pair", "query")
 
     @property
     def probed(self) -> bool:
@@ -88,7 +99,7 @@ class TaskSettings(Settings):
     @property
     def learns_from_edges(self) -> bool:
         """Whether the loss is made of the edges, so that even a model without messages learns of them."""
-        return self.level == "pair"
+        return self.on_edges
 
     @property
     def networks(self) -> int:
@@ -99,6 +110,29 @@ class TaskSettings(Settings):
     def weighs_classes(self) -> bool:
         """Whether each class counts the same in the loss, whatever its size."""
         return False
+
+    def target_of(self, dataset: Dataset) -> Target | None:
+        """The target that it learns or is scored by, if it has one."""
+        return None if self.on_edges else dataset.target
+
+    def seen(self, graph: Graph) -> Graph:
+        """The graph without whatever would give the answer away."""
+        return graph
+
+    def question_keys(self, graph: Graph) -> np.ndarray:
+        """For a task ``on_edges``, a key for each record. Those with one key are one question, and −1 is none."""
+        raise NotImplementedError
+
+    def questions(self, graph: Graph) -> np.ndarray:
+        """The same, numbered from 0."""
+        return _numbered(self, graph)
+
+    def first_times(self, graph: Graph) -> np.ndarray:
+        """When each question first appears. One without a time counts as the earliest."""
+        question, times = self.questions(graph), graph.records.times
+        firsts = np.full(question.max(initial=-1) + 2, np.inf)
+        np.minimum.at(firsts, question, -np.inf if times is None else np.where(np.isnan(times), -np.inf, times))
+        return firsts[:-1]
 
     def learns_group(self, dataset: Dataset) -> bool:
         """Whether it learns all of the dataset's several labels or numbers, and not only the one that is shown."""
@@ -118,6 +152,10 @@ class TaskSettings(Settings):
 
     def defaults(self) -> Values:
         """The values of any settings that suit this task."""
+        return {}
+
+    def modern_defaults(self) -> Values:
+        """The modern network that it has by default on any graph, if it has one."""
         return {}
 
     def dataset_defaults(self, dataset: Dataset) -> Values:
@@ -149,7 +187,7 @@ class TaskSettings(Settings):
         target = dataset.target
         if dataset.many and self.level != "graph":
             yield f"This is a set of {dataset.num_graphs} graphs, so its task is to classify graphs, or graph-regression."
-        if self.target is None:
+        if not self.supervised or self.target is None:
             return
         if target is None or not target.known.any():
             yield "Nothing here has a label to learn from. Choose a target column, or predict links or embed instead."
@@ -165,11 +203,21 @@ class TaskSettings(Settings):
 
     def split_refusal(self, split: str) -> str | None:
         """Why it can't use this kind of split, if it can't."""
-        return None
+        if not self.on_edges:
+            return "A split by time holds out edges, which this task doesn't. Use another." if split == "time" else None
+        if split in ("random", "time", "public"):
+            return None
+        return f"The {split} split holds out nodes, not edges. Use a split at random or by time, or the edges' own."
 
     def remarks(self, graph: Graph) -> list[str]:
         """Sentences on what it ignores of this graph."""
         return []
+
+
+@cached(4)
+def _numbered(task: TaskSettings, graph: Graph) -> np.ndarray:
+    keys = task.question_keys(graph)
+    return np.unique(keys, return_inverse=True)[1] - int((keys < 0).any())
 
 
 class SupervisedTask(TaskSettings):
@@ -196,11 +244,7 @@ class ClassesTask(SupervisedTask):
     target = "classes"
 
     metric: ClassMetric = metric_setting("accuracy")
-    class_weights: Literal["none", "balanced"] = later_setting(
-        "none",
-        "Class weights",
-        "Let every example count the same in the loss, or every class, so that small ones aren't ignored.",
-    )
+    class_weights: Literal["none", "balanced"] = class_weights_setting()
 
     @property
     def weighs_classes(self) -> bool:

@@ -55,9 +55,9 @@ class SetTask(SupervisedTask):
     def split_refusal(self, split: str) -> str | None:
         if split in ("public", "inductive"):
             return "A set's test graphs are unseen anyway. Use random folds, or a split by scaffold or by a column."
-        if split != "random" and self.folds > 1:
+        if split not in ("random", "time") and self.folds > 1:
             return f"Folds are drawn at random. For the {split} split, set the folds to 1."
-        return None
+        return super().split_refusal(split)
 
 
 class GraphTask(ClassesTask, SetTask):

@@ -66,9 +66,11 @@ class LinkTask(TaskSettings):
             yield "Each node is already joined to nearly all of the other kind, so there are no missing links to predict."
 
     def split_refusal(self, split: str) -> str | None:
-        if split not in ("public", "column"):
-            return None
-        return f"The {split} split holds out nodes' labels, not edges. Predict links on a random or inductive split."
+        return None if split == "inductive" else super().split_refusal(split)
+
+    def question_keys(self, graph: Graph) -> np.ndarray:
+        low, high = np.sort(graph.records.ends, axis=0)
+        return np.where(low == high, -1, low * graph.num_nodes + high)
 
     def remarks(self, graph: Graph) -> list[str]:
         said = ["Links are predicted without their direction."] * (graph.directed and not self.directed(graph))

@@ -30,8 +30,8 @@ def _with(settings: Values, changes: Values) -> Values:
 def draft(dataset: Dataset, **changes: Any) -> Recipe:
     """The visitor's recipe, or what it would be with ``changes``. Their settings for other models and tasks wait."""
     current = state.session()
-    model = changes.pop("model", current.model) or default_model(dataset)
     task = changes.pop("task", current.task or default_task(dataset))
+    model = changes.pop("model", current.model) or default_model(dataset, task)
     names = setting_names(model, task)
     settings = {name: value for name, value in _with(current.settings, changes).items() if name in names}
     if settings.get("metric") not in choices(TASKS[task].settings()["metric"]):  # it was chosen for another task
@@ -118,7 +118,7 @@ def settings(dataset: Dataset, recipe: Recipe) -> None:
             forms.fields(recipe.training, changed, objection, columns=3)
             _device(dataset)
         with data:
-            by_shares = recipe.split.split in ("random", "inductive", "scaffold")
+            by_shares = recipe.split.split in ("random", "inductive", "scaffold", "time")
             skip = ("split_column", *(() if by_shares else ("train_share", "validation_share")))
             forms.fields(
                 recipe.split, changed, objection, skip=(*skip, *["train_share"] * (recipe.task.networks > 1)), columns=3

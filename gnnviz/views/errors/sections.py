@@ -9,7 +9,8 @@ import numpy as np
 from gnnviz.analysis import folds, predictions
 from gnnviz.analysis.errors import listings, slices
 from gnnviz.analysis.errors.calibration import calibration
-from gnnviz.analysis.errors.facets import facets_of, number, title_of
+from gnnviz.analysis.errors.facet import number
+from gnnviz.analysis.errors.facets import facets_of, title_of
 from gnnviz.baselines.cross_fit import FEWEST_LABELS, FOLDS
 from gnnviz.caching import cached
 from gnnviz.figures import errors as figures

@@ -96,14 +96,16 @@ def comparable(run: Run, other: Run) -> bool:
     if ours is None or theirs is None or ours.unit != theirs.unit or not disagreement.comparable(run, other):
         return False
     same_pairs = ours.pairs is None or theirs.pairs is None or np.array_equal(ours.pairs, theirs.pairs)
-    return same_pairs and np.array_equal(ours.predictions.truth, theirs.predictions.truth, equal_nan=True)
+    return same_pairs and (
+        ours.unit == "answer" or np.array_equal(ours.predictions.truth, theirs.predictions.truth, equal_nan=True)
+    )
 
 
 @cached(4)
 def subject_of(run: Run, cases: Cases, part: Part, threshold: float | None, other: Cases | None) -> Subject:
     """Beside another run, only the rows that both held out count."""
     found = cases.predictions
-    if threshold is not None and found.output.shape[1] == 2 and cases.graded:
+    if threshold is not None and len(cases.classes or ()) == 2 and cases.graded:
         cases = replace(cases, predictions=replace(found, cutoff=threshold if found.rare else 1 - threshold))
     rows = cases.rows(part)
     if other and part != Part.TRAIN:

@@ -72,7 +72,8 @@ def _board(context: Context, options: ErrorOptions) -> Board:
         pictures = Columns([7, 5], [left, _pictures(context, subject, snapshot, options.selection)])
         return [head, pictures, Box(_cases(subject, options), "cases")]
 
-    only_best = "" if run.recipe.task.supervised else "This run's predictions are kept for its best epoch only."
+    followed = run.recipe.task.supervised or ((first := run.snapshot(0)) and "edge_output" in first.layers[-1])
+    only_best = "" if followed else "This run's predictions are kept for its best epoch only."
     body = timeline.follow(run, options.epoch, draw, only_best=only_best)
     return Board(body, [section, part], live=True, stage=run.status.active)
 
@@ -81,10 +82,12 @@ ERRORS = View("errors", ErrorOptions, _board, page="errors")
 
 
 def _offered(cases: Cases) -> dict[Section, str]:
-    offered: dict[Section, str] = {"slices": "Slices", "confusion": "Confusion" if cases.classes else "Residuals"}
+    offered: dict[Section, str] = {"slices": "Slices"}
+    if not cases.ranked:
+        offered["confusion"] = "Confusion" if cases.classes else "Residuals"
     if cases.classes and cases.graded:
         offered["calibration"] = "Calibration"
-    return offered if cases.unit == "pair" else offered | {"suspects": "Suspect labels"}
+    return offered if cases.pairs is not None else offered | {"suspects": "Suspect labels"}
 
 
 def _method(subject: Subject, against: Run | None, options: ErrorOptions) -> Text:
@@ -103,9 +106,7 @@ def _method(subject: Subject, against: Run | None, options: ErrorOptions) -> Tex
 
 def _pictures(context: Context, subject: Subject, snapshot: Snapshot, selection: tuple[str, ...]) -> list[Element]:
     dataset, placed = context.dataset, lay_out(context, context.dataset)
-    by_row = (
-        None if subject.cases.unit == "pair" else figures.error_fill(subject.cases, subject.rows, subject.part_name)
-    )
+    by_row = figures.error_fill(subject.cases, subject.rows, subject.part_name)
     fill = by_row or target_fill(dataset)
     fill = scenes.fill_rows(fill, dataset.membership) if by_row and dataset.membership is not None else fill
     upper, lower = tall(RESERVED, 0.58, less=9), tall(RESERVED, 0.42)
@@ -114,7 +115,7 @@ def _pictures(context: Context, subject: Subject, snapshot: Snapshot, selection:
         return [Box(placed.unfolding("unfolding", fill, upper), "graph"), embedding]
     scene, rows = placed.scene(fill, selection, opened=True)
     if by_row and not subgraphs.too_large(dataset):
-        judged = np.isin(rows if dataset.membership is None else dataset.membership[rows], subject.rows)
+        judged = np.isin(rows, subject.cases.nodes(subject.rows))
         scene["confidence"] = scenes.to_bytes(judged)
     return [Box([node_canvas("graph", scene, dataset.graph.ids[rows], selection, upper)], "graph"), embedding]
 

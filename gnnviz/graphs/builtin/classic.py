@@ -1,40 +1,18 @@
-"""Graphs that need no download. Each is a group of settings that can build its dataset."""
+"""Well-known graphs, and generators of plain ones."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
-from gnnviz.caching import cached
-from gnnviz.graphs import chemistry
+from gnnviz.graphs.builtin.base import SEED, Builtin
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.target import Target
-from gnnviz.settings import Settings, setting
+from gnnviz.settings import setting
 
 _NODES = "How many nodes the graph has."
-_SEED = "Another seed gives another graph of the same kind."
-
-
-class Builtin(Settings):
-    """The settings of a graph that gnnviz makes itself."""
-
-    name: ClassVar[str]
-    about: ClassVar[str]
-
-    def graph(self) -> Graph:
-        raise NotImplementedError
-
-    @property
-    def reference(self) -> str:
-        """The text that loads this graph again, such as ``ring:nodes=12``."""
-        changed = ",".join(f"{key}={value}" for key, value in self.model_dump(exclude_defaults=True).items())
-        return f"{self.name}:{changed}" if changed else self.name
-
-    def dataset(self) -> Dataset:
-        return Dataset(self.reference, self.graph(), about=self.about, origin=self.name)
 
 
 def _numbered(count: int, edges: Any, **more: Any) -> Graph:
@@ -117,7 +95,7 @@ class Informants(Builtin):
     about = "Only 3 nodes in 10 show their true class, and the rest must find which neighbour to trust. Made for GAT."
 
     nodes: int = setting(150, "Nodes", _NODES, ge=30, le=3000)
-    seed: int = setting(0, "Seed", _SEED, ge=0, le=9999)
+    seed: int = setting(0, "Seed", SEED, ge=0, le=9999)
 
     def graph(self) -> Graph:
         from scipy.optimize import linear_sum_assignment
@@ -162,7 +140,7 @@ class Communities(Builtin):
     signal: float = setting(
         1.5, "Feature signal", "How far a class stands out from feature noise of size 1.", ge=0, le=5
     )
-    seed: int = setting(0, "Seed", _SEED, ge=0, le=9999)
+    seed: int = setting(0, "Seed", SEED, ge=0, le=9999)
 
     def graph(self) -> Graph:
         rng = np.random.default_rng(self.seed)
@@ -185,7 +163,7 @@ class Large(Builtin):
     about = "100,000 nodes and a million edges in four communities. Models train on it in sampled mini-batches."
     nodes: ClassVar[int] = 100_000
 
-    seed: int = setting(0, "Seed", _SEED, ge=0, le=9999)
+    seed: int = setting(0, "Seed", SEED, ge=0, le=9999)
 
     def graph(self) -> Graph:
         # A few random edges repeat, so more are drawn than are kept.
@@ -301,7 +279,7 @@ class Shapes(Builtin):
 
     graphs: int = setting(120, "Graphs", "How many graphs the set has.", ge=20, le=5000)
     strays: int = setting(2, "Stray edges", "How many random edges disguise each graph.", ge=0, le=10)
-    seed: int = setting(0, "Seed", _SEED, ge=0, le=9999)
+    seed: int = setting(0, "Seed", SEED, ge=0, le=9999)
 
     def dataset(self) -> Dataset:
         rng = np.random.default_rng(self.seed)
@@ -327,45 +305,3 @@ class Shapes(Builtin):
             membership=np.repeat(np.arange(self.graphs), sizes),
             graph_target=Target("shape", kinds, ("ring", "ladder", "tree", "star")),
         )
-
-
-class Molecules(Builtin):
-    name = "molecules"
-    about = "Small made-up molecules, each with how greasy it is: its logP, as RDKit computes that."
-
-    graphs: int = setting(300, "Molecules", "How many the set has.", ge=20, le=1500)
-    seed: int = setting(0, "Seed", _SEED, ge=0, le=9999)
-
-    def dataset(self) -> Dataset:
-        return replace(chemistry.made_up(self.reference, self.graphs, self.seed), about=self.about, origin=self.name)
-
-
-_SMALL = (
-    Karate,
-    LesMiserables,
-    Informants,
-    Digits,
-    Communities,
-    Ring,
-    PathGraph,
-    GridGraph,
-    Barbell,
-    TreeGraph,
-    Shapes,
-    Molecules,
-)
-BUILTINS: dict[str, type[Builtin]] = {kind.name: kind for kind in (*_SMALL, Large, Huge)}
-
-
-def parse(reference: str) -> Builtin | None:
-    """The settings that text such as ``grid:rows=4,columns=6`` stands for, or ``None`` if it names no built-in."""
-    name, _, options = reference.partition(":")
-    kind = BUILTINS.get(name.strip().lower())
-    pairs = (option.partition("=") for option in options.split(",") if option.strip())
-    return kind.checked({key.strip(): value.strip() for key, _, value in pairs}) if kind else None
-
-
-@cached(8)
-def build(settings: Builtin) -> Dataset:
-    """The dataset that these settings describe."""
-    return settings.dataset()
