@@ -14,6 +14,12 @@ from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any
 
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch_geometric.data import HeteroData
+from torch_geometric.transforms import ToUndirected
+
 import gnnviz
 from gnnviz.graphs import catalogue
 from gnnviz.recipes import make_recipe
@@ -68,11 +74,29 @@ ROWS = [
     Row("tables/molecules/esol.csv", "gin", 55.5, 68, most_seeds=3),
     Row("tables/molecules/bbbp.csv", "gin", None, 87, most_seeds=3),
     Row("tables/molecules/tox21.csv", "gin", 85.1, 81, most_seeds=3),
+    Row("tables/umls", "rgcn", 94, 88, most_seeds=3),
+    Row("tables/movielens", "lightgcn", None, 22, {"split": "random"}, most_seeds=3),
+    Row("tables/bitcoin_otc", "rgcn", None, 91, {"split": "random"}, most_seeds=3),
+    Row("tables/acm", "rgcn", None, 83, most_seeds=3),
 ]
 
 
+def acm(folder: Path) -> HeteroData:
+    """Papers with features and a class, their authors and their subjects."""
+    data = HeteroData()
+    data["paper"].x = torch.tensor(sp.load_npz(folder / "p_feat.npz").toarray(), dtype=torch.float32)
+    data["paper"].y = torch.tensor(np.load(folder / "labels.npy"))
+    for part in ("train", "val", "test"):
+        data["paper"][f"{part}_idx"] = torch.tensor(np.load(folder / f"{part}_20.npy"))
+    for kind in ("author", "subject"):
+        edges = torch.tensor(np.loadtxt(folder / f"p{kind[0]}.txt", dtype=int).T)
+        data[kind].num_nodes, data["paper", "to", kind].edge_index = int(edges[1].max()) + 1, edges
+    return ToUndirected()(data)
+
+
 def scores(row: Row, seeds: int, store: Store) -> tuple[str, list[float]]:
-    dataset = gnnviz.load(row.graph if row.graph in catalogue.ENTRIES else catalogue.data_folder().parent / row.graph)
+    path = catalogue.data_folder().parent / row.graph
+    dataset = gnnviz.load(row.graph if row.graph in catalogue.ENTRIES else acm(path) if path.name == "acm" else path)
     found = []
     for seed in range(seeds):
         run = store.create(dataset, make_recipe(dataset, row.model, seed=seed, **row.settings))

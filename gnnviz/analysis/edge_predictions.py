@@ -25,7 +25,8 @@ def record_columns(graph: Graph, rows: np.ndarray | slice = slice(None)) -> Tabl
         found["type"] = table.types.labels()[rows]
     if table.times is not None and table.dated:
         times = table.times[rows]
-        dates = np.nan_to_num(times).astype("datetime64[s]").astype(str)
+        unit = "s" if np.nan_to_num(table.times % 86_400).any() else "D"
+        dates = np.nan_to_num(times).astype("datetime64[s]").astype(f"datetime64[{unit}]").astype(str)
         found["time"] = np.where(np.isnan(times), "", text_array(date.replace("T", " ") for date in dates))
     elif table.times is not None:
         found["time"] = table.times[rows]

@@ -12,7 +12,7 @@ from gnnviz.graphs import Graph, Target
 from gnnviz.scoring.decisions import decided
 from gnnviz.scoring.metrics import format_score
 
-PATH_ITEMS, _PATH_USERS, _STEPS = 5, 7, 5
+PATH_ITEMS, _PATH_USERS, _STEPS = 5, 5, 5
 _LONGEST_NAME = 30
 
 

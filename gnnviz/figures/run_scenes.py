@@ -115,7 +115,9 @@ def how_to_read(run: Run, snapshot: Snapshot) -> str:
     weights, target = snapshot.edge_weights(0), run.dataset.target
     if target is None and run.dataset.graph.kinds:
         said = "Colour and shape are the kind of node; watch the embedding take shape."
-    elif snapshot.output is None or target is None:
+    elif target is None:
+        said = "Watch the embedding take shape: nodes that play a like part draw together."
+    elif snapshot.output is None:
         said = "This model isn't shown the colours; watch its embedding take shape."
     else:
         said = "Colour is the prediction, and is paler when unsure." if target.classes else "Colour is the prediction."

@@ -219,7 +219,7 @@ def blank_weights(count: int, where: str) -> str:
 @note("info")
 def negative_weights(count: int, first: float, where: str, handling: str | None) -> str:
     outcome = {"ignore": "All weights were ignored.", "absolute": "Absolute values are used."}
-    then = outcome.get(handling or "", "Their sign can be learned, or R-GCN can read it.")
+    then = outcome.get(handling or "", "Only R-GCN and the tasks on edges read their signs.")
     return f"Found {counted(count, 'negative weight')}, the first ({first:g}) at {where}. {then}"
 
 

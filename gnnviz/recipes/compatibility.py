@@ -125,7 +125,7 @@ def _negative_weight(dataset: Dataset, recipe: Recipe, graph: Graph) -> str | No
     lines = "".join(f"The file's first is at {place}. " for place in places)
     return (
         f"The edge from '{source}' to '{target}' has the weight {graph.weights[row]:g}, and negative weights make "
-        f"degrees meaningless. {lines}Set the edge weights to 'absolute' or 'ignore', or use R-GCN, which reads their signs."
+        f"degrees meaningless. {lines}Set the edge weights to 'absolute' or 'ignore'. Or use R-GCN, which reads their signs."
     )
 
 

@@ -22,7 +22,7 @@ def remarks(dataset: Dataset, recipe: Recipe) -> list[str]:
         said.append(f"The {model.label} ignores the edges.")
     else:
         if graph.weights is not None and (inputs.edge_weights == "ignore" or not model.uses_weights):
-            but = ", apart from their signs" * (
+            but = ", apart from their signs" * bool(
                 model.reads_relations and inputs.edge_weights == "use" and graph.weights.min() < 0
             )
             said.append(f"Edge weights are ignored{'' if model.uses_weights else ' by ' + model.label}{but}.")

@@ -59,7 +59,7 @@ def default_model(dataset: Dataset, task: str | None = None, chosen: Values | No
         graph.weights is not None and graph.weights.min() < 0 and (chosen or {}).get("edge_weights", "use") == "use"
     )
     related = kind.level in ("edge", "query") or (kind.target is not None and has_relations(graph))
-    return RELATION_MODEL if signed or related else DEFAULT_MODEL
+    return RELATION_MODEL if related or (signed and kind.level == "pair") else DEFAULT_MODEL
 
 
 def make_recipe(

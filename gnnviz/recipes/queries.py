@@ -85,14 +85,21 @@ def phase_graph(graph: Graph, recipe: Recipe, phase: Part) -> Graph:
     return graph.with_edge_table(graph.records.take(np.flatnonzero(edge_split(graph, recipe).seen(phase))))
 
 
-def phase_queries(graph: Graph, recipe: Recipe, phase: Part) -> Queries:
-    """Validation knows nothing of the test edges, even to exclude them. Training asks for a tenth of its own."""
+def phase_queries(graph: Graph, recipe: Recipe, phase: Part, *, hindsight: bool = False) -> Queries:
+    """Validation knows nothing of the test edges, even to exclude them. Training asks for a tenth of its own.
+
+    In ``hindsight``, once nothing is left to choose, every true end of a triple is excluded.
+    """
     task, parts = recipe.task, edge_split(graph, recipe).parts
     assert isinstance(task, RankingTask)
     asked = parts == phase
     if phase == Part.TRAIN:
         asked &= np.cumsum(asked) % 10 == 1
-    known = (parts != Part.UNUSED) & (parts <= phase) & ~(asked & task.answers_compete)
+    known = (
+        (parts != Part.UNUSED)
+        & ((parts <= phase) | (hindsight and not task.answers_compete))
+        & ~(asked & task.answers_compete)
+    )
     if phase == Part.TRAIN and task.answers_compete:  # a pair that is listed twice must not exclude itself
         known &= ~np.isin(question := task.questions(graph), question[asked])
     candidates = task.candidates(graph)

@@ -175,7 +175,7 @@ class Ranking(Task):
         arrays = self.states(network, self.visible_graph(graph, self.scalers[0]))
         scores = dict.fromkeys([self.metric, *METRICS[self.metric].beside])
         for part, visible in ((Part.VALIDATION, self.curves[Part.TRAIN].visible), (Part.TEST, self.shown)):
-            if not len(queries := phase_queries(graph, self.recipe, part)):
+            if not len(queries := phase_queries(graph, self.recipe, part, hindsight=True)):
                 continue
             z, name = to_numpy(visible.outputs(network)), part.name.lower()
             ranks = queries.ranks(

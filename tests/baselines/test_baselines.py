@@ -76,7 +76,9 @@ def test_common_neighbours_are_networkxs_and_across_kinds_paths_of_three():
 
 
 def test_random_picks_give_no_baseline_anything_and_tastes_do(data):
-    noise, tastes = (scored(gnnviz.load(data / "cases" / "user-item" / f"{name}.csv")) for name in ("noise", "tastes"))
+    noise, tastes = (
+        scored(gnnviz.load(data / "cases" / "user-item" / f"{name}.csv"), task="link") for name in ("noise", "tastes")
+    )
     assert noise == pytest.approx({"common_neighbours": 0.5, "popularity": 0.5}, abs=0.06)
     assert tastes["common_neighbours"] > 0.7
 

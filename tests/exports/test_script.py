@@ -281,6 +281,6 @@ def test_a_script_has_the_runs_words_logarithms_and_kinds(tmp_path, capsys):
 
 
 def test_a_script_draws_non_edges_between_the_kinds_that_its_run_did(data, tmp_path, capsys):
-    run = gnnviz.train(data / "cases/user-item/tastes.csv", epochs=60, device="cpu")
+    run = gnnviz.train(data / "cases/user-item/tastes.csv", task="link", epochs=60, device="cpu")
     assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.05)
     assert "data.by_side" in (tmp_path / "train.py").read_text()

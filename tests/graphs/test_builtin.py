@@ -31,9 +31,9 @@ def test_the_large_graph_has_exactly_its_size():
 @pytest.mark.parametrize("name", [name for name in BUILTINS if name not in ("huge", "molecules")])
 def test_every_builtin_has_a_purpose_and_classes(name):
     dataset = gnnviz.load(name)
-    assert (
-        dataset.about and len(np.unique(dataset.target.values[dataset.target.known])) == len(dataset.target.classes) > 1
-    )
+    assert dataset.about and (dataset.target or dataset.graph.edge_table)
+    if target := dataset.target:
+        assert len(np.unique(target.values[target.known])) == len(target.classes) > 1
 
 
 @pytest.mark.parametrize("homophily", [0, 0.3, 1])

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import scipy.sparse as sp
 import torch
 from torch_geometric.data import Batch, Data, HeteroData, TemporalData
 from torch_geometric.nn import GraphSAGE, to_hetero
@@ -12,6 +11,7 @@ from torch_geometric.transforms import RandomLinkSplit, ToUndirected
 from torch_geometric.utils import is_undirected
 
 import gnnviz
+from benchmarks import accuracy
 from tests.graphs.rich import rich_datasets
 
 PATH = torch.tensor([[0, 1, 2], [1, 2, 3]])
@@ -155,15 +155,7 @@ def test_the_way_back_is_no_type_of_its_own(ratings):
 
 
 def test_acm(data):
-    folder, acm = data / "tables/acm", HeteroData()
-    acm["paper"].x = torch.tensor(sp.load_npz(folder / "p_feat.npz").toarray(), dtype=torch.float32)
-    acm["paper"].y = torch.tensor(np.load(folder / "labels.npy"))
-    for part in ("train", "val", "test"):
-        acm["paper"][f"{part}_idx"] = torch.tensor(np.load(folder / f"{part}_20.npy"))
-    for kind, count in (("author", 7167), ("subject", 60)):
-        acm[kind].num_nodes = count
-        acm["paper", "to", kind].edge_index = torch.tensor(np.loadtxt(folder / f"p{kind[0]}.txt", dtype=int).T)
-    dataset = gnnviz.load(ToUndirected()(acm))
+    dataset = gnnviz.load(acm := accuracy.acm(data / "tables/acm"))
     graph = dataset.graph
     assert (graph.kinds.counts(), graph.num_edges) == ({"paper": 4019, "author": 7167, "subject": 60}, 17426)
     assert (graph.directed, graph.num_features, np.bincount(graph.splits[0])[1:].tolist()) == (

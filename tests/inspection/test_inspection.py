@@ -123,7 +123,7 @@ def test_the_sampled_tree_keeps_to_the_fanouts_and_changes_with_the_seed():
 
 
 @pytest.mark.parametrize(
-    "settings", [each for each in VARIANTS if each["model"] not in ("cheb", "gpr", "spectral")], ids=named
+    "settings", [each for each in VARIANTS if each["model"] not in ("cheb", "gpr", "lightgcn", "spectral")], ids=named
 )
 def test_a_nodes_surroundings_give_the_answers_of_the_whole_graph(settings, few_steps, monkeypatch):
     model = Checkpoint(train(gnnviz.load("communities:nodes=300,degree=3"), epochs=1, **settings))

@@ -132,4 +132,4 @@ print(job.message or job.request.result().shape)
 def test_a_workers_idle_threads_sleep_unless_the_user_says_otherwise(chosen, expected, monkeypatch):
     monkeypatch.setenv("OMP_WAIT_POLICY", chosen) if chosen else monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
     with closing(LocalWorker("analysis")) as worker:
-        assert psutil.Process(worker._process.pid).environ()["OMP_WAIT_POLICY"] == expected
+        assert wait_for(psutil.Process(worker._process.pid).environ)["OMP_WAIT_POLICY"] == expected

@@ -18,7 +18,7 @@ def impossible(model, task, split):
     if task == "graph":
         return "Spectral CNN" if split == "random" and model == "spectral" else None if split == "random" else "folds"
     if task == "link" and split in ("public", "column"):
-        return "not edges"
+        return "not edges" if split == "column" else "no split of their own"
     return "Spectral CNN" if model == "spectral" and split == "inductive" else None
 
 

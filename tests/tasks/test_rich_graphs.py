@@ -32,11 +32,13 @@ def swapped_kinds(dataset):
     return with_graph(dataset, kinds=replace(dataset.graph.kinds, codes=1 - dataset.graph.kinds.codes))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name, kind in MODELS.items() if not kind.reads_relations])
 def test_every_task_learns_from_kinds_and_not_from_what_it_says_it_ignores(model):
     for task, seed in {"node": 0, "regression": 3, "link": 1, "infomax": 2, "walk": 1}.items():
         dataset, settings = rich(seed), TASK_VARIANTS[task] | ({"basis": 8} if model == "spectral" else {})
-        settings |= {"targets": "shown"} if task in ("node", "regression") else {}
+        settings |= (
+            {"targets": "shown"} if task in ("node", "regression") else {"split": "random"} if task == "link" else {}
+        )
         graph, target = dataset.graph, dataset.target
         bare = with_graph(dataset, edge_table=None, target=Target(target.name, target.values, target.classes))
         whole, without, swapped = (
@@ -48,13 +50,13 @@ def test_every_task_learns_from_kinds_and_not_from_what_it_says_it_ignores(model
 def test_no_row_of_a_held_out_pair_reaches_training():
     dataset = rich(1)
     graph, table = dataset.graph, dataset.graph.edge_table
-    trained = link.link_phases(graph, make_recipe(dataset, task="link"))[Part.TRAIN].visible
+    trained = link.link_phases(graph, make_recipe(dataset, task="link", split="random"))[Part.TRAIN].visible
     low, high = np.sort(table.ends, axis=0)
     held = ~np.isin(low * graph.num_nodes + high, trained) & (low != high)
     weights = []
     for factor in (1, np.where(held, 50, 1), np.where(held, 1, 50)):
         changed = graph.with_edge_table(replace(table, weights=table.weights * factor))
-        weights.append(weights_after_training(replace(dataset, graph=changed), "gcn", task="link"))
+        weights.append(weights_after_training(replace(dataset, graph=changed), "gcn", task="link", split="random"))
     assert torch.equal(weights[0], weights[1]) and not torch.equal(weights[0], weights[2])
 
 
@@ -66,14 +68,14 @@ def test_kinds_are_no_feature_where_they_are_the_target():
 
 
 def test_what_is_ignored_is_said(data):
-    assert remarks(rich(), make_recipe(rich(), targets="shown")) == [
+    assert remarks(rich(), make_recipe(rich(), "gcn", targets="shown")) == [
         "The edges' types, times and features are ignored.",
         "The edges' target, 'fraud', is ignored.",
         "The edges' own split is ignored, so all are used.",
         "Of the 3 targets, only 'new' is used, and not 'old', 'odd'.",
         "A node's kind is one of its features, and all kinds share one network.",
     ]
-    payments = ["train", str(data / "cases/payments/payments.csv"), "--target", "isFraud", "--epochs", "2"]
+    payments = ["train", str(data / "cases/payments/payments.csv"), "--task", "link", "--epochs", "2"]
     said = CliRunner().invoke(command, payments, catch_exceptions=False).stderr
     assert "This predicts which links exist, and not the edges' 'isFraud'." in said
 

@@ -56,8 +56,8 @@ def test_random_picks_score_near_chance_and_users_are_offered_items(data, two_ki
     noise, tastes = (
         gnnviz.load(data / f"cases/user-item/{name}.csv", two_kinds=two_kinds) for name in ("noise", "tastes")
     )
-    assert gnnviz.train(noise, epochs=50, device="cpu").test == pytest.approx(0.5, abs=0.07)
-    run = gnnviz.train(tastes, epochs=50, device="cpu")
+    assert gnnviz.train(noise, task="link", epochs=50, device="cpu").test == pytest.approx(0.5, abs=0.07)
+    run = gnnviz.train(tastes, task="link", epochs=50, device="cpu")
     for links in (gnnviz.predict(run), gnnviz.predict(run, tastes)):
         assert len(links) == 100 and set(links.source.str[0] + links.target.str[0]) <= {"ui", "iu"}
     assert run.test > 0.7

@@ -115,7 +115,7 @@ def test_an_upload_says_how_it_was_read_and_when_only_a_part_is_pictured(home):
     dataset = read_dataset(upload.folder / preview.pictured)
     whole = build(own_graphs.upload_view(preview, "From calls."), dataset)
     assert names(scenes_of(whole)["upload"]) == ["a", "b", "c"] and scenes_of(whole)["upload"]["note"] is None
-    assert "From calls. There is no column to predict" in said(whole)
+    assert "From calls. The nodes have no column to predict" in said(whole)
     assert whole.find(Expander)[0].label == f"Import report ({len(preview.notes)})" and preview.notes
     partial = replace(preview, dataset="larger", counts={"nodes": 9000})
     note = scenes_of(build(own_graphs.upload_view(partial, ""), dataset))["upload"]["note"]

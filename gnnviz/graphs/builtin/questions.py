@@ -69,14 +69,15 @@ class Atlas(Builtin):
         triples = []
         for letter in (chr(ord("A") + index) for index in range(self.countries)):
             country, language = f"Country {letter}", f"Language {letter}"
-            triples.append((country, "speaks", language))
+            next_door = f"Country {chr(ord('A') + (ord(letter) - ord('A') + 1) % self.countries)}"
+            triples += [(country, "speaks", language), (country, "borders", next_door), (next_door, "borders", country)]
             for number in range(1, 4):
                 region, towns = f"Region {letter}{number}", [f"Town {letter}{number}{each}" for each in "abcd"]
                 triples += [(region, "in country", country), (region, "speaks", language)]
                 for town in towns:
                     triples += [(town, "in region", region), (town, "in country", country), (town, "speaks", language)]
                     triples += [(town, "near", other) for other in towns if other != town]
-        heads, relations, tails = zip(*triples, strict=True)
+        heads, relations, tails = zip(*dict.fromkeys(triples), strict=True)
         row = {node: place for place, node in enumerate(dict.fromkeys([*heads, *tails]))}
         ends = np.array([[row[node] for node in side] for side in (heads, tails)])
         return _with_records(list(row), EdgeTable(ends, types=Categories.of_labels(relations)), directed=True)

@@ -30,7 +30,7 @@ class LightGcnSettings(ModelSettings):
 
     @classmethod
     def task_defaults(cls, task: TaskSettings) -> Values:
-        return {"depth": 1}
+        return {"depth": 1} if task.on_edges else {}
 
     def message_work(self) -> float:
         return self.hops * self.width

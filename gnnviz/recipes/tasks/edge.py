@@ -55,15 +55,16 @@ class EdgeLevelTask(TaskSettings):
 
     def defaults(self) -> Values:
         data = {"train_share": 0.7, "validation_share": 0.1, "batch_size": 0}
-        training = {"learning_rate": 0.005, "weight_decay": 1e-4, "epochs": 100, "patience": 20}
+        training = {"learning_rate": 0.01, "weight_decay": 1e-3, "epochs": 100, "patience": 20}
         return data | training | {"width": 32, "dropout": 0.2}
 
     def modern_defaults(self) -> Values:
         return {"network": "modern", "skip": True, "norm": "layer", "activation": "gelu"}
 
     def dataset_defaults(self, dataset: Dataset) -> Values:
-        """Without ids, a run can predict on other nodes' edges too."""
-        return {"features": "structure"} if dataset.graph.features is None else {}
+        """Without ids, a run can predict on other nodes' edges too. A few edges are soon memorised."""
+        few: Values = {"dropout": 0.5} if dataset.graph.num_records < 5000 else {}
+        return few | ({"features": "structure"} if dataset.graph.features is None else {})
 
     def mini_batch_defaults(self) -> Values:
         return {"samples": (5, 3), "epochs": 3}

@@ -98,6 +98,9 @@ def _method(subject: Subject, against: Run | None, options: ErrorOptions) -> Tex
         several and f"These are the errors in '{several.name}'. The run's score is a mean over all its targets.",
         folds.has_folds(subject.run) and "Every graph is tested by one fold, so there are only test errors to show.",
         _SPENDING,
+        unit == "answer"
+        and subject.part != Part.TEST
+        and "Unlike in training, these ranks leave out the test's answers.",
         against and f"B is {against.name or against.recipe.model.label} at its best epoch.",
         len(subject.rows) < whole and f"Both held out {len(subject.rows):,} of these {whole:,} {unit}s.",
         options.threshold is not None and f"The threshold is set to {options.threshold:.3f}.",
