@@ -9,30 +9,40 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gnnviz.errors import Caution, GnnvizError
+from gnnviz.exceptions import Caution, GnnvizError
 
 if TYPE_CHECKING:
-    from gnnviz.api import assess, load, open_run, predict, spectrum, train
+    from gnnviz.api import assess, load, open_run, predict, show, spectrum, train
     from gnnviz.models.reporting import report_weights
     from gnnviz.recorder.recording import Recorder
+    from gnnviz.reports.explanation import explain
+    from gnnviz.reports.mistakes import errors
+    from gnnviz.reports.studies import best, compare, sweep
 
 __all__ = [
     "Caution",
     "GnnvizError",
     "Recorder",
     "assess",
+    "best",
+    "compare",
+    "errors",
+    "explain",
     "load",
     "open_run",
     "predict",
     "report_weights",
+    "show",
     "spectrum",
+    "sweep",
     "train",
 ]
 
-_WITH_TORCH = {"Recorder": "gnnviz.recorder.recording", "report_weights": "gnnviz.models.reporting"}
+_HOMES = {"Recorder": "recorder.recording", "report_weights": "models.reporting", "explain": "reports.explanation"}
+_HOMES |= {"errors": "reports.mistakes"} | dict.fromkeys(("best", "compare", "sweep"), "reports.studies")
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'gnnviz' has no attribute {name!r}")
-    return getattr(import_module(_WITH_TORCH.get(name, "gnnviz.api")), name)
+    return getattr(import_module(f"gnnviz.{_HOMES.get(name, 'api')}"), name)

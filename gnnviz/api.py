@@ -6,10 +6,12 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from gnnviz import spectral
-from gnnviz.errors import Caution, GraphError, StoreError
+import numpy as np
+
+from gnnviz import notebook, spectral
+from gnnviz.exceptions import Caution, GraphError, StoreError
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.graphs.loading import load_any, roles_of, without_columns
 from gnnviz.graphs.molecules import from_smiles
@@ -20,13 +22,13 @@ from gnnviz.settings import SettingValue
 
 if TYPE_CHECKING:
     import networkx as nx
-    import numpy as np
     import pandas as pd
     import scipy.sparse as sp
     from torch_geometric.data import Data
     from torch_geometric.data import Dataset as PygDataset
 
     from gnnviz.analysis.assessment import Assessment
+    from gnnviz.notebook.widget import BoardWidget
 
     # A name or a path, one of gnnviz's own types, or another library's.
     GraphLike: TypeAlias = (
@@ -72,6 +74,11 @@ def load(
     )
 
 
+def model_name(model: str | type) -> str:
+    """The name under which a model, or a layer's class, is on offer."""
+    return model if isinstance(model, str) else offer(describe(model), model)
+
+
 def train(
     graph: GraphLike,
     model: str | type | None = None,
@@ -79,6 +86,7 @@ def train(
     task: str | None = None,
     device: str = "auto",
     baselines: bool = True,
+    watch: bool = False,
     **settings: SettingValue,
 ) -> Run:
     """Train on anything that ``load`` takes, and return the stored run, which the app can open too.
@@ -86,7 +94,9 @@ def train(
     ``model`` is a name, or a class that is built as ``Layer(in_channels, out_channels)`` and called with ``(x, edge_index)``.
     ``settings`` are the flags of ``gnnviz train``, with underscores: ``seed=1, epochs=50, learning_rate=0.005``.
     Each of the run's cautions is a ``Caution`` warning. ``baselines=False`` saves the time that the baselines take.
+    In a notebook it shows a bar, or with ``watch`` the live view.
     """
+    from gnnviz.notebook.progress import following
     from gnnviz.training import device as devices
     from gnnviz.training import loop
 
@@ -94,14 +104,15 @@ def train(
     dataset = load(graph)
     recipe = make_recipe(
         dataset,
-        model if isinstance(model, str | None) else offer(describe(model), model),
+        None if model is None else model_name(model),
         task,
         device=device,
         **settings,
     )
     check_compatibility(dataset, recipe, device=device)
     run = Store().create(dataset, recipe)
-    loop.train(run, device)
+    with following(run, watch=watch) as on_epoch:
+        loop.train(run, device, live=watch, on_epoch=on_epoch)
     for caution in assess(run, baselines=baselines).cautions:
         warnings.warn(caution, Caution, stacklevel=2)
     return run
@@ -126,15 +137,41 @@ def open_run(run_id: str) -> Run:
 def load_for(run: Run, graph: GraphLike, nodes: Sequence[Path] = ()) -> Dataset:
     """A graph for a run to predict on. Of a table of molecules, only the molecules are read.
 
-    A file of edges is read with the direction and the edges' target that the run's own had.
+    For a task on edges, a table is read as the run's own was, as far as it has the same columns.
     """
-    if run.recipe.task.level in ("edge", "query") and isinstance(graph, str | Path) and Path(graph).exists():
-        own = run.dataset.graph
-        with suppress(GraphError):  # it may have no labels at all
-            if target := own.records.target:
-                return load(graph, nodes=nodes or None, directed=own.directed, target=target.name)
-        return load(graph, nodes=nodes or None, directed=own.directed)
+    for roles in (
+        _roles_like(run.dataset) if run.recipe.task.on_edges and not isinstance(graph, Dataset | Graph) else ()
+    ):
+        with suppress(GraphError):
+            return load(graph, nodes=nodes or None, **roles)
     return load(graph, nodes=nodes or None, target="" if from_smiles(run.dataset) else None)
+
+
+def _roles_like(dataset: Dataset) -> list[dict[str, Any]]:
+    """The keywords with which a table was read, and then ever fewer of them."""
+    graph, taken = dataset.graph, next((note.arguments for note in dataset.notes if note.code == "roles"), None)
+    direction: dict[str, Any] = {"directed": graph.directed}
+    if not taken or not taken["ends"]:
+        return [direction]
+    ends = direction | dict(zip(("from_", "to"), taken["ends"], strict=True))
+    kinds = (
+        graph.kinds is not None
+        and "kind" not in taken["columns"]
+        and np.not_equal(*graph.kinds.codes[graph.edges]).all()
+    )
+    ends |= {"two_kinds": bool(kinds)} if kinds or graph.kinds is None else {}
+    keywords = {"weight": "weight", "edge_type": "type", "time": "time"}
+    columns = ends | {name: next(iter(taken["columns"].get(role, ())), "") for name, role in keywords.items()}
+    labelled = [columns | {"target": names}] if (names := taken["columns"].get("edges' target")) else []
+    return [*labelled, columns, ends, direction]
+
+
+def show(subject: GraphLike | Run, view: str | None = None, **options: object) -> BoardWidget:
+    """One of the app's views of a run or a graph, for a notebook's cell. It needs the extra ``gnnviz[notebook]``.
+
+    ``options`` are the view's, such as ``epoch=20``, ``layer=0`` or ``selection=["7"]``.
+    """
+    return notebook.widget_of(subject if isinstance(subject, Run) else load(subject), view, **options)
 
 
 def predict(

@@ -21,7 +21,7 @@ from typing import IO, Any, Literal, TypeVar
 import numpy as np
 from platformdirs import user_data_path
 
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 
 Arrays = dict[str, np.ndarray]
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 
 GB = 10**9
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")

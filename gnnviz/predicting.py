@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from gnnviz.analysis.answers import Answerer, answer_table
 from gnnviz.analysis.predictions import prediction_table, row_named, run_predictions, top_rows
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset
 from gnnviz.recipes.tasks.ranking import CompleteTask, RankingTask
@@ -17,6 +19,7 @@ from gnnviz.runs import Run
 def predicted(
     run: Run, other: Dataset | None, about: str | None, top: int | None, relation: str | None
 ) -> pd.DataFrame:
+    other = other and _in_trained_order(run, other)
     task, dataset = run.recipe.task, other or run.dataset
     if relation is not None and not isinstance(task, CompleteTask):
         raise RecipeError("Only a run that completes triples can be asked about a relation.")
@@ -27,7 +30,10 @@ def predicted(
         sides = task.sides(dataset.graph)
         row = None if about is None else row_named(dataset, about, None if sides is None else sides == 0)
         return pd.DataFrame(answer_table(Answerer(dataset.graph, task, found), row, top, relation))
-    row, links = None if about is None else row_named(dataset, about), task.level == "pair"
+    sources = (
+        np.isin(np.arange(dataset.graph.num_nodes), dataset.graph.records.ends[0]) if task.level == "edge" else None
+    )
+    row, links = None if about is None else row_named(dataset, about, sources), task.level == "pair"
     if other is None and not (links and (row is not None or top)):
         snapshot = run.snapshot()
         if snapshot and snapshot.trimmed and not task.on_edges:
@@ -40,6 +46,14 @@ def predicted(
     if row is not None and not links:
         table = table.iloc[np.flatnonzero((dataset.graph.records.ends == row).any(axis=0)) if task.on_edges else [row]]
     return table if top is None else top_rows(table, top)
+
+
+def _in_trained_order(run: Run, other: Dataset) -> Dataset:
+    """A run on ids knows nodes by their rows, which in another file of the same nodes may differ."""
+    ids, graph = run.dataset.graph.ids, other.graph
+    if run.recipe.inputs.features not in ("one-hot", "learned") or other.many or graph.index.keys() != set(ids):
+        return other
+    return replace(other, graph=graph.subgraph(np.array([graph.index[node] for node in ids])))
 
 
 def _anew(run: Run, dataset: Dataset, row: int | None = None, top: int | None = None) -> Arrays:

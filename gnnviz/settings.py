@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 
 # What one setting can be: as its field holds it, as JSON does, or as the text that a user typed.
 SettingValue = bool | int | float | str | tuple[int, ...] | list[int]

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
+from gnnviz.ui.panels import graph_picker, recipe_form, run_controls, welcome
 from gnnviz.views.graph import GRAPH
 
+welcome.ways_in()
 toolbar = st.container(horizontal=True, vertical_alignment="center")
 with toolbar:
     graph_picker.picker()

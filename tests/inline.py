@@ -1,6 +1,6 @@
 """A pool without workers, which saves a test the seconds that they take to start."""
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.jobs import Job
 from gnnviz.training import loop
 

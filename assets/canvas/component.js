@@ -4,6 +4,8 @@
 import { decode } from "./core/decode.js";
 import { moduleOf } from "./kinds.js";
 import "./paper/on-demand.js";
+import { redrawWith, sceneFor, showEpoch } from "./previews/page.js";
+import { shareSelection } from "./core/selection.js";
 
 /**
  * @typedef {object} View
@@ -44,22 +46,42 @@ export async function render({ parentElement, data, setStateValue }) {
   }
   const slot = mounted.get(parentElement);
   const { host } = slot;
-  const ticket = ++slot.received;
-  slot.send = setStateValue;
+  Object.assign(slot, { send: setStateValue, data, wanted: undefined });
   host.style.height = data.height;
   host.dataset.name = data.name;
   host.describe = () => describe(data);
-  const [scene, module] = await Promise.all([decode(data.scene), moduleOf(data.scene.kind), styled(parentElement)]);
+  host.showEpoch = (place) => showEpoch(data.stamp?.view, place);
+  await draw(parentElement);
+}
+
+redrawWith(() => mounted.keys().forEach(draw));
+
+/** Show the server's scene, or a preview that is ahead of it. @param {HTMLElement} parentElement */
+async function draw(parentElement) {
+  const slot = mounted.get(parentElement);
+  const { host, data } = slot;
+  const wanted = (host.view && data.scene.kind !== "timeline" ? sceneFor(data) : data.scene) ?? slot.wanted;
+  if (wanted === slot.wanted) return;
+  slot.wanted = wanted;
+  const ticket = ++slot.received;
+  const [scene, module, ids] = await Promise.all([decode(wanted), moduleOf(wanted.kind), decode(data.ids), styled(parentElement)]);
   if (ticket < slot.shown || mounted.get(parentElement) !== slot) return; // overtaken or unmounted meanwhile
   slot.shown = ticket;
+  host.ids = ids;
   // A page that polls sends mostly what it sent before, and drawing that again would take the processor from the work.
-  const sent = getComputedStyle(host).color + JSON.stringify([data.scene, data.camera]);
+  const sent = getComputedStyle(host).color + JSON.stringify([wanted, data.camera]);
   if (sent === slot.sent) return;
   slot.sent = sent;
   if (slot.kind !== scene.kind) {
     host.view?.destroy();
     host.dataset.kind = scene.kind; // first, since the style that it selects sets the size that a view measures
-    host.view = new module.default(host, (event) => slot.send("event", { ...event, stamp: ++stamp }));
+    host.view = new module.default(host, (event) => {
+      if (event.selection) shareSelection(host, event.selection, [...mounted.values()].map(({ host }) => host));
+      // Streamlit redraws the page's frame when it sends, so a picture that has changed goes first.
+      const send = () => slot.send("event", { ...event, stamp: ++stamp });
+      if (event.selection) requestAnimationFrame(() => setTimeout(send));
+      else send();
+    });
     slot.kind = scene.kind;
   }
   host.view.update(scene);

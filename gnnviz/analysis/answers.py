@@ -12,7 +12,7 @@ from scipy.special import softmax
 from gnnviz.analysis.tables import Table
 from gnnviz.baselines.edges import normalised_history
 from gnnviz.caching import cached
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.graphs.attributes import text_array

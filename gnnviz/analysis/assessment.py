@@ -8,12 +8,14 @@ from functools import partial
 from statistics import fmean
 
 import numpy as np
+import scipy.sparse as sp
 
 from gnnviz.analysis.cases import Cases, cases_of
 from gnnviz.baselines import LABELS, Baseline
 from gnnviz.caching import cached
 from gnnviz.graphs import Part
 from gnnviz.phrases import counted
+from gnnviz.recipes.edge_splits import edge_split
 from gnnviz.runs import Run
 from gnnviz.scoring.estimates import Estimate, Predictions
 from gnnviz.scoring.groups import by_member, mean_estimate
@@ -22,6 +24,7 @@ from gnnviz.scoring.metrics import METRIC_NAMES, format_score, is_uneven, metric
 # A score whose interval is wider than this, of its range from 0 to 1, says little.
 _WIDE = 0.25
 _PERFECT = 0.995
+_MOSTLY = 0.6
 
 
 @dataclass(frozen=True)
@@ -110,10 +113,33 @@ def assess(runs: Sequence[Run], baselines: Iterable[Sequence[Baseline]] = ()) ->
     cautions += [str(note) for note in first.dataset.notes if note.code in ("leak", "left_out_leaks")]
     if cases := cases_of(first):
         cautions += _doubts(cases, by_run[0].get(metric), means)
+    if cases and cases.unit == "answer" and (share := _inverted_share(first)) > _MOSTLY:
+        cautions.append(
+            f"{share:.0%} of the test triples are in training the other way round, under a relation that mirrors theirs. "
+            "That flatters the score. Leave out one of each pair of inverse relations."
+        )
     intervals = {
         name: (float(low), float(high)) for name, (low, high) in ends.items() if np.isfinite([low, high]).all()
     }
     return Assessment(metric, scores, intervals, means, list(filter(None, cautions)))
+
+
+def _inverted_share(run: Run) -> float:
+    """The share of the test triples whose reverse was trained on, by the one relation that most often has it."""
+    graph, parts = run.dataset.graph, edge_split(run.dataset.graph, run.recipe).parts
+    if (types := graph.records.types) is None or not graph.directed or not (tested := parts == Part.TEST).any():
+        return 0
+    (heads, tails), trained = graph.records.ends, parts == Part.TRAIN
+    pairs = np.unique(
+        np.r_[(heads * graph.num_nodes + tails)[tested], (tails * graph.num_nodes + heads)[trained]],
+        return_inverse=True,
+    )[1]
+    shape = (pairs.max() + 1, len(types.names))
+    asked, known = (
+        sp.csr_array((np.ones(len(rows)), (rows, types.codes[kept])), shape)
+        for rows, kept in zip(np.split(pairs, [tested.sum()]), (tested, trained), strict=True)
+    )
+    return float((asked.T @ known.sign()).max(axis=1).sum() / tested.sum())
 
 
 def _doubts(cases: Cases, estimate: Estimate | None, baselines: Mapping[str, float]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gnnviz.analysis import attention, embeddings
 from gnnviz.analysis.predictions import end_columns, id_columns, run_predictions
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.files import Arrays
 from gnnviz.runs import Run, Snapshot
 

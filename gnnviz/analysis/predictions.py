@@ -10,7 +10,7 @@ from scipy.special import expit
 from gnnviz import phrases
 from gnnviz.analysis.answers import Answerer, answer_table
 from gnnviz.analysis.edge_predictions import edge_arrays, record_columns
-from gnnviz.errors import GraphError, RecipeError, StoreError
+from gnnviz.exceptions import GraphError, RecipeError, StoreError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Graph, Part, Target
 from gnnviz.graphs.molecules import identifying_columns

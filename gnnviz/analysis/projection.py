@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 
 OnStep = Callable[[float, np.ndarray], None]  # the share done, and the points so far
 

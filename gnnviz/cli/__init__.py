@@ -22,7 +22,7 @@ from gnnviz.cli.runs import runs
 from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.sweep import sweep
 from gnnviz.cli.train import train
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.recipes.layer_files import offer_files
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import socket
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.files import app_folder
 
 

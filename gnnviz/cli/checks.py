@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from gnnviz.cli.options import Command, setting_groups
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.jobs.cluster import Cluster
 from gnnviz.recipes import MODELS, TASKS
 

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import io
 import os
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from gnnviz.analysis import exports
 from gnnviz.cli.output import write_files, write_table
 from gnnviz.cli.progress import progress_bar
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
+from gnnviz.jobs import Pool
 from gnnviz.jobs.work import inspection, training
 from gnnviz.runs import Run, Store
+
+if TYPE_CHECKING:
+    from gnnviz.decks import Deck
 
 
 @click.command()
@@ -37,7 +43,7 @@ from gnnviz.runs import Run, Store
 )
 @click.option("--force", is_flag=True, help="For a script: replace the NAME_data.npz that is beside it.")
 def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer: int | None, force: bool) -> None:
-    """Take RUN away.
+    """Take RUN away; or with --as html, the tour or a deck by its id, as a lecture in one file.
 
     \b
     script  a PyTorch Geometric script that retrains it: NAME.py with its data beside it, or both in NAME.zip
@@ -46,10 +52,15 @@ def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer
 
     Its attention, embeddings and predictions are written as CSV, with the graph's own node ids.
     """
-    run = Store().open(run_id)
     output = None if str(output) == "-" else output
     if output and not output.parent.is_dir():
         raise GnnvizError(f"There is no folder {output.parent}. Choose another file with -o.")
+    if (deck := _deck(run_id)) and (kind != "html" or output is None or epoch is not None or layer is not None):
+        raise click.UsageError("A deck is exported whole, with --as html -o FILE.")
+    if deck and output:
+        _lecture(deck, output)
+        return
+    run = Store().open(run_id)
     if kind in exports.KINDS:
         _table(run, kind, output, epoch, layer)
         return
@@ -61,6 +72,26 @@ def export(run_id: str, kind: str, output: Path | None, epoch: int | None, layer
         _script(run, output, force)
     else:
         {"bundle": _bundle, "html": _html}[kind](run, output)
+
+
+def _deck(name: str) -> Deck | None:
+    """The tour, or the deck with this id. A run's id has dashes, which theirs lack."""
+    if "-" in name:
+        return None
+    from gnnviz.decks import deck_store, tour
+
+    if name == "tour":
+        return tour()
+    return deck_store.presented(name) if any(one.id == name for one in deck_store.listed()) else None
+
+
+def _lecture(deck: Deck, output: Path) -> None:
+    from gnnviz.decks.lecture import lecture
+    from gnnviz.decks.preparer import Preparer
+
+    with closing(Pool()) as pool, progress_bar("Making the lecture") as report:
+        write_files({output: lecture(deck, Preparer(pool), report)})
+    click.echo(f"Wrote {output}. It opens in any browser, with no network.", err=True)
 
 
 def _script(run: Run, output: Path, force: bool) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from gnnviz.cli.progress import progress_bar
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 
 
 @click.command("import")

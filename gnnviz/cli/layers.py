@@ -8,7 +8,7 @@ from collections.abc import Callable
 import click
 
 from gnnviz.cli.options import Command, setting_flags
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.recipes import MODELS
 from gnnviz.recipes.layer_files import is_reference, offer_files
 from gnnviz.recipes.models import DEFAULT_MODEL, MOLECULE_MODEL

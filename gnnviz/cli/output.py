@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs import Dataset
 
 

@@ -17,7 +17,7 @@ from gnnviz.analysis.assessment import mean_baselines
 from gnnviz.baselines import LABELS
 from gnnviz.cli.options import Command, cluster_option, json_option
 from gnnviz.cli.output import print_notes
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures import leaderboard
 from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES

@@ -20,7 +20,7 @@ from gnnviz.cli.layers import TrainingCommand, asked_models, model_option
 from gnnviz.cli.options import cluster_option, given, graph_argument, json_option, planning_device
 from gnnviz.cli.output import print_notes
 from gnnviz.cli.progress import showing
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.hardware import DEVICES
 from gnnviz.jobs import Job, Pool

@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from gnnviz import files, studies
 from gnnviz.decks import deck_store
 from gnnviz.decks.own_deck import OwnDeck
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.readers.limits import LIMITS
 from gnnviz.runs import Store, bundle

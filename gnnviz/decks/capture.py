@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from gnnviz.decks import panels
 from gnnviz.decks.saved_view import Figure, SavedProjection, SavedView
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures.encoding import encode
 from gnnviz.figures.types import Scene
 from gnnviz.graphs import Dataset

@@ -12,10 +12,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from gnnviz import files
-from gnnviz.decks.own_deck import OwnDeck
+from gnnviz.decks.deck import Deck
+from gnnviz.decks.own_deck import OwnDeck, OwnSlide
 from gnnviz.decks.saved_view import SavedView
-from gnnviz.errors import StoreError
-from gnnviz.runs import Run
+from gnnviz.exceptions import StoreError
+from gnnviz.runs import Run, Store
 
 _DECK_ID = re.compile(r"[0-9a-f]{10}")
 
@@ -63,6 +64,20 @@ def create(deck: OwnDeck) -> str:
 def load(deck_id: str) -> OwnDeck:
     path = _path(deck_id)
     return OwnDeck.from_data(files.read_json(path), path)
+
+
+def presented(deck_id: str) -> Deck:
+    """The deck as it is shown."""
+    own = load(deck_id)
+    return own.model_copy(update={"slides": tuple(map(_at_kept_epoch, own.slides))}).deck
+
+
+def _at_kept_epoch(slide: OwnSlide) -> OwnSlide:
+    """A run thins its snapshots as it trains, so the epoch of a view that was saved meanwhile may have gone."""
+    if not (view := slide.view) or not view.run or (wanted := view.shared.epoch) is None or lack(view):
+        return slide
+    epoch = min(Store().open(view.run).snapshot_epochs, key=lambda kept: abs(kept - wanted), default=wanted)
+    return slide.model_copy(update={"view": view.model_copy(update={"options": view.options | {"epoch": epoch}})})
 
 
 def change(deck_id: str, edit: Callable[[OwnDeck], OwnDeck]) -> OwnDeck:

@@ -13,7 +13,7 @@ from gnnviz import files
 from gnnviz.decks import format1
 from gnnviz.decks.deck import Deck, DeckControl, Slide, distinct_ids, tour
 from gnnviz.decks.saved_view import DeckPart, Name, SavedView
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 
 FORMAT = 2
 MOST_SLIDES = 200

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from gnnviz.decks import redraw
 from gnnviz.decks.deck import Deck, Slide, SlideSubject
-from gnnviz.errors import GnnvizError, StoreError, TrainingError
+from gnnviz.exceptions import GnnvizError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, builtin
 from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Job, Pool

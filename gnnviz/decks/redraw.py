@@ -10,7 +10,7 @@ from pathlib import Path
 from gnnviz import files, studies
 from gnnviz.decks import deck_store, panels
 from gnnviz.decks.saved_view import SavedView
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.runs import Store
 from gnnviz.views.board import Board, Canvas, Changes, JobAnswer, Panel, Text
 from gnnviz.views.view import Context, Jobs, Memory, View

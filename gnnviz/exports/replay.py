@@ -14,7 +14,7 @@ import numpy as np
 from gnnviz.analysis import folds, projection
 from gnnviz.analysis.assessment import written_test
 from gnnviz.analysis.attention import EdgeWeights, weights_of
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.exports import weight_deltas
 from gnnviz.exports.single_page import single_page
 from gnnviz.figures import scenes
@@ -57,7 +57,7 @@ def page(run: Run, progress: JobProgress = quietly) -> bytes:
     """The HTML. A run that is still training is replayed as far as it has got."""
     title = run.name or f"{run.recipe.model.label} on {run.dataset.name}"
     words = {"title": title, "about": _about(run), "outcome": _outcome(run)}
-    return single_page(title, words | _pictures(run, slow_part(run).compute(progress)))
+    return single_page("replay", title, words | _pictures(run, slow_part(run).compute(progress)))
 
 
 def _pictures(run: Run, places: Arrays) -> dict[str, object]:

@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 import jinja2
 import numpy as np
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.files import Arrays
 from gnnviz.recipes.models.own_layer import OwnLayerSettings
 from gnnviz.runs import Run

@@ -298,6 +298,7 @@ class TimelineScene(Common):
     live: bool
     best: int | None
     playing: bool
+    brisk: bool
     waiting: bool
     answered: int
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.target import Target, TargetGroup
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.files import Arrays
 
 # Features with fewer non-zero entries than this share are held sparse, which makes training many times faster.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.attributes import Categories, text_array
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.edge_table import EdgeTable

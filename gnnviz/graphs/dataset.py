@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gnnviz import files
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.graph import Graph, digest_of
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.notes import from_format_1
@@ -54,6 +55,10 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, graphs={self.num_graphs}, {self.graph!r})"
+
+    def _repr_mimebundle_(self, **_: object) -> object:
+        """In a notebook, the app's own view of it."""
+        return import_module("gnnviz.notebook").bundle_of(self, repr(self))
 
     @property
     def many(self) -> bool:

@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from gnnviz import files
-from gnnviz.errors import GraphError, StoreError
+from gnnviz.exceptions import GraphError, StoreError
 from gnnviz.graphs import edits
 from gnnviz.graphs.dataset import Dataset, read_dataset, write_dataset
 from gnnviz.graphs.drawing import Drawing, from_graph, to_graph

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.target import Target

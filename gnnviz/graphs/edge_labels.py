@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from gnnviz.caching import cached
-from gnnviz.graphs.edge_table import EdgeTable
+from gnnviz.graphs.edge_table import BLANK_WEIGHT, EdgeTable
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.screening import giving_away
 from gnnviz.graphs.target import Target, TargetKind
@@ -40,6 +40,8 @@ class EdgeQuestion:
             return Target(self.name, codes, self.classes)
         numbers = table.weights if self.source == "weights" else _numbers(own) if own else None
         numbers = blank if numbers is None else numbers
+        if self.source == "weights" and BLANK_WEIGHT in table.columns:
+            numbers = np.where(table.columns[BLANK_WEIGHT] == 1, np.nan, numbers)
         if self.signed:
             return Target(self.name, np.select([numbers < 0, numbers > 0], [0, 1], -1), self.classes)
         return Target(self.name, numbers)

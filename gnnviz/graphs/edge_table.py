@@ -9,13 +9,15 @@ from typing import Any, Literal, get_args
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.graphs import attributes
 from gnnviz.graphs.attributes import Categories
 from gnnviz.graphs.target import Target, stored_target
 
 Repeats = Literal["sum", "count", "mean", "max", "first"]
+# The column that is 1 where a weight was left blank, and is only taken to be 1.
+BLANK_WEIGHT = "blank weight"
 REPEATS: tuple[Repeats, ...] = get_args(Repeats)
 
 _Simple = tuple[np.ndarray, np.ndarray | None]
@@ -108,7 +110,8 @@ class EdgeTable:
         """With rows that differ in nothing but weight made one, by ``repeats``. A reader calls this once.
 
         Rows without weights stay so, unless they are counted. An undirected edge whose rows are the same each way was
-        only listed twice, so one way is dropped.
+        only listed twice, so one way is dropped. Rows with a target stay apart otherwise: were a pair left with one row of
+        each class, that of one would tell the other's.
         """
         first, group = self._alike(directed)
         if len(first) == len(self):
@@ -123,6 +126,8 @@ class EdgeTable:
                 mirrored &= abs(np.bincount(group, moment)) <= 1e-12 * np.bincount(group, abs(moment))
             rows = rows[~(back & mirrored[group])]
         weights: np.ndarray | None
+        if self.target:
+            return replace(self.take(rows), weights=np.ones(len(rows))) if self.repeats == "count" else self.take(rows)
         if self.repeats == "count":
             weights = np.bincount(group[rows]).astype(float)
         else:

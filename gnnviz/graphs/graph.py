@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.graphs import attributes
 from gnnviz.graphs.attributes import Categories, text_array
@@ -103,8 +103,13 @@ class Graph:
 
     @property
     def records(self) -> EdgeTable:
-        """Its edges as a table, also where they carry nothing but weights."""
-        return self.edge_table or EdgeTable(self.edges, self.weights)
+        """Its edges as a table, also where they carry nothing but weights. Undirected ones then start at the earlier kind."""
+        if self.edge_table:
+            return self.edge_table
+        turned = self.kinds is not None and not self.directed and np.greater(*self.kinds.codes[self.edges])
+        return EdgeTable(
+            self.edges if turned is False else np.where(turned, self.edges[::-1], self.edges), self.weights
+        )
 
     @property
     def num_records(self) -> int:

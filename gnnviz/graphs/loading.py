@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import catalogue, notes, readers
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.graph import Graph

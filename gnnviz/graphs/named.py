@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import builtin, catalogue, saved
 from gnnviz.graphs.dataset import Dataset
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from torch_geometric import datasets
 
-from gnnviz.errors import GnnvizError, GraphError
+from gnnviz.exceptions import GnnvizError, GraphError
 from gnnviz.graphs import catalogue
 from gnnviz.graphs.attributes import Categories, text_array
 from gnnviz.graphs.dataset import Dataset, write_dataset

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.array_labels import part_named
 
 Relation = tuple[str, str, str]  # the source's kind, the type, the target's kind

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.edge_table import EdgeTable
 from gnnviz.graphs.graph import Graph

@@ -16,7 +16,7 @@ import numpy as np
 
 from gnnviz import files
 from gnnviz.caching import cached
-from gnnviz.errors import GraphError, StoreError
+from gnnviz.exceptions import GraphError, StoreError
 from gnnviz.graphs.dataset import Dataset, read_dataset, write_dataset
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.attributes import natural_order, text_array
 
 TargetKind = Literal["classes", "numbers"]

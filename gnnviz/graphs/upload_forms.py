@@ -18,7 +18,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import uploads
 from gnnviz.graphs.readers.roles import GUESS, Roles
 from gnnviz.graphs.readers.source import Source

@@ -18,7 +18,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from gnnviz import files
 from gnnviz.caching import cached
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes, readers
 from gnnviz.graphs.dataset import Dataset, write_dataset
 from gnnviz.graphs.note import Note

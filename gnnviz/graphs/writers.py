@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.export_tables import export_tables, records
 from gnnviz.graphs.readers import manifest

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from gnnviz import memory
 from gnnviz.caching import cached
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Graph
 from gnnviz.models.network import Network, to_numpy

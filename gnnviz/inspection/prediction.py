@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import torch
 
 from gnnviz import files
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import Categories, Dataset, Graph
 from gnnviz.graphs.text_features import encoded_as, source_column
 from gnnviz.recipes.compatibility import transfer_incompatibility

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gnnviz import files, scratch
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 
 CACHE_BYTES = 2**30
 # Raise this when any job's result changes its meaning or its arrays.

@@ -15,7 +15,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from gnnviz import files
-from gnnviz.errors import ClusterError, GnnvizError
+from gnnviz.exceptions import ClusterError, GnnvizError
 from gnnviz.jobs import mirror, remote
 from gnnviz.jobs.job import Job, JobState
 from gnnviz.runs import Run, Status

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.jobs.job import Job, JobState, Worker
 from gnnviz.runs import Run
 

@@ -16,7 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.jobs import mirror
 from gnnviz.runs import Run, RunControl, Status
 from gnnviz.runs.run import RunHeader

@@ -25,7 +25,7 @@ from pydantic import TypeAdapter
 
 from gnnviz import files
 from gnnviz.caching import cached
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.files import Arrays
 from gnnviz.jobs import cache
 from gnnviz.jobs.codecs import Codec

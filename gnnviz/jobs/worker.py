@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.jobs import cache
 from gnnviz.jobs.job import JobState, Order
 from gnnviz.jobs.request import JobProgress, perform

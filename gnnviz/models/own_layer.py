@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 from torch_geometric.explain.algorithm.utils import clear_masks, set_masks
 
-from gnnviz.errors import TrainingError
+from gnnviz.exceptions import TrainingError
 from gnnviz.models.layer import Layer, Readings
 from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import States

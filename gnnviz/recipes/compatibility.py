@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part, molecules
 from gnnviz.graphs.edge_inputs import edge_input_names
 from gnnviz.graphs.notes import leaks_left_out
@@ -150,6 +150,8 @@ def transfer_incompatibility(trained: Dataset, recipe: Recipe, other: Dataset) -
     if reason := recipe.model.transfer_refusal(old, new):
         return reason
     if recipe.inputs.features in ("one-hot", "learned") and not np.array_equal(old.ids, new.ids):
+        if recipe.task.level == "query":
+            return "This run knows nodes by their ids, and this graph has other nodes. Train on it, with the new edges."
         return (
             "This run knows nodes by their ids, which say nothing about another graph. Train it on features, or on "
             "degree and structure."

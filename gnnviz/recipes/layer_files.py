@@ -21,7 +21,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import TypeAdapter
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError, RecipeError
+from gnnviz.exceptions import GnnvizError, RecipeError
 from gnnviz.recipes.models import MODELS, RecordedSettings
 from gnnviz.recipes.models.own_layer import NAME, Argument, LayerDescription, OwnLayerSettings, settings_of
 from gnnviz.recipes.recipe import Inputs, Split, Training

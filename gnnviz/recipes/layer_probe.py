@@ -3,7 +3,7 @@
 import json
 import sys
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.recipes.layer_files import descriptions
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset, Part, catalogue, molecules
 from gnnviz.graphs.edge_inputs import edge_input_names
 from gnnviz.graphs.relations import has_relations

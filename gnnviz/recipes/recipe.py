@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import Field, SerializeAsAny, ValidationError, field_validator
 
-from gnnviz.errors import UnknownModelError
+from gnnviz.exceptions import UnknownModelError
 from gnnviz.graphs import Graph
 from gnnviz.graphs.edge_inputs import edge_input_names
 from gnnviz.graphs.relations import relation_names

@@ -18,7 +18,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import Linear, MessagePassing
 from torch_geometric.utils import coalesce, is_sparse
 
-from gnnviz.errors import TrainingError
+from gnnviz.exceptions import TrainingError
 from gnnviz.files import Arrays
 from gnnviz.models.reporting import hearing, kind_of
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch_geometric.data import Batch, Data
 from torch_geometric.data import Dataset as PygDataset
 
-from gnnviz.errors import GraphError, RecipeError
+from gnnviz.exceptions import GraphError, RecipeError
 from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.graphs.array_labels import part_named, splits_of
 from gnnviz.graphs.pyg import from_pyg

@@ -18,7 +18,7 @@ from torch_geometric.data import Data
 from torch_geometric.data import Dataset as PygDataset
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
+from gnnviz.exceptions import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, Part
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.models import RecordedSettings

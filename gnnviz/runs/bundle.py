@@ -26,7 +26,7 @@ import safetensors.numpy
 from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from gnnviz import files
-from gnnviz.errors import GraphError, RecipeError, StoreError, UnknownModelError
+from gnnviz.exceptions import GraphError, RecipeError, StoreError, UnknownModelError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import dataset_of
 from gnnviz.graphs.readers.limits import LIMITS

@@ -7,6 +7,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict, Unpack
 from weakref import WeakValueDictionary
@@ -17,7 +18,7 @@ from pydantic import TypeAdapter
 
 from gnnviz import files
 from gnnviz.caching import cached
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.recipes import Recipe, remarks
@@ -170,6 +171,10 @@ class Run:
             return f"Run({self.id!r}, {model} on {self.header['graph']!r}, {status.state}{score})"
         except (StoreError, LookupError, TypeError):
             return f"Run({self.id!r}, unreadable)"
+
+    def _repr_mimebundle_(self, **_: object) -> object:
+        """In a notebook, the app's own view of it."""
+        return import_module("gnnviz.notebook").bundle_of(self, repr(self))
 
     @property
     def id(self) -> str:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gnnviz import files, scratch
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.dataset import read_header, write_dataset
 from gnnviz.recipes import Recipe, check_compatibility

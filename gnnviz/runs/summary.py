@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.recipes.models import RecordedSettings, stored_settings
 from gnnviz.runs.run import Run, Status
 from gnnviz.settings import Values

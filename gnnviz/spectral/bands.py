@@ -13,7 +13,7 @@ from itertools import islice, pairwise
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.progress import Progress, stage
 from gnnviz.spectral.chebyshev import Basis, ScaledLaplacian, frequency_range, jackson, scaled_laplacian
 from gnnviz.spectral.components import component_labels, null_entries

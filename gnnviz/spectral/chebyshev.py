@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from numpy.polynomial.chebyshev import chebval
 from scipy.fft import dct
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.progress import Progress, stage
 from gnnviz.spectral.filters import Filter, filter_exactly
 from gnnviz.spectral.lambda_max import largest_eigenvalue

@@ -22,7 +22,7 @@ import scipy.linalg
 import scipy.sparse as sp
 from scipy.sparse.linalg import splu
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.progress import Progress
 from gnnviz.spectral.fill_in import factorises_cheaply
 from gnnviz.spectral.lambda_max import largest_eigenvalue

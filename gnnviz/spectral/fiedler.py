@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.progress import Progress
 from gnnviz.spectral.components import component_labels

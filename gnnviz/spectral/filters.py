@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.spectral.fourier import fourier, inverse_fourier
 from gnnviz.spectral.spectrum import Spectrum
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.spectral.signals import as_channels
 from gnnviz.spectral.spectrum import Spectrum
 

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy.linalg import eigvalsh_tridiagonal
 from scipy.sparse.linalg import ArpackNoConvergence, eigs
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.progress import Progress, stage
 from gnnviz.spectral.components import component_labels, dense_blocks, equal_components
 from gnnviz.spectral.operators import is_symmetric

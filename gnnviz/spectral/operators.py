@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GnnvizError, GraphError
+from gnnviz.exceptions import GnnvizError, GraphError
 from gnnviz.graphs.graph import Graph
 
 LaplacianKind = Literal["normalized", "combinatorial", "random-walk"]

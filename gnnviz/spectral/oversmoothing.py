@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import norm
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.progress import Progress
 from gnnviz.spectral.factors import Factors, factors
 from gnnviz.spectral.operators import PropagationKind, checked, degrees, laplacian, propagation

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs.target import Target
 from gnnviz.spectral.operators import LaplacianKind, checked, node_mass, symmetric_laplacian
 

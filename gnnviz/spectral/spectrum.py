@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gnnviz import memory
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.files import Arrays, array_json, json_array
 from gnnviz.graphs.graph import Graph
 from gnnviz.progress import Progress, stage

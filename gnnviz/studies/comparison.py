@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Literal
 
 from gnnviz.analysis.assessment import mean_baselines, unbeaten
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.phrases import listing
 from gnnviz.recipes import MODELS, Recipe, incompatibility, make_recipe

@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gnnviz.errors import GnnvizError, RecipeError, StoreError, TrainingError
+from gnnviz.exceptions import GnnvizError, RecipeError, StoreError, TrainingError
 from gnnviz.graphs import Dataset, shuffling
 from gnnviz.jobs import Job, Pool
 from gnnviz.jobs.work.baselines import of_recipe

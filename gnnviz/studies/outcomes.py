@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.runs import Run
 from gnnviz.scoring.metrics import metric_of
 from gnnviz.studies.results import Trial

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import ClassVar, NotRequired, TypedDict
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.phrases import listing
 from gnnviz.recipes import Recipe, check_compatibility
@@ -119,7 +119,7 @@ def seeds_from(recipe: Recipe, count: int) -> tuple[int, ...]:
 def lacking(held: HeldOut) -> str:
     """The refusal of a split that leaves this part empty."""
     purpose = "choose on" if held == "validation" else "compare on"
-    return f"This split leaves no {held} set to {purpose}. Use a split that holds more out, or label more nodes."
+    return f"This split leaves no {held} set to {purpose}. Use a split that holds more out, or more labelled data."
 
 
 def check_scored(dataset: Dataset, recipe: Recipe, held: HeldOut, device: str) -> None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.runs import Store
 
 _ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}|(?:comparison|sweep|search|best)-[0-9a-f]{12}")

@@ -10,7 +10,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe, incompatibility, make_recipe
 from gnnviz.settings import SettingValue

@@ -18,7 +18,7 @@ from pydantic import Field, TypeAdapter
 
 from gnnviz import files
 from gnnviz.baselines import Baseline
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.runs import Run, Store
 from gnnviz.runs.run import is_alive

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset
 from gnnviz.phrases import listing
 from gnnviz.recipes import make_recipe

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.runs import Run, Store
 from gnnviz.studies.results import Trial
 from gnnviz.studies.study import Study, listed

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset, Part, Target
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import glorot

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.files import Arrays
 from gnnviz.graphs import Dataset, Part
 from gnnviz.heartbeat import heartbeat

@@ -9,7 +9,7 @@ import psutil
 import torch
 
 from gnnviz import memory
-from gnnviz.errors import TrainingError
+from gnnviz.exceptions import TrainingError
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.hardware import DEVICES
 from gnnviz.recipes import Recipe

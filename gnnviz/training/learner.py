@@ -7,7 +7,7 @@ import math
 import torch
 from torch import Tensor
 
-from gnnviz.errors import TrainingError
+from gnnviz.exceptions import TrainingError
 from gnnviz.heartbeat import heartbeat
 from gnnviz.recipes import Recipe
 from gnnviz.scoring.metrics import METRICS

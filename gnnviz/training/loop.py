@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.recipes import sizes
 from gnnviz.runs import Run, Snapshot
 from gnnviz.runs.budget import sampled_nodes

@@ -6,7 +6,7 @@ import safetensors.numpy
 import torch
 
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.models.network import Network, to_numpy
 from gnnviz.runs import Run
 from gnnviz.tasks import Task, task_class

@@ -14,7 +14,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.ui import state
 
 # A second press this soon after an action, with no edit between, is an echo of the first or half of a double click.

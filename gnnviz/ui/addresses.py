@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 import psutil
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 
 _EVERY_INTERFACE = ("", "0.0.0.0", "::")
 _USUAL_PORTS = {"http": 80, "https": 443}

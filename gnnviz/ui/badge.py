@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.ui import access, roster, state, text
 
 

@@ -9,17 +9,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, TypedDict
 
+import numpy as np
 import streamlit as st
 
 from gnnviz.figures.encoding import encode
-from gnnviz.figures.types import Scene
+from gnnviz.figures.types import Fixed, Scene
 from gnnviz.ui import server, state
 
 # Plain JSON that holds for a canvas of any size: ``zoom``, ``x``, ``y``, ``yaw`` and ``pitch`` for a graph (see
 # camera.js), or ``low`` and ``high`` for a chart that is zoomed into. An empty one shows the whole scene.
 Camera = dict[str, float]
+
+
+class Stamp(TypedDict):
+    """Which state of a board a scene is of: see ``views.previews``."""
+
+    view: str
+    subject: str
+    state: dict[str, float]
+
 
 # A component's text is sent with every update, so it only loads the real modules, which the browser then keeps.
 # ``assets/start.js`` notes the app's root. Updates share one promise, which keeps their order: Chromium settles
@@ -75,15 +85,26 @@ def show(
     height: str,
     on_event: Callable[[dict[str, Any]], None] | None = None,
     camera: Camera | None = None,
+    *,
+    stamp: Stamp | None = None,
+    ids: np.ndarray | None = None,
 ) -> None:
     """``name`` is unique on the page. The keyed container keeps the canvas mounted when elements appear above it.
 
     It opens with ``camera``, which the user is then free to move: only a different camera or scene moves it again.
+    Canvases that have the ``ids`` of their points show each other's selection at once.
     """
     if camera is None:
         camera = state.remembered("canvas-cameras", dict[str, Camera]()).get(name)
     with st.container(key=f"around-{name}"):
-        _mount(scene, name, on_event, height=height, camera=encode(camera))
+        _mount(
+            scene,
+            name,
+            on_event,
+            height=height,
+            camera=encode(camera),
+            **encode({"stamp": stamp, "ids": None if ids is None else Fixed(ids)}, server.publish),
+        )
 
 
 def _mount(scene: Scene, name: str, on_event: Callable[[dict[str, Any]], None] | None, **more: Any) -> None:

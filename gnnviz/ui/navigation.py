@@ -8,6 +8,7 @@ from gnnviz.files import app_folder
 
 PAGES = {
     "graph": "Graph",
+    "examples": "Examples",
     "upload": "Upload",
     "draw": "Draw",
     "train": "Train",
@@ -19,6 +20,14 @@ PAGES = {
     "compare": "Compare",
     "present": "Present",
     "decks": "Decks",
+}
+
+# The pages of the first group stand in the header by themselves, and each of the others is a menu.
+GROUPS = {
+    "": ("graph", "train", "compare"),
+    "Data": ("examples", "upload", "draw"),
+    "Look inside": ("errors", "attention", "embeddings", "inspect", "spectrum"),
+    "Teach": ("present", "decks"),
 }
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import Field
 
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.settings import Settings
 
 FORMAT = 1

@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import hashlib
 import importlib
+import json
 import os
 import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any
+from weakref import WeakValueDictionary
 
+from pydantic import BaseModel, Field, ValidationError
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from threadpoolctl import threadpool_limits
 
 from gnnviz import hardware
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
+from gnnviz.figures.encoding import encode
 from gnnviz.files import app_folder
 from gnnviz.graphs.named import load_named
 from gnnviz.jobs import Pool
@@ -29,6 +33,7 @@ from gnnviz.runs.cleanup import tidy
 from gnnviz.ui import addresses, gate, streamlit_internals
 from gnnviz.ui.navigation import PAGES
 from gnnviz.ui.state import FIRST_GRAPH
+from gnnviz.views.previews import Previews
 
 ASSETS = app_folder() / "assets"
 _PUBLISHED_BYTES = 128 * 2**20
@@ -39,6 +44,7 @@ _MOST_OFFERED = 64
 
 _published: OrderedDict[str, bytes] = OrderedDict()
 _offered: OrderedDict[str, Callable[[], bytes]] = OrderedDict()
+_previews: WeakValueDictionary[str, Previews] = WeakValueDictionary()  # each lives as long as its visitor keeps it
 _lock = threading.Lock()
 
 
@@ -63,6 +69,34 @@ async def _array(request: Request) -> Response:
     if content is None:
         return Response(status_code=404)
     return Response(content, media_type="application/octet-stream", headers={"Cache-Control": "private, max-age=86400"})
+
+
+def preview(token: str, previews: Previews) -> str:
+    """The address, relative to the app's root, at which a browser can ask for these."""
+    _previews[token] = previews
+    return f"gnnviz/previews/{token}"
+
+
+class _Asked(BaseModel):
+    subject: str
+    states: list[dict[str, float]] = Field(max_length=256)
+
+
+async def _frames(request: Request) -> Response:
+    """A line of JSON for each state, as it is worked out. They end early if the page has moved on to another subject."""
+    try:
+        asked = _Asked.model_validate_json(await request.body())
+    except ValidationError:
+        return Response(status_code=400)
+
+    def lines() -> Iterator[str]:
+        for state in asked.states:
+            if (previews := _previews.get(request.path_params["token"])) is None or previews.subject != asked.subject:
+                return
+            yield json.dumps(encode(previews.scenes(state), publish), separators=(",", ":")) + "\n"
+
+    # Neither compression nor a proxy holds a stream of this type back.
+    return StreamingResponse(lines(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
 def offer(content: Callable[[], bytes]) -> str:
@@ -129,6 +163,7 @@ def routes() -> list[BaseRoute]:
         *(Route(f"{base}/{name}", _page) for name in PAGES if name != "graph"),
         Route(f"{base}/gnnviz/refusal", _refusal, methods=["POST"]),
         Route(f"{base}/gnnviz/array/{{key}}", _array),
+        Route(f"{base}/gnnviz/previews/{{token}}", _frames, methods=["POST"]),
         Route(f"{base}/gnnviz/file/{{key}}", _file),
         Mount(f"{base}/gnnviz/canvas", _Revalidated(directory=ASSETS / "canvas")),
     ]

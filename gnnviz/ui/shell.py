@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
-from gnnviz.ui import canvas, state, text
+from gnnviz.exceptions import GnnvizError
+from gnnviz.ui import canvas, guide, state, text
 from gnnviz.ui.boards import on_screen
 from gnnviz.ui.decks import add_button
-from gnnviz.ui.navigation import PAGES, page
+from gnnviz.ui.navigation import GROUPS, page
 from gnnviz.ui.server import ASSETS
 
 
@@ -19,7 +19,7 @@ def run() -> None:
     st.set_page_config(page_title="gnnviz", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "app.css")
-    current = st.navigation([page(name) for name in PAGES], position="top")
+    current = st.navigation({group: list(map(page, names)) for group, names in GROUPS.items()}, position="top")
     name, session = current.url_path or "graph", state.session()
     if session.destination not in (None, name):
         st.switch_page(page(session.destination))
@@ -28,6 +28,7 @@ def run() -> None:
     def content() -> None:
         add_button.on_page(name)
         current.run()
+        guide.onward(name)
 
     draw(content)
 

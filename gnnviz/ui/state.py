@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from gnnviz import files
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.graphs import Dataset, catalogue
 from gnnviz.graphs.named import is_reserved
 from gnnviz.jobs import cache
@@ -37,6 +37,7 @@ _LISTED_NODES = 20
 # Remembered under these names, and in the address: the id of the drawing, and the key of the Upload page's form.
 _ADDRESSED = ("draft", "upload")
 ARRIVAL = "slide-cameras"  # remembered on leaving a slide for the lab: the page, the graph, and the cameras by name
+LEFT_SLIDE = "left-slide"  # remembered then too: the parameters of the slide's address
 ADDING = "deck-dialog"  # remembered while the dialog that adds a slide is open
 
 

@@ -101,6 +101,11 @@ class Timeline(Element):
     best: int | None
     locked: bool = False  # no epoch but the best can be shown
 
+    @property
+    def brisk(self) -> bool:
+        """Whether its pictures are too large to glide from one epoch to the next, and so play best as a film."""
+        return self.run.dataset.graph.num_nodes > 1000
+
 
 @dataclass(frozen=True)
 class Plot(Element):

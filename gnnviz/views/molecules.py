@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gnnviz.analysis import folds, layout
-from gnnviz.errors import GnnvizError, GraphError
+from gnnviz.exceptions import GnnvizError, GraphError
 from gnnviz.figures import inspection as figures
 from gnnviz.figures import palette, scenes, tables
 from gnnviz.figures.types import Fill, Fixed, GraphScene, TableScene

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from gnnviz import spectral
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.figures import drawings
 from gnnviz.figures.types import NodeFields
 from gnnviz.graphs import Dataset, Graph

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.runs import Run, Snapshot
 from gnnviz.views.board import Box, Columns, Element, Markdown, RunStatus, Text, Timeline
 

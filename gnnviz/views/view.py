@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.jobs import Job, Request
 from gnnviz.recipes import Recipe

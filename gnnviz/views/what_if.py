@@ -8,7 +8,7 @@ from gnnviz.analysis import folds
 from gnnviz.analysis import what_if as analysis
 from gnnviz.analysis.what_if import Change
 from gnnviz.caching import cached
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures import inspection as figures
 from gnnviz.figures import run_scenes, scenes
 from gnnviz.figures.edges import PLAIN, edge_style

@@ -7,7 +7,7 @@ from sklearn.metrics import silhouette_score
 
 import gnnviz
 from gnnviz.analysis import embeddings, projection
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures import colouring, run_scenes
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.jobs.work import embeddings as jobs

@@ -14,6 +14,8 @@ import psutil
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
+from gnnviz.ui.navigation import GROUPS
+
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_MS = 60_000
 # The app without its warm workers, each of which takes seconds to load torch. Workers then start when they are needed.
@@ -105,7 +107,9 @@ class Visitor:
         self.page.goto(self.url + path, wait_until="commit")
 
     def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has=self.page.get_by_text(title, exact=True)).click()
+        if group := next(group for group, names in GROUPS.items() if title.lower() in names):
+            self.page.get_by_test_id("stTopNavSection").filter(has_text=group, visible=True).click()
+        self.page.get_by_role("link", name=title, exact=True).filter(visible=True).click()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).filter(visible=True).first

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.ui import addresses
 from tests.browser.driver import UNWARMED, Visitor, serving
 from tests.browser.proxy import proxying

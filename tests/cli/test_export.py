@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import gnnviz
 from gnnviz.analysis.predictions import run_predictions
 from gnnviz.cli import gnnviz as command
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.jobs.work import inspection
 from tests.samples import sample

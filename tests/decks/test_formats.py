@@ -12,7 +12,7 @@ import pytest
 from gnnviz.analysis.what_if import Change
 from gnnviz.decks import archive, deck_store
 from gnnviz.decks.own_deck import OwnDeck
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.views.registry import VIEWS
 from tests.slides import drawn
 

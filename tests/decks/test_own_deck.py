@@ -15,7 +15,7 @@ from gnnviz import studies
 from gnnviz.cli import gnnviz as command
 from gnnviz.decks import archive, deck_store, own_deck, tour
 from gnnviz.decks.own_deck import OwnDeck
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.runs import Store
 from gnnviz.runs.cleanup import tidy
 

@@ -4,7 +4,7 @@ import pytest
 
 from gnnviz.decks import Deck, Slide, SlideSubject
 from gnnviz.decks.preparer import Pending, Preparer
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.jobs import Job
 from gnnviz.runs import Store
 from gnnviz.views.board import Board

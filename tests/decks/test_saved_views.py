@@ -12,7 +12,7 @@ from gnnviz.decks import deck_store, panels
 from gnnviz.decks.capture import capture
 from gnnviz.decks.own_deck import OwnDeck, OwnSlide
 from gnnviz.decks.preparer import Pending, Preparer
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures import tables
 from gnnviz.runs import Store
 from gnnviz.views.attention import EVERY_HEAD

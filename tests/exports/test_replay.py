@@ -10,7 +10,7 @@ import pytest
 
 import gnnviz
 from gnnviz.analysis import layout, subgraphs
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.exports import replay, weight_deltas
 from gnnviz.jobs import cache
 from gnnviz.jobs.work import graphs as graph_jobs

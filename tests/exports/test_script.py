@@ -16,7 +16,7 @@ from click.testing import CliRunner
 
 import gnnviz
 from gnnviz.cli.export import export
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.exports import script
 from gnnviz.graphs import Categories, Dataset, Graph, Target
 from gnnviz.inspection.checkpoint import task_of

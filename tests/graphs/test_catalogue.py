@@ -8,7 +8,7 @@ import pytest
 from torch_geometric import datasets
 
 import gnnviz
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import catalogue
 from gnnviz.graphs.dataset import write_dataset
 from gnnviz.graphs.pyg_download import fetch

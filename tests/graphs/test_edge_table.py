@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import Categories, Dataset, EdgeTable, Graph, TargetGroup
 from gnnviz.graphs.dataset import read_dataset, write_dataset
 from gnnviz.graphs.graph import qualified_ids

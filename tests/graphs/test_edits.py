@@ -6,7 +6,7 @@ import pytest
 import scipy.sparse as sp
 
 from gnnviz import spectral
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import Graph, Part, Target, drafts, drawing, edits
 from gnnviz.graphs.drawing import Drawing, from_graph, to_graph
 from gnnviz.graphs.named import load_named

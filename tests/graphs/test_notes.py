@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import notes, saved
 from gnnviz.graphs.dataset import read_dataset, write_dataset
 from gnnviz.graphs.readers import Source, read_sources

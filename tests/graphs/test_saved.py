@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gnnviz.errors import GraphError, StoreError
+from gnnviz.exceptions import GraphError, StoreError
 from gnnviz.graphs import Dataset, Graph, notes, saved
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

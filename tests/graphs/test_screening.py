@@ -8,7 +8,7 @@ import torch
 from torch_geometric.data import Data
 
 import gnnviz
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 
 RNG = np.random.default_rng(0)
 CLASSES = RNG.integers(3, size=200)

@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.files import read_arrays, write_arrays
 from gnnviz.graphs import Dataset, Graph, Target, saved
 from gnnviz.graphs.attributes import text_array

@@ -10,7 +10,7 @@ import torch
 import gnnviz
 from gnnviz import files
 from gnnviz.analysis import attention, folds
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.figures import charts
 from gnnviz.graphs import Part
 from gnnviz.inspection import explain

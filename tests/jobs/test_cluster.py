@@ -13,7 +13,7 @@ from distributed import Client
 
 import gnnviz
 from gnnviz.cli import gnnviz as command
-from gnnviz.errors import ClusterError
+from gnnviz.exceptions import ClusterError
 from gnnviz.jobs import Pool
 from gnnviz.jobs import cluster as cluster_module
 from gnnviz.runs import RunControl, Store

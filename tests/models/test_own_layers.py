@@ -14,7 +14,7 @@ import torch
 from torch_geometric.nn import GATConv, GraphConv
 
 import gnnviz
-from gnnviz.errors import GnnvizError, RecipeError, TrainingError
+from gnnviz.exceptions import GnnvizError, RecipeError, TrainingError
 from gnnviz.inspection import explain
 from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.recipes import MODELS, layer_files

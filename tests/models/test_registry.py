@@ -14,7 +14,7 @@ import pytest
 
 import gnnviz
 from gnnviz.analysis.what_if import Change
-from gnnviz.errors import RecipeError, StoreError
+from gnnviz.exceptions import RecipeError, StoreError
 from gnnviz.exports import script
 from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.inspection.computation_graph import unroll

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import gnnviz
-from gnnviz.errors import GnnvizError, RecipeError
+from gnnviz.exceptions import GnnvizError, RecipeError
 from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.memory import GB
 from gnnviz.recipes import MODELS, incompatibility, make_recipe

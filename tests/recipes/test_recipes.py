@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Graph, Target
 from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks
 from gnnviz.recipes.presets import setting_names

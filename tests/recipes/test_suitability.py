@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Part
 from gnnviz.recipes import make_recipe
 from gnnviz.recipes.presets import network_reason

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import gnnviz
 from gnnviz import files
 from gnnviz.cli import gnnviz as command
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.recipes import MODELS, make_recipe
 from gnnviz.runs import Store, bundle
 from gnnviz.training import loop

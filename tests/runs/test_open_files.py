@@ -11,7 +11,7 @@ import pytest
 
 import gnnviz
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.jobs import cache, mirror
 from gnnviz.runs import Run, RunControl, Store, bundle, cleanup
 from gnnviz.runs.writer import RunWriter

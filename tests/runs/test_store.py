@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.runs import Store
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

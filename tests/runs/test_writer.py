@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gnnviz import files
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.recipes import make_recipe
 from gnnviz.runs import Snapshot, Store
 from gnnviz.runs.writer import RunWriter

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gnnviz import spectral
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs import Target
 from gnnviz.spectral import band_energy, eigenpairs, estimate_density, histogram, measured_response, scaled_laplacian
 

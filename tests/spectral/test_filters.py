@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import expm
 
 from gnnviz import spectral
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.spectral import band_pass, chebyshev_coefficients, curve, eigenpairs, heat, high_pass, low_pass
 
 

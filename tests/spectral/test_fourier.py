@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.spectral import captured_energy, eigenpairs, fourier, inverse_fourier, mean_frequency, rebuild
 
 

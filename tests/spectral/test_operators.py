@@ -4,7 +4,7 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
 
-from gnnviz.errors import GnnvizError, GraphError
+from gnnviz.exceptions import GnnvizError, GraphError
 from gnnviz.graphs import Graph
 from gnnviz.spectral import laplacian, largest_eigenvalue, propagation
 

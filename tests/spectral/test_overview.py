@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs import Graph
 from gnnviz.spectral import Overview, ScaledLaplacian, eigenpairs, fiedler, overview
 

@@ -4,7 +4,7 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gnnviz.errors import GnnvizError, GraphError
+from gnnviz.exceptions import GnnvizError, GraphError
 from gnnviz.graphs import Graph
 from gnnviz.graphs.catalogue import load
 from gnnviz.spectral import Spectrum, eigenpairs, eigensolver, laplacian, spectrum

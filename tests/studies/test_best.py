@@ -10,7 +10,7 @@ import pytest
 
 import gnnviz
 from gnnviz import studies
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.runs import Store
 from gnnviz.studies import StudyResults, best, driver, plan_best
 from gnnviz.studies.results import Arm, Trial

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import gnnviz
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset, Graph, Target
 from gnnviz.recipes import MODELS
 from gnnviz.studies import plan_comparison

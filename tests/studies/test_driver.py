@@ -8,7 +8,7 @@ import pytest
 
 import gnnviz
 from gnnviz import studies
-from gnnviz.errors import StoreError, TrainingError
+from gnnviz.exceptions import StoreError, TrainingError
 from gnnviz.runs import Store
 from gnnviz.studies.driver import ATTEMPTS
 

@@ -7,7 +7,7 @@ import pytest
 
 import gnnviz
 from gnnviz import hardware
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.recipes import sizes
 from gnnviz.studies import plan_comparison, plan_search, plan_sweep
 from gnnviz.studies.search import RANDOM_TRIALS

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.recipes import MODELS, incompatibility, make_recipe
 from tests.samples import FLOORS, TASK_VARIANTS, easy, sample
 

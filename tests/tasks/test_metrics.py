@@ -8,7 +8,7 @@ import pytest
 from sklearn import metrics
 
 import gnnviz
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.graphs import Dataset, Graph, Part, Target
 from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.runs import bundle

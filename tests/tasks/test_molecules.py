@@ -20,7 +20,7 @@ from torch_geometric import nn as pyg
 
 import gnnviz
 from gnnviz.cli import gnnviz as command
-from gnnviz.errors import GnnvizError, RecipeError
+from gnnviz.exceptions import GnnvizError, RecipeError
 from gnnviz.exports import replay
 from gnnviz.graphs import Part, molecules
 from gnnviz.graphs.target import TargetGroup

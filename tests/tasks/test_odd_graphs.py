@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.recipes import MODELS
 from gnnviz.recipes.presets import setting_names
 from gnnviz.runs.validation import check_result, check_snapshot

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import gnnviz
 from gnnviz import hardware
 from gnnviz.cli import gnnviz as command
-from gnnviz.errors import TrainingError
+from gnnviz.exceptions import TrainingError
 from gnnviz.hardware import Gpu
 from gnnviz.memory import GB
 from gnnviz.recipes import make_recipe, sizes

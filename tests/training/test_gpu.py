@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import gnnviz
-from gnnviz.errors import TrainingError
+from gnnviz.exceptions import TrainingError
 from gnnviz.models.ops import fused
 from gnnviz.recipes import MODELS, make_recipe, sizes
 from gnnviz.tasks import make_task

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import gnnviz
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.recipes import MODELS, make_recipe, remarks, sizes
 from gnnviz.recipes.models import OneHopSettings

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import gnnviz
-from gnnviz.errors import GraphError, TrainingError
+from gnnviz.exceptions import GraphError, TrainingError
 from gnnviz.graphs import Graph, Target
 from gnnviz.recipes import MODELS, make_recipe
 from gnnviz.runs import RunControl, Store, budget

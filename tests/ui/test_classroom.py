@@ -11,7 +11,7 @@ from gnnviz import studies
 from gnnviz.decks import deck_store
 from gnnviz.decks.own_deck import OwnDeck, OwnSlide
 from gnnviz.decks.saved_view import Figure, SavedView
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.files import app_folder
 from gnnviz.runs import Store
 from gnnviz.ui import access, gate, roster, state

@@ -13,7 +13,7 @@ import pytest
 
 import gnnviz
 from gnnviz import studies
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.recipes import MODELS
 from gnnviz.runs import Store
 from tests.inline import InlinePool

@@ -5,7 +5,7 @@ import pytest
 import gnnviz
 from gnnviz.decks import panels
 from gnnviz.decks.own_deck import OwnSlide
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.ui import state
 from gnnviz.ui.boards import options
 from gnnviz.ui.decks import add_dialog

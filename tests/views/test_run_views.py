@@ -10,7 +10,7 @@ from gnnviz.analysis import predictions
 from gnnviz.analysis.attention import ROLLOUT
 from gnnviz.analysis.embeddings import INPUT
 from gnnviz.analysis.what_if import Change
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs import Dataset, Graph, Part, Target
 from gnnviz.jobs import Job
 from gnnviz.runs import bundle

@@ -20,12 +20,17 @@ export function downloadButtons(host, svgOf = viewOnPaper) {
     const title = `Download as ${format}`;
     const onclick = async () => {
       const name = fileName(host.describe?.() ?? host.dataset.name);
-      const svg = new Blob([await svgOf(host)], { type: "image/svg+xml" });
-      save(format === "SVG" ? svg : await rasterised(svg), `${name}.${format.toLowerCase()}`);
+      save(await figureFile(host, format, svgOf), `${name}.${format.toLowerCase()}`);
     };
     strip.append(Object.assign(document.createElement("button"), { textContent: format, title, ariaLabel: title, onclick }));
   }
   return strip;
+}
+
+/** @param {HTMLElement} host @param {string} format "SVG" or "PNG" @param {(host: HTMLElement) => Promise<string>} [svgOf] @returns {Promise<Blob>} */
+export async function figureFile(host, format, svgOf = viewOnPaper) {
+  const svg = new Blob([await svgOf(host)], { type: "image/svg+xml" });
+  return format === "SVG" ? svg : rasterised(svg);
 }
 
 /** Letters and digits of any script, joined by hyphens, with no word twice in a row. @param {string} words */

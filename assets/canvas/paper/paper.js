@@ -74,10 +74,15 @@ function entriesOf(view) {
 
 /** @param {SvgContext} context @param {string} text @param {number} room @returns {string[]} */
 function wrapped(context, text, room) {
+  const fits = (words) => context.measureText(words).width <= room;
   const lines = [];
   for (const word of text.split(/\s+/).filter(Boolean)) {
-    if (lines.length && context.measureText(`${lines.at(-1)} ${word}`).width <= room) lines.push(`${lines.pop()} ${word}`);
-    else lines.push(word);
+    // Text without spaces, such as Chinese, may break between any two characters.
+    const pieces = fits(word) ? [word] : Array.from(new Intl.Segmenter().segment(word), ({ segment }) => segment);
+    pieces.forEach((piece, index) => {
+      const longer = `${lines.at(-1)}${index ? "" : " "}${piece}`;
+      lines.push(lines.length && fits(longer) ? lines.pop() && longer : piece);
+    });
   }
   return lines;
 }

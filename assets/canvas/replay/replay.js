@@ -3,7 +3,7 @@
 
 import ChartView from "../scenes/chart.js";
 import "../paper/on-demand.js";
-import { decode, unpack } from "../core/decode.js";
+import { unpacked } from "../core/packed.js";
 import { coloursKinds } from "../core/shapes.js";
 import GraphView from "../scenes/graph.js";
 import { arrows, received, sharesAt } from "./weights.js";
@@ -37,15 +37,6 @@ import Timeline from "../scenes/timeline.js";
 
 const byId = (id) => document.getElementById(id);
 const hostOf = (name) => document.querySelector(`.gv[data-name="${name}"]`);
-
-/** gnnviz/exports/single_page.py is the inverse. @returns {Promise<Run>} */
-async function unpacked() {
-  const packed = await decode({ $: "u1", base64: byId("packed").textContent });
-  const buffer = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  const start = new Uint8Array(buffer).indexOf(10) + 1;
-  const load = (kind, span) => unpack(kind, buffer.slice(...span.split("-").map((end) => start + Number(end))));
-  return decode(unpack("text", buffer.slice(0, start)), load);
-}
 
 /** Buttons of which one is pressed. @param {string} id @param {string[]} names @param {(index: number) => void} choose */
 function choice(id, names, choose) {
@@ -189,7 +180,7 @@ class Replay {
 
 byId("opening").textContent = "Opening the replay…";
 try {
-  const run = await unpacked();
+  const run = await unpacked().then(({ content, decoded }) => decoded(content));
   document.querySelector("main").hidden = false;
   new Replay(run);
   byId("opening").hidden = true;

@@ -3,6 +3,7 @@
 
 import { Camera } from "../core/camera.js";
 import { listen } from "../core/gestures.js";
+import { followKeys } from "../core/keyboard.js";
 import { graphLegend, showLegend } from "../core/legend.js";
 import { atomRadii } from "../core/molecule.js";
 import { nodeAt, nodesInside } from "../core/picking.js";
@@ -102,6 +103,7 @@ export default class GraphView {
       drag: (from, event) => this.drag(from, event),
       zoom: (factor, at) => (this.camera.zoomBy(factor, at), this.surface.request()),
     });
+    followKeys(this);
   }
 
   /** @param {string} sign @param {string} title @param {() => void} act */
@@ -218,9 +220,8 @@ export default class GraphView {
     return this.radii?.length === this.scene?.names.length && this.radii ? nodeAt(this.screen, this.radii, at) : -1;
   }
 
-  /** @param {import("../core/gestures.js").Point | null} at */
-  hover(at) {
-    const node = at ? this.nodeAt(at) : -1;
+  /** @param {import("../core/gestures.js").Point | null} at @param {number} [node] that is there */
+  hover(at, node = at ? this.nodeAt(at) : -1) {
     if (node !== this.hovered) this.surface.request();
     this.hovered = node;
     this.surface.canvas.style.cursor = node < 0 ? "" : "pointer";
@@ -258,6 +259,11 @@ export default class GraphView {
   /** @param {Set<number>} nodes */
   select(nodes) {
     if (nodes.size || this.selected.size) this.emit({ selection: [...nodes], identity: this.scene.identity });
+    this.highlight(nodes);
+  }
+
+  /** Show a selection without reporting it. @param {Set<number>} nodes */
+  highlight(nodes) {
     this.selected = nodes;
     this.surface.request();
   }

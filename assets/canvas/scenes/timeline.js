@@ -1,5 +1,6 @@
 // @ts-nocheck
-// The epoch slider and its play button. It asks for one frame at a time, so that a slow page drops frames and never lags.
+// The epoch slider and its play button. Where its host can show an epoch at once, the page is told only now and then.
+// Otherwise it asks for one frame at a time, so that a slow page drops frames and never lags.
 
 import { element } from "../core/surface.js";
 
@@ -11,11 +12,15 @@ import { element } from "../core/surface.js";
  * @property {boolean} live the last stop follows training
  * @property {number} [best] the best epoch
  * @property {boolean} playing a replay was under way on the page before
+ * @property {boolean} [brisk] it plays as fast as a film, unless the user slows it
  * @property {boolean} waiting the frame is still being worked out, so the page wants to be asked again
  * @property {number} answered the number of the last request that the page has seen
  */
 
 const FRAME_MS = 240;
+const BRISK_MS = 22;
+const SETTLE_MS = 250;
+const TELL_MS = 1500;
 const ASK_AGAIN_MS = 130;
 const LOST_MS = 2000;
 
@@ -27,16 +32,20 @@ export default class Timeline {
     this.slider = Object.assign(element("input", "gv-slider"), { type: "range", min: "0", ariaLabel: "Epoch" });
     this.label = element("span", "gv-epoch");
     this.home = element("button", "gv-home");
-    host.replaceChildren(this.button, this.slider, this.label, this.home);
+    this.speed = Object.assign(element("button", "gv-home gv-speed", "slow"), { title: "Play slowly" });
+    this.speed.onclick = () => ((this.slow = !this.slow), this.proceed());
+    host.replaceChildren(this.button, this.slider, this.label, this.speed, this.home);
     this.host = host;
     this.playing = false;
     /** The stop that the user has moved to and that hasn't been asked for yet. @type {number | null} */
     this.wanted = null;
     /** The request on its way. @type {number | null} */
     this.asked = null;
-    this.sentAt = this.timer = 0;
+    this.sentAt = this.movedAt = this.timer = 0;
+    this.slow = this.held = false;
     this.button.onclick = () => this.toggle();
-    this.slider.oninput = () => ((this.playing = false), this.move(Number(this.slider.value)));
+    this.slider.oninput = () => ((this.playing = false), this.move(Number(this.slider.value), true));
+    this.slider.onchange = () => ((this.held = false), this.proceed());
     this.home.onclick = () => ((this.playing = false), this.move(this.homePlace()));
   }
 
@@ -63,9 +72,10 @@ export default class Timeline {
     this.move(this.playing && (place === this.homePlace() || place === this.scene.epochs.length - 1) ? 0 : place);
   }
 
-  /** @param {number} place */
-  move(place) {
+  /** @param {number} place @param {boolean} [held] more moves follow, so the page needn't hear of this one */
+  move(place, held = false) {
     this.slider.value = String((this.wanted = place));
+    [this.held, this.movedAt] = [held, performance.now()];
     this.proceed();
   }
 
@@ -76,11 +86,19 @@ export default class Timeline {
     const later = (delay, act) => (this.timer = setTimeout(act, delay));
     clearTimeout(this.timer);
     if (place === last && this.playing) [this.playing, this.wanted] = [false, place];
-    if (this.asked !== null) {
+    const shown = this.host.showEpoch?.(this.asked === null && this.wanted === null ? null : place) ?? "unknown";
+    const [now, pace] = [performance.now(), this.scene.brisk && !this.slow ? BRISK_MS : FRAME_MS];
+    if (shown === "shown") this.host.dataset.epoch = String(epochs[place]);
+    if (shown !== "unknown" && this.playing && !waiting) {
+      if (this.asked === null && this.wanted !== null && (!this.held || now - this.sentAt > TELL_MS)) this.tell(place);
+      clearTimeout(this.timer);
+      later(shown === "shown" ? this.movedAt + pace - now : BRISK_MS, () => (shown === "shown" ? requestAnimationFrame(() => this.playing && this.step(place)) : this.proceed()));
+    } else if (shown !== "unknown" && this.held && this.wanted !== null && place !== last && now < this.movedAt + SETTLE_MS) {
+      later(shown === "shown" ? this.movedAt + SETTLE_MS - now : BRISK_MS, () => this.proceed());
+    } else if (this.asked !== null) {
       later(LOST_MS, () => ((this.asked = null), this.proceed()));
     } else if (this.wanted !== null) {
-      this.wanted = null;
-      this.send({ epoch: place === this.homePlace() ? null : epochs[place], playing: this.playing });
+      this.tell(place);
     } else if (waiting) {
       later(ASK_AGAIN_MS, () => this.send({}));
     } else if (this.playing) {
@@ -90,9 +108,21 @@ export default class Timeline {
     this.button.dataset.playing = String(this.playing);
     this.button.disabled = this.slider.disabled = last < 1;
     this.label.textContent = this.slider.ariaValueText = `epoch ${epochs[place]}`;
+    Object.assign(this.speed, { hidden: !this.scene.brisk || last < 1, ariaPressed: String(this.slow) });
     this.home.textContent = live ? "live" : this.scene.best === undefined ? "last" : "best";
     this.home.title = live ? "Follow the training" : `Go to the ${this.home.textContent} epoch`;
     this.home.ariaPressed = String(place === this.homePlace());
+  }
+
+  /** Play on from a place, unless the slider has left it meanwhile. @param {number} place */
+  step(place) {
+    if (Number(this.slider.value) === place) this.move(place + 1, true);
+  }
+
+  /** @param {number} place */
+  tell(place) {
+    this.wanted = null;
+    this.send({ epoch: place === this.homePlace() ? null : this.scene.epochs[place], playing: this.playing });
   }
 
   /** @param {object} request */
@@ -104,6 +134,7 @@ export default class Timeline {
   }
 
   destroy() {
+    this.playing = false;
     clearTimeout(this.timer);
   }
 }

@@ -2,7 +2,8 @@
 // What a slide's panels and its bar share: their style sheet, and the theme that the presenter chose.
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync(await (await fetch(new URL("slide.css", import.meta.url))).text());
+// A lecture file has the style already, and no folder to fetch it from.
+if (!import.meta.url.startsWith("data:")) sheet.replaceSync(await (await fetch(new URL("slide.css", import.meta.url))).text());
 
 /** @param {HTMLElement} host */
 export function dress(host) {

@@ -14,6 +14,7 @@ import { element } from "../core/surface.js";
  * @property {import("./presenter-parts.js").Control[]} controls
  * @property {string} theme
  * @property {boolean} lab the slide has a page to open
+ * @property {boolean} [alone] there is no app to leave for
  * @property {string} notice
  * @property {boolean} waiting the slide is being prepared, so the page wants to be asked again
  * @property {number} answered the number of the last request that the page has seen
@@ -43,12 +44,13 @@ export default class Presenter {
     this.back = iconButton("back", "Previous slide", () => this.go(this.place - 1));
     this.count = iconButton("overview", "All slides", () => this.survey(true), " ");
     this.next = iconButton("next", "Next slide", () => this.go(this.place + 1));
+    this.exit = iconButton("exit", "Exit the presentation", () => this.ask("exit"), "Exit");
     const tools = element("nav", "slide-tools");
     tools.append(
       ...[this.lab, this.back, this.count, this.next],
       iconButton("theme", "Light or dark", () => this.switchTheme()),
       iconButton("screen", "Full screen", fullScreen),
-      iconButton("exit", "Exit the presentation", () => this.ask("exit"), "Exit"),
+      this.exit,
     );
     host.replaceChildren(this.controls, tools, this.soFar, this.notice, this.blank);
     this.listening = new AbortController();
@@ -63,6 +65,7 @@ export default class Presenter {
     if (scene.place !== this.scene?.place) [this.chosen, this.playing] = [{}, false];
     if (scene.notice !== this.scene?.notice) Object.assign(this.notice, { textContent: scene.notice, hidden: !scene.notice });
     this.scene = scene;
+    this.exit.hidden = this.lab.hidden = Boolean(scene.alone);
     if (scene.answered >= this.asked?.number) this.asked = null;
     if (!this.asked) [this.place, this.theme, this.chosen] = [scene.place, scene.theme, {}];
     const layout = JSON.stringify([scene.place, scene.controls.map(({ name, labels }) => [name, labels])]);

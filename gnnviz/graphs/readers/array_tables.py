@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.array_labels import target_of_array
 from gnnviz.graphs.attributes import PART_CELLS
 from gnnviz.graphs.readers.cells import array_text, matches, numbers, texts

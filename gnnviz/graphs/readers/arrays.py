@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.array_labels import part_named, splits_of
 from gnnviz.graphs.note import Note

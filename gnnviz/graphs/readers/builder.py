@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.attributes import Part
 from gnnviz.graphs.dataset import Dataset

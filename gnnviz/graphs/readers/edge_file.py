@@ -9,7 +9,7 @@ from typing import Protocol
 
 import pyarrow.compute as pc
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import arrays, jsons, manifest, neo4j, ogb, pajek, sif, split_files, tu, words
 from gnnviz.graphs.readers.delimited import trimmed
 from gnnviz.graphs.readers.grid import Grid, split_text, split_workbook

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.attributes import Categories, Part, natural_order
-from gnnviz.graphs.edge_table import EdgeTable
+from gnnviz.graphs.edge_table import BLANK_WEIGHT, EdgeTable
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import edges, encoders, words
 from gnnviz.graphs.readers.cells import look_alike, numbers, texts
@@ -40,9 +40,11 @@ def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]
         as_nodes, Roles(features=roles.edge_features, decimal=roles.decimal), rows, encoded
     )
     times = _times(tables, roles, stated)
+    weights = edges.weights_of(tables, roles, report)
+    blanks = {BLANK_WEIGHT: np.isnan(weights) * 1.0} if weights is not None and np.isnan(weights).any() else {}
     records = EdgeTable(
         ends=nodes.pairs,
-        weights=edges.weights_of(tables, roles, report),
+        weights=None if weights is None else np.nan_to_num(weights, nan=1),
         types=_types(table, roles.edge_type, stated),
         times=times.values if times else None,
         dated=bool(times and times.dated),
@@ -50,7 +52,7 @@ def edge_table_of(tables: Tables, roles: Roles, nodes: Nodes, report: list[Note]
         feature_names=names,
         target=_target(as_nodes, roles, rows, stated, encoded),
         parts=_parts(table, roles.edge_split),
-        columns=_columns(as_nodes, roles, stated),
+        columns=_columns(as_nodes, roles, stated) | blanks,
         # Weights that gnnviz wrote as counts have been counted.
         repeats="sum" if roles.repeats == stated.repeats else roles.repeats or "sum",
     )

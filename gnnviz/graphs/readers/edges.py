@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, words
@@ -103,6 +103,7 @@ def check_ends(tables: Tables, ends: Ends) -> None:
 
 
 def weights_of(tables: Tables, roles: Roles, report: list[Note]) -> np.ndarray | None:
+    """With NaN for a blank."""
     table = tables.edges
     if not roles.weight:
         return None
@@ -115,7 +116,6 @@ def weights_of(tables: Tables, roles: Roles, report: list[Note]) -> np.ndarray |
         )
     if (blank := np.isnan(values)).any():
         report.append(notes.blank_weights(blank.sum(), table.where(blank.argmax())))
-        values[blank] = 1
     if (negative := values < 0).any():
         row, handling = negative.argmax(), roles.negative_weights
         report.append(notes.negative_weights(negative.sum(), values[row], table.where(row), handling))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits

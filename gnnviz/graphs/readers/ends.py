@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import times, words
 from gnnviz.graphs.readers.cells import empty, mask, matches, numbers
 from gnnviz.graphs.readers.questions import Question, Reading

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.attributes import Categories
 from gnnviz.graphs.readers import kinds, words
 from gnnviz.graphs.readers.cells import empty, mask, texts

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits, manifest, words

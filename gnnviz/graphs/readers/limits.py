@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 
 LIMITS = {
     "bytes": 2**30,

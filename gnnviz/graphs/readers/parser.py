@@ -8,7 +8,7 @@ from itertools import filterfalse
 
 import pyarrow as pa
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import arrays, delimited, jsons, limits, manifest, matrices, pajek, sif, smiles, split_files

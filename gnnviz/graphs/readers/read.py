@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.dataset import Dataset
 from gnnviz.graphs.readers import limits, manifest, smiles
 from gnnviz.graphs.readers.builder import build

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import kinds, smiles
 from gnnviz.graphs.readers.edge_roles import guess_edge_roles
 from gnnviz.graphs.readers.ends import guess_ends

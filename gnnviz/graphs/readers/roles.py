@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.edge_table import REPEATS, Repeats
 
 Layout = Literal["edge list", "adjacency list", "adjacency", "incidence", "node-edge incidence"]

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.cells import texts
 from gnnviz.graphs.readers.grid import COMMENT

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import chemistry, molecules
 from gnnviz.graphs.attributes import text_array
 from gnnviz.graphs.dataset import Dataset

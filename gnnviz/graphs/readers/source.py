@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 import chardet
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers import limits

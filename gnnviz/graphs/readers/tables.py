@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.note import Note
 from gnnviz.graphs.readers.manifest import Manifest
 from gnnviz.graphs.readers.roles import GUESS, Roles

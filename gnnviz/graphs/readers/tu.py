@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
 from gnnviz.graphs.readers import limits
 from gnnviz.graphs.readers.array_tables import Columns, numbers_of, of_graphs, target_columns

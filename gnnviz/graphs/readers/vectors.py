@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import limits, words
 from gnnviz.graphs.readers.cells import NUMBER, array_text, decimal_mark, empty, matches, numbers, texts
 from gnnviz.graphs.readers.tables import FeatureBlock, Table, free_name

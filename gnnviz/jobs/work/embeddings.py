@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from gnnviz import files
 from gnnviz.analysis import embeddings, projection
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.files import Arrays
 from gnnviz.jobs import cache
 from gnnviz.jobs.codecs import ARRAY, ARRAYS

@@ -13,7 +13,7 @@ import numpy as np
 
 from gnnviz import files
 from gnnviz.analysis.what_if import Change, changed
-from gnnviz.errors import TrainingError
+from gnnviz.exceptions import TrainingError
 from gnnviz.files import Arrays
 from gnnviz.graphs import chemistry
 from gnnviz.heartbeat import listening

@@ -6,7 +6,7 @@ import numpy as np
 
 from gnnviz import spectral
 from gnnviz.analysis import frequency_response
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.files import Arrays
 from gnnviz.jobs.codecs import ARRAY, ARRAYS, Codec, by_field
 from gnnviz.jobs.request import JobProgress, job

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.recipes.models.base import GraphSize, LayerSize, ModelSettings, OneHopSettings
 from gnnviz.recipes.models.cheb import ChebSettings
 from gnnviz.recipes.models.gat import GatSettings

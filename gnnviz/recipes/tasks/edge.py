@@ -30,6 +30,13 @@ _LACKING = {
 }
 
 
+def _summed(dataset: Dataset) -> bool:
+    """Whether rows were merged by their sum. Half of an undirected graph's may only have been listed both ways."""
+    notes = {note.code: note.arguments for note in dataset.notes}
+    merged, summed = notes.get("repeated_edges"), notes.get("repeated_weights", {}).get("repeats") == "sum"
+    return summed and merged is not None and (merged["directed"] or merged["count"] != merged["kept"])
+
+
 class EdgeLevelTask(TaskSettings):
     level = "edge"
 
@@ -81,6 +88,11 @@ class EdgeLevelTask(TaskSettings):
             yield _LACKING[str(self.target)]
         elif target.known.sum() < _FEWEST:
             yield f"Learning needs at least {_FEWEST} labelled edges, so that some can be held out."
+        elif (question := self.question(dataset.graph)) and question.source == "weights" and _summed(dataset):
+            yield (
+                "The weights of repeated edges were added up, so they are no longer the values to predict. Name their "
+                "column as the target, which keeps every row, or merge repeats by their mean."
+            )
         elif np.ptp(target.values[target.known]) == 0:
             yield f"'{target.name}' is the same on every edge, so there is nothing to predict."
         else:

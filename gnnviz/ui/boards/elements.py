@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures.diagram import diagram_html
 from gnnviz.phrases import listed
 from gnnviz.ui import actions, canvas, downloads, state, text, work
@@ -29,6 +29,8 @@ class Rendering:
     view: str  # its name, which keeps its widgets' keys apart from others'
     change: Callable[[Changes], None]
     events: Mapping[str, Callable[[Event], None]]  # the page's own handlers, by the name of a canvas
+    stamp: canvas.Stamp | None = None
+    linked: bool = False  # the board has several canvases of nodes
     timelines: list[tuple[board.Timeline, DeltaGenerator]] = field(default_factory=list)  # with the room left for each
     bars: int = 0  # of progress, so far
 
@@ -60,7 +62,14 @@ def draw(element: Element, drawing: Rendering) -> None:
 @draw.register
 def _canvas(element: board.Canvas, drawing: Rendering) -> None:
     handler: Any = drawing.applying(element.on_event) if element.on_event else drawing.events.get(element.name)
-    canvas.show(element.scene, element.name, element.height, handler)
+    canvas.show(
+        element.scene,
+        element.name,
+        element.height,
+        handler,
+        stamp=drawing.stamp,
+        ids=element.ids if drawing.linked else None,
+    )
 
 
 @draw.register

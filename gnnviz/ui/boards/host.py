@@ -8,14 +8,14 @@ from typing import Any
 
 from streamlit.delta_generator import DeltaGenerator
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures.types import TimelineScene
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run
 from gnnviz.studies import Study
 from gnnviz.ui import canvas, pacing, polling, state, text
-from gnnviz.ui.boards import on_screen, options, status
+from gnnviz.ui.boards import on_screen, options, previews, status
 from gnnviz.ui.boards.elements import Rendering
 from gnnviz.ui.server import pool
 from gnnviz.views import timeline
@@ -48,23 +48,27 @@ def show(
     drawing = partial(
         Rendering, view.name, partial(options.change, view.options, dataset=dataset, run=run), events or {}
     )
-    first = view.board(context, shown.options)
+    unused = [previews.built(view, context, shown.options)]
+    first = unused[0].board
     if toolbar:
         with toolbar:
             drawing().all(first.toolbar)
-    pace, unused = _pace(first, run), [first]
+    pace = _pace(first, run)
 
     def body() -> None:
         """A click in here, or a poll, draws only this again."""
         try:
-            board = unused.pop() if unused else view.board(context, shown.options)
+            built = unused.pop() if unused else previews.built(view, context, shown.options)
+            board = built.board
             if board is not first and (
                 (board.toolbar, board.stage, _pace(board, run)) != (first.toolbar, first.stage, pace)
                 or state.session().messages  # the shell shows them
                 or state.session().destination
             ):
                 state.redraw()
-            _draw(board, drawing())
+            linked = sum(each.ids is not None for each in board.canvases.values()) > 1
+            _draw(board, drawing(previews.stamp(built), linked))
+            previews.offer(built)
         except GnnvizError as error:
             if run is not None and not run.exists:
                 state.redraw()
@@ -91,10 +95,10 @@ def _draw(board: Board, drawing: Rendering) -> None:
     # Last, since the slider asks for the next epoch as soon as it hears that this one is drawn.
     for slider, room in drawing.timelines:
         with room:
-            _slider(slider, waiting=board.waiting)
+            _slider(slider, drawing.stamp, waiting=board.waiting)
 
 
-def _slider(slider: Timeline, *, waiting: bool) -> None:
+def _slider(slider: Timeline, stamp: canvas.Stamp | None, *, waiting: bool) -> None:
     current = state.session()
 
     def moved(event: dict[str, Any]) -> None:
@@ -111,6 +115,7 @@ def _slider(slider: Timeline, *, waiting: bool) -> None:
         "best": slider.best,
         "playing": current.playing and not (slider.live and current.epoch is None),
         "waiting": waiting,
+        "brisk": slider.brisk,
         "answered": state.remembered("timeline-answered", 0),
     }
-    canvas.show(scene, "timeline", f"{timeline.HEIGHT}px", moved)
+    canvas.show(scene, "timeline", f"{timeline.HEIGHT}px", moved, stamp=stamp)

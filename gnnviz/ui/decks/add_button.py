@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from gnnviz.ui import badge, canvas, state
+from gnnviz.ui import badge, canvas, guide, navigation, state
 
 
 def on_page(page: str) -> None:
@@ -14,7 +14,14 @@ def on_page(page: str) -> None:
         canvas.open_with(cameras)
     else:
         state.remember(state.ARRIVAL, ("", "", {}))
+    if page in ("present", "decks"):
+        state.remember(state.LEFT_SLIDE, None)
     with st.container(key="add-to-deck", horizontal=True, vertical_alignment="center"):
+        guide.question(page)
+        if page != "present" and (slide := state.remembered(state.LEFT_SLIDE, None)):
+            st.page_link(
+                navigation.page("present"), label="Back to the slide", icon=":material/slideshow:", query_params=slide
+            )
         if page not in ("present", "decks"):
             _button(page)
         if page != "present":

@@ -10,7 +10,7 @@ from gnnviz.decks import deck_store, own_deck, panels
 from gnnviz.decks.capture import NO_PICTURE, Capture, capture
 from gnnviz.decks.own_deck import OwnDeck, OwnSlide
 from gnnviz.decks.saved_view import MOST_FIGURES
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.ui import access, canvas, roster, state, text
 from gnnviz.ui.boards import on_screen
 from gnnviz.ui.panels.draw import editor

@@ -10,9 +10,10 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.decks import archive, deck_store, own_deck, tour
+from gnnviz.decks import Deck, archive, deck_store, own_deck, tour
+from gnnviz.decks.lecture import lecture
 from gnnviz.decks.own_deck import OwnDeck, OwnSlide
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.ui import access, actions, downloads, forms, navigation, state, text
 from gnnviz.ui.decks.add_dialog import CHOSEN, NEW_TITLE, labels, own_first
 from gnnviz.ui.present.presentation import preparer
@@ -35,6 +36,7 @@ def show() -> None:
         with st.container(horizontal=True):
             _copy_tour_button("primary")
             _importer()
+            _lecture_button("The tour as one page", "tour", tour)
         return
     state.remember(CHOSEN, chosen.id)
     if st.query_params.get("deck") != chosen.id:
@@ -89,6 +91,7 @@ def _new_menu(deck: OwnDeck | None) -> None:
             "An empty deck", partial(_begin, NEW_TITLE), "deck-empty", type="tertiary", icon=":material/draft:"
         )
         _copy_tour_button("tertiary")
+        _lecture_button("The tour as one page", "tour", tour, type="tertiary")
         if deck:
             copy = partial(_begin, f"Copy of {deck.title}", *deck.slides)
             actions.button("A copy of this deck", copy, "deck-copy", type="tertiary", icon=":material/content_copy:")
@@ -114,6 +117,15 @@ def _importer() -> None:
     st.rerun()
 
 
+def _lecture_button(label: str, name: str, deck: Callable[[], Deck], called: str = "tour", **look: Any) -> None:
+    about = (
+        f"One HTML file that presents it with no app and no network, as `gnnviz export {called} --as html` writes it"
+    )
+    downloads.button(
+        label, lambda: lecture(deck(), preparer()), f"{name}.html", f"lecture-{called}", help=about, **look
+    )
+
+
 def _actions(chosen: deck_store.Listed) -> None:
     deck = chosen.deck
     if access.may_manage(chosen.maker) and st.button("Delete", icon=":material/delete:", type="tertiary"):
@@ -125,11 +137,12 @@ def _actions(chosen: deck_store.Listed) -> None:
         archive.write(deck_store.load(chosen.id), file := io.BytesIO())
         return file.getvalue()
 
-    refusal = archive.refusal(deck)
+    refusal, name = archive.refusal(deck), "-".join(re.findall(r"\w+", deck.title.lower())) or "deck"
+    _lecture_button("As one page", name, partial(deck_store.presented, chosen.id), chosen.id, disabled=not deck.slides)
     downloads.button(
         "Export",
         content,
-        ("-".join(re.findall(r"\w+", deck.title.lower())) or "deck") + archive.SUFFIX,
+        name + archive.SUFFIX,
         "export-deck",
         help=refusal or "One file, with the graphs and runs that the slides need",
         disabled=bool(refusal) or not deck.slides,

@@ -6,7 +6,7 @@ from typing import IO
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.runs import bundle
 from gnnviz.ui import access, forms, state, text
 

@@ -10,7 +10,7 @@ import streamlit as st
 
 from gnnviz.analysis import coarsening
 from gnnviz.caching import cached
-from gnnviz.errors import GnnvizError, GraphError
+from gnnviz.exceptions import GnnvizError, GraphError
 from gnnviz.graphs import Dataset, builtin, catalogue, saved
 from gnnviz.graphs.dataset import read_dataset
 from gnnviz.graphs.named import is_named, load_named

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from gnnviz import hardware
-from gnnviz.errors import RecipeError
+from gnnviz.exceptions import RecipeError
 from gnnviz.figures.diagram import diagram_html
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import MODELS, TASKS, Recipe, incompatibility, make_recipe, remarks

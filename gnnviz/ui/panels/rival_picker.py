@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.runs import Run, Store
 from gnnviz.scoring.metrics import format_score
 from gnnviz.ui import state

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.graphs import Dataset
 from gnnviz.recipes import Recipe
 from gnnviz.runs import Run, RunControl, Store

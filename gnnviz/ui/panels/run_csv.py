@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from gnnviz.analysis import exports
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.files import Arrays
 from gnnviz.runs import Run
 from gnnviz.ui import downloads, state

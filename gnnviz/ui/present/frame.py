@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
-from gnnviz.decks import Deck, DeckControl
+from gnnviz.decks import Deck, scenes
 from gnnviz.decks.preparer import Pending
-from gnnviz.errors import GnnvizError
-from gnnviz.figures.types import PanelsScene, PresenterScene, SlideControl, SlidePanel, SlideProgress
+from gnnviz.exceptions import GnnvizError
+from gnnviz.figures.types import PanelsScene, PresenterScene, SlideProgress
 from gnnviz.ui import canvas, navigation, text
 from gnnviz.ui.present.lab import open_lab
 from gnnviz.ui.present.presentation import THEMES, Presentation, preparer, resume, sync_address
@@ -31,6 +30,7 @@ def present(deck: Deck, exit_to: str = "graph") -> None:
     if not deck.slides:
         raise GnnvizError(f"The deck '{deck.title}' has no slides yet. Add one, and present it then.")
     presentation = resume(deck)
+    st.html(ASSETS / "canvas" / "slides" / "scale.css")
     st.html(ASSETS / "present.css")
     st.html(f"<style>{_theme_rules()}</style>")
     st.fragment(_slide)(presentation, exit_to)
@@ -92,35 +92,10 @@ def _panels(presentation: Presentation, board: Board, pending: SlideProgress | N
         ):
             presentation.change(changes)
 
-    panels: list[SlidePanel] = [
-        {
-            "title": panel.title,
-            "scene": panel.scene,
-            "readings": [[reading.written, reading.words] for reading in panel.readings],
-            "share": panel.share,
-            "camera": panel.camera and dict(panel.camera),
-        }
-        for panel in board.panels
-    ]
+    panels = scenes.panels_of(board)
     scene: PanelsScene = {"kind": "panels", "slide": slide.id, "theme": presentation.theme, "panels": panels}
     scene |= {"pending": pending, "fault": fault}
     canvas.show(scene, "slide", "100cqh", pick)
-
-
-def _values(control: DeckControl, board: Board) -> Sequence[Any]:
-    return [button.value for button in control.buttons] or control.stops or board.stops.get(control.name, ())
-
-
-def _control(control: DeckControl, values: Sequence[Any], value: Any) -> SlideControl:
-    """A slider whose option isn't among its stops, as a run's best epoch needn't be named, stands at its last."""
-    return {
-        "name": control.name,
-        "label": control.label,
-        "kind": control.kind,
-        "labels": [button.label for button in control.buttons] or [str(stop) for stop in values],
-        "chosen": list(values).index(value) if value in values else len(values) - 1,
-        "pace": control.pace,
-    }
 
 
 def _bar(presentation: Presentation, board: Board, *, waiting: bool) -> None:
@@ -133,20 +108,17 @@ def _bar(presentation: Presentation, board: Board, *, waiting: bool) -> None:
             presentation.theme = event["theme"]
         if event.get("slide") == presentation.slide.id == slide.id:
             for control in slide.controls:
-                values, chosen = _values(control, board), event["chosen"].get(control.name, -1)
+                values, chosen = scenes.values_of(control, board), event["chosen"].get(control.name, -1)
                 if 0 <= chosen < len(values):
                     presentation.change({control.name: values[chosen]})
         presentation.go(event["place"])
 
-    offered = [(control, _values(control, board)) for control in slide.offered(options)]
     scene: PresenterScene = {
         "kind": "presenter",
         "deck": presentation.deck.title,
-        "slides": [
-            {"id": one.id, "title": one.title, "about": " ".join(one.sentences[:1])} for one in presentation.deck.slides
-        ],
+        "slides": scenes.summaries(presentation.deck),
         "place": presentation.place,
-        "controls": [_control(control, values, options.get(control.name)) for control, values in offered if values],
+        "controls": scenes.controls_of(slide, options, board),
         "theme": presentation.theme,
         "lab": board.link is not None,
         "notice": presentation.notice,

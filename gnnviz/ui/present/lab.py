@@ -25,6 +25,9 @@ def open_lab(link: Link, saved: SavedView | None) -> None:
         state.open_dataset(subject)
         options.change(view.options, link.options, subject)
     state.session().playing = False
+    state.remember(
+        state.LEFT_SLIDE, {name: st.query_params[name] for name in ("deck", "slide") if name in st.query_params}
+    )
     if saved:
         _restore(view, saved)
     if view.section:

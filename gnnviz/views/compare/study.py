@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.figures import leaderboard
 from gnnviz.figures import studies as figures
 from gnnviz.studies import Best, Study, StudyProgress, StudyResults

@@ -4,7 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import Roles, Source, build, guess_roles, parse
 
 CLEAN = "source,target,weight\n张三,007,1.5\n007,Bob,1250.25\nBob,李四,2\n"

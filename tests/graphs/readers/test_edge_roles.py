@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import gnnviz
 from gnnviz.cli import gnnviz as command
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import Part
 from gnnviz.graphs.readers import Question, Roles, Source, guess_roles, parse
 

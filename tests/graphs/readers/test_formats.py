@@ -9,7 +9,7 @@ import pytest
 import scipy.io
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import Question, Source, read_frames, read_matrix, read_networkx, read_path, read_sources
 
 WRITERS = {

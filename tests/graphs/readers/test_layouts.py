@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import Source, read_path, read_sources
 
 

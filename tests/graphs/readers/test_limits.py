@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.readers import limits
 
 MARKET = "%%MatrixMarket matrix coordinate real general\n"

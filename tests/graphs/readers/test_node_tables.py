@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs.notes import leaks_left_out
 from gnnviz.graphs.readers import Roles, read_matrix, read_path
 

@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse as sp
 
 import gnnviz
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import chemistry, molecules, readers
 
 ROWS = [

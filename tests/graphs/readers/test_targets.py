@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import gnnviz
-from gnnviz.errors import GraphError
+from gnnviz.exceptions import GraphError
 from gnnviz.graphs import Dataset
 from gnnviz.graphs.readers import Roles, Source, build, guess_roles, parse, read_sources
 from gnnviz.graphs.writers import to_csv

@@ -13,7 +13,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from tqdm import tqdm
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.runs import Run, RunSummary, Store
 from gnnviz.runs.run import LONGEST_NAME
 from gnnviz.scoring.metrics import METRIC_NAMES, in_percent

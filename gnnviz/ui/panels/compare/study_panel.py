@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz import studies
-from gnnviz.errors import GnnvizError, StoreError
+from gnnviz.exceptions import GnnvizError, StoreError
 from gnnviz.graphs import Dataset
 from gnnviz.phrases import listing
 from gnnviz.runs import Store

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.errors import GnnvizError
+from gnnviz.exceptions import GnnvizError
 from gnnviz.figures import drawings
 from gnnviz.graphs import Dataset, Graph, drafts, drawing, saved
 from gnnviz.graphs.drafts import UNNAMED, Draft

@@ -8,7 +8,7 @@ from functools import partial
 
 import streamlit as st
 
-from gnnviz.errors import StoreError
+from gnnviz.exceptions import StoreError
 from gnnviz.graphs import upload_forms, uploads
 from gnnviz.graphs.readers.source import Source
 from gnnviz.graphs.upload_forms import UploadForm, Way

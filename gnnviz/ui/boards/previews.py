@@ -1,0 +1,57 @@
+"""Offers a board's ``Previews`` to the browser. ``assets/canvas/previews/`` is the other half."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import replace
+
+import streamlit as st
+
+from gnnviz.ui import canvas, pacing, server, state
+from gnnviz.views.previews import Previews
+from gnnviz.views.view import Context, O, View
+
+_LOADER = """
+export default function ({ data, parentElement }) {
+  const loading = load("previews/page.js");
+  loading.then((module) => module.offer(parentElement, data));
+  return () => loading.then((module) => module.withdraw(parentElement));
+}
+"""
+
+
+def _kept() -> dict[str, Previews]:
+    """By view, those of this page. Another page's would keep its graph in memory."""
+    visit, kept = state.remembered("previews", (0, dict[str, Previews]()))
+    if visit != state.session().visit or not kept:
+        state.remember("previews", (state.session().visit, kept := {}))
+    return kept
+
+
+def built(view: View[O], context: Context, options: O) -> Previews[O]:
+    """The view's board. If the browser has previewed it, its embeddings lie as they did there."""
+    kept = _kept()
+    if last := kept.get(view.name):
+        context.memory.projections |= last.laid.get(options, {})
+    made = Previews(view, context, options, view.board(context, options))
+    made = replace(made, laid=last.laid) if last and last.subject == made.subject else made
+    made.laid[options] = dict(context.memory.projections)
+    kept[view.name] = made
+    return made
+
+
+def stamp(previews: Previews[O]) -> canvas.Stamp | None:
+    """What tells the browser which state a scene is of."""
+    if not previews.possible:
+        return None
+    return {"view": previews.view.name, "subject": previews.subject, "state": previews.state}
+
+
+def offer(previews: Previews[O]) -> None:
+    if (found := stamp(previews)) is None:
+        return
+    name, current = previews.view.name, state.session()
+    token = current.remembered.setdefault(f"previews-token-{name}", secrets.token_hex(16))
+    data = {**found, "url": server.preview(token, previews), "axes": previews.axes, "eager": pacing.quiet(id(current))}
+    with st.container(key=f"unseen-previews-{name}"):
+        canvas.component("previews", _LOADER)(data=data, key=f"previews-{name}")
