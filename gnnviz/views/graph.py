@@ -42,7 +42,7 @@ def _board(context: Context, options: GraphOptions) -> Board:
     colour = choice("colour", "Colour by", _colourings(dataset), options.colour, width=210)
     style = edge_style(graph, options.edge_colour, options.types, options.times)
     filters = edge_filters.controls(graph, style)
-    height, fill = tall(165 + edge_filters.ROOM * bool(filters)), _fill(dataset, colour.value)
+    height, fill = tall(197 + edge_filters.ROOM * bool(filters)), _fill(dataset, colour.value)
     picture = graph_picture(context, "graph", fill, options.selection, height, _faded(graph, style), style)
     if filters:
         picture.append(Box([Columns([1] * len(filters), [[one] for one in filters], "medium")], "edge-filters"))
