@@ -30,6 +30,5 @@ def test_whatever_the_product_imports_is_declared_and_pinned():
     modules = set(imported("app.py", "pages/*.py", "gnnviz/**/*.py")) - {"gnnviz", *sys.stdlib_module_names}
     modules -= {"_typeshed", "triton"}  # the one is only for type checkers, and the other comes with torch for CUDA
     assert {module for module in modules if not names(packages.get(module, [module])) & declared} == set()
-    assert required | names(project["optional-dependencies"]["molecules"]) == names(
-        (ROOT / "requirements.txt").read_text().splitlines()
-    )
+    extras = (names(project["optional-dependencies"][extra]) for extra in ("molecules", "notebook"))
+    assert required.union(*extras) == names((ROOT / "requirements.txt").read_text().splitlines())

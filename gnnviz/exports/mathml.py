@@ -12,9 +12,9 @@ Tree = tuple[str, dict[str, str], "list[Tree] | str"]
 
 
 def mathml(latex: str) -> Tree:
-    """LaTeX that can't be read is shown as it was typed."""
+    """LaTeX that can't be read is shown as it was typed. The converter knows ``aligned`` only as ``split``."""
     try:
-        return _tree(convert_to_element(latex, display="block"))
+        return _tree(convert_to_element(latex.replace("{aligned}", "{split}"), display="block"))
     except Exception:  # the converter has no one family of errors
         return "math", {}, [("mtext", {}, latex)]
 

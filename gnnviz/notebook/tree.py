@@ -77,8 +77,12 @@ def _text(element: board.Text) -> Node:
 
 @_node.register
 def _markdown(element: board.Markdown) -> Node:
-    """Every second span is bold. Views write no other Markdown but a heading."""
-    spans = re.split(r"(?<!\\)\*\*", element.source.removeprefix("#### "))
+    """Every second span is bold. Views write no other Markdown but headings, lists, badges and lines of formulas."""
+    if element.source.startswith("$"):
+        formulas = [{"type": "equation", "tree": mathml(latex)} for latex in element.source.split("$")[1::2]]
+        return {"type": "box", "style": "", "children": formulas}
+    source = re.sub(r"^:\w+-badge\[(.*)\]$", r"**\1**", element.source)
+    spans = re.split(r"(?<!\\)\*\*", source.removeprefix("#### "))
     style = "heading" if element.source.startswith("#### ") else element.align
     return {"type": "words", "style": style, "spans": [re.sub(r"\\(.)", r"\1", span) for span in spans]}
 

@@ -29,7 +29,7 @@ from gnnviz.views.registry import VIEWS
 from gnnviz.views.results import RESULTS
 from gnnviz.views.view import Context, View
 
-_BY_PAGE = {"train": "training", "inspect": "inspection", "spectrum": "eigen"}
+_BY_PAGE = {"train": "training", "inspect": "inspection"}
 _OFFERED = {name: view for name, view in VIEWS.items() if view.page not in ("present", "compare") and name != "preview"}
 _OFFERED |= {RESULTS.name: RESULTS}
 
@@ -77,7 +77,7 @@ class BoardWidget(anywidget.AnyWidget):
         self._built = self._view.board(self._context, self._options)
         self._esm = _script()
         super().__init__(selection=list(self._options.selection))
-        self._send()
+        self._draw()
         self.observe(lambda change: self._select(tuple(change["new"])), "selection")
         self.on_msg(lambda _, message, buffers: self._hear(message, buffers))
 
@@ -99,7 +99,7 @@ class BoardWidget(anywidget.AnyWidget):
         changed = self._changed(self._options, options)
         self._built, self._options = self._view.board(self._context, changed), changed
         self.selection = list(changed.selection)
-        self._send()
+        self._draw()
 
     def save(self, path: str | Path, figure: str | None = None) -> None:
         """Have a figure, by default the first, written as SVG or PNG. The browser draws it, so that happens after the cell."""
@@ -130,7 +130,7 @@ class BoardWidget(anywidget.AnyWidget):
         if selection != self._options.selection:
             self.set(selection=selection)
 
-    def _send(self, notice: str = "") -> None:
+    def _draw(self, notice: str = "") -> None:
         arrays: dict[str, bytes] = {}
 
         def publish(content: bytes) -> str:
@@ -160,7 +160,7 @@ class BoardWidget(anywidget.AnyWidget):
         try:
             self.set(**_changes(self._built, message, self))
         except GnnvizError as error:
-            self._send(str(error))
+            self._draw(str(error))
 
 
 def _changes(board: Board, message: Mapping[str, Any], widget: BoardWidget) -> Changes:

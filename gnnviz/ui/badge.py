@@ -24,7 +24,7 @@ def show() -> None:
         except StoreError as error:
             state.tell(str(error))
 
-    with st.popover("", icon=":material/person:", type="tertiary", help="Your name", key="badge"):
+    with st.popover(text.unseen("Your name"), icon=":material/person:", type="tertiary", help="Your name", key="badge"):
         name = people.person(me).name
         state.controlled(st.text_input, "Your name", "own-name", name, rename, max_chars=roster.LONGEST_NAME)
         text.caption(f"Others see your runs, studies and decks as by {people.called(me)}.")

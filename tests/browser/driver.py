@@ -33,6 +33,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def wait_for(server, address):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(600):
+        assert server.poll() is None, "the server ended"
+        with suppress(OSError), direct.open(address, timeout=1):
+            break
+        time.sleep(0.1)
+
+
 @contextmanager
 def serving(
     home, command=(sys.executable, "-m", "gnnviz"), cwd=ROOT, stdout=subprocess.DEVNULL, stderr=None, **environment
@@ -43,13 +52,8 @@ def serving(
     process = subprocess.Popen([*command, "--port", str(port)], cwd=cwd, env=env, stdout=stdout, stderr=stderr)
     process.port = port
     process.url = f"http://127.0.0.1:{port}/{env.get('STREAMLIT_SERVER_BASE_URL_PATH', '')}".rstrip("/")
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        for _ in range(600):
-            assert process.poll() is None, "the server ended"
-            with suppress(OSError), direct.open(f"{process.url}/_stcore/health", timeout=1):
-                break
-            time.sleep(0.1)
+        wait_for(process, f"{process.url}/_stcore/health")
         yield process
     finally:
         process.terminate()
@@ -109,7 +113,7 @@ class Visitor:
     def go(self, title):
         if group := next(group for group, names in GROUPS.items() if title.lower() in names):
             self.page.get_by_test_id("stTopNavSection").filter(has_text=group, visible=True).click()
-        self.page.get_by_role("link", name=title, exact=True).filter(visible=True).click()
+        self.page.get_by_role("menuitem" if group else "link", name=title, exact=True).filter(visible=True).click()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).filter(visible=True).first

@@ -46,9 +46,9 @@ def test_someone_elses_deck_can_be_copied_but_not_changed(guest):
     theirs = imported("lecturer")
     guest.run()
     assert all(field.disabled for field in [*guest.text_input, *guest.text_area]) and len(guest.text_area) == 5
-    usable = {button.label or button.help for button in guest.button if not button.disabled}
+    usable = {button.label.strip("*") for button in guest.button if not button.disabled}
     beginnings = {"An empty deck", "Start from the tour", "A copy of this deck"}
-    assert usable == {*beginnings, "Export", "Present", "Present from here"}
+    assert usable == {*beginnings, "Export", "As one page", "The tour as one page", "Present", "Present from here"}
     press(guest, "A copy of this deck")
     guest.text_area[0].set_value("Mine now").run()
     captions = {one.deck.maker: one.deck.slides[0].caption for one in deck_store.listed()}

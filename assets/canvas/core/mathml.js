@@ -4,7 +4,7 @@
 
 const SPACE = "http://www.w3.org/1998/Math/MathML";
 const TAGS = /^(math|m(i|n|o|text|space|row|style|frac|sqrt|root|sub|sup|subsup|over|under|underover|table|tr|td|padded|phantom))$/;
-const ATTRIBUTES = /^(display|displaystyle|scriptlevel|mathvariant|stretchy|fence|form|accent|minsize|maxsize|width|linethickness|[lr]space)$/;
+const ATTRIBUTES = /^(columnalign|display|displaystyle|scriptlevel|mathvariant|stretchy|fence|form|accent|minsize|maxsize|width|linethickness|[lr]space)$/;
 
 /** @param {Tree} tree @returns {Element} */
 export function typeset([tag, attributes, content]) {

@@ -177,7 +177,8 @@ def _columns(element: board.Columns, drawing: Rendering) -> None:
 @draw.register
 def _popover(element: controls.Popover, drawing: Rendering) -> None:
     key, icon = f"{drawing.view}-{element.name}", f":material/{element.icon}:"
-    with st.popover(element.label, icon=icon, help=element.help, key=key), st.container(width=320):
+    label = element.label or text.unseen(element.help or "More")
+    with st.popover(label, icon=icon, help=element.help, key=key), st.container(width=320):
         drawing.all(element.items)
 
 

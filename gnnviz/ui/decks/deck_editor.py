@@ -272,10 +272,11 @@ def _row(deck_id: str, slide: OwnSlide, place: int, count: int, *, locked: bool)
             ("down", "Move down", "arrow_downward", partial(move, place + 1), place == count - 1),
             ("remove", "Remove", "close", partial(_remove, deck_id, slide, place), False),
         ):
-            actions.button(
-                "", act, f"{name}-{key}", help=about, icon=f":material/{icon}:", disabled=locked or barred, **look
-            )
-        if st.button("", f"show-{key}", "Present from here", icon=":material/play_arrow:", **look):
+            more: dict[str, Any] = {"help": about, "icon": f":material/{icon}:", "disabled": locked or barred}
+            actions.button(text.unseen(about), act, f"{name}-{key}", **(look | more))
+        if st.button(
+            text.unseen("Present from here"), f"show-{key}", "Present from here", icon=":material/play_arrow:", **look
+        ):
             _present(deck_id, slide)
     if lack := slide.view and deck_store.lack(slide.view):
         text.warning(lack)

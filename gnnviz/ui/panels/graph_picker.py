@@ -48,7 +48,7 @@ def picker() -> None:
                 state.choose_graph(now.checked(now.model_dump() | {name: value}).reference)
 
         with (
-            st.popover("", icon=":material/tune:", help="Settings of this graph", key="graph-settings"),
+            text.icon_menu("Settings of this graph", "tune", "graph-settings"),
             st.container(width=380),
         ):
             forms.fields(generator, changed)

@@ -182,7 +182,7 @@ def _sweep(dataset: Dataset) -> Callable[[], Plan]:
         format_func=lambda n: f"Vary: {fields[n].title}",
         **quiet,
     )
-    with st.popover("", icon=":material/tune:", help="Values and seeds", key="sweep-options"), st.container(width=360):
+    with text.icon_menu("Values and seeds", "tune", "sweep-options"), st.container(width=360):
         usual = ", ".join(map(ranges.written, ranges.usual_values(recipe, name)))
         typed = state.kept(st.text_input, "Values, with commas between", f"sweep-values-{name}", "", placeholder=usual)
         seeds = _seeds("sweep")
@@ -196,7 +196,7 @@ def _search(dataset: Dataset) -> Callable[[], Plan]:
     recipe = _recipe(dataset)
     fields, spans = ranges.variable(recipe), search.searchable(dataset, recipe, state.session().sizing_device)
     with (
-        st.popover("", icon=":material/tune:", help="What to search, and for how long", key="search-options"),
+        text.icon_menu("What to search, and for how long", "tune", "search-options"),
         st.container(width=520),
     ):
         names = _several(
