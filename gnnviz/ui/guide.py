@@ -31,9 +31,9 @@ def question(page: str) -> None:
     if (guide := guides().get(page)) is None:
         return
     if not guide.symbols:
-        st.container(key="question").markdown(text.plain(guide.question))
+        st.container(key="page-question").markdown(text.plain(guide.question))
         return
-    with st.popover(text.plain(guide.question), type="tertiary", key="question"):
+    with st.popover(text.plain(guide.question), type="tertiary", key="page-question"):
         rows = (f"| ${symbol}$ | {text.plain(words)} |" for symbol, words in guide.symbols)
         st.markdown("\n".join(["| On this page | Means |", "|---|---|", *rows]))
 

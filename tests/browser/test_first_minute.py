@@ -14,7 +14,8 @@ UNUSABLE = """() => [...document.querySelectorAll("button, a[href]")].filter((on
   const words = one.cloneNode(true);
   for (const icon of words.querySelectorAll('[data-testid="stIconMaterial"]')) icon.remove();
   const top = document.elementFromPoint(x + width / 2, y + height / 2);
-  return !(one.ariaLabel || words.textContent.trim() || one.querySelector("img[alt]")) || (top && !one.contains(top) && !one.disabled);
+  const named = one.ariaLabel || words.textContent.trim() || one.querySelector("img[alt]");
+  return !named || (top && !one.contains(top) && !one.disabled);
 }).map((one) => one.outerHTML.slice(0, 300))"""
 
 
@@ -38,7 +39,7 @@ def test_from_the_first_page_to_an_example_and_onward(visitor):
     visitor.canvas("attention")
     assert page.evaluate(UNUSABLE) == []
 
-    page.locator(".st-key-question button").click()
+    page.locator(".st-key-page-question button").click()
     expect(page.get_by_role("table").locator(".katex").first).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("combobox", name="Run").click()

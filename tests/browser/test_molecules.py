@@ -24,7 +24,7 @@ def test_upload_train_see_why_and_try_another(visitor, tmp_path):
     visitor.text("validation RMSE").wait_for()
     visitor.text("Test RMSE").first.wait_for()
     visitor.go("Inspect")
-    visitor.text("Why").click()
+    visitor.page.get_by_role("radio", name="Why").click()
     expect(visitor.canvas("explanation")).to_contain_text("What each atom adds")
     visitor.text("What if").click()
     visitor.canvas("shifts")

@@ -67,5 +67,6 @@ def test_a_damaged_run_harms_nothing_else(name, damage, sound, home, scenes):
 def test_a_stale_or_malformed_address_is_a_sentence(page, value, sound, home, scenes):
     shutil.copytree(sound[0], home, dirs_exist_ok=True)  # the last case's tour may still be preparing
     names = ["epoch", "node", "section", "draft", "study", "a", "b", "slide", "deck", "theme", "upload"]
+    names += ["layer", "head", "threshold", "colour", "eigenvector", "part"]
     assert "no longer stored" in said_by(page, run=sound[1], group=value, **dict.fromkeys(names, value))
     assert "There is no run" in said_by(page, run=value, graph=value)

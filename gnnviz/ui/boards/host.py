@@ -15,11 +15,12 @@ from gnnviz.recipes import Recipe
 from gnnviz.runs import Run
 from gnnviz.studies import Study
 from gnnviz.ui import canvas, pacing, polling, state, text
-from gnnviz.ui.boards import on_screen, options, previews, status
+from gnnviz.ui.boards import address, on_screen, options, previews, status
 from gnnviz.ui.boards.elements import Rendering
 from gnnviz.ui.server import pool
 from gnnviz.views import timeline
 from gnnviz.views.board import Board, Event, Timeline
+from gnnviz.views.previews import Previews
 from gnnviz.views.view import Context, O, View
 
 _MOVING_SECONDS = 0.5  # between polls of a board that is live without a run of its own
@@ -45,10 +46,19 @@ def show(
         pool(), dataset, run, compared, study, recipe, current.set_aside is not None, options.memory(view)
     )
     on_screen.note(shown := on_screen.Shown(view, context, current.page))
-    drawing = partial(
-        Rendering, view.name, partial(options.change, view.options, dataset=dataset, run=run), events or {}
-    )
-    unused = [previews.built(view, context, shown.options)]
+    change = partial(options.change, view.options, dataset=dataset, run=run)
+    drawing, leads = partial(Rendering, view.name, change, events or {}), on_screen.current() is shown
+
+    def build() -> Previews[O]:
+        built = previews.built(view, context, shown.options)
+        while leads and (changes := address.next_change(built.board, built.options)):
+            change(changes)
+            built = previews.built(view, context, shown.options)
+        if leads:
+            address.follow(built.board, built.options)
+        return built
+
+    unused = [build()]
     first = unused[0].board
     if toolbar:
         with toolbar:
@@ -58,7 +68,7 @@ def show(
     def body() -> None:
         """A click in here, or a poll, draws only this again."""
         try:
-            built = unused.pop() if unused else previews.built(view, context, shown.options)
+            built = unused.pop() if unused else build()
             board = built.board
             if board is not first and (
                 (board.toolbar, board.stage, _pace(board, run)) != (first.toolbar, first.stage, pace)

@@ -20,9 +20,9 @@ export default function ({ data, parentElement }) {
 """
 
 
-def _kept() -> dict[str, Previews]:
-    """By view, those of this page. Another page's would keep its graph in memory."""
-    visit, kept = state.remembered("previews", (0, dict[str, Previews]()))
+def _kept() -> dict[str, tuple[str, Previews]]:
+    """By view, those of this page, each after what its subject was then. Another page's would keep its graph in memory."""
+    visit, kept = state.remembered("previews", (0, dict[str, tuple[str, Previews]]()))
     if visit != state.session().visit or not kept:
         state.remember("previews", (state.session().visit, kept := {}))
     return kept
@@ -31,12 +31,13 @@ def _kept() -> dict[str, Previews]:
 def built(view: View[O], context: Context, options: O) -> Previews[O]:
     """The view's board. If the browser has previewed it, its embeddings lie as they did there."""
     kept = _kept()
-    if last := kept.get(view.name):
+    subject, last = kept.get(view.name, ("", None))
+    if last:
         context.memory.projections |= last.laid.get(options, {})
     made = Previews(view, context, options, view.board(context, options))
-    made = replace(made, laid=last.laid) if last and last.subject == made.subject else made
+    made = replace(made, laid=last.laid) if last and subject == made.subject else made
     made.laid[options] = dict(context.memory.projections)
-    kept[view.name] = made
+    kept[view.name] = made.subject, made
     return made
 
 
