@@ -1,7 +1,8 @@
 """How fast pictures follow the hand, directly and through a proxy that adds 150 ms: ``python -m benchmarks.instant``.
 
 A picture counts when its canvas has been painted with something new. A click's time runs from the release of the button
-until the last of the page's pictures of nodes has been. Exits with 1 if a target is missed.
+until the last of the page's pictures of nodes has been. The pointer comes and clicks in one go.
+Exits with 1 if a target is missed.
 """
 
 from __future__ import annotations
@@ -59,7 +60,7 @@ def _answer(visitor: Visitor, canvases: tuple[str, ...], act: Callable[[], objec
     act()
     visitor.page.wait_for_timeout(_REST_MS / 2)
     painted, released = visitor.page.evaluate("[painted, released]")
-    return max(next(at for name, at in painted if name == canvas and at > released) for canvas in canvases) - released
+    return max(released, *(next(at for name, at in painted if name == canvas) for canvas in canvases)) - released
 
 
 def _page(visitor: Visitor, path: str, canvases: tuple[str, ...], *, large: bool) -> Iterator[Figure]:
@@ -88,6 +89,12 @@ def _page(visitor: Visitor, path: str, canvases: tuple[str, ...], *, large: bool
             page.wait_for_timeout(600)
             times.append(_answer(visitor, canvases, page.get_by_role("option", name=head).click))
         yield f"{name}: ms to another head", median(times), None, most_ms
+        page.get_by_role("combobox", name="Head").click()
+        page.wait_for_timeout(600)
+        page.evaluate('addEventListener("pointerover", (event) => (released = event.timeStamp), true)')
+        times = [_answer(visitor, canvases, page.get_by_role("option", name=f"Head {n}").hover) for n in (4, 5, 6)]
+        page.keyboard.press("Escape")
+        yield f"{name}: ms to a head that is only pointed at", median(times), None, None
     places = [visitor.node_at(first, row) for row in (10, 500, 1000, 1500, 2000)]
     times = [_answer(visitor, canvases, lambda place=place: page.mouse.click(*place)) for place in places]  # type: ignore[misc]
     yield f"{name}: ms from a click to its highlight", median(times), None, most_ms
@@ -103,12 +110,12 @@ def main() -> int:
         dataset = gnnviz.load(asked.graph, target=asked.target)
         large = dataset.graph.num_nodes > 10_000
         run = gnnviz.train(dataset, "gat", network="textbook", epochs=20 if large else 200, baselines=False)
-        with proxying() as proxy, serving(home, GNNVIZ_URL=proxy.url) as server, chromium() as browser:
+        with proxying() as proxy, serving(home, GNNVIZ_URL=proxy.url, GNNVIZ_TOKEN="t") as server, chromium() as browser:
             proxy.target, proxy.delay = server.port, _DELAY_SECONDS
             for where, url in (("local", server.url), ("delayed", proxy.url)):
                 for path, canvases in (("/train", ("graph", "embedding")), ("/attention", ("attention",))):
                     visitor = Visitor(browser, url)
-                    found = _page(visitor, f"{path}?run={run.id}", canvases, large=large)
+                    found = _page(visitor, f"{path}?run={run.id}&token=t", canvases, large=large)
                     figures += [(f"{where} {label}", *rest) for label, *rest in found]  # type: ignore[misc]
                     assert not visitor.problems, visitor.problems
                     visitor.page.close()

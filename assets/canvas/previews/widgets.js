@@ -11,7 +11,7 @@
  */
 
 /** What changes in the page when a widget is moved. */
-export const SIGNS = { subtree: true, childList: true, attributeFilter: ["value", "aria-checked", "data-selected"] };
+export const SIGNS = { subtree: true, childList: true, attributeFilter: ["value", "aria-activedescendant", "aria-checked", "data-selected"] };
 
 /** A widget that has been replaced has a number after its key. @param {string} view @param {Axis} axis */
 export function widgetOf(view, axis) {
@@ -20,15 +20,19 @@ export function widgetOf(view, axis) {
   return [...document.querySelectorAll(`[class*="${key}"]`)].find((each) => [...each.classList].some(own));
 }
 
-/** Its place in a state, or undefined if it is folded away, or being typed in. @param {string} view @param {Axis} axis */
+/**
+ * Its place in a state, or undefined if it is folded away, or being typed in. An open menu stands at the entry that is pointed at.
+ * @param {string} view @param {Axis} axis
+ */
 export function standing(view, axis) {
   const widget = widgetOf(view, axis);
   const input = widget?.querySelector("input");
   if (axis.style === "slider" || axis.style === "number") return input ? Number(input.value) : undefined;
   const options = [...(widget?.querySelectorAll('[role="radio"], input[type="radio"]') ?? [])];
+  const pointed = document.getElementById(input?.getAttribute("aria-activedescendant") ?? "")?.textContent;
   const place = options.length
     ? options.findIndex((option) => option.matches('[aria-checked="true"], :checked'))
-    : (axis.labels ?? []).indexOf(input?.value ?? "");
+    : (axis.labels ?? []).indexOf(pointed ?? input?.value ?? "");
   return place < 0 ? undefined : place;
 }
 

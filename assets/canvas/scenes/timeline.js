@@ -18,7 +18,8 @@ import { element } from "../core/surface.js";
  */
 
 const FRAME_MS = 240;
-const BRISK_MS = 22;
+const BRISK_MS = 24;
+const SCREEN_MS = 16;
 const SETTLE_MS = 250;
 const TELL_MS = 1500;
 const ASK_AGAIN_MS = 130;
@@ -41,7 +42,7 @@ export default class Timeline {
     this.wanted = null;
     /** The request on its way. @type {number | null} */
     this.asked = null;
-    this.sentAt = this.movedAt = this.timer = 0;
+    this.sentAt = this.movedAt = this.dueAt = this.timer = 0;
     this.slow = this.held = false;
     this.button.onclick = () => this.toggle();
     this.slider.oninput = () => ((this.playing = false), this.move(Number(this.slider.value), true));
@@ -69,13 +70,17 @@ export default class Timeline {
   toggle() {
     const place = Number(this.slider.value);
     this.playing = !this.playing;
-    this.move(this.playing && (place === this.homePlace() || place === this.scene.epochs.length - 1) ? 0 : place);
+    this.sentAt = this.dueAt = performance.now();
+    this.move(this.playing && (place === this.homePlace() || place === this.scene.epochs.length - 1) ? 0 : place, this.playing);
   }
 
   /** @param {number} place @param {boolean} [held] more moves follow, so the page needn't hear of this one */
   move(place, held = false) {
     this.slider.value = String((this.wanted = place));
     [this.held, this.movedAt] = [held, performance.now()];
+    // A step waits for the screen's next frame, so it is late. The next one makes up for that.
+    const pace = this.scene.brisk && !this.slow ? BRISK_MS : FRAME_MS;
+    this.dueAt = held && this.playing ? Math.max(this.dueAt + pace, this.movedAt) : this.movedAt + pace;
     this.proceed();
   }
 
@@ -87,12 +92,15 @@ export default class Timeline {
     clearTimeout(this.timer);
     if (place === last && this.playing) [this.playing, this.wanted] = [false, place];
     const shown = this.host.showEpoch?.(this.asked === null && this.wanted === null ? null : place) ?? "unknown";
-    const [now, pace] = [performance.now(), this.scene.brisk && !this.slow ? BRISK_MS : FRAME_MS];
+    const now = performance.now();
     if (shown === "shown") this.host.dataset.epoch = String(epochs[place]);
     if (shown !== "unknown" && this.playing && !waiting) {
       if (this.asked === null && this.wanted !== null && (!this.held || now - this.sentAt > TELL_MS)) this.tell(place);
       clearTimeout(this.timer);
-      later(shown === "shown" ? this.movedAt + pace - now : BRISK_MS, () => (shown === "shown" ? requestAnimationFrame(() => this.playing && this.step(place)) : this.proceed()));
+      const step = () => requestAnimationFrame(() => this.playing && this.step(place));
+      if (shown !== "shown") later(BRISK_MS, () => this.proceed());
+      else if (this.dueAt - now > SCREEN_MS) later(this.dueAt - now - SCREEN_MS, step);
+      else step();
     } else if (shown !== "unknown" && this.held && this.wanted !== null && place !== last && now < this.movedAt + SETTLE_MS) {
       later(shown === "shown" ? this.movedAt + SETTLE_MS - now : BRISK_MS, () => this.proceed());
     } else if (this.asked !== null) {
