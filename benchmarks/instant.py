@@ -110,7 +110,11 @@ def main() -> int:
         dataset = gnnviz.load(asked.graph, target=asked.target)
         large = dataset.graph.num_nodes > 10_000
         run = gnnviz.train(dataset, "gat", network="textbook", epochs=20 if large else 200, baselines=False)
-        with proxying() as proxy, serving(home, GNNVIZ_URL=proxy.url, GNNVIZ_TOKEN="t") as server, chromium() as browser:
+        with (
+            proxying() as proxy,
+            serving(home, GNNVIZ_URL=proxy.url, GNNVIZ_TOKEN="t") as server,
+            chromium() as browser,
+        ):
             proxy.target, proxy.delay = server.port, _DELAY_SECONDS
             for where, url in (("local", server.url), ("delayed", proxy.url)):
                 for path, canvases in (("/train", ("graph", "embedding")), ("/attention", ("attention",))):

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,25 @@ class Polynomial(nn.Module):
         return terms[0] - terms[2] + self.propagate(terms[1] + 2 * self.propagate(terms[2].contiguous()))
 
 
+class Residual(nn.Module):
+    """The default on a user's graph: h ← h + F(dropout(GELU(mean of the neighbours' ĥ W + ĥ B))), with batch normalisation."""
+
+    def __init__(self, model: Any, width: int, out: int, layer: Callable[[], nn.Module]) -> None:
+        super().__init__()
+        wide = model.width
+        self.first, self.last = nn.Linear(width, wide), nn.Sequential(nn.BatchNorm1d(wide), nn.Linear(wide, out))
+        self.blocks = nn.ModuleList(
+            nn.Sequential(nn.BatchNorm1d(wide), layer(), nn.GELU(), nn.Dropout(model.dropout), nn.Linear(wide, wide))
+            for _ in range(model.depth)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        h = self.first(x)
+        for block in self.blocks:
+            h = h + block(h)
+        return self.last(h)
+
+
 def _layer(model: Any, width: int, out: int, last: bool, edges: Tensor, nodes: int, variant: str) -> nn.Module:
     tuned = variant != "plain"
 
@@ -89,11 +109,11 @@ def _layer(model: Any, width: int, out: int, last: bool, edges: Tensor, nodes: i
         if tuned:
             return nn.Sequential(first, Bound(pyg.GINConv(rest, train_eps=True), *matrix(edges)))
         return Bound(pyg.GINConv(nn.Sequential(first, rest), train_eps=True), edges)
-    if model.name == "gcn":
+    if model.name == "gcn" and not model.modern:
         if tuned:
             return Bound(pyg.GCNConv(width, out, normalize=False), *matrix(*gcn_norm(edges, None, nodes)))
         return Bound(pyg.GCNConv(width, out), edges)
-    if model.name == "sage":
+    if model.name in ("sage", "gcn"):  # the modern GCN takes the mean, and keeps a node's own state apart
         if tuned:
             return Polynomial(width, out, 1, *matrix(edges, 1 / degree(edges[1], nodes)[edges[1]]))
         return Bound(pyg.SAGEConv(width, out), edges)
@@ -105,9 +125,9 @@ def _layer(model: Any, width: int, out: int, last: bool, edges: Tensor, nodes: i
 
 
 def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, variant: str) -> Callable[[], None]:
-    """A function that takes one training step and evaluates, for a two-layer recipe of node classification."""
+    """A function that takes one training step and evaluates, for a two-layer or residual recipe of node classification."""
     graph, model, target = dataset.graph, recipe.model, dataset.target
-    assert target is not None and target.classes is not None and model.depth == 2
+    assert target is not None and target.classes is not None and (model.depth == 2 or model.modern)
     features = Scaler.fit(graph.features, recipe.inputs).apply(graph.features, recipe.inputs)
     if not isinstance(features, np.ndarray) and variant == "tuned":
         x = torch.sparse_csr_tensor(features.indptr, features.indices, features.data, features.shape, device=device)
@@ -121,14 +141,20 @@ def make_epoch(dataset: Dataset, recipe: Recipe, device: torch.device, variant: 
     train, validation = parts == Part.TRAIN, parts == Part.VALIDATION
     if variant != "plain":  # a mask makes a GPU wait for its count
         train, validation = train.nonzero()[:, 0], validation.nonzero()[:, 0]
-    hidden = model.width * getattr(model, "heads", 1)
-    first = _layer(model, x.shape[1], model.width, False, edges, graph.num_nodes, variant)
-    second = _layer(model, hidden, len(target.classes), True, edges, graph.num_nodes, variant)
-    network = nn.ModuleList([first, second]).to(device)
+    layer, classes = partial(_layer, model, edges=edges, nodes=graph.num_nodes, variant=variant), len(target.classes)
+    if model.modern:
+        layers: list[nn.Module] = [
+            Residual(model, x.shape[1], classes, partial(layer, model.width, model.width, False))
+        ]
+    else:
+        layers = [layer(x.shape[1], model.width, False), layer(model.width * getattr(model, "heads", 1), classes, True)]
+    network = nn.ModuleList(layers).to(device)
     optimizer = torch.optim.Adam(network.parameters(), lr=0.01, weight_decay=5e-4, fused=variant != "plain" or None)
 
     def scores() -> Tensor:
-        h = x
+        if model.modern:
+            return layers[0](x)
+        h, (first, second) = x, layers
         if model.input_dropout and network.training and x.is_sparse_csr:
             kept = functional.dropout(x.values(), model.dropout)
             h = torch.sparse_csr_tensor(x.crow_indices(), x.col_indices(), kept, x.shape)

@@ -28,7 +28,7 @@ import torch._dynamo  # PyG's optimiser imports this, which must not count as it
 
 import gnnviz
 from benchmarks import pyg_baselines
-from gnnviz.graphs import Dataset
+from gnnviz.graphs import Dataset, catalogue
 from gnnviz.recipes import Recipe, make_recipe
 from gnnviz.runs import Store
 from gnnviz.training import loop
@@ -48,6 +48,7 @@ class Case:
 
 
 _WHOLE = {"samples": 0, "batch_size": 0}
+_TEXTBOOK: dict[str, Any] = {"network": "textbook"}
 CASES = {
     "gcn": Case("cora", "gcn", cpu=25),
     "sage": Case("cora", "sage", _WHOLE, cpu=20),
@@ -57,8 +58,10 @@ CASES = {
     "gatv2": Case("cora", "gat", {"scoring": "gatv2"}, cpu=1),
     "gin": Case("cora", "gin", cpu=1),
     "mlp": Case("cora", "mlp", cpu=1, cuda=1),
-    "gcn-tolokers": Case("tolokers", "gcn", {"width": 64}, cpu=25, cuda=1),
-    "gat-tolokers": Case("tolokers", "gat", cpu=6, cuda=1),
+    "gcn-tolokers": Case("tolokers", "gcn", _TEXTBOOK | {"width": 64}, cpu=25, cuda=1),
+    "gat-tolokers": Case("tolokers", "gat", _TEXTBOOK, cpu=6, cuda=1),
+    "residual-minesweeper": Case("hard/minesweeper.npz", "gcn", {"epochs": 100}, cpu=1, cuda=1, over_best=2),
+    "residual-tolokers": Case("tolokers", "gcn", {"epochs": 100}, cpu=1, cuda=1, over_best=2),
     **{
         f"{model}-{graph}": Case(graph, model, cuda=3, over_best=1.5)
         for graph in ("large", "huge")
@@ -91,12 +94,12 @@ def _epochs(dataset: Dataset, recipe: Recipe, variant: str, device: torch.device
 def measure(name: str, variant: str, device_name: str) -> tuple[float, float]:
     """Milliseconds for an epoch, and the megabytes by which the device's memory rose at its peak."""
     case, device = CASES[name], choose_device(device_name)
-    dataset = _load(case.graph)
+    dataset = _load(catalogue.data_folder().parent / case.graph if "/" in case.graph else case.graph)
     recipe = make_recipe(dataset, case.model, device=device.type, patience=0, **case.settings)
     if device.type == "cpu":
         # A first, tiny run pages in the libraries' code, which would otherwise count as memory in use.
         tiny = _load("texas")
-        narrow: dict[str, Any] = case.settings | {"width": 2, "epochs": 10}
+        narrow: dict[str, Any] = case.settings | {"width": 2, "epochs": 10, "network": recipe.model.network}
         _epochs(tiny, make_recipe(tiny, case.model, **narrow), variant, device, 0)
     with (_rise_on_gpu if device.type == "cuda" else _rise_on_host)() as rise:
         ends = _epochs(dataset, recipe, variant, device, _PYG_SECONDS[device.type])

@@ -1,3 +1,20 @@
-from gnnviz.cli import main
+"""The ``gnnviz`` program."""
 
-main()
+import sys
+
+from gnnviz.exceptions import GnnvizError
+
+
+def main() -> None:
+    try:
+        from gnnviz import cli  # which imports the files in GNNVIZ_MODELS, and may refuse one
+        from gnnviz.cli.output import escape_what_cannot_be_encoded
+
+        escape_what_cannot_be_encoded()
+        cli.gnnviz(prog_name="gnnviz")
+    except GnnvizError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

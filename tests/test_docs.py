@@ -15,7 +15,7 @@ def examples_run(page):
     return names
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/cli-and-api.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/cli-and-api.md", "docs/notebooks.md"])
 def test_the_examples_that_train_run(page):
     assert 0.5 < examples_run(page)["run"].test <= 1
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import signal
-import sys
 
 import click
 
@@ -16,13 +15,11 @@ from gnnviz.cli.export import export
 from gnnviz.cli.importing import import_bundle
 from gnnviz.cli.info import info
 from gnnviz.cli.options import cluster_option
-from gnnviz.cli.output import escape_what_cannot_be_encoded
 from gnnviz.cli.predict import predict
 from gnnviz.cli.runs import runs
 from gnnviz.cli.spectrum import spectrum
 from gnnviz.cli.sweep import sweep
 from gnnviz.cli.train import train
-from gnnviz.exceptions import GnnvizError
 from gnnviz.recipes.layer_files import offer_files
 
 
@@ -56,11 +53,3 @@ def gnnviz(
 
 for command in (train, compare, sweep, best, errors, predict, runs, info, spectrum, export, import_bundle, doctor):
     gnnviz.add_command(command)
-
-
-def main() -> None:
-    escape_what_cannot_be_encoded()
-    try:
-        gnnviz(prog_name="gnnviz")
-    except GnnvizError as error:
-        sys.exit(f"Error: {error}")

@@ -134,6 +134,11 @@ class EdgeTable:
             weights = None if self.weights is None else _combined(values[rows], group[rows], self.repeats)
         return replace(self.take(first), weights=weights)
 
+    def copies(self, directed: bool) -> np.ndarray:
+        """A number for each row, shared by those that have the same ends, weight, type, time and features."""
+        weights = {} if self.weights is None else {"weight": self.weights}
+        return replace(self, target=None, parts=None, columns=weights)._alike(directed)[1]
+
     def _alike(self, directed: bool) -> tuple[np.ndarray, np.ndarray]:
         """The first row of each group of rows that differ in nothing but weight, and each row's group."""
         keys, leaders = self._keys(directed)[0], np.arange(len(self))

@@ -38,10 +38,11 @@ def rounds_among(graph: Graph, open_rows: np.ndarray, *, timed: bool, seed: int 
         for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
             yield Round(rows[(times[rows] >= start) & (times[rows] < end)], _seeing(graph, times < start, open_rows))
         return
-    for some in filter(len, np.array_split(np.random.default_rng([seed, 1]).permutation(rows), ROUNDS)):
-        others = open_rows.copy()
-        others[some] = False
-        yield Round(np.sort(some), _seeing(graph, None, others))
+    copies = graph.records.copies(graph.directed)
+    shuffled = np.random.default_rng([seed, 1]).permutation(np.unique(copies[rows]))
+    for some in filter(len, np.array_split(shuffled, ROUNDS)):
+        asked = open_rows & np.isin(copies, some)
+        yield Round(np.flatnonzero(asked), _seeing(graph, None, open_rows & ~asked))
 
 
 def training_rounds(graph: Graph, split: EdgeSplit, seed: int) -> list[Round]:

@@ -51,7 +51,9 @@ def _edge_split(graph: Graph, task: TaskSettings, split: Split, seed: int) -> Ed
         np.minimum.at(of_question, question[asked], np.where(table.parts, table.parts, len(Part))[asked])
         of_question %= len(Part)
     else:
-        groups = strata(table.target)[asked] if task.level == "edge" and table.target else np.zeros(count)
+        groups = np.zeros(count, dtype=int)
+        if task.level == "edge" and table.target:
+            groups[question[asked]] = strata(table.target)[asked]
         of_question = random_parts(groups, split, np.random.default_rng(seed))
     parts = np.append(of_question, Part.UNUSED)[question].astype(np.int8)
     return EdgeSplit(parts, stages if split.split == "time" else parts.clip(min=Part.TRAIN), split.split == "time")

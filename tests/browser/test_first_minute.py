@@ -46,3 +46,17 @@ def test_from_the_first_page_to_an_example_and_onward(visitor):
     assert page.get_by_role("option").first.evaluate(
         "(row) => [row, ...row.querySelectorAll('*')].every((one) => one.scrollWidth <= one.clientWidth + 1)"
     )
+
+
+def test_a_node_is_selected_by_keyboard(visitor):
+    page = visitor.page
+    visitor.open("/")
+    picture = visitor.canvas("graph").locator("canvas")
+    page.keyboard.press("Tab")
+    picture.focus()
+    for key in ("ArrowLeft", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    (row,) = visitor.view("graph", "[...view.selected]")
+    expect(page).to_have_url(re.compile(f"node={row}$"))
+    page.keyboard.press("Escape")
+    expect(page).not_to_have_url(re.compile("node="))

@@ -1,9 +1,13 @@
 """The tour as one file, opened from disk."""
 
+from pathlib import Path
+
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from gnnviz.decks import tour
+from gnnviz.cli import gnnviz as command
+from gnnviz.decks import archive, deck_store, tour
 from gnnviz.decks.lecture import lecture
 from gnnviz.decks.preparer import Preparer
 from tests.browser.driver import Visitor
@@ -11,6 +15,7 @@ from tests.inline import InlinePool
 
 pytestmark = pytest.mark.browser
 
+WORDS = "</script><img src=x>$title<!--"
 PICTURES = """async () => {
   for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
   return [...document.querySelectorAll("#panels canvas")].map((canvas) => canvas.toDataURL()).join();
@@ -46,4 +51,22 @@ def test_the_whole_file_by_keyboard(browser, tmp_path):
     page.mouse.click(*tab.node_at("message-passing-0", 1))
     expect(page.get_by_role("alert")).to_contain_text("In the gnnviz app")
     page.close()
+    assert tab.problems == []
+
+
+def test_an_own_deck_is_exported_by_its_id_and_its_words_stay_text(browser, home, tmp_path):
+    with (Path(__file__).parents[1] / "fixtures" / "deck-v1.gnnviz-deck").open("rb") as packed:
+        deck_id = archive.read(packed)
+    deck = deck_store.load(deck_id)
+    first = deck.slides[0].model_copy(update={"title": WORDS, "caption": WORDS})
+    deck_store.change(deck_id, lambda _: deck.model_copy(update={"title": WORDS, "slides": (first, *deck.slides[1:])}))
+    file = tmp_path / "deck.html"
+    assert CliRunner().invoke(command, ["export", deck_id, "--as", "html", "-o", file]).exit_code == 0
+    tab = Visitor(browser, file.as_uri(), offline=True)
+    tab.open("")
+    expect(tab.page.locator("h1, #sentences p")).to_have_text([WORDS, WORDS])
+    for slide in deck.slides:
+        expect(tab.page.locator(f'.gv[data-shown="{slide.id}"] .gv').first).to_be_visible()
+        tab.page.keyboard.press("PageDown")
+    tab.page.close()
     assert tab.problems == []

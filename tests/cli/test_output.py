@@ -11,6 +11,7 @@ import pytest
 
 import gnnviz
 from gnnviz import cli
+from gnnviz.__main__ import main
 from gnnviz.cli import options, progress
 from gnnviz.runs import Store
 from gnnviz.training.learner import Learner
@@ -30,7 +31,7 @@ def command(monkeypatch):
         with monkeypatch.context() as patch, pytest.raises(SystemExit) as ended:
             for name, value in zip(("argv", "stdout", "stderr"), (["gnnviz", *arguments], *streams), strict=True):
                 patch.setattr(sys, name, value)
-            cli.main()
+            main()
         return ended.value.code, *(stream.buffer.getvalue().decode(encoding) for stream in streams)
 
     return run

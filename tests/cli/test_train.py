@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gnnviz
-from gnnviz.cli import main
+from gnnviz.__main__ import main
 
 
 @pytest.fixture

@@ -75,7 +75,7 @@ def layer(file, name="Gated"):
 
 def command(*arguments):
     environment = {name: value for name, value in os.environ.items() if name != "GNNVIZ_DESCRIBED_LAYERS"}
-    program = [sys.executable, "-c", "from gnnviz.cli import main; main()", *map(str, arguments)]
+    program = [sys.executable, "-m", "gnnviz", *map(str, arguments)]
     return subprocess.run(program, capture_output=True, encoding="utf-8", env=environment)
 
 

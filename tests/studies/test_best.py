@@ -115,7 +115,7 @@ def test_refusals(asked, cause):
 
 def test_the_command_prunes_real_runs_and_prints_the_winner(home):
     arguments = ["best", "communities:nodes=300,signal=3", "--minutes", "0.4", "--epochs", "50000", "--patience", "0"]
-    program = [sys.executable, "-c", "from gnnviz.cli import main; main()", *arguments, "--device", "cpu", "--json"]
+    program = [sys.executable, "-m", "gnnviz", *arguments, "--device", "cpu", "--json"]
     report = json.loads(subprocess.run(program, capture_output=True, check=True).stdout)
     run = Store().open(report["run"])
     assert report["model"] == run.recipe.model.name and report["settings"]["depth"] == run.recipe.model.depth

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import gnnviz
 from gnnviz.analysis import answers
 from gnnviz.cli import gnnviz as command
+from gnnviz.exports import replay
 from gnnviz.graphs import Part
 from gnnviz.inspection.checkpoint import Checkpoint
 from gnnviz.recipes import incompatibility, make_recipe
@@ -18,6 +19,7 @@ from gnnviz.recipes.edge_splits import edge_split, time_cuts
 from gnnviz.recipes.queries import phase_queries, queries_of, state_scorer
 from gnnviz.recipes.recipe import Split
 from gnnviz.scoring.rankings import rank_predictions
+from tests.exports.test_replay import unpacked
 
 EPOCHS = {"films": 15, "atlas": 80, "trust": 15}
 
@@ -199,3 +201,42 @@ def test_unlabelled_edges_are_in_no_part_and_get_predictions():
     unused = edge_split(run.dataset.graph, run.recipe).parts == Part.UNUSED
     found = gnnviz.predict(run)[unused]
     assert len(found) == 30 and set(found["true"]) == {""} and found["probability"].between(0, 1).all()
+
+
+def test_a_row_and_its_copy_are_held_out_together():
+    """The labels are noise, so only a copy could give one away."""
+    table = (
+        payments(400).drop(columns=["amount", "type"]).assign(is_fraud=np.random.default_rng(2).integers(2, size=400))
+    )
+    dataset = gnnviz.load(pd.concat([table, table]), directed=True)
+    parts = edge_split(dataset.graph, make_recipe(dataset)).parts
+    assert len(parts) == 800 and (parts[:400] == parts[400:]).all() and set(parts) == {1, 2, 3}
+
+
+def test_a_blank_rating_is_no_label_and_summed_ones_are_refused():
+    users, films = np.divmod(np.random.default_rng(0).permutation(400)[:200], 20)
+    table = pd.DataFrame({"user": users, "film": films, "rating": 1.0 + films % 5})
+    blanked = gnnviz.load(table.assign(rating=table["rating"].mask(table.index < 20)))
+    parts = edge_split(blanked.graph, make_recipe(blanked, task="edge-regression")).parts
+    assert np.flatnonzero(parts == Part.UNUSED).tolist() == list(range(20))
+    with pytest.raises(gnnviz.GnnvizError, match="--target"):
+        gnnviz.train(pd.concat([table, table[:5]]), task="edge-regression")
+
+
+def test_triples_that_only_mirror_each_other_get_a_caution():
+    rng = np.random.default_rng(0)
+    heads, tails = (np.char.add("e", rng.integers(60, size=200).astype(str)) for _ in range(2))
+    table = pd.DataFrame(
+        {"head": [*heads, *tails], "relation": ["owns"] * 200 + ["owned by"] * 200, "tail": [*tails, *heads]}
+    )
+    cautions = [
+        gnnviz.assess(run, baselines=False).cautions
+        for run in (gnnviz.train(table, epochs=2, baselines=False), trained("atlas"))
+    ]
+    assert ["the other way round" in " ".join(each) for each in cautions] == [True, False]
+
+
+@pytest.mark.parametrize("name", EPOCHS)
+def test_each_leaves_as_a_replay_of_every_kept_epoch(name):
+    scene, _ = unpacked(replay.page(run := trained(name)))
+    assert [frame["epoch"] for frame in scene["frames"]] == list(run.snapshot_epochs)

@@ -57,8 +57,9 @@ class EdgeLevelTask(TaskSettings):
         return self.seen(dataset.graph).records.target if self.question(dataset.graph) else None
 
     def question_keys(self, graph: Graph) -> np.ndarray:
-        target = self.seen(graph).records.target
-        return np.where(target is not None and target.known, np.arange(graph.num_records), -1)
+        """A row's copy would give its label away, so they are one question."""
+        table = self.seen(graph).records
+        return np.where(table.target is not None and table.target.known, table.copies(graph.directed), -1)
 
     def defaults(self) -> Values:
         data = {"train_share": 0.7, "validation_share": 0.1, "batch_size": 0}
