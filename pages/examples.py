@@ -1,5 +1,5 @@
 """A worked example for each question, which opens already set up."""
 
-from gnnviz.ui.panels import welcome
+from gnnviz.ui import welcome
 
 welcome.gallery()

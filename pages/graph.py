@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from gnnviz.ui import welcome
 from gnnviz.ui.boards import host
-from gnnviz.ui.panels import graph_picker, recipe_form, run_controls, welcome
+from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
 from gnnviz.views.graph import GRAPH
 
 welcome.ways_in()
