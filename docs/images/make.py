@@ -53,7 +53,7 @@ def main() -> None:
             "errors": (f"/errors?run={mixed.id}", '.gv[data-name="graph"][data-drawn]'),
             "spectrum": ("/spectrum?graph=karate&section=filters", ".gv[data-drawn]"),
             "inspect": (f"/inspect?run={karate.id}&node=8", '.gv[data-name="tree"][data-drawn]'),
-            "molecule": (f"/inspect?run={greasy.id}", '.gv[data-name="explanation"][data-drawn]'),
+            "molecule": (f"/inspect?run={greasy.id}&question=why", '.gv[data-name="explanation"][data-drawn]'),
             "compare": (f"/compare?section=pair&a={run.id}&b={other.id}", '.gv[data-name="embedding-B"][data-drawn]'),
             "present": ("/present?slide=fourier", '.gv[data-shown="fourier"]'),
         }
@@ -62,8 +62,6 @@ def main() -> None:
             for name, (address, ready) in stills.items():
                 visitor = Visitor(browser, server.url)
                 visitor.open(address)
-                if name == "molecule":
-                    visitor.text("Why").click()
                 visitor.page.locator(ready).first.wait_for()
                 picture(visitor).save(FOLDER / f"{name}.webp", quality=85)
                 visitor.page.close()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
+from pathlib import Path
 
 from gnnviz import files
 from gnnviz.exceptions import StoreError
@@ -74,7 +75,7 @@ def summarise(run: Run) -> RunSummary:
     try:
         with files.reading(run.folder):
             version = run.folder.stat().st_mtime_ns
-        known = _remembered(run)
+        known = _remembered(run.folder)
         if (summary := known.get(version)) is None:
             summary = _read(run)
             known.clear()
@@ -86,7 +87,7 @@ def summarise(run: Run) -> RunSummary:
 
 
 @lru_cache(maxsize=20_000)
-def _remembered(run: Run) -> dict[int, RunSummary]:
+def _remembered(folder: Path) -> dict[int, RunSummary]:
     """The run's last summary, by its folder's time of change. Files are written by rename, so that covers them all."""
     return {}
 
@@ -96,7 +97,7 @@ def _read(run: Run) -> RunSummary:
     with files.reading(run.folder / "run.json"):
         recipe = header["recipe"]
         return RunSummary(
-            run,
+            Run(run.folder),  # without what the caller's has parsed, which would be kept for as long as this is
             datetime.fromisoformat(header["created"]),
             run.status,
             name=run.name,

@@ -101,7 +101,7 @@ def test_settings_persist_and_what_cannot_work_says_why(visitor):
     visitor.page.keyboard.press("Escape")
     visitor.choose("Task", "Predict a number (unavailable)")
     visitor.text("Regression needs a numeric target").wait_for()
-    expect(visitor.page.get_by_role("combobox", name="Task")).to_have_value("Classify nodes")
+    expect(visitor.page.get_by_role("combobox", name="Task").first).to_have_value("Classify nodes")
     visitor.choose("Speed", "Full speed")
     visitor.go("Graph")
     visitor.button("Train GCN").click()

@@ -219,7 +219,7 @@ def test_a_blank_rating_is_no_label_and_summed_ones_are_refused():
     blanked = gnnviz.load(table.assign(rating=table["rating"].mask(table.index < 20)))
     parts = edge_split(blanked.graph, make_recipe(blanked, task="edge-regression")).parts
     assert np.flatnonzero(parts == Part.UNUSED).tolist() == list(range(20))
-    with pytest.raises(gnnviz.GnnvizError, match="--target"):
+    with pytest.raises(gnnviz.GnnvizError, match="were added up"):
         gnnviz.train(pd.concat([table, table[:5]]), task="edge-regression")
 
 

@@ -8,7 +8,7 @@ import gnnviz
 @pytest.mark.parametrize(
     ("asked", "kept"),
     [
-        ({"layer": "0", "head": "2", "threshold": "0.25"}, {"layer": "0", "head": "2", "threshold": "0.25"}),
+        ({"layer": "0", "head": "2", "threshold": "0.2"}, {"layer": "0", "head": "2", "threshold": "0.2"}),
         ({"head": "99", "threshold": "7", "top": "nan"}, {}),
         ({"layer": "1", "head": "2"}, {"layer": "1"}),  # the last layer has one head
     ],

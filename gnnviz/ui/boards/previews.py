@@ -11,6 +11,7 @@ from gnnviz.ui import canvas, pacing, server, state
 from gnnviz.views.previews import Previews
 from gnnviz.views.view import Context, O, View
 
+_OTHER_PROJECTIONS = 4  # kept of runs that aren't on screen, for a visitor who goes back to one
 _LOADER = """
 export default function ({ data, parentElement }) {
   const loading = load("previews/page.js");
@@ -30,7 +31,9 @@ def _kept() -> dict[str, tuple[str, Previews]]:
 
 def built(view: View[O], context: Context, options: O) -> Previews[O]:
     """The view's board. If the browser has previewed it, its embeddings lie as they did there."""
-    kept = _kept()
+    kept, runs = _kept(), {run.id for run in (context.run, *context.compared) if run}
+    for slot in [slot for slot in context.memory.projections if slot[0] not in runs][:-_OTHER_PROJECTIONS]:
+        del context.memory.projections[slot]
     subject, last = kept.get(view.name, ("", None))
     if last:
         context.memory.projections |= last.laid.get(options, {})

@@ -145,6 +145,6 @@ def _label(summary: RunSummary) -> str:
 @lru_cache(maxsize=2 * _LISTED_RUNS)
 def _model_label(run: Run) -> str:
     try:
-        return run.recipe.model.label
+        return Run(run.folder).recipe.model.label  # so that the list's own run doesn't keep the recipe
     except GnnvizError:
         return "An unknown model"

@@ -187,6 +187,6 @@ def _rows(plan: Plan, results: StudyResults) -> list[dict[str, Any]]:
 
 def _delete_button(study: Study) -> None:
     if access.may_manage(study.maker) and st.button(
-        "", key="delete-study", icon=":material/delete:", help="Delete this study"
+        text.unseen("Delete this study"), key="delete-study", icon=":material/delete:", help="Delete this study"
     ):
         deletion.confirm_study(study)
