@@ -157,10 +157,9 @@ def _choice(element: controls.Choice) -> Node:
 
 @_node.register
 def _slider(element: controls.Slider) -> Node:
-    step = element.step or (1 if isinstance(element.value, int) else 0.01)
     single = not isinstance(element.value, tuple)
     return (
-        _control("slider", element, value=element.value, low=element.low, high=element.high, step=step)
+        _control("slider", element, value=element.value, low=element.low, high=element.high, step=element.stride)
         if single
         else {}
     )

@@ -76,6 +76,11 @@ class Slider(Control[T]):
     step: float | None = None
     format: str | None = None
 
+    @property
+    def stride(self) -> float:
+        """Its ``step``, or the usual one for its kind of number."""
+        return self.step or (1 if isinstance(self.value, int) else 0.01)
+
 
 @dataclass(frozen=True)
 class Toggle(Control[bool]):

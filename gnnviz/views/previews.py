@@ -97,7 +97,7 @@ class Previews(Generic[O]):
                 labels = list(each.labels.values()) if each.style in ("menu", "list") else []
                 found.append({"name": name, "style": each.style, "count": len(each.labels), "labels": labels})
             else:
-                step = each.step or (1 if isinstance(each.value, int) else 0.01)
+                step = each.stride
                 count = round((each.high - each.low) / step) + 1
                 found.append({"name": name, "style": "number", "count": count, "low": each.low, "step": step})
         return found

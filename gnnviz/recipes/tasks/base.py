@@ -238,6 +238,11 @@ class SupervisedTask(TaskSettings):
         return {"targets": "all"} if several else {}
 
 
+def scored_by(metric: str) -> Values:
+    """The defaults that go with a metric of classes."""
+    return {"metric": metric} | ({"class_weights": "balanced"} if metric == "balanced_accuracy" else {})
+
+
 class ClassesTask(SupervisedTask):
     """A task that learns classes, at any level."""
 
@@ -256,7 +261,7 @@ class ClassesTask(SupervisedTask):
             return values
         suited = "auc" if "targets" in values or self.learns_group(dataset) else suited_metric(dataset.target)
         metric = self.metric if "metric" in self.model_fields_set else suited
-        return values | {"metric": metric} | ({"class_weights": "balanced"} if metric == "balanced_accuracy" else {})
+        return values | scored_by(metric)
 
     def refusals(self, dataset: Dataset) -> Iterator[str]:
         yield from super().refusals(dataset)

@@ -18,6 +18,7 @@ from gnnviz.recipes.tasks.base import (
     class_weights_setting,
     metric_setting,
     ranking_refusal,
+    scored_by,
 )
 from gnnviz.scoring.metrics import suited_metric
 from gnnviz.settings import Values, setting
@@ -130,7 +131,7 @@ class EdgeTask(EdgeLevelTask):
     def dataset_defaults(self, dataset: Dataset) -> Values:
         values, target = super().dataset_defaults(dataset), self.target_of(dataset)
         metric = self.metric if "metric" in self.model_fields_set or target is None else suited_metric(target)
-        return values | {"metric": metric} | ({"class_weights": "balanced"} if metric == "balanced_accuracy" else {})
+        return values | scored_by(metric)
 
 
 class EdgeRegressionTask(EdgeLevelTask):
