@@ -15,7 +15,8 @@ from torch.nn.functional import leaky_relu
 
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step, into
-from gnnviz.models.ops.edges import AdditiveScores, Edges, attention
+from gnnviz.models.ops.attention import AdditiveScores, attention
+from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models.gat import GatSettings
@@ -57,14 +58,15 @@ class GatLayer(Layer[GatSettings]):
 
         aᵀ[z_v ‖ z_u] is a term of u plus a term of v, so each is computed once for a node, not once for an edge.
         """
-        return _dot_by_head(z, self.source_vector), _dot_by_head(z, self.target_vector)
+        both = z @ torch.cat([_by_head(self.source_vector), _by_head(self.target_vector)], dim=1)
+        return both[:, : self.heads], both[:, self.heads :]
 
     def scoring(self, x: States, z: Tensor, graph: Structure) -> Callable[[Edges], Tensor]:
         """The scores of any edges, as (edges, heads), before the softmax. ``z`` is W h, as (nodes, heads × width)."""
         if self.settings.scoring == "gat":
             return self._additive(*self.terms(z), graph)
         pairs = self._additive(z, x @ self.target_weight, graph)
-        return lambda edges: _dot_by_head(pairs(edges), self.source_vector)
+        return lambda edges: pairs(edges) @ _by_head(self.source_vector)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
         z = x @ self.weight
@@ -100,6 +102,6 @@ class GatLayer(Layer[GatSettings]):
         return at
 
 
-def _dot_by_head(z: Tensor, vectors: Tensor) -> Tensor:
-    """(rows, heads × width), (heads, width) → (rows, heads), as one product with a block-diagonal matrix."""
-    return z @ torch.diag_embed(vectors.T).transpose(0, 1).flatten(0, 1)
+def _by_head(vectors: Tensor) -> Tensor:
+    """(heads, width) → (heads × width, heads): a product with it takes each head's dot product with its own vector."""
+    return torch.diag_embed(vectors.T).transpose(0, 1).flatten(0, 1)

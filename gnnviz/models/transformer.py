@@ -9,7 +9,8 @@ from torch import Tensor
 
 from gnnviz.models.layer import Layer, Readings
 from gnnviz.models.messages import AtNode, NodeMessages, Step, into
-from gnnviz.models.ops.edges import Edges, attention
+from gnnviz.models.ops.attention import attention
+from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import States, first_rows
 from gnnviz.models.ops.structure import Structure
 from gnnviz.models.wrapping import Dense

@@ -16,6 +16,7 @@ from gnnviz.recipes import Recipe
 from gnnviz.recipes.splits import node_parts
 from gnnviz.runs import Snapshot
 from gnnviz.scoring.metrics import METRICS
+from gnnviz.tasks.reach import Reach
 from gnnviz.tasks.targets import Steps, TargetHead
 from gnnviz.tasks.task import SCRIPT_PHASES, Outcome, ScriptGroups, Task, make_head, make_network
 from gnnviz.tasks.visible_graph import VisibleGraph
@@ -47,6 +48,13 @@ class NodePrediction(Task):
             nodes = np.flatnonzero(self.parts[rows] == part)
             if len(nodes):
                 self.phases[part] = Phase(visible, self.tensor(nodes), self.tensor(truth[rows[nodes]]))
+        train, validation = self.phases[Part.TRAIN], self.phases.get(Part.VALIDATION)
+        self._trained = Reach(train.visible, train.nodes, recipe.model)
+        if validation and validation.visible is train.visible:
+            self._evaluated = [Reach(train.visible, torch.cat([train.nodes, validation.nodes]), recipe.model)]
+        else:
+            others = [Reach(validation.visible, validation.nodes, recipe.model)] if validation else []
+            self._evaluated = [self._trained, *others]
 
     @classmethod
     def network(cls, dataset: Dataset, recipe: Recipe, in_width: int) -> Network:
@@ -64,17 +72,18 @@ class NodePrediction(Task):
         return network.head.steps(state)
 
     def losses(self, fold: int) -> Iterator[Tensor]:
-        train = self.phases[Part.TRAIN]
+        train, network = self.phases[Part.TRAIN], self.networks[0]
         for batch in self.batches(len(train.nodes)):
-            yield self.objective.loss(train.visible.outputs(self.networks[0], train.nodes[batch]), train.truth[batch])
+            whole = isinstance(batch, slice)
+            out = self._trained.outputs(network) if whole else train.visible.outputs(network, train.nodes[batch])
+            yield self.objective.loss(out, train.truth[batch])
 
     def evaluate(self, fold: int) -> dict[str, Tensor]:
         train, validation = self.phases[Part.TRAIN], self.phases.get(Part.VALIDATION)
-        out = train.visible.outputs(self.networks[0])
-        figures = {"train_score": self.objective.score(out.index_select(0, train.nodes), train.truth)}
+        out, count = torch.cat([each.outputs(self.networks[0]) for each in self._evaluated]), len(train.nodes)
+        figures = {"train_score": self.objective.score(out[:count], train.truth)}
         if validation:
-            out = out if validation.visible is train.visible else validation.visible.outputs(self.networks[0])
-            out = out.index_select(0, validation.nodes)
+            out = out[count:]
             figures["validation_loss"] = self.objective.loss(out, validation.truth)
             figures["validation_score"] = self.objective.score(out, validation.truth)
         return figures

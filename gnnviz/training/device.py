@@ -14,6 +14,7 @@ from gnnviz.graphs import Dataset, Graph
 from gnnviz.hardware import DEVICES
 from gnnviz.recipes import Recipe
 from gnnviz.recipes.footprint import gpu_bytes
+from gnnviz.training.heap import keeping_freed_memory
 from gnnviz.training.probe import probe
 
 # Below this many nodes and edges times the model's width, waking another thread takes longer than the work it gets.
@@ -61,7 +62,7 @@ def computing(device: torch.device, graph: Graph, recipe: Recipe) -> Iterator[No
     # Weight decay drives unused weights down to denormal numbers, which many processors handle very slowly.
     torch.set_flush_denormal(True)
     try:
-        with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []), keeping_freed_memory():
             torch.manual_seed(recipe.training.seed)
             yield
     except torch.OutOfMemoryError as error:

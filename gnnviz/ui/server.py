@@ -37,8 +37,7 @@ from gnnviz.views.previews import Previews
 
 ASSETS = app_folder() / "assets"
 _PUBLISHED_BYTES = 128 * 2**20
-# Workers warm up a little after the server starts, so that they don't compete with the first page.
-WARM_AFTER_SECONDS = 4
+_FIRST_PAGE_SECONDS = 4  # how long the workers wait for it
 _TIDY_SECONDS = 600
 _MOST_OFFERED = 64
 
@@ -46,6 +45,7 @@ _published: OrderedDict[str, bytes] = OrderedDict()
 _offered: OrderedDict[str, Callable[[], bytes]] = OrderedDict()
 _previews: WeakValueDictionary[str, Previews] = WeakValueDictionary()  # each lives as long as its visitor keeps it
 _lock = threading.Lock()
+page_drawn = threading.Event()
 
 
 @cache
@@ -185,9 +185,15 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
     pool().close()
 
 
-def _housekeeping(closing: threading.Event) -> None:
-    if not closing.wait(WARM_AFTER_SECONDS):
+def warm_up(closing: threading.Event) -> None:
+    """Start the workers, but after the first page, with which they would compete."""
+    page_drawn.wait(_FIRST_PAGE_SECONDS)
+    if not closing.is_set():
         pool().warm()
         hardware.gpu_if_known()  # begins the search, so that the form has its answer
+
+
+def _housekeeping(closing: threading.Event) -> None:
+    warm_up(closing)
     while not closing.wait(_TIDY_SECONDS):
         tidy(Store())

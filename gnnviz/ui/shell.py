@@ -12,7 +12,7 @@ from gnnviz.ui import canvas, guide, state, text
 from gnnviz.ui.boards import on_screen
 from gnnviz.ui.decks import add_button
 from gnnviz.ui.navigation import GROUPS, page
-from gnnviz.ui.server import ASSETS
+from gnnviz.ui.server import ASSETS, page_drawn
 
 
 def run() -> None:
@@ -31,6 +31,7 @@ def run() -> None:
         guide.onward(name)
 
     draw(content)
+    page_drawn.set()
 
 
 def draw(content: Callable[[], object]) -> None:

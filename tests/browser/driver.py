@@ -22,7 +22,7 @@ PATIENCE_MS = 60_000
 UNWARMED = (
     sys.executable,
     "-c",
-    "import runpy, gnnviz.ui.server as s; s.WARM_AFTER_SECONDS = 3600; runpy.run_module('gnnviz', run_name='__main__')",
+    "import runpy, gnnviz.ui.server as s; s.warm_up = id; runpy.run_module('gnnviz', run_name='__main__')",
 )
 expect.set_options(timeout=PATIENCE_MS)
 

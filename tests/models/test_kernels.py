@@ -4,22 +4,24 @@ With Triton installed and ``TRITON_INTERPRET=1``, they run on the CPU too, slowl
 """
 
 import os
+from functools import partial
 
-import numpy as np
 import pytest
-import scipy.sparse as sp
 import torch
 
 from gnnviz.models.ops import fused
-from gnnviz.models.ops.edges import AdditiveScores, Edges, attention
+from gnnviz.models.ops.attention import AdditiveScores, attention
+from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import Pattern, SparseMatrix
+from tests.models import dense as reference
+from tests.models.dense import SOURCES, adjacency, spread
 
 DEVICE = torch.device("cpu" if os.environ.get("TRITON_INTERPRET") else "cuda")
 pytestmark = [
     pytest.mark.gpu,
     pytest.mark.skipif(DEVICE.type == "cuda" and not torch.cuda.is_available(), reason="there is no CUDA device"),
 ]
-TARGETS, SOURCES = 37, 90
+assert_same = partial(reference.assert_same, device=DEVICE)
 
 
 @pytest.fixture(autouse=True)
@@ -28,29 +30,6 @@ def kernels(monkeypatch):
     from gnnviz.models.ops import kernels
 
     monkeypatch.setattr(fused, "kernels_for", lambda x: kernels)
-
-
-def adjacency():
-    """With a hub, a target that hears nothing, and a source that says nothing."""
-    joined = np.random.default_rng(0).random((TARGETS, SOURCES)) < 0.1
-    joined[3], joined[5], joined[:, 7] = True, False, False
-    return sp.csr_array(joined * np.random.default_rng(1).uniform(0.5, 2, joined.shape))
-
-
-def assert_same(ours, dense, *shapes):
-    torch.manual_seed(0)
-    inputs = [torch.randn(shape, device=DEVICE, requires_grad=True) for shape in shapes]
-    exact = [value.detach().double().requires_grad_() for value in inputs]
-    found, wanted = ours(*inputs), dense(*exact)
-    probe = torch.randn_like(wanted)
-    gradients = torch.autograd.grad(found, inputs, probe.float()), torch.autograd.grad(wanted, exact, probe)
-    torch.testing.assert_close((found, gradients[0]), (wanted, gradients[1]), atol=2e-4, rtol=2e-4, check_dtype=False)
-
-
-def spread(edges, values, empty=0.0):
-    """(edges, heads) → (targets, sources, heads)"""
-    blank = values.new_full((TARGETS, SOURCES, values.shape[1]), empty)
-    return blank.index_put((edges.target.long(), edges.source.long()), values)
 
 
 @pytest.mark.parametrize("width", [1, 7, 200])
@@ -78,8 +57,7 @@ def test_attention(heads, width, share, size):
     def dense(sources, targets, x):
         torch.manual_seed(1)
         kept = torch.empty(len(edges.source), heads, dtype=torch.uint8, device=DEVICE).bernoulli_(1 - share)
-        scores = torch.nn.functional.leaky_relu(size * (sources[edges.source] + targets[edges.target]), 0.2)
-        weights = spread(edges, scores, -1e9).softmax(1) * spread(edges, kept.double()) / (1 - share)
-        return torch.einsum("vuj,ujc->jvc", weights, x)
+        scores = reference.additive(edges, size * sources, size * targets)
+        return reference.attention(edges, scores, kept.double() / (1 - share), x)
 
     assert_same(ours, dense, (SOURCES, heads), (SOURCES, heads), (SOURCES, heads, width))

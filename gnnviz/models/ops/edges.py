@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
 from typing import Any
@@ -11,10 +10,9 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import leaky_relu
 
 from gnnviz.models.ops import fused
-from gnnviz.models.ops.sparse import Pattern, SparseMatrix, dropout, spans
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix, spans
 
 
 class Edges:
@@ -27,7 +25,8 @@ class Edges:
     def __init__(self, pattern: Pattern, first: int = 0, mask: Tensor | None = None) -> None:
         self.pattern, self.first, self.mask, self.num_targets = pattern, first, mask, pattern.shape[0]
         self.source, self.degrees = pattern.columns, pattern.offsets.diff()
-        self._by_heads: dict[int, Pattern] = {}
+        self._by_heads = {1: pattern}
+        self._lanes: dict[int, Tensor] = {}
 
     @cached_property
     def target(self) -> Tensor:
@@ -44,20 +43,22 @@ class Edges:
         each = torch.arange(len(self.source), dtype=torch.int32, device=self.source.device)
         return Pattern(self.pattern.offsets, each, (self.num_targets, len(each)))
 
-    def _out_of_source(self) -> Pattern:
-        flipped, order = self.pattern.transposed
-        return Pattern(flipped.offsets, order, (flipped.shape[0], len(order)))
-
     def of_targets(self, x: Tensor) -> Tensor:
         """(nodes, channels) → (targets, channels)"""
         return x if len(x) == self.num_targets else x[self.first : self.first + self.num_targets]
 
     def at_source(self, x: Tensor) -> Tensor:
         """(nodes, channels) → (edges, channels)"""
-        return _Gather.apply(x, self.source, self._out_of_source)
+        return _Gather.apply(x, self.source, self.pattern.by_column)
 
     def at_target(self, x: Tensor) -> Tensor:
         return _Gather.apply(self.of_targets(x), self.target, lambda: self.into_target)
+
+    def for_heads(self, x: Tensor) -> Tensor:
+        """(heads, targets) → a value for each entry of ``by_heads``, with no gradient."""
+        if (heads := len(x)) not in self._lanes:
+            self._lanes[heads] = self.target if heads == 1 else self.by_heads(heads).rows()
+        return x.contiguous().view(-1).index_select(0, self._lanes[heads])
 
     def _masked(self, values: Tensor) -> Tensor:
         return values if self.mask is None else values * self.mask[:, None]
@@ -76,19 +77,19 @@ class Edges:
         (edges, heads), (nodes, heads, channels) → (heads, targets, channels). GAT and MoNet differ only in ``weights``.
         """
         weights = self._masked(weights)
-        if kernels := _kernels_for(x):
+        if kernels := fused.kernels_by_head(x):
             return _FusedMix.apply(weights, x, self.pattern, kernels).transpose(0, 1)
         _, heads, channels = x.shape
-        matrix = SparseMatrix(self._repeated(heads), weights.T.reshape(-1))
+        matrix = SparseMatrix(self.by_heads(heads), weights.T.reshape(-1))
         return (matrix @ x.reshape(-1, channels)).view(heads, -1, channels)
 
     def dots(self, of_targets: Tensor, of_sources: Tensor) -> Tensor:
         """For each edge and head, the target's vector times the source's: both (nodes, heads, channels) → (edges, heads)."""
         _, heads, channels = of_sources.shape
         left = self.of_targets(of_targets).transpose(0, 1).reshape(-1, channels)
-        return _Dots.apply(left, of_sources.reshape(-1, channels), self._repeated(heads)).view(heads, -1).T.contiguous()
+        return _Dots.apply(left, of_sources.reshape(-1, channels), self.by_heads(heads)).view(heads, -1).T.contiguous()
 
-    def _repeated(self, heads: int) -> Pattern:
+    def by_heads(self, heads: int) -> Pattern:
         """The pattern with a row for each (head, target) and a column for each (source, head)."""
         if heads not in self._by_heads:
             (targets, sources), starts = self.pattern.shape, self.pattern.offsets
@@ -97,35 +98,6 @@ class Edges:
             columns = (self.source * heads + head).view(-1)
             self._by_heads[heads] = _Repeated(offsets, columns, (heads * targets, sources * heads), self.pattern)
         return self._by_heads[heads]
-
-
-@dataclass(frozen=True)
-class AdditiveScores:
-    """Scores any edges as LeakyReLU(a term of the source + a term of the target). Both terms are (nodes, heads)."""
-
-    source_terms: Tensor
-    target_terms: Tensor
-    slope: float
-
-    def __call__(self, edges: Edges) -> Tensor:
-        sums = edges.at_source(self.source_terms).add_(edges.at_target(self.target_terms))
-        return leaky_relu(sums, self.slope, inplace=True)
-
-
-def attention(edges: Edges, scores: Callable[[Edges], Tensor], x: Tensor, share: float) -> Tensor:
-    """``Edges.mix`` of ``x`` by the softmax of the edges' ``scores``, of which a ``share`` is dropped out."""
-    if not (isinstance(scores, AdditiveScores) and edges.mask is None and _kernels_for(x)):
-        return edges.mix(dropout(edges.softmax(scores(edges)), share), x)
-    shape = (len(edges.source), x.shape[1])
-    kept = torch.empty(shape, dtype=torch.uint8, device=x.device).bernoulli_(1 - share) if share else None
-    terms, factors = (scores.source_terms, edges.of_targets(scores.target_terms)), (scores.slope, 1 / (1 - share))
-    return _FusedAttention.apply(*terms, x, kept, edges, factors).transpose(0, 1)
-
-
-def _kernels_for(x: Tensor) -> ModuleType | None:
-    """The Triton kernels, if they can work on these states, which are (nodes, heads, channels)."""
-    kernels = fused.kernels_for(x)
-    return kernels if kernels and x.shape[2] <= kernels.WIDEST else None
 
 
 class _Repeated(Pattern):
@@ -206,29 +178,3 @@ class _FusedMix(torch.autograd.Function):
         flipped, order = pattern.transposed
         for_weights = ctx.kernels.sampled_product(pattern.offsets, pattern.columns, gradient, x)
         return for_weights, ctx.kernels.product(flipped.offsets, flipped.columns, weights, gradient, order), None, None
-
-
-class _FusedAttention(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any,
-        sources: Tensor,
-        targets: Tensor,
-        x: Tensor,
-        kept: Tensor | None,
-        edges: Edges,
-        factors: tuple[float, ...],
-    ) -> Tensor:
-        ctx.kernels, ctx.edges, ctx.factors = _kernels_for(x), edges, factors
-        found = ctx.kernels.attention(edges.pattern.offsets, edges.source, (sources, targets), kept, x, *factors)
-        ctx.save_for_backward(sources, targets, x, kept, *found)
-        return found[0]
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        sources, targets, x, kept, *found = ctx.saved_tensors
-        flipped, order = ctx.edges.pattern.transposed
-        for_x, for_sources, for_sums = ctx.kernels.attention_gradients(
-            (flipped.offsets, flipped.columns, order), (sources, targets), kept, x, found, gradient, *ctx.factors
-        )
-        return for_sources, ctx.edges.into_target.product(None, for_sums), for_x, None, None, None

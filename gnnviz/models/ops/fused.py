@@ -28,3 +28,9 @@ def load() -> tuple[ModuleType | None, str]:
 
 def kernels_for(x: Tensor) -> ModuleType | None:
     return load()[0] if x.is_cuda else None
+
+
+def kernels_by_head(x: Tensor) -> ModuleType | None:
+    """The kernels, if they can work on these states, which are (nodes, heads, channels)."""
+    kernels = kernels_for(x)
+    return kernels if kernels and x.shape[2] <= kernels.WIDEST else None

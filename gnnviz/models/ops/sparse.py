@@ -55,6 +55,22 @@ class Pattern:
         counts = self.columns.new_zeros(width).index_add_(0, self.columns, self.columns.new_ones(1).expand(count))
         return Pattern(offsets_of(counts), self.rows().index_select(0, order), (width, self.shape[0])), order
 
+    def by_column(self) -> Pattern:
+        """Its product sums the values of each column's entries."""
+        flipped, order = self.transposed
+        return Pattern(flipped.offsets, order, (flipped.shape[0], len(order)))
+
+    def row_sums(self, values: Tensor) -> Tensor:
+        """(entries,) → (rows,)"""
+        return torch.segment_reduce(values, "sum", offsets=self.offsets, unsafe=True)
+
+    def row_maxima(self, dense: Tensor) -> Tensor:
+        """For each row, the largest of ``dense`` at its columns, which needs no gradient. It means nothing for an empty row."""
+        if not dense.is_cpu:  # which alone has such a product
+            return torch.segment_reduce(dense.index_select(0, self.columns), "max", offsets=self.offsets, unsafe=True)
+        ones = torch.sparse_csr_tensor(self.offsets, self.columns, dense.new_ones(len(self.columns)), self.shape)
+        return torch.sparse.mm(ones, dense.contiguous(), "amax")
+
     def product(self, values: Tensor | None, dense: Tensor) -> Tensor:
         """This matrix times ``dense``, with no gradient. Without ``values``, every entry is 1."""
         if len(self.columns) == 0:
