@@ -33,7 +33,7 @@ _WATCH = """(host) => {
     last = [view.scene, view.selected];
   };
 }"""
-# Moves the slider to and fro by a stop in each frame, as a hand would if the test's own messages didn't hold it back.
+# Moves the slider to and fro by a stop before each frame, as a hand would if the test's own messages didn't hold it back.
 _DRAG = """(slider) => new Promise((done) => {
   let way = -1;
   const start = performance.now();
@@ -41,7 +41,7 @@ _DRAG = """(slider) => new Promise((done) => {
     if (slider.valueAsNumber + way < 1 || slider.valueAsNumber + way >= slider.max) way = -way;
     slider.valueAsNumber += way;
     slider.dispatchEvent(new Event("input"));
-    if (performance.now() - start < 2500) requestAnimationFrame(step);
+    if (performance.now() - start < 2500) requestAnimationFrame(() => setTimeout(step));
     else done(slider.dispatchEvent(new Event("change")));
   };
   step();
@@ -79,6 +79,7 @@ def _page(visitor: Visitor, path: str, canvases: tuple[str, ...], *, large: bool
     if not large:
         slider.hover()
         yield f"{name}: pictures a second, dragging", _rate(visitor, first, lambda: slider.evaluate(_DRAG)), 30, None
+        page.get_by_title("Go to the best epoch").click()  # from where it plays them all
         page.wait_for_timeout(1000)
         yield f"{name}: pictures a second, playing", _rate(visitor, first, play), 30, None
         page.wait_for_timeout(_REST_MS)

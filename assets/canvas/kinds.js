@@ -2,6 +2,8 @@
 
 /** The kinds that aren't in scenes/. @type {Record<string, string>} */
 const FOLDERS = { editor: "editor", panels: "slides", presenter: "slides" };
+/** Importing a module again would wait its turn behind whatever the page is doing. @type {Record<string, Promise<any>>} */
+const loaded = {};
 
 /**
  * Loads the module whose default export draws scenes of a kind.
@@ -9,5 +11,6 @@ const FOLDERS = { editor: "editor", panels: "slides", presenter: "slides" };
  * @returns {Promise<{default: new (host: HTMLElement, emit: (event: object) => void) => object}>}
  */
 export function moduleOf(kind) {
-  return import(`./${FOLDERS[kind] ?? "scenes"}/${kind}.js`);
+  loaded[kind] ??= import(`./${FOLDERS[kind] ?? "scenes"}/${kind}.js`);
+  return loaded[kind];
 }

@@ -2,7 +2,7 @@
 // state's frame, which has usually been fetched beforehand. gnnviz/ui/boards/previews.py is the other half.
 
 import { fetchFrames, forgetRefusals, frameAt, keyOf } from "./frames.js";
-import { SIGNS, placesOf, standing, widgetOf } from "./widgets.js";
+import { SIGNS, placesOf, point, standing, widgetOf } from "./widgets.js";
 
 /**
  * @typedef {import("./frames.js").State} State
@@ -165,9 +165,12 @@ export function withdraw(owner) {
   boards.delete(owner);
 }
 
-new MutationObserver(() => {
+function follow() {
   for (const board of boards.values()) board.look();
-}).observe(document.body, SIGNS);
+}
+
+new MutationObserver(follow).observe(document.body, SIGNS);
+for (const type of ["pointerover", "keydown"]) addEventListener(type, (event) => point(event) && follow(), true);
 
 // Pointing at a control says what comes next. A press anywhere else is about to need the server.
 for (const type of ["pointerover", "focusin", "pointerdown"]) {
@@ -182,3 +185,11 @@ for (const type of ["pointerover", "focusin", "pointerdown"]) {
     }
   }, true);
 }
+
+// Closing a menu and telling the server keep Streamlit busy for several frames, so a picture that has changed goes first.
+addEventListener("click", (event) => {
+  const entry = event.target instanceof Element && event.target.closest('[role="option"]');
+  if (!(event.isTrusted && entry instanceof HTMLElement && [...boards.values()].some((board) => board.moved))) return;
+  event.stopPropagation();
+  requestAnimationFrame(() => setTimeout(() => entry.click()));
+}, true);

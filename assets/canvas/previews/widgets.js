@@ -20,6 +20,16 @@ export function widgetOf(view, axis) {
   return [...document.querySelectorAll(`[class*="${key}"]`)].find((each) => [...each.classList].some(own));
 }
 
+/** The entry of a menu that is under the pointer. The menu itself says so only some frames later. @type {Element | null} */
+let hovered = null;
+
+/** @param {Event} event of the pointer or a key @returns {boolean} whether that is another entry now */
+export function point({ type, target }) {
+  const before = hovered;
+  hovered = type === "pointerover" && target instanceof Element ? target.closest('[role="option"]') : null;
+  return hovered !== before;
+}
+
 /**
  * Its place in a state, or undefined if it is folded away, or being typed in. An open menu stands at the entry that is pointed at.
  * @param {string} view @param {Axis} axis
@@ -29,7 +39,8 @@ export function standing(view, axis) {
   const input = widget?.querySelector("input");
   if (axis.style === "slider" || axis.style === "number") return input ? Number(input.value) : undefined;
   const options = [...(widget?.querySelectorAll('[role="radio"], input[type="radio"]') ?? [])];
-  const pointed = document.getElementById(input?.getAttribute("aria-activedescendant") ?? "")?.textContent;
+  const named = (/** @type {string} */ attribute) => document.getElementById(input?.getAttribute(attribute) ?? "");
+  const pointed = (named("aria-controls")?.contains(hovered) ? hovered : named("aria-activedescendant"))?.textContent;
   const place = options.length
     ? options.findIndex((option) => option.matches('[aria-checked="true"], :checked'))
     : (axis.labels ?? []).indexOf(pointed ?? input?.value ?? "");

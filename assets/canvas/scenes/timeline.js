@@ -97,7 +97,8 @@ export default class Timeline {
     if (shown !== "unknown" && this.playing && !waiting) {
       if (this.asked === null && this.wanted !== null && (!this.held || now - this.sentAt > TELL_MS)) this.tell(place);
       clearTimeout(this.timer);
-      const step = () => requestAnimationFrame(() => this.playing && this.step(place));
+      // A step is taken between frames, once the last one has been painted, so that the next frame can show it.
+      const step = () => requestAnimationFrame(() => setTimeout(() => this.playing && this.step(place)));
       if (shown !== "shown") later(BRISK_MS, () => this.proceed());
       else if (this.dueAt - now > SCREEN_MS) later(this.dueAt - now - SCREEN_MS, step);
       else step();
