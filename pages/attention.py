@@ -9,7 +9,7 @@ from gnnviz.views.attention import ATTENTION, has_weights
 
 run = run_controls.current_run()
 if run and has_weights(run):
-    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
     with toolbar:
         run_controls.picker(width=210)
     host.show(ATTENTION, run, toolbar)

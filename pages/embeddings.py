@@ -9,7 +9,7 @@ from gnnviz.views.embeddings import EMBEDDINGS
 
 run = run_controls.current_run()
 if run and (run.status.active or run.snapshot_epochs):
-    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
     with toolbar:
         run_controls.picker(width=200)
     shown = host.show(EMBEDDINGS, run, toolbar)

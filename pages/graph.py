@@ -8,7 +8,7 @@ from gnnviz.ui.panels import graph_picker, recipe_form, run_controls
 from gnnviz.views.graph import GRAPH
 
 welcome.ways_in()
-toolbar = st.container(horizontal=True, vertical_alignment="center")
+toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
 with toolbar:
     graph_picker.picker()
 

@@ -19,7 +19,7 @@ elif absence := run.recipe.model.absence():
     run_prompt.offer(absence)
 else:
     work.warm_inspection()
-    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
     with toolbar:
         run_controls.picker(width=210)
     host.show(INSPECTION, run, toolbar)

@@ -10,7 +10,7 @@ from gnnviz.views.board import Box, Columns, Element, Markdown, RunStatus, Text,
 
 HEIGHT = 32
 ROOM = HEIGHT + 9  # the pixels that the slider takes on a page
-RESERVED = 208  # those of a page with a toolbar, the slider and a caption
+RESERVED = 232  # those of a page with a toolbar, the slider, a caption and where to look next
 
 
 def follow(

@@ -1,6 +1,7 @@
 // @ts-nocheck
 // Paints one frame of nodes and edges. It keeps no state.
 
+import { coversNode } from "./crowding.js";
 import { paintBonds, paintSymbols } from "./molecule.js";
 import { traceShape } from "./shapes.js";
 import { css, inkOn, newPath } from "./surface.js";
@@ -11,6 +12,8 @@ const LEVELS = 16; // edges are grouped by strength, so that the pen rarely chan
 const PATH_LENGTH = 64; // long paths are slow to rasterise without a GPU
 const MOST_ARROWS = 1500;
 const MOST_LABELS = 60;
+const LABELS_ANYWHERE = 6; // the others only where they hide no node
+const DENSE_EDGES = 600; // among more, many labels would hide the edges
 const MARK_INK = 400; // among small nodes, all marks of a kind share the ink of this many
 
 /**
@@ -238,6 +241,7 @@ function paintLabels(context, frame) {
   const nodes = lit && lit.size <= MOST_LABELS ? [...lit] : everyone ? [...radii.keys()] : frame.selected.size === 1 ? [...frame.selected] : [];
   const first = (node) => (frame.selected.has(node) ? 1000 : 0) + radii[node];
   const roomy = !(scene.kinds?.names.length > 2); // only discs and squares can hold a name
+  const most = !lit && !scene.labels && scene.edges?.ends.length / 2 > DENSE_EDGES ? 2 * LABELS_ANYWHERE : MOST_LABELS;
   const boxes = [];
   Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
   for (const node of nodes.filter((node) => onScreen(frame, node)).sort((a, b) => first(b) - first(a))) {
@@ -248,11 +252,12 @@ function paintLabels(context, frame) {
       context.font = `600 ${Math.min(13, radius * (name.length > 2 ? 0.95 : 1.1))}px ${theme.font}`;
       context.fillStyle = inkOn(colorOf(frame, node));
       context.fillText(name, x, y + 0.5);
-    } else if (boxes.length < MOST_LABELS && (lit || scene.labels || frame.selected.has(node) || !/^\d+$/.test(name))) {
+    } else if (boxes.length < most && (lit || scene.labels || frame.selected.has(node) || !/^\d+$/.test(name))) {
       context.font = `500 12px ${theme.font}`;
       const half = context.measureText(name).width / 2 + 3;
-      const box = { x: Math.max(half, Math.min(x, frame.width - half)), y: y + radius + 8, half };
+      const box = { x: Math.max(half, Math.min(x, frame.width - half)), y: Math.min(y + radius + 8, Math.max(y, frame.height - 8)), half };
       if (boxes.some((other) => Math.abs(other.x - box.x) < other.half + box.half && Math.abs(other.y - box.y) < 14)) continue;
+      if (!lit && !scene.labels && boxes.length >= LABELS_ANYWHERE && coversNode(box, screen)) continue;
       boxes.push(box);
       context.strokeStyle = css(theme.paper, 0.85);
       context.strokeText(name, box.x, box.y);

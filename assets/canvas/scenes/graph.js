@@ -2,6 +2,7 @@
 // A view of nodes and edges: holds the camera and the selection, and glides from one scene to the next.
 
 import { Camera } from "../core/camera.js";
+import { typicalGap } from "../core/crowding.js";
 import { listen } from "../core/gestures.js";
 import { followKeys } from "../core/keyboard.js";
 import { graphLegend, showLegend } from "../core/legend.js";
@@ -188,6 +189,8 @@ export default class GraphView {
     const margin = 8 + 1.5 * fitted;
     camera.fit(bounds, { left: margin + 6, top: top + margin, right: width - margin - 6, bottom: height - margin - (scene.note ? 12 : 0) });
     let unit = Math.min(Math.max(fitted, 12), fitted * camera.zoom ** 0.6);
+    // Nodes that bunch would hide the edges between them.
+    if (scene.edges && !scene.radius) unit = Math.min(unit, Math.max(3, (scene.size ? 0.32 : 0.38) * typicalGap(scene.positions) * camera.scale * camera.zoom));
     this.screen = camera.project(positions);
     this.radii = new Float32Array(count).map((_, node) => unit * (scene.size ? 0.7 + (0.8 * scene.size[node]) / 255 : 1));
     if (scene.symbols && scene.edges) {

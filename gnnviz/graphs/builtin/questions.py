@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -66,21 +67,28 @@ class Atlas(Builtin):
     countries: int = setting(5, "Countries", "How many there are. Each has three regions of four towns.", ge=2, le=26)
 
     def graph(self) -> Graph:
-        triples = []
-        for letter in (chr(ord("A") + index) for index in range(self.countries)):
+        triples, places, columns = [], {}, math.ceil(math.sqrt(1.5 * self.countries))
+        for index in range(self.countries):
+            letter, (down, across) = chr(ord("A") + index), divmod(index, columns)
+            middle = complex(5.6 * (columns - 1.5 - across if down % 2 else across), -5 * down)
             country, language = f"Country {letter}", f"Language {letter}"
             next_door = f"Country {chr(ord('A') + (ord(letter) - ord('A') + 1) % self.countries)}"
             triples += [(country, "speaks", language), (country, "borders", next_door), (next_door, "borders", country)]
+            places |= {country: middle + 0.35j, language: middle - 0.55j}
             for number in range(1, 4):
                 region, towns = f"Region {letter}{number}", [f"Town {letter}{number}{each}" for each in "abcd"]
                 triples += [(region, "in country", country), (region, "speaks", language)]
-                for town in towns:
+                outwards = 1j * np.exp(2j * np.pi * (number - 1) / 3)
+                places[region] = middle + 1.3 * outwards
+                for turn, town in zip(np.linspace(-0.7, 0.7, 4), towns, strict=True):
+                    places[town] = middle + 2.3 * outwards * np.exp(1j * turn)
                     triples += [(town, "in region", region), (town, "in country", country), (town, "speaks", language)]
                     triples += [(town, "near", other) for other in towns if other != town]
         heads, relations, tails = zip(*dict.fromkeys(triples), strict=True)
         row = {node: place for place, node in enumerate(dict.fromkeys([*heads, *tails]))}
         ends = np.array([[row[node] for node in side] for side in (heads, tails)])
-        return _with_records(list(row), EdgeTable(ends, types=Categories.of_labels(relations)), directed=True)
+        table, z = EdgeTable(ends, types=Categories.of_labels(relations)), np.array([places[node] for node in row])
+        return _with_records(list(row), table, directed=True, positions=np.c_[z.real, z.imag])
 
 
 class Trust(Builtin):
@@ -101,7 +109,10 @@ class Trust(Builtin):
         negative = rng.random(len(sources)) < np.select([rated & ~rater, rater & ~rated], [0.9, 0.5], 0.02)
         weights = rng.integers(1, 6, len(sources)) * np.where(negative, -1, 1)
         table = EdgeTable(ends, weights, times=_YEAR_2020 + _DAY * np.arange(len(sources)) // 2, dated=True)
-        return _with_records([f"Trader {row + 1}" for row in range(count)], table, directed=True)
+        # Each deals with those nearby in a circle, drawn as a band that is wide enough to see the ratings in.
+        z = np.sqrt(0.15 + np.arange(count) * 0.382 % 1) * np.exp(2j * np.pi * np.arange(count) / count)
+        ids = [f"Trader {row + 1}" for row in range(count)]
+        return _with_records(ids, table, directed=True, positions=np.c_[1.7 * z.real, z.imag])
 
 
 class Clubs(Builtin):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import secrets
-from dataclasses import replace
 
 import streamlit as st
 
@@ -38,7 +37,8 @@ def built(view: View[O], context: Context, options: O) -> Previews[O]:
     if last:
         context.memory.projections |= last.laid.get(options, {})
     made = Previews(view, context, options, view.board(context, options))
-    made = replace(made, laid=last.laid) if last and subject == made.subject else made
+    if last and subject == made.subject:
+        made.laid.update(last.laid)
     made.laid[options] = dict(context.memory.projections)
     kept[view.name] = made.subject, made
     return made

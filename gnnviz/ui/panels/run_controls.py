@@ -138,8 +138,8 @@ def _label(summary: RunSummary) -> str:
     status = summary.status
     what = [summary.name] if summary.name else [_model_label(summary.run), summary.graph]
     score = "" if summary.test is None else format_score(status.metric, summary.test)
-    outcome = [score, "" if status.state == "finished" else status.state]
-    return " · ".join(filter(None, [*what, *outcome, f"{summary.created.astimezone():%d %b %H:%M:%S}"]))
+    outcome = [score, "" if status.state == "finished" else status.state]  # first, since a narrow box cuts the end
+    return " · ".join(filter(None, [*outcome, *what, f"{summary.created.astimezone():%d %b %H:%M:%S}"]))
 
 
 @lru_cache(maxsize=2 * _LISTED_RUNS)
