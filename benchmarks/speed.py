@@ -60,8 +60,8 @@ CASES = {
     "mlp": Case("cora", "mlp", cpu=1, cuda=1),
     "gcn-tolokers": Case("tolokers", "gcn", _TEXTBOOK | {"width": 64}, cpu=25, cuda=1),
     "gat-tolokers": Case("tolokers", "gat", _TEXTBOOK, cpu=6, cuda=1),
-    "residual-minesweeper": Case("hard/minesweeper.npz", "gcn", {"epochs": 100}, cpu=1, cuda=1, over_best=2),
-    "residual-tolokers": Case("tolokers", "gcn", {"epochs": 100}, cpu=1, cuda=1, over_best=2),
+    "residual-minesweeper": Case("hard/minesweeper.npz", "gcn", cpu=1, cuda=1, over_best=2),
+    "residual-tolokers": Case("tolokers", "gcn", cpu=1, cuda=1, over_best=2),
     **{
         f"{model}-{graph}": Case(graph, model, cuda=3, over_best=1.5)
         for graph in ("large", "huge")

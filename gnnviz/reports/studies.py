@@ -37,11 +37,13 @@ class StudyReport:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each recipe, with its mean scores over the seeds."""
+        """A row for each recipe, with its mean scores over the seeds. Test scores that the plan keeps back are blank."""
         import pandas as pd
 
-        rows = [self.study.plan.row(standing) for standing in self.study.results().standings]
-        return pd.DataFrame(rows)
+        plan, results, blank = self.study.plan, self.study.results(), dict.fromkeys(["test_mean", "test_std"])
+        return pd.DataFrame(
+            plan.row(each) | ({} if plan.shows_test(each, results) else blank) for each in results.standings
+        )
 
     @property
     def runs(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from gnnviz.figures import attention, charts, mistakes, plots, scenes, signals, 
 from gnnviz.ui import canvas, server
 
 NAME = """<b>"R&D"</b> 's"""
+UNSPACED = "图神经网络从邻居学习" * 20
 CAMERA = {"zoom": 2, "x": 0.1, "y": -0.05, "yaw": 1, "pitch": 0.2}
 
 
@@ -39,7 +40,9 @@ def rarer_figures():
     places = [{"name": "root", "hop": 0, "parent": -1}, {"name": "<i>&", "hop": 1, "parent": 0}]
     nodes = [{"key": f"k{x}", "name": "<i>&" * (1 + x), "x": x, "y": x, "label": NAME, "values": []} for x in (0, 1)]
     ones = np.ones((1, 2))
+    bunches = np.c_[np.arange(34) % 17, np.arange(34) // 17 * 25]
     return {
+        "bunched": scenes.graph_scene(graph, bunches, plain["fill"], note=UNSPACED),
         "signal": plain
         | {"kind": "signal", "fill": scenes.value_fill(NAME, np.arange(34.0)), "reached": np.arange(34) % 2},
         "kernel": plain | {"kind": "kernel", "covered": [0, 1], "written": ["½", "½"], "framed": True},

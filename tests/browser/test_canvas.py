@@ -103,6 +103,10 @@ def test_every_figure_is_saved_as_vectors_and_text_on_white(visitor):
         found = files[figure].findall(".//*[@id='picture']//{*}circle")
         return np.array([[float(circle.get(axis)) for axis in ("cx", "cy")] for circle in found])
 
+    lines = ElementTree.parse(download(visitor, "bunched", "SVG").path()).findall(".//*[@id='note']//{*}text")
+    assert len(lines) > 1 and "".join(line.text for line in lines) == canvas_app.UNSPACED
+    gap, radius = visitor.view("bunched", "[view.screen[2] - view.screen[0], Math.max(...view.radii)]")
+    assert 2 * radius < 1.2 * gap < 2 * visitor.view("graph", "Math.max(...view.radii)")  # nodes in a bunch shrink
     assert len(circles("graph")) == 34
     assert 0 < len(circles("turned")) < 34  # it is zoomed in, and so is its file
     for figure in ("graph", "plot-predicted"):

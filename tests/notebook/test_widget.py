@@ -93,3 +93,12 @@ def test_a_sweep_is_a_table_of_runs_that_open():
     assert [(one.recipe.model.depth, one.recipe.training.seed) for one in runs] == [(1, 0), (1, 1), (2, 0), (2, 1)]
     assert report.table["validation_mean"].tolist() == pytest.approx(report.runs.groupby("name")["validation"].mean())
     assert report.run.id in set(report.runs["run"])
+
+
+def test_the_best_is_the_finalist_that_validates_best_and_alone_shows_its_test_score(monkeypatch):
+    monkeypatch.setattr("gnnviz.studies.best.MOST_TRIALS", 2)
+    report = gnnviz.best("karate", 1, models=["gcn", "mlp"], epochs=5, depth=2)
+    finals = report.table.query("final")
+    winner = finals.loc[finals["validation_mean"].idxmax()]
+    assert report.run.id in winner["runs"]
+    assert report.table["test_mean"].dropna().index.tolist() == [winner.name]
