@@ -19,6 +19,7 @@ from gnnviz.jobs import cache
 from gnnviz.jobs.job import JobState, Order
 from gnnviz.jobs.request import JobProgress, perform
 from gnnviz.runs import Run
+from gnnviz.startup import lasting_imports
 
 # Imported before the first job arrives, so that the first click doesn't wait for them.
 _WARM = {"training": "gnnviz.training.loop", "analysis": "openTSNE"}
@@ -74,7 +75,8 @@ def serve(lane: str) -> None:
             print(json.dumps(message), file=reports, flush=True)
 
     threading.Thread(target=listen, daemon=True).start()
-    importlib.import_module(_WARM[lane])
+    with lasting_imports():
+        importlib.import_module(_WARM[lane])
     while True:
         request = requests.get()
 

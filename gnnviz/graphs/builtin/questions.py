@@ -67,7 +67,7 @@ class Atlas(Builtin):
     countries: int = setting(5, "Countries", "How many there are. Each has three regions of four towns.", ge=2, le=26)
 
     def graph(self) -> Graph:
-        triples, places, columns = [], {}, math.ceil(math.sqrt(1.5 * self.countries))
+        triples, places, columns = [], dict[str, complex](), math.ceil(math.sqrt(1.5 * self.countries))
         for index in range(self.countries):
             letter, (down, across) = chr(ord("A") + index), divmod(index, columns)
             middle = complex(5.6 * (columns - 1.5 - across if down % 2 else across), -5 * down)
