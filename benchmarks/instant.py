@@ -68,6 +68,8 @@ def _page(visitor: Visitor, path: str, canvases: tuple[str, ...], *, large: bool
     visitor.open(path)
     for canvas in canvases:
         visitor.canvas(canvas).evaluate(_WATCH)
+    page.wait_for_timeout(_REST_MS / 2)
+    visitor.text("Laying out").wait_for(state="hidden")  # until then the nodes move from under the pointer
     page.wait_for_timeout(_REST_MS)
     slider, first = page.get_by_role("slider", name="Epoch"), canvases[0]
 
@@ -93,7 +95,7 @@ def _page(visitor: Visitor, path: str, canvases: tuple[str, ...], *, large: bool
         page.get_by_role("combobox", name="Head").click()
         page.wait_for_timeout(600)
         page.evaluate('addEventListener("pointerover", (event) => (released = event.timeStamp), true)')
-        times = [_answer(visitor, canvases, page.get_by_role("option", name=f"Head {n}").hover) for n in (4, 5, 6)]
+        times = [_answer(visitor, canvases, page.get_by_role("option", name=f"Head {n}").hover) for n in (4, 1, 2)]
         page.keyboard.press("Escape")
         yield f"{name}: ms to a head that is only pointed at", median(times), None, None
     places = [visitor.node_at(first, row) for row in (10, 500, 1000, 1500, 2000)]
