@@ -8,11 +8,13 @@ from contextlib import suppress
 import streamlit as st
 
 from gnnviz.exceptions import GnnvizError
-from gnnviz.ui import canvas, guide, state, text
+from gnnviz.ui import canvas, guide, state, streamlit_internals, text
 from gnnviz.ui.boards import on_screen
 from gnnviz.ui.decks import add_button
 from gnnviz.ui.navigation import GROUPS, page
 from gnnviz.ui.server import ASSETS, page_drawn
+
+_GONE_WIDGETS = 30  # about a page of them
 
 
 def run() -> None:
@@ -31,6 +33,7 @@ def run() -> None:
         guide.onward(name)
 
     draw(content)
+    streamlit_internals.forget_gone_widgets(_GONE_WIDGETS)
     page_drawn.set()
 
 

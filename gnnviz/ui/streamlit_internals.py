@@ -44,3 +44,18 @@ def resend_timer(seconds: float) -> None:
         timer = ForwardMsg()
         timer.auto_rerun.interval, timer.auto_rerun.fragment_id = seconds, ThreadState.get().fragment_id or ""
         context.enqueue(timer)
+
+
+def forget_gone_widgets(kept: int) -> None:
+    """At the end of a whole page, drop all but the ``kept`` widgets that went last, for which a click may yet arrive.
+
+    Streamlit keeps every widget that a tab has ever shown, and with its callback whatever that refers to.
+    """
+    if context := get_script_run_ctx():
+        with context.session_state._lock:
+            known = context.session_state._state._new_widget_state.widget_metadata
+            shown = context.shared.widget_ids_this_run.snapshot() & known.keys()
+            for widget in shown:
+                known[widget] = known.pop(widget)
+            for widget in list(known)[: -len(shown) - kept]:
+                del known[widget]

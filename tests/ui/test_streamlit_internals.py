@@ -1,6 +1,8 @@
 """What gnnviz assumes of Streamlit's private parts. A failure here means that Streamlit has changed."""
 
+import gc
 import re
+import weakref
 from pathlib import Path
 
 import pytest
@@ -71,3 +73,24 @@ def test_the_timer_that_is_sent_again_is_the_one_that_streamlit_sends():
     assert not AppTest.from_function(script, args=(listen,)).run().exception
     timers = [message.auto_rerun for message in sent if message.HasField("auto_rerun")]
     assert len(timers) == 2 and timers[0] == timers[1] and timers[0].fragment_id and timers[0].interval == 0.5
+
+
+@pytest.mark.parametrize(("kept", "alive"), [(100, [0, 1, 2, 3, 4]), (1, [3, 4])])
+def test_widgets_that_have_gone_hold_memory_until_they_are_forgotten(kept, alive):
+    def script(held, kept):
+        import streamlit as st
+
+        from gnnviz.ui import streamlit_internals
+
+        st.button("Stays")
+        held[number := st.session_state["number"]] = callback = lambda: None
+        st.button("Goes", key=f"goes-{number}", on_click=callback)
+        streamlit_internals.forget_gone_widgets(kept)
+
+    held = weakref.WeakValueDictionary()
+    app = AppTest.from_function(script, args=(held, kept))
+    for number in range(5):
+        app.session_state["number"] = number
+        assert not app.run().exception
+    gc.collect()
+    assert sorted(held) == alive
