@@ -18,6 +18,10 @@ import { shareSelection } from "./core/selection.js";
 /** @type {Map<object, {host: HTMLElement & {view?: View}, kind?: string, sent?: string, posed?: string, received: number, shown: number, send: Function}>} */
 const mounted = new Map();
 
+/** Under quick edits Streamlit now and then mounts the editor anew. It is kept, with its tool and any drag under way. */
+let parked = null;
+const PARKED_MS = 500;
+
 /** Events are sent as state, which unlike a trigger is never lost. The stamp makes each differ from the last. */
 let stamp = Date.now();
 
@@ -39,7 +43,12 @@ function describe({ name, subject }) {
 
 /** Called with every update. @param {{parentElement: HTMLElement, data: any, setStateValue: Function}} component */
 export async function render({ parentElement, data, setStateValue }) {
-  if (!mounted.has(parentElement)) {
+  if (!mounted.has(parentElement) && parked?.kind === data.scene.kind) {
+    parentElement.querySelector(".gv")?.remove();
+    parentElement.append(parked.host);
+    mounted.set(parentElement, parked);
+    parked = null;
+  } else if (!mounted.has(parentElement)) {
     const host = parentElement.querySelector(".gv") ?? parentElement.appendChild(document.createElement("div"));
     host.className = "gv";
     mounted.set(parentElement, { host, received: 0, shown: 0, send: setStateValue });
@@ -100,6 +109,12 @@ export function cameras() {
 
 /** @param {HTMLElement} parentElement */
 export function unmount(parentElement) {
-  mounted.get(parentElement)?.host.view?.destroy();
+  const slot = mounted.get(parentElement);
   mounted.delete(parentElement);
+  if (slot?.kind !== "editor") return slot?.host.view?.destroy();
+  parked = slot;
+  setTimeout(() => {
+    if (parked === slot) parked = null;
+    if (![...mounted.values()].includes(slot)) slot.host.view.destroy();
+  }, PARKED_MS);
 }

@@ -170,3 +170,29 @@ def test_a_drawing_is_deleted_only_once_that_is_confirmed(visitor):
     visitor.button("Delete it").click()
     visitor.until(lambda: hand.parameter("draft") != draft, "a new drawing")
     assert draft not in [listed.id for listed in drafts.recent()]
+
+
+def test_a_drag_survives_the_editor_being_mounted_anew(visitor):
+    hand, page = Hand(visitor), visitor.page
+    hand.click((120, 150), (330, 280))
+    assert hand.graph().num_nodes == 2
+    page.evaluate("""async () => {
+      const real = await gnnvizModules["component.js"];
+      const render = (component) => {
+        if (component.data.name === "editor") window.mountAnew = () => {
+          real.unmount(component.parentElement);
+          component.parentElement.querySelector(".gv").remove();
+          return real.render(component);
+        };
+        return real.render(component);
+      };
+      gnnvizModules["component.js"] = Promise.resolve({ ...real, render });
+    }""")
+    hand.click((560, 280))
+    assert hand.graph().num_nodes == 3
+    page.mouse.move(*hand.at((120, 150)))
+    page.mouse.down()
+    page.evaluate("mountAnew()")
+    page.mouse.move(*hand.at((330, 280)), steps=2)
+    page.mouse.up()
+    assert hand.graph().num_edges == 1
