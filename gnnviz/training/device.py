@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import psutil
 import torch
@@ -12,7 +12,7 @@ from gnnviz import memory
 from gnnviz.exceptions import TrainingError
 from gnnviz.graphs import Dataset, Graph
 from gnnviz.hardware import DEVICES
-from gnnviz.recipes import Recipe
+from gnnviz.recipes import Recipe, sizes
 from gnnviz.recipes.footprint import gpu_bytes
 from gnnviz.training.heap import keeping_freed_memory
 from gnnviz.training.probe import probe
@@ -61,8 +61,9 @@ def computing(device: torch.device, graph: Graph, recipe: Recipe) -> Iterator[No
     torch.set_num_threads(1 if work < _WORTH_THREADS else threads)
     # Weight decay drives unused weights down to denormal numbers, which many processors handle very slowly.
     torch.set_flush_denormal(True)
+    heap = nullcontext() if sizes.is_large(graph) else keeping_freed_memory()  # which there would raise the peak
     try:
-        with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []), keeping_freed_memory():
+        with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []), heap:
             torch.manual_seed(recipe.training.seed)
             yield
     except torch.OutOfMemoryError as error:

@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of malloc.h
-# Where glibc's own tuning ends: a larger block is mapped by itself, and twice as much may lie free. Keeping larger
-# blocks too would raise the peak on ten million edges by a third.
+# Where glibc's own tuning ends: a larger block is mapped by itself, and twice as much may lie free.
 _LARGEST_KEPT = 32 * 2**20
 
 
