@@ -59,7 +59,7 @@ class GatLayer(Layer[GatSettings]):
         aᵀ[z_v ‖ z_u] is a term of u plus a term of v, so each is computed once for a node, not once for an edge.
         """
         both = z @ torch.cat([_by_head(self.source_vector), _by_head(self.target_vector)], dim=1)
-        return both[:, : self.heads], both[:, self.heads :]
+        return both[:, : self.heads].contiguous(), both[:, self.heads :].contiguous()
 
     def scoring(self, x: States, z: Tensor, graph: Structure) -> Callable[[Edges], Tensor]:
         """The scores of any edges, as (edges, heads), before the softmax. ``z`` is W h, as (nodes, heads × width)."""

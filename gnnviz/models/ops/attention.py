@@ -33,10 +33,13 @@ class AdditiveScores:
 
 def attention(edges: Edges, scores: Callable[[Edges], Tensor], x: Tensor, share: float) -> Tensor:
     """``Edges.mix`` of ``x`` by the softmax of the edges' ``scores``, of which a ``share`` is dropped out."""
-    if not isinstance(scores, AdditiveScores) or edges.mask is not None or not len(edges.source):
+    kernels = fused.kernels_by_head(x)
+    # ``_Attention`` moves work from the edges to the nodes, which doesn't pay for a piece of a huge graph.
+    few_edges = len(edges.source) < (1 if kernels else len(x))
+    if not isinstance(scores, AdditiveScores) or edges.mask is not None or few_edges:
         return edges.mix(dropout(edges.softmax(scores(edges)), share), x)
     terms = scores.source_terms, edges.of_targets(scores.target_terms)
-    if not fused.kernels_by_head(x):
+    if not kernels:
         # LeakyReLU never falls, so a target's highest score is that of its highest source term.
         highest = leaky_relu(edges.pattern.row_maxima(terms[0].detach()) + terms[1].detach(), scores.slope)
         if len(edges.source) < _CROWDED:
