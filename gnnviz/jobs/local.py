@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from gnnviz import files, scratch
+from gnnviz import files, memory, scratch
 from gnnviz.jobs.job import Job, JobState, Order
 
 CORES = psutil.cpu_count() or 1
@@ -30,7 +30,7 @@ class LocalWorker:
             files.module_command("gnnviz.jobs.worker", lane),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=threads | scratch.child_environment(),
+            env=threads | memory.huge_pages() | scratch.child_environment(),
             text=True,
         )
         self._job: Job | None = None

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step, row, weighted
-from gnnviz.models.ops.sparse import SparseMatrix, States, first_rows, propagate
+from gnnviz.models.ops.dense import first_rows, propagate
+from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.models.polynomial import polynomial_readings
 from gnnviz.recipes.models.gcn import GcnSettings
@@ -26,7 +27,7 @@ class GcnLayer(Layer[GcnSettings]):
         return graph.propagation(self.settings.propagation, self.settings.self_loops)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        out = propagate(self.operator(graph), x, self.weight) + self.bias
+        out = propagate(self.operator(graph), x, self.weight).add_(self.bias)
         if self.own_weight is not None:
             return out + first_rows(x, self.own_weight, len(out))
         return out + x.to_dense()[: len(out)] if self.residual else out

@@ -53,6 +53,11 @@ class Layer(nn.Module, Generic[S]):
         """Any step that follows the activation."""
         return h
 
+    @property
+    def finishes(self) -> bool:
+        """Whether its class has such a step."""
+        return type(self).finish is not Layer.finish
+
     def readings(self, x: States, graph: Structure) -> Readings:
         """What the layer can show of its work on this input: see ``Snapshot``."""
         return {}

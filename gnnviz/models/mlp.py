@@ -7,7 +7,8 @@ from torch import Tensor
 
 from gnnviz.models.layer import Layer, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step
-from gnnviz.models.ops.sparse import States, first_rows
+from gnnviz.models.ops.dense import first_rows
+from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models.mlp import MlpSettings
 

@@ -19,7 +19,8 @@ from torch import Tensor, nn
 
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Layer
-from gnnviz.models.ops.sparse import States, dropout
+from gnnviz.models.ops.dropout import dropout, dropped_after
+from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.models.wrapping import Dense, Wrapping, normalisation
 from gnnviz.recipes import ModelSettings
@@ -86,6 +87,13 @@ class Network(nn.Module):
     def _dropped(self, h: States) -> Any:
         return dropout(h, self.settings.dropout) if self.training else h
 
+    def _activated(self, index: int, h: Tensor) -> tuple[Tensor, float]:
+        """A layer's output after its activation and dropout, and the factor by which that is still to be scaled."""
+        layer, activation = self.layers[index], self.activations[index]
+        if layer.finishes or not self.training:
+            return self._dropped(layer.finish(activation(h))), 1
+        return dropped_after(activation, h, self.settings.dropout)
+
     def steps(self, x: States, graph: Structure | Sequence[Structure]) -> Iterator[LayerPass]:
         """Each layer's pass. ``graph`` is one structure, or a block for each layer."""
         settings = self.settings
@@ -101,7 +109,7 @@ class Network(nn.Module):
                 wrapping = self.wrappings[index]
                 read = wrapping.norm(h)
                 h = wrapping.with_own(layer(read, structure, *extra), read)
-                h = wrapping(self._dropped(layer.finish(self.activations[index](h))), entering)
+                h = wrapping(*self._activated(index, h), entering)
             else:
                 read = self._dropped(h) if index or settings.has_ends else h
                 h = layer(read, structure, *extra)

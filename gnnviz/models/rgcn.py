@@ -11,7 +11,8 @@ from torch import Tensor
 from gnnviz.graphs.relations import PLAIN_EDGE
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step, into
-from gnnviz.models.ops.sparse import Pattern, SparseMatrix, States, first_rows, take_rows
+from gnnviz.models.ops.dense import first_rows
+from gnnviz.models.ops.sparse import Pattern, SparseMatrix, States, take_rows
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models.rgcn import RgcnSettings
 

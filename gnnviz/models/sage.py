@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step, row, weighted
+from gnnviz.models.ops.dense import first_rows, propagate
 from gnnviz.models.ops.edges import Edges
-from gnnviz.models.ops.sparse import SparseMatrix, States, first_rows, propagate
+from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes.models.sage import SageSettings
 

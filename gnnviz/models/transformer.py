@@ -10,8 +10,9 @@ from torch import Tensor
 from gnnviz.models.layer import Layer, Readings
 from gnnviz.models.messages import AtNode, NodeMessages, Step, into
 from gnnviz.models.ops.attention import attention
+from gnnviz.models.ops.dense import first_rows
 from gnnviz.models.ops.edges import Edges
-from gnnviz.models.ops.sparse import States, first_rows
+from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.models.wrapping import Dense
 from gnnviz.recipes.models.transformer import TransformerSettings

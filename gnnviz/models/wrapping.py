@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import batch_norm
 
 from gnnviz.models.layer import zeros
+from gnnviz.models.ops.dense import linear
 from gnnviz.models.ops.sparse import States
 from gnnviz.recipes import ModelSettings
 
@@ -25,7 +26,7 @@ class Dense(nn.Module):
         self.weight, self.bias = nn.Parameter(torch.empty(in_width, width).uniform_(-bound, bound)), zeros(width)
 
     def forward(self, x: States) -> Tensor:
-        return torch.addmm(self.bias, x, self.weight) if isinstance(x, Tensor) else x @ self.weight + self.bias
+        return linear(x, self.weight, self.bias)
 
 
 class BatchNorm(nn.Module):
@@ -53,12 +54,18 @@ class Wrapping(nn.Module):
 
     def with_own(self, heard: Tensor, read: Tensor) -> Tensor:
         """The layer's output, plus each target's own state through weights of its own."""
-        return heard if self.own_weight is None else torch.addmm(heard, _first(read, len(heard)), self.own_weight)
+        return heard if self.own_weight is None else linear(_first(read, len(heard)), self.own_weight, heard)
 
-    def forward(self, activated: Tensor, entering: Tensor) -> Tensor:
-        """The new state, from the activation's output."""
-        change = activated if self.feed_forward is None else self.feed_forward(activated)
-        return change + _first(entering, len(change)) if self.skip else change
+    def forward(self, activated: Tensor, scale: float, entering: Tensor) -> Tensor:
+        """The new state, from the activation's output, which is still to be multiplied by ``scale``."""
+        before = [_first(entering, len(activated))] if self.skip else []
+        if dense := self.feed_forward:
+            return linear(activated, _scaled(dense.weight, scale), *before, dense.bias)
+        return sum(before, _scaled(activated, scale))
+
+
+def _scaled(x: Tensor, scale: float) -> Tensor:
+    return x if scale == 1 else x * scale
 
 
 def _first(x: Tensor, count: int) -> Tensor:

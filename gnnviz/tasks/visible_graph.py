@@ -54,7 +54,8 @@ class VisibleGraph:
         matrix = adjacency(graph, inputs, weighted=model.uses_weights, symmetric=not model.uses_direction)
         # A GPU that trains on the whole graph has room to evaluate it at once.
         in_pieces = (device.type == "cpu" or model.batch_size > 0) and not recipe.edge_inputs(graph)
-        self.structure = Structure(matrix, device, graph.positions, in_pieces=in_pieces)
+        undirected = not (graph.directed and model.uses_direction and inputs.direction != "ignore")
+        self.structure = Structure(matrix, device, graph.positions, in_pieces=in_pieces, undirected=undirected)
         self.structure.describe_edges = lambda names: edge_inputs(graph, names, *matrix.tocoo().coords[::-1])
         self.structure.relate_edges = lambda names: relation_matrix(graph, names, *matrix.tocoo().coords[::-1])
         self.membership = None if membership is None else torch.as_tensor(membership, device=device)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
@@ -61,7 +62,11 @@ def computing(device: torch.device, graph: Graph, recipe: Recipe) -> Iterator[No
     torch.set_num_threads(1 if work < _WORTH_THREADS else threads)
     # Weight decay drives unused weights down to denormal numbers, which many processors handle very slowly.
     torch.set_flush_denormal(True)
-    heap = nullcontext() if sizes.is_large(graph) else keeping_freed_memory()  # which there would raise the peak
+    # Keeping freed memory would raise a large graph's peak, as huge pages would a smaller one's.
+    large = sizes.is_large(graph)
+    for name, value in memory.huge_pages().items() if large else ():
+        os.environ.setdefault(name, value)
+    heap = keeping_freed_memory() if device.type == "cpu" and not large else nullcontext()
     try:
         with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []), heap:
             torch.manual_seed(recipe.training.seed)

@@ -3,8 +3,9 @@ import torch
 
 from gnnviz.models.ops import attention as module
 from gnnviz.models.ops.attention import AdditiveScores, attention
+from gnnviz.models.ops.dropout import dropout
 from gnnviz.models.ops.edges import Edges
-from gnnviz.models.ops.sparse import Pattern, dropout
+from gnnviz.models.ops.sparse import Pattern
 from tests.models import dense
 from tests.models.dense import SOURCES
 

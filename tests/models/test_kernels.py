@@ -13,8 +13,11 @@ from gnnviz.models.ops import fused
 from gnnviz.models.ops.attention import AdditiveScores, attention
 from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import Pattern, SparseMatrix
+from gnnviz.recipes import MODELS, make_recipe
+from gnnviz.tasks import make_task
 from tests.models import dense as reference
 from tests.models.dense import SOURCES, adjacency, spread
+from tests.samples import sample
 
 DEVICE = torch.device("cpu" if os.environ.get("TRITON_INTERPRET") else "cuda")
 pytestmark = [
@@ -61,3 +64,17 @@ def test_attention(heads, width, share, size):
         return reference.attention(edges, scores, kept.double() / (1 - share), x)
 
     assert_same(ours, dense, (SOURCES, heads), (SOURCES, heads), (SOURCES, heads, width))
+
+
+@pytest.mark.parametrize("network", ["textbook", "modern"])
+@pytest.mark.parametrize("model", MODELS)
+def test_each_model_computes_the_same_with_them_as_without(model, network, monkeypatch):
+    def found():
+        torch.manual_seed(0)
+        task = make_task(sample(), make_recipe(sample(), model, network=network, depth=2, width=4), DEVICE)
+        out = task.shown.outputs(trained := task.networks[0].eval())
+        return out, *torch.autograd.grad(out.square().mean(), list(trained.layers.parameters()))
+
+    with_them = found()
+    monkeypatch.setattr(fused, "kernels_for", lambda x: None)
+    torch.testing.assert_close(with_them, found(), atol=1e-4, rtol=1e-3)

@@ -1,8 +1,10 @@
+import weakref
+
 import pytest
 import scipy.sparse as sp
 import torch
 
-from gnnviz.models.ops.sparse import SparseMatrix, dropout
+from gnnviz.models.ops.sparse import SparseMatrix
 
 CPU = torch.device("cpu")
 
@@ -20,17 +22,15 @@ def test_product_has_the_dense_gradients_for_both_sides(density):
     torch.testing.assert_close(right, expected[1])
 
 
-@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
-def test_dropout_drops_its_share_independently_and_keeps_the_mean(share):
-    torch.manual_seed(0)
-    dropped = dropout(torch.ones(100_001, 4), share)
-    assert (dropped == 0).float().mean(0).tolist() == pytest.approx([share] * 4, abs=0.006)
-    assert dropped.mean().item() == pytest.approx(1, abs=0.02)
-    assert (torch.corrcoef(dropped.T) - torch.eye(4)).abs().max() < 0.02
+def test_work_on_features_is_kept_while_they_live_and_never_with_a_gradient():
+    matrix, x = SparseMatrix.of(sp.eye_array(3, format="csr"), CPU), torch.ones(3, 2)
 
+    def work(matrix, x, steps):
+        return steps * (matrix @ x)
 
-def test_sparse_dropout_keeps_the_pattern():
-    matrix = SparseMatrix.of(sp.eye_array(1000, format="csr"), CPU)
-    dropped = dropout(matrix, 0.5)
-    assert dropped.pattern is matrix.pattern
-    assert set(dropped.values.tolist()) == {0, 2}
+    found = weakref.ref(matrix.kept(work, x, 2))
+    assert matrix.kept(work, x, 2) is found()
+    assert (matrix.kept(work, x, 3).sum(), matrix.kept(work, 2 * x, 2).sum()) == (18, 24)
+    assert torch.autograd.grad(matrix.kept(work, x.requires_grad_(), 2).sum(), x)[0].sum() == 12
+    del x
+    assert found() is None

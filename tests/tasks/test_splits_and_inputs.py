@@ -96,3 +96,28 @@ def test_scaling_standardises_numbers_fills_gaps_and_leaves_categories(form):
     scaled = sp.csr_array(Scaler.fit(form(raw), Inputs()).apply(form(raw), Inputs())).toarray()
     assert scaled[:, 0] == pytest.approx([-(1.5**0.5), 1.5**0.5, 0, 0], abs=1e-5)
     assert scaled[:, 1:].tolist() == [[1, 1], [0, 1], [1, 1], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("directed", "model", "settings", "spared"),
+    [
+        (False, "gcn", {"propagation": "symmetric"}, True),
+        (False, "gcn", {"propagation": "mean"}, False),
+        (False, "gin", {}, True),
+        (True, "gin", {}, False),
+        (True, "gcn", {"propagation": "symmetric"}, False),
+        (True, "gcn", {"propagation": "both-degrees", "direction": "ignore"}, True),
+        (True, "cheb", {}, True),
+        (True, "gpr", {}, True),
+    ],
+)
+def test_only_a_symmetric_operator_stands_for_its_transpose(directed, model, settings, spared):
+    edges = nx.gnm_random_graph(12, 30, seed=0, directed=directed)
+    nx.set_edge_attributes(edges, {edge: 1 + index % 4 for index, edge in enumerate(edges.edges)}, "weight")
+    dataset = gnnviz.load(edges)
+    recipe = make_recipe(dataset, model, task="link", **settings)
+    structure = VisibleGraph(dataset.graph, recipe, torch.device("cpu")).structure
+    operator = Network(recipe.model, 3, 2).layers[0].operator(structure)
+    x, probe = torch.randn(12, 3, requires_grad=True), torch.randn(12, 3)
+    torch.testing.assert_close(torch.autograd.grad(operator @ x, x, probe)[0], operator.to_dense().T @ probe)
+    assert ("transposed" not in vars(operator.pattern)) == spared

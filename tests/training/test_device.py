@@ -13,7 +13,7 @@ from gnnviz import hardware
 from gnnviz.cli import gnnviz as command
 from gnnviz.exceptions import TrainingError
 from gnnviz.hardware import Gpu
-from gnnviz.memory import GB
+from gnnviz.memory import GB, huge_pages
 from gnnviz.recipes import make_recipe, sizes
 from gnnviz.recipes.footprint import gpu_bytes, memory_refusal
 from gnnviz.training import device, doctor, probe
@@ -118,6 +118,17 @@ def test_the_command_loads_torch_with_threads_that_sleep_while_they_wait(home):
     shown = subprocess.run(train, env=env | {"OMP_DISPLAY_ENV": "verbose"}, capture_output=True, text=True, check=True)
     spins = [line.split("=")[1].strip(" '") for line in shown.stderr.splitlines() if "GOMP_SPINCOUNT" in line]
     assert set(spins) == {"0"} if sys.platform == "linux" else "PASSIVE" in shown.stderr
+
+
+@pytest.mark.skipif(not huge_pages(), reason="this system has no huge pages")
+def test_a_large_graph_asks_for_huge_pages_before_the_first_tensor(home):
+    """torch then starts each big tensor on a page."""
+    program = (
+        "import gnnviz, torch; from gnnviz.recipes import sizes; sizes.LARGE = 10; gnnviz.train('karate', epochs=1);"
+        "print({torch.empty(10**7 + n).data_ptr() % 4096 for n in range(3)})"
+    )
+    env = {name: value for name, value in os.environ.items() if name not in huge_pages()}
+    assert subprocess.check_output([sys.executable, "-Wignore", "-c", program], env=env, text=True) == "{0}\n"
 
 
 def test_the_doctor_times_each_model_and_names_one_that_fails(monkeypatch):

@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn.functional import leaky_relu
 
 from gnnviz.models.ops import fused
+from gnnviz.models.ops.dropout import dropout
 from gnnviz.models.ops.edges import Edges
-from gnnviz.models.ops.sparse import dropout
 
 # From this many edges on, heads take turns, so that what one works on fits the processor's cache.
 _CROWDED = 150_000
@@ -33,20 +33,27 @@ class AdditiveScores:
 
 def attention(edges: Edges, scores: Callable[[Edges], Tensor], x: Tensor, share: float) -> Tensor:
     """``Edges.mix`` of ``x`` by the softmax of the edges' ``scores``, of which a ``share`` is dropped out."""
-    kernels = fused.kernels_by_head(x)
-    # ``_Attention`` moves work from the edges to the nodes, which doesn't pay for a piece of a huge graph.
-    few_edges = len(edges.source) < (1 if kernels else len(x))
-    if not isinstance(scores, AdditiveScores) or edges.mask is not None or few_edges:
-        return edges.mix(dropout(edges.softmax(scores(edges)), share), x)
-    terms = scores.source_terms, edges.of_targets(scores.target_terms)
-    if not kernels:
-        # LeakyReLU never falls, so a target's highest score is that of its highest source term.
-        highest = leaky_relu(edges.pattern.row_maxima(terms[0].detach()) + terms[1].detach(), scores.slope)
-        if len(edges.source) < _CROWDED:
-            return _Attention.apply(*terms, highest, x, edges, scores.slope, share)
-        by_head = zip(*(part.split(1, dim=1) for part in (*terms, highest, x)), strict=True)
-        return torch.cat([_Attention.apply(*head, edges, scores.slope, share) for head in by_head])
-    shape = (len(edges.source), x.shape[1])
+    if isinstance(scores, AdditiveScores) and edges.mask is None and len(edges.source):
+        if fused.kernels_by_head(x):
+            return _in_one_kernel(edges, scores, x, share)
+        # A piece of a huge graph has fewer edges than the graph has nodes, so there it pays to work on the edges.
+        if len(edges.source) >= len(x):
+            return _by_lanes(edges, scores, x, share)
+    return edges.mix(dropout(edges.softmax(scores(edges)), share), x)
+
+
+def _by_lanes(edges: Edges, scores: AdditiveScores, x: Tensor, share: float) -> Tensor:
+    sources, targets = scores.source_terms, edges.of_targets(scores.target_terms)
+    # LeakyReLU never falls, so a target's highest score is that of its highest source term.
+    highest = leaky_relu(edges.pattern.row_maxima(sources.detach()) + targets.detach(), scores.slope)
+    if len(edges.source) < _CROWDED:
+        return _Attention.apply(sources, targets, highest, x, edges, scores.slope, share)
+    by_head = zip(*(part.split(1, dim=1) for part in (sources, targets, highest, x)), strict=True)
+    return torch.cat([_Attention.apply(*head, edges, scores.slope, share) for head in by_head])
+
+
+def _in_one_kernel(edges: Edges, scores: AdditiveScores, x: Tensor, share: float) -> Tensor:
+    terms, shape = (scores.source_terms, edges.of_targets(scores.target_terms)), (len(edges.source), x.shape[1])
     kept = torch.empty(shape, dtype=torch.uint8, device=x.device).bernoulli_(1 - share) if share else None
     return _FusedAttention.apply(*terms, x, kept, edges, (scores.slope, 1 / (1 - share))).transpose(0, 1)
 

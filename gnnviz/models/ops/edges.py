@@ -26,11 +26,10 @@ class Edges:
         self.pattern, self.first, self.mask, self.num_targets = pattern, first, mask, pattern.shape[0]
         self.source, self.degrees = pattern.columns, pattern.offsets.diff()
         self._by_heads = {1: pattern}
-        self._lanes: dict[int, Tensor] = {}
 
-    @cached_property
+    @property
     def target(self) -> Tensor:
-        return self.pattern.rows()
+        return self.pattern.kept_rows
 
     @cached_property
     def index(self) -> np.ndarray:
@@ -56,9 +55,7 @@ class Edges:
 
     def for_heads(self, x: Tensor) -> Tensor:
         """(heads, targets) → a value for each entry of ``by_heads``, with no gradient."""
-        if (heads := len(x)) not in self._lanes:
-            self._lanes[heads] = self.target if heads == 1 else self.by_heads(heads).rows()
-        return x.contiguous().view(-1).index_select(0, self._lanes[heads])
+        return x.contiguous().view(-1).index_select(0, self.by_heads(len(x)).kept_rows)
 
     def _masked(self, values: Tensor) -> Tensor:
         return values if self.mask is None else values * self.mask[:, None]

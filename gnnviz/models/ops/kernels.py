@@ -195,9 +195,12 @@ def _launch(kernel: triton.JITFunction, like: Tensor, offsets: Tensor, columns: 
 
 
 def product(offsets: Tensor, columns: Tensor, weights: Tensor | None, x: Tensor, order: Tensor | None = None) -> Tensor:
-    """``out[v, j] = Σ weights[e, j] · x[u, j]`` over the entries e = (v, u). With ``order``, e's weight is in that row."""
+    """``out[v, j] = Σ weights[e, j] · x[u, j]`` over the entries e = (v, u). With ``order``, e's weight is in that row.
+
+    ``x`` may lack the axis of heads. The result is never a view, which autograd wouldn't let a layer change in place.
+    """
     out = x.new_empty(len(offsets) - 1, *x.shape[1:])
-    _launch(_product, out, offsets, columns, weights, order, x, out)
+    _launch(_product, out if x.ndim == 3 else out[:, None], offsets, columns, weights, order, x, out)
     return out
 
 

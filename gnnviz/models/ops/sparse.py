@@ -8,6 +8,7 @@ is a CSR product under another name, and on the CPU up to twice as fast as ``tor
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
+from torch.utils.weak import WeakIdKeyDictionary
 
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.ops import fused
@@ -44,6 +46,11 @@ class Pattern:
     def rows(self) -> Tensor:
         """The row of each entry."""
         return torch.repeat_interleave(self.offsets.diff(), output_size=len(self.columns))
+
+    @cached_property
+    def kept_rows(self) -> Tensor:
+        """The same, for work that needs them at every step and is worth their memory."""
+        return self.rows()
 
     @cached_property
     def transposed(self) -> tuple[Pattern, Tensor]:
@@ -78,7 +85,7 @@ class Pattern:
         # Detached inputs select the kernel that keeps nothing for a backward pass of its own.
         weights, dense = None if values is None else values.detach(), dense.detach().contiguous()
         if kernels := fused.kernels_for(dense):
-            return kernels.product(self.offsets, self.columns, weights, dense[:, None])[:, 0]
+            return kernels.product(self.offsets, self.columns, weights, dense)
         if dense.is_cpu:  # where one product can take seconds
             heartbeat()
         return torch.embedding_bag(dense, self.columns, self.offsets, False, 0, False, weights, True)[0]
@@ -107,10 +114,12 @@ def spans(starts: Tensor, counts: Tensor, total: int | None = None) -> tuple[Ten
 class SparseMatrix:
     pattern: Pattern
     values: Tensor  # (entries,)
+    symmetric: bool = False  # known to be its own transpose, which is then never built
 
     @classmethod
-    def of(cls, matrix: sp.csr_array, device: torch.device) -> SparseMatrix:
-        return cls(Pattern.of(matrix, device), torch.as_tensor(matrix.data, dtype=torch.float32, device=device))
+    def of(cls, matrix: sp.csr_array, device: torch.device, *, symmetric: bool = False) -> SparseMatrix:
+        values = torch.as_tensor(matrix.data, dtype=torch.float32, device=device)
+        return cls(Pattern.of(matrix, device), values, symmetric)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -122,6 +131,19 @@ class SparseMatrix:
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Product.apply(self.values, dense, self)
+
+    @cached_property
+    def _kept(self) -> WeakIdKeyDictionary:
+        return WeakIdKeyDictionary()
+
+    def kept(self, work: Callable[[SparseMatrix, Tensor, int], Tensor], x: Tensor, steps: int) -> Tensor:
+        """``work(self, x, steps)``, remembered while ``x`` lives, as features do for a whole run. It mustn't change."""
+        if x.requires_grad or self.values.requires_grad:
+            return work(self, x, steps)
+        found, key = self._kept.setdefault(x, {}), (work, steps)
+        if key not in found:
+            found[key] = work(self, x, steps)
+        return found[key]
 
     def __getitem__(self, rows: Tensor) -> SparseMatrix:
         return self.take(rows)
@@ -166,7 +188,9 @@ class _Product(torch.autograd.Function):
         for_values = for_dense = None
         if ctx.needs_input_grad[0]:
             for_values = pattern.sampled_product(gradient, ctx.saved_tensors[0])
-        if ctx.needs_input_grad[1]:
+        if ctx.needs_input_grad[1] and matrix.symmetric:
+            for_dense = pattern.product(matrix.values, gradient)
+        elif ctx.needs_input_grad[1]:
             for_dense = pattern.transposed[0].product(matrix.transposed_values, gradient)
         return for_values, for_dense, None
 
@@ -188,31 +212,3 @@ def shuffle_rows(x: States) -> States:
     if isinstance(x, Tensor):
         return x.index_select(0, torch.randperm(len(x), device=x.device))
     return x.take(torch.randperm(x.shape[0], device=x.values.device), len(x.values))
-
-
-def propagate(matrix: SparseMatrix, x: States, weight: Tensor) -> Tensor:
-    """``matrix @ x @ weight``, in the order that moves the narrower signal along the edges."""
-    if isinstance(x, Tensor) and (weight.shape[0] < weight.shape[1] or matrix.shape[0] < matrix.shape[1]):
-        return (matrix @ x) @ weight
-    return matrix @ (x @ weight)
-
-
-def first_rows(x: States, weight: Tensor, count: int) -> Tensor:
-    """``(x @ weight)[:count]``: the term of the targets, which in a block are the first of the sources."""
-    if count == x.shape[0]:
-        return x @ weight
-    return x[:count] @ weight if isinstance(x, Tensor) else (x @ weight)[:count]
-
-
-def dropout(x: Any, share: float) -> Any:
-    """Zero a random ``share`` of the entries and scale up the rest. Of a sparse matrix, only stored values are drawn for."""
-    if share == 0:
-        return x
-    if isinstance(x, SparseMatrix):
-        return SparseMatrix(x.pattern, dropout(x.values, share))
-    if x.device.type != "cpu":
-        return torch.nn.functional.dropout(x, share)
-    # On the CPU the random numbers cost most, so each 64-bit draw is cut into four.
-    draws = torch.empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
-    kept = draws[: x.numel()].view(x.shape).to(x.dtype).ge_(round(share * 2**16) - 2**15)
-    return x * kept.mul_(1 / (1 - share))

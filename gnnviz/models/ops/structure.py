@@ -19,7 +19,7 @@ from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import Pattern, SparseMatrix
 from gnnviz.recipes import sizes
 from gnnviz.spectral import PropagationKind, propagation
-from gnnviz.spectral.operators import is_symmetric
+from gnnviz.spectral.operators import DEGREE_POWERS, is_symmetric
 
 T = TypeVar("T")
 Rows = TypeVar("Rows", np.ndarray, Tensor)
@@ -30,10 +30,11 @@ class Structure:
 
     A layer takes its edges from ``operator``, ``propagation``, ``filter_operator`` or ``over_edges``, all of which
     apply the ``mask``. In a ``Block`` there are fewer targets than sources. Unless it is told not to, it evaluates a
-    large graph ``in_pieces``.
+    large graph ``in_pieces``. Told that the graph is ``undirected``, it spares the transposes of symmetric operators.
     """
 
     mask: Tensor | None = None
+    undirected = False
     # From the names of some of the edges' features to their values, as (entries of ``adjacency``, names).
     describe_edges: Callable[[tuple[str, ...]], np.ndarray]
     # From the names of relations to which of them each entry has. Without this, all have the one relation.
@@ -46,9 +47,10 @@ class Structure:
         positions: np.ndarray | None = None,
         *,
         in_pieces: bool = True,
+        undirected: bool = False,
     ) -> None:
         self.adjacency, self.device, self.positions, self.in_pieces = adjacency, device, positions, in_pieces
-        self.num_targets = adjacency.shape[0]
+        self.num_targets, self.undirected = adjacency.shape[0], undirected
         self._cache: dict[Hashable, Any] = {}
 
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:
@@ -69,7 +71,7 @@ class Structure:
     @property
     def matrix(self) -> SparseMatrix:
         """The adjacency on the device, without the mask."""
-        return self.cached("matrix", lambda: SparseMatrix.of(self.adjacency, self.device))
+        return self.cached("matrix", lambda: SparseMatrix.of(self.adjacency, self.device, symmetric=self.undirected))
 
     def edge_ids(self, entries: Tensor) -> Tensor:
         """The ids of some entries of ``matrix``, which are their places among the entries of the ``whole`` graph's."""
@@ -142,7 +144,10 @@ class Structure:
         return self._masked_operator((kind, self_loops), lambda: self._propagation(kind, self_loops))
 
     def filter_operator(self, key: Hashable, build: Callable[[sp.csr_array], sp.csr_array]) -> SparseMatrix:
-        """A function of the whole graph's ``adjacency``, worked out on the host in double precision."""
+        """A function of the whole graph's ``adjacency``, worked out on the host in double precision.
+
+        Of a symmetric matrix, ``build`` must make a symmetric one.
+        """
         return self._masked_operator(key, lambda: self._filter_operator(key, build))
 
     @property
@@ -156,10 +161,11 @@ class Structure:
         return self._masked_edges("looped", self._looped)
 
     def _propagation(self, kind: PropagationKind, self_loops: bool) -> SparseMatrix:
-        return SparseMatrix.of(propagation(self.adjacency, kind, self_loops=self_loops), self.device)
+        matrix, (left, right) = propagation(self.adjacency, kind, self_loops=self_loops), DEGREE_POWERS[kind]
+        return SparseMatrix.of(matrix, self.device, symmetric=self.undirected and left == right)
 
     def _filter_operator(self, key: Hashable, build: Callable[[sp.csr_array], sp.csr_array]) -> SparseMatrix:
-        return SparseMatrix.of(build(self.adjacency), self.device)
+        return SparseMatrix.of(build(self.adjacency), self.device, symmetric=self.undirected)
 
     def _looped(self) -> Pattern:
         return Pattern.of(_with_loops(self.adjacency), self.device)
@@ -179,7 +185,7 @@ class Structure:
 
     @cached_property
     def symmetric(self) -> bool:
-        return is_symmetric(self.adjacency)
+        return self.undirected or is_symmetric(self.adjacency)
 
     @cached_property
     def has_loops(self) -> bool:
