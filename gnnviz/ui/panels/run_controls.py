@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -136,15 +137,15 @@ def _label(summary: RunSummary) -> str:
     if summary.damaged:
         return f"{summary.id} · can't be read"
     status = summary.status
-    what = [summary.name] if summary.name else [_model_label(summary.run), summary.graph]
+    what = [summary.name] if summary.name else [_model_label(summary.run.folder), summary.graph]
     score = "" if summary.test is None else format_score(status.metric, summary.test)
     outcome = [score, "" if status.state == "finished" else status.state]  # first, since a narrow box cuts the end
     return " · ".join(filter(None, [*outcome, *what, f"{summary.created.astimezone():%d %b %H:%M:%S}"]))
 
 
 @lru_cache(maxsize=2 * _LISTED_RUNS)
-def _model_label(run: Run) -> str:
+def _model_label(folder: Path) -> str:
     try:
-        return Run(run.folder).recipe.model.label  # so that the list's own run doesn't keep the recipe
+        return Run(folder).recipe.model.label
     except GnnvizError:
         return "An unknown model"
