@@ -15,6 +15,8 @@ from gnnviz.models.ops.sparse import SparseMatrix, States
 # than on the same sum in stretches of up to this many nodes.
 _STRETCH = 1024
 _FEWEST_NODES, _MOST_WEIGHTS = 4 * _STRETCH, 128 * 128
+# They are as much slower on a product of fewer columns than this, such as a few classes' scores, than on its transpose.
+_NARROW = 16
 
 
 def linear(x: States, weight: Tensor, *terms: Tensor) -> Tensor:
@@ -44,7 +46,7 @@ class _TallProduct(torch.autograd.Function):
     def forward(ctx: Any, x: Tensor, weight: Tensor, *terms: Tensor) -> Tensor:
         ctx.save_for_backward(x, weight)
         ctx.shapes = [term.shape for term in terms]
-        return _linear(x, weight, *terms)
+        return _linear(x, weight.T.contiguous().T if weight.shape[1] < _NARROW else weight, *terms)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
@@ -56,6 +58,8 @@ class _TallProduct(torch.autograd.Function):
 
 def _summed_over_nodes(left: Tensor, right: Tensor) -> Tensor:
     """``left.T @ right``"""
+    if right.shape[1] < min(left.shape[1], _NARROW):
+        return _summed_over_nodes(right, left).T
     count = 8 * math.ceil(len(left) / (8 * _STRETCH))  # which threads can share evenly
     end = len(left) - len(left) % count
     total = torch.bmm(left[:end].unflatten(0, (count, -1)).mT, right[:end].unflatten(0, (count, -1))).sum(0)
