@@ -142,7 +142,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--device", default="auto", choices=["auto", *VARIANTS])
-    parser.add_argument("--repeats", type=int, default=1, help="report the median of this many")
+    parser.add_argument("--repeats", type=int, default=3, help="report the median of this many")
     options = parser.parse_args()
     device = choose_device(options.device)
     variants, missed = VARIANTS[device.type], False

@@ -15,6 +15,8 @@ from gnnviz.recipes.models.gcn import GcnSettings
 
 
 class GcnLayer(Layer[GcnSettings]):
+    fresh_output = True
+
     def __init__(self, settings: GcnSettings, in_width: int, width: int, index: int) -> None:
         super().__init__(settings, in_width, width, index)
         self.weight = glorot(in_width, width)

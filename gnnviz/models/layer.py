@@ -29,6 +29,7 @@ class Layer(nn.Module, Generic[S]):
     finish_label: ClassVar[str] = "then"  # what Inspect calls the step that ``finish`` takes
     # Whether ``forward`` and ``messages`` are also given the input layer's output. Its model must have ``needs_ends``.
     reads_first: ClassVar[bool] = False
+    fresh_output: ClassVar[bool] = False  # what ``forward`` returns may be overwritten: no gradient needs it
     undecayed: ClassVar[tuple[str, ...]] = ()  # the names of parameters that weight decay leaves alone
 
     def __init__(self, settings: S, in_width: int, width: int, index: int) -> None:

@@ -108,7 +108,7 @@ class Network(nn.Module):
             if settings.modern:
                 wrapping = self.wrappings[index]
                 read = wrapping.norm(h)
-                h = wrapping.with_own(layer(read, structure, *extra), read)
+                h = wrapping.with_own(layer(read, structure, *extra), read, in_place=layer.fresh_output)
                 h = wrapping(*self._activated(index, h), entering)
             else:
                 read = self._dropped(h) if index or settings.has_ends else h

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import batch_norm
 
 from gnnviz.models.layer import zeros
-from gnnviz.models.ops.dense import linear
+from gnnviz.models.ops.dense import add_product, linear
 from gnnviz.models.ops.sparse import States
 from gnnviz.recipes import ModelSettings
 
@@ -52,16 +52,21 @@ class Wrapping(nn.Module):
         self.own_weight = Dense(width, width).weight if settings.own_state else None
         self.feed_forward = Dense(width, width) if settings.feed_forward else None
 
-    def with_own(self, heard: Tensor, read: Tensor) -> Tensor:
+    def with_own(self, heard: Tensor, read: Tensor, *, in_place: bool) -> Tensor:
         """The layer's output, plus each target's own state through weights of its own."""
-        return heard if self.own_weight is None else linear(_first(read, len(heard)), self.own_weight, heard)
+        if self.own_weight is None:
+            return heard
+        return add_product(heard if in_place else heard.clone(), _first(read, len(heard)), self.own_weight)
 
     def forward(self, activated: Tensor, scale: float, entering: Tensor) -> Tensor:
         """The new state, from the activation's output, which is still to be multiplied by ``scale``."""
-        before = [_first(entering, len(activated))] if self.skip else []
-        if dense := self.feed_forward:
-            return linear(activated, _scaled(dense.weight, scale), *before, dense.bias)
-        return sum(before, _scaled(activated, scale))
+        before = _first(entering, len(activated)) if self.skip else None
+        if not (dense := self.feed_forward):
+            return _scaled(activated, scale) if before is None else before.add(activated, alpha=scale)
+        weight = _scaled(dense.weight, scale)
+        if before is None:
+            return linear(activated, weight, dense.bias)
+        return add_product(before + dense.bias, activated, weight)
 
 
 def _scaled(x: Tensor, scale: float) -> Tensor:

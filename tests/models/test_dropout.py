@@ -47,9 +47,10 @@ def test_dropping_before_an_activation_is_dropping_after_it(activation):
     torch.testing.assert_close(ours, found(lambda: dropout(activation(x), 0.3)))
 
 
+@pytest.mark.parametrize("skip", [True, False])
 @pytest.mark.parametrize(("model", "feed_forward"), [("gcn", True), ("gcn", False), ("sage", True)])
-def test_a_modern_network_drops_and_scales_as_plain_dropout_does(model, feed_forward, monkeypatch):
-    settings = MODELS[model](network="modern", skip=True, feed_forward=feed_forward, width=6, activation="gelu")
+def test_a_modern_network_drops_and_scales_as_plain_dropout_does(model, feed_forward, skip, monkeypatch):
+    settings = MODELS[model](network="modern", skip=skip, feed_forward=feed_forward, width=6, activation="gelu")
     trained, x, graph = network.Network(settings, 7, 3), torch.randn(NODES, 7), structure(random_adjacency())
 
     def found():

@@ -1,14 +1,21 @@
 import pytest
 import torch
 
-from gnnviz.models.ops.dense import linear
+from gnnviz.models.ops.dense import add_product, linear
+
+# Each as it is computed and as it is defined, from states, weights, a bias and other states.
+FORMS = {
+    "product": (lambda x, w, b, h: linear(x, w), lambda x, w, b, h: x @ w),
+    "with a bias": (lambda x, w, b, h: linear(x, w, b), lambda x, w, b, h: x @ w + b),
+    "in place": (lambda x, w, b, h: add_product(h + b, x, w), lambda x, w, b, h: h + b + x @ w),
+}
 
 
-@pytest.mark.parametrize(("nodes", "width"), [(30, 3), (4096, 3), (9001, 3), (9001, 20)])
-@pytest.mark.parametrize("terms", [[], ["bias"], ["states"], ["states", "bias"]])
-def test_values_and_gradients_are_the_plain_ones(nodes, width, terms):
-    shapes = [(nodes, 5), (5, width), *({"bias": (width,), "states": (nodes, width)}[term] for term in terms)]
-    given = x, weight, *added = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
+@pytest.mark.parametrize(("nodes", "width"), [(30, 3), (4096, 3), (9001, 3), (17_001, 20)])
+@pytest.mark.parametrize("form", FORMS)
+def test_values_and_gradients_are_the_plain_ones(nodes, width, form):
+    shapes = (nodes, 5), (5, width), (width,), (nodes, width)
+    given = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
     probe = torch.randn(width, nodes, dtype=torch.float64).T
-    ours, plain = ((out, *torch.autograd.grad(out, given, probe)) for out in (linear(*given), x @ weight + sum(added)))
-    torch.testing.assert_close(ours, plain)
+    outputs = [work(*given) for work in FORMS[form]]
+    torch.testing.assert_close(*((out, *torch.autograd.grad(out, given, probe, allow_unused=True)) for out in outputs))

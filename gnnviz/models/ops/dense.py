@@ -13,19 +13,23 @@ from gnnviz.models.ops.sparse import SparseMatrix, States
 
 # The CPU's libraries are up to four times slower on one very long sum into a small matrix, as a weight's gradient is,
 # than on the same sum in stretches of up to this many nodes.
-_STRETCH = 1024
-_FEWEST_NODES, _MOST_WEIGHTS = 4 * _STRETCH, 128 * 128
+_STRETCH = 2048
+_FEWEST_NODES, _MOST_WEIGHTS = 2 * _STRETCH, 128 * 128
 # They are as much slower on a product of fewer columns than this, such as a few classes' scores, than on its transpose.
 _NARROW = 16
 
 
-def linear(x: States, weight: Tensor, *terms: Tensor) -> Tensor:
-    """``x @ weight``, plus any ``terms``. Of several, the first has a row for each node."""
-    if isinstance(x, SparseMatrix):
-        return sum(terms, x @ weight)
-    if x.is_cpu and len(x) >= _FEWEST_NODES and weight.numel() <= _MOST_WEIGHTS:
-        return _TallProduct.apply(x.contiguous(), weight, *terms)
-    return _linear(x, weight, *terms)
+def linear(x: States, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """``x @ weight + bias``"""
+    if isinstance(x, Tensor) and not _is_tall(x, weight):
+        return x @ weight if bias is None else torch.addmm(bias, x, weight)
+    out = _TallProduct.apply(None, x.contiguous(), weight) if isinstance(x, Tensor) else x @ weight
+    return out if bias is None else out.add_(bias)
+
+
+def add_product(total: Tensor, x: Tensor, weight: Tensor) -> Tensor:
+    """``total += x @ weight``, in place."""
+    return _TallProduct.apply(total, x.contiguous(), weight) if _is_tall(x, weight) else total.addmm_(x, weight)
 
 
 def linear_by_each(x: States, weights: Tensor) -> Sequence[Tensor]:
@@ -35,25 +39,28 @@ def linear_by_each(x: States, weights: Tensor) -> Sequence[Tensor]:
     return linear(x, weights.transpose(0, 1).flatten(1)).chunk(len(weights), dim=1)
 
 
-def _linear(x: Tensor, weight: Tensor, *terms: Tensor) -> Tensor:
-    if len(terms) > 1:
-        return sum(terms[1:], terms[0]).addmm_(x, weight)
-    return torch.addmm(terms[0], x, weight) if terms else x @ weight
+def _is_tall(x: Tensor, weight: Tensor) -> bool:
+    return x.is_cpu and len(x) >= _FEWEST_NODES and weight.numel() <= _MOST_WEIGHTS
 
 
 class _TallProduct(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, *terms: Tensor) -> Tensor:
+    def forward(ctx: Any, total: Tensor | None, x: Tensor, weight: Tensor) -> Tensor:
         ctx.save_for_backward(x, weight)
-        ctx.shapes = [term.shape for term in terms]
-        return _linear(x, weight.T.contiguous().T if weight.shape[1] < _NARROW else weight, *terms)
+        weight = weight.T.contiguous().T if weight.shape[1] < _NARROW else weight
+        if total is None:
+            return x @ weight
+        ctx.mark_dirty(total)
+        return total.addmm_(x, weight)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        (x, weight), gradient = ctx.saved_tensors, gradient.contiguous()
-        for_x = gradient @ weight.T if ctx.needs_input_grad[0] else None
-        for_weight = _summed_over_nodes(x, gradient) if ctx.needs_input_grad[1] else None
-        return for_x, for_weight, *map(gradient.sum_to_size, ctx.shapes)
+        (x, weight), needs, gradient = ctx.saved_tensors, ctx.needs_input_grad, gradient.contiguous()
+        return (
+            gradient if needs[0] else None,
+            gradient @ weight.T if needs[1] else None,
+            _summed_over_nodes(x, gradient) if needs[2] else None,
+        )
 
 
 def _summed_over_nodes(left: Tensor, right: Tensor) -> Tensor:
