@@ -4,23 +4,26 @@ APT := apt-get update -qq && apt-get install -y -qq --no-install-recommends
 # The benchmarks read real data from here, and download what isn't there.
 DATA := $(if $(wildcard ../shared/data/pyg),GNNVIZ_DATA=$${GNNVIZ_DATA:-../shared/data/pyg})
 
-.PHONY: run setup test lint lint-js browser debian-browser npm accuracy bench images
+.PHONY: run setup test pytest lint lint-js browser debian-browser npm accuracy bench images
 
 run: setup
 	$(BIN)/gnnviz $(if $(PORT),--port $(PORT))
 
 setup: .venv/installed
 
-# For speed, Chromium is fetched while pip installs, and Python compiles only the modules that are used, once.
+# For speed, Chromium is fetched while pip installs, mypy works while tests wait for the browser, and Python compiles only
+# the modules that are used, once.
 test: export PYTHONDONTWRITEBYTECODE :=
 test:
-	$(MAKE) -j 2 lint browser PIP_ARGS=--no-compile
+	$(MAKE) -j 2 lint pytest PIP_ARGS=--no-compile
+
+pytest: browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	nice $(BIN)/mypy
 	$(BIN)/lint-imports
 
 # Files that begin with `// @ts-nocheck` are older than these checks, and are searched only for import circles.

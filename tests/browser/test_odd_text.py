@@ -60,6 +60,11 @@ def test_names_stay_text_in_a_plotly_figure(visitor):
     visitor.open(f"/train?run={run.id}")
     plot = visitor.page.locator(".js-plotly-plot")
     expect(plot.locator(".xtitle")).to_have_text(f"true {odd('target')}")
-    plot.locator(".point").first.hover(force=True)
-    expect(plot.locator(".hovertext")).to_contain_text(odd("name 0").partition("0")[2])
+
+    def tooltips():
+        """The figure moves from under the pointer when the baselines' cautions arrive above it."""
+        plot.locator(".point").first.hover(force=True)
+        return plot.locator(".hovertext").all_text_contents()
+
+    assert odd("name 0").partition("0")[2] in visitor.until(tooltips, "the tooltip")[0]
     assert_text(visitor)
