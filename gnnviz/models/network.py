@@ -92,7 +92,7 @@ class Network(nn.Module):
         layer, activation = self.layers[index], self.activations[index]
         if layer.finishes or not self.training:
             return self._dropped(layer.finish(activation(h))), 1
-        return dropped_after(activation, h, self.settings.dropout)
+        return dropped_after(activation, h, self.settings.dropout, in_place=layer.fresh_output)
 
     def steps(self, x: States, graph: Structure | Sequence[Structure]) -> Iterator[LayerPass]:
         """Each layer's pass. ``graph`` is one structure, or a block for each layer."""

@@ -16,6 +16,8 @@ from gnnviz.models.ops.dense import add_product, linear
 from gnnviz.models.ops.sparse import States
 from gnnviz.recipes import ModelSettings
 
+_EPSILON = 1e-5
+
 
 class Dense(nn.Module):
     """x W + b, for dense or sparse x. It starts as ``nn.Linear`` does."""
@@ -38,7 +40,11 @@ class BatchNorm(nn.Module):
         self.mean, self.variance = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
 
     def forward(self, x: Tensor) -> Tensor:
-        return batch_norm(x, self.mean, self.variance, self.weight, self.bias, self.training and len(x) > 1)
+        if not self.training and x.is_cpu:  # where one pass over the states takes half as long
+            scale = self.weight * (self.variance + _EPSILON).rsqrt()
+            return torch.addcmul(self.bias - self.mean * scale, x, scale)
+        training = self.training and len(x) > 1
+        return batch_norm(x, self.mean, self.variance, self.weight, self.bias, training, eps=_EPSILON)
 
 
 def normalisation(kind: str, width: int) -> nn.Module:

@@ -58,6 +58,6 @@ def test_a_modern_network_drops_and_scales_as_plain_dropout_does(model, feed_for
         return (out := trained(x, graph)), *torch.autograd.grad(out.square().sum(), list(trained.parameters()))
 
     ours = found()
-    monkeypatch.setattr(network, "dropped_after", lambda activation, h, share: (dropout(activation(h), share), 1))
+    monkeypatch.setattr(network, "dropped_after", lambda activation, h, share, **_: (dropout(activation(h), share), 1))
     torch.testing.assert_close(ours, found(), atol=1e-4, rtol=1e-4)
     assert not torch.allclose(ours[0], trained.eval()(x, graph))

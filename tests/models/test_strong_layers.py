@@ -9,6 +9,7 @@ from torch_geometric import nn as pyg
 
 import gnnviz
 from gnnviz.models.network import Network
+from gnnviz.models.wrapping import BatchNorm
 from gnnviz.recipes import MODELS
 from gnnviz.views.registry import VIEWS
 from tests import boards
@@ -102,3 +103,11 @@ def test_modern_network_equation(jumping):
     h = {"none": h, "concat": torch.cat(states, 1), "max": torch.stack(states).amax(0)}[jumping]
     expected = network.output_layer(functional.layer_norm(h, h.shape[1:]))
     torch.testing.assert_close(network(x, structure(a)), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_batch_normalisation_is_torchs_in_training_and_after():
+    ours, theirs, x = BatchNorm(3), torch.nn.BatchNorm1d(3), torch.randn(9, 3) * torch.tensor([1e-3, 1, 50]) + 2
+    for mine, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+        other.data = mine.data.normal_().clone()
+    for training in (True, False):
+        torch.testing.assert_close(ours.train(training)(x), theirs.train(training)(x))

@@ -68,9 +68,9 @@ def _summed_over_nodes(left: Tensor, right: Tensor) -> Tensor:
     if right.shape[1] < min(left.shape[1], _NARROW):
         return _summed_over_nodes(right, left).T
     count = 8 * math.ceil(len(left) / (8 * _STRETCH))  # which threads can share evenly
-    end = len(left) - len(left) % count
-    total = torch.bmm(left[:end].unflatten(0, (count, -1)).mT, right[:end].unflatten(0, (count, -1))).sum(0)
-    return total if end == len(left) else total.addmm_(left[end:].T, right[end:])
+    if rest := len(left) % count:
+        return _summed_over_nodes(left[:-rest], right[:-rest]).addmm_(left[-rest:].T, right[-rest:])
+    return torch.bmm(left.unflatten(0, (count, -1)).mT, right.unflatten(0, (count, -1))).sum(0)
 
 
 def propagate(matrix: SparseMatrix, x: States, weight: Tensor) -> Tensor:

@@ -27,13 +27,14 @@ def dropout(x: Any, share: float) -> Any:
     return x * _draws(x).ge_(_limit(share)).mul_(1 / (1 - share))
 
 
-def dropped_after(activation: nn.Module, x: Tensor, share: float) -> tuple[Tensor, float]:
+def dropped_after(activation: nn.Module, x: Tensor, share: float, *, in_place: bool = False) -> tuple[Tensor, float]:
     """Two factors whose product is ``dropout(activation(x), share)``, so that the number can go into smaller weights.
 
     Far below 0, ReLU and GELU are 0 and flat. An entry that is pushed there is dropped, with no mask to keep or apply.
     """
     if share and x.is_cpu and isinstance(activation, nn.ReLU | nn.GELU):
-        return activation(_draws(x).lt_(_limit(share)).mul_(_FAR_BELOW).add_(x)), 1 / (1 - share)
+        push, dropped = x.add_ if in_place else x.add, _draws(x).lt_(_limit(share))
+        return activation(push(dropped, alpha=_FAR_BELOW)), 1 / (1 - share)
     return dropout(activation(x), share), 1
 
 
