@@ -35,7 +35,14 @@ def test_many_draws_follow_torchs_seed():
     assert twice(0).equal(twice(0)) and not twice(0).equal(twice(1)) and not torch.equal(*twice(0))
 
 
-@pytest.mark.parametrize("activation", [nn.ReLU(), nn.GELU(), nn.ELU()])
+class RoughGelu(nn.Module):
+    """As where erf stops just short of −1."""
+
+    def forward(self, x):
+        return x * (1 + torch.erf(x / 2**0.5).clamp(min=-0.9999999)) / 2
+
+
+@pytest.mark.parametrize("activation", [nn.ReLU(), nn.GELU(), nn.ELU(), nn.PReLU(), nn.Identity(), RoughGelu()])
 def test_dropping_before_an_activation_is_dropping_after_it(activation):
     x = (torch.randn(500, 40) * torch.logspace(-3, 6, 40)).masked_fill(torch.rand(500, 40) < 0.1, 0).requires_grad_()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,19 @@ def dropped_after(activation: nn.Module, x: Tensor, share: float, *, in_place: b
 
     Far below 0, ReLU and GELU are 0 and flat. An entry that is pushed there is dropped, with no mask to keep or apply.
     """
-    if share and x.is_cpu and isinstance(activation, nn.ReLU | nn.GELU):
+    if share and x.is_cpu and _vanishes(type(activation)):
         push, dropped = x.add_ if in_place else x.add, _draws(x).lt_(_limit(share))
         return activation(push(dropped, alpha=_FAR_BELOW)), 1 / (1 - share)
     return dropout(activation(x), share), 1
+
+
+@cache
+@torch.enable_grad()
+def _vanishes(activation: type[nn.Module]) -> bool:
+    """Whether it and its slope are exactly 0 far below. That is tried, since each processor approximates GELU its own way."""
+    x = torch.full((67,), _FAR_BELOW, requires_grad=True)  # both whole vectors and a remainder
+    out = activation()(x)
+    return not (out.any() or torch.autograd.grad(out.sum(), x)[0].any())
 
 
 def _draws(like: Tensor) -> Tensor:
