@@ -25,7 +25,7 @@ from gnnviz.graphs import catalogue
 from gnnviz.runs import Run, Store
 from tests.browser.driver import Visitor, chromium, serving
 
-EPOCHS, WINDOW_SECONDS, TRIES = 1500, 6, 15
+EPOCHS, WINDOW_SECONDS, TRIES = 4000, 6, 15
 
 # Resolves with the milliseconds from the user's next action until the named canvas has drawn a changed scene.
 _STOPWATCH = """(host, action) => {

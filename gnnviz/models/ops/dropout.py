@@ -33,7 +33,8 @@ def dropped_after(activation: nn.Module, x: Tensor, share: float, *, in_place: b
 
     Far below 0, ReLU and GELU are 0 and flat. An entry that is pushed there is dropped, with no mask to keep or apply.
     """
-    if share and x.is_cpu and _vanishes(type(activation)):
+    kind: type = type(activation)
+    if share and x.is_cpu and _vanishes(kind):
         push, dropped = x.add_ if in_place else x.add, _draws(x).lt_(_limit(share))
         return activation(push(dropped, alpha=_FAR_BELOW)), 1 / (1 - share)
     return dropout(activation(x), share), 1
@@ -41,7 +42,7 @@ def dropped_after(activation: nn.Module, x: Tensor, share: float, *, in_place: b
 
 @cache
 @torch.enable_grad()
-def _vanishes(activation: type[nn.Module]) -> bool:
+def _vanishes(activation: type) -> bool:
     """Whether it and its slope are exactly 0 far below. That is tried, since each processor approximates GELU its own way."""
     x = torch.full((67,), _FAR_BELOW, requires_grad=True)  # both whole vectors and a remainder
     out = activation()(x)
