@@ -51,10 +51,10 @@ class VisibleGraph:
         self.features = self.scaler.apply(raw, inputs)
         self.x = self._on_device(self.features)
         heartbeat()
-        matrix = adjacency(graph, inputs, weighted=model.uses_weights, symmetric=not model.uses_direction)
+        undirected = not (graph.directed and model.uses_direction and inputs.direction != "ignore")
+        matrix = adjacency(graph, inputs, weighted=model.uses_weights, symmetric=undirected)
         # A GPU that trains on the whole graph has room to evaluate it at once.
         in_pieces = (device.type == "cpu" or model.batch_size > 0) and not recipe.edge_inputs(graph)
-        undirected = not (graph.directed and model.uses_direction and inputs.direction != "ignore")
         self.structure = Structure(matrix, device, graph.positions, in_pieces=in_pieces, undirected=undirected)
         self.structure.describe_edges = lambda names: edge_inputs(graph, names, *matrix.tocoo().coords[::-1])
         self.structure.relate_edges = lambda names: relation_matrix(graph, names, *matrix.tocoo().coords[::-1])
