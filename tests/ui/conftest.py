@@ -4,6 +4,7 @@ import pytest
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
+from gnnviz.decks.preparer import Preparer
 from gnnviz.jobs import Pool
 from gnnviz.ui import actions, canvas
 from tests.inline import InlinePool
@@ -14,6 +15,12 @@ from tests.ui.wandering import Wanderer
 def no_packaged_components(monkeypatch):
     """Each new AppTest would search all installed packages for components, which takes longer than most pages do."""
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda self, **options: None)
+
+
+@pytest.fixture(autouse=True)
+def nothing_prepared_ahead(monkeypatch):
+    """The thread that prepares slides would outlive its test, and train the tour into the stores of later ones."""
+    monkeypatch.setattr(Preparer, "_want", lambda self, slides: None)
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def test_a_damaged_run_harms_nothing_else(name, damage, sound, home, scenes):
 @pytest.mark.parametrize("value", ["20200101-000000-00000000", "../..", "\0", "-1", "9" * 5000, "stored:" + "0" * 24])
 @pytest.mark.parametrize("page", PAGES)
 def test_a_stale_or_malformed_address_is_a_sentence(page, value, sound, home, scenes):
-    shutil.copytree(sound[0], home, dirs_exist_ok=True)  # the last case's tour may still be preparing
+    shutil.copytree(sound[0], home)
     names = ["epoch", "node", "section", "draft", "study", "a", "b", "slide", "deck", "theme", "upload"]
     names += ["layer", "head", "threshold", "colour", "eigenvector", "part"]
     assert "no longer stored" in said_by(page, run=sound[1], group=value, **dict.fromkeys(names, value))
