@@ -16,6 +16,7 @@ from torch.nn.functional import leaky_relu
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step, into
 from gnnviz.models.ops.attention import AdditiveScores, attention
+from gnnviz.models.ops.dense import linear
 from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
@@ -58,7 +59,7 @@ class GatLayer(Layer[GatSettings]):
 
         aᵀ[z_v ‖ z_u] is a term of u plus a term of v, so each is computed once for a node, not once for an edge.
         """
-        both = z @ torch.cat([_by_head(self.source_vector), _by_head(self.target_vector)], dim=1)
+        both = linear(z, torch.cat([_by_head(self.source_vector), _by_head(self.target_vector)], dim=1))
         return both[:, : self.heads].contiguous(), both[:, self.heads :].contiguous()
 
     def scoring(self, x: States, z: Tensor, graph: Structure) -> Callable[[Edges], Tensor]:
@@ -69,7 +70,7 @@ class GatLayer(Layer[GatSettings]):
         return lambda edges: pairs(edges) @ _by_head(self.source_vector)
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        z = x @ self.weight
+        z = linear(x, self.weight)
         scores, share = self.scoring(x, z, graph), self.settings.attention_dropout * self.training
 
         def attend(edges: Edges) -> Tensor:

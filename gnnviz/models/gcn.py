@@ -15,8 +15,6 @@ from gnnviz.recipes.models.gcn import GcnSettings
 
 
 class GcnLayer(Layer[GcnSettings]):
-    fresh_output = True
-
     def __init__(self, settings: GcnSettings, in_width: int, width: int, index: int) -> None:
         super().__init__(settings, in_width, width, index)
         self.weight = glorot(in_width, width)
@@ -33,6 +31,9 @@ class GcnLayer(Layer[GcnSettings]):
         if self.own_weight is not None:
             return out + first_rows(x, self.own_weight, len(out))
         return out + x.to_dense()[: len(out)] if self.residual else out
+
+    def as_product(self, graph: Structure) -> tuple[SparseMatrix, Tensor, Tensor] | None:
+        return (self.operator(graph), self.weight, self.bias) if self.own_weight is None and not self.residual else None
 
     def readings(self, x: States, graph: Structure) -> Readings:
         # I − P is a Laplacian when P is normalised, which puts the low frequencies on the left as everywhere else.

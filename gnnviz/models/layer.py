@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.models.messages import AtNode
-from gnnviz.models.ops.sparse import States
+from gnnviz.models.ops.sparse import SparseMatrix, States
 from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import ModelSettings
 
@@ -29,7 +29,6 @@ class Layer(nn.Module, Generic[S]):
     finish_label: ClassVar[str] = "then"  # what Inspect calls the step that ``finish`` takes
     # Whether ``forward`` and ``messages`` are also given the input layer's output. Its model must have ``needs_ends``.
     reads_first: ClassVar[bool] = False
-    fresh_output: ClassVar[bool] = False  # what ``forward`` returns may be overwritten: no gradient needs it
     undecayed: ClassVar[tuple[str, ...]] = ()  # the names of parameters that weight decay leaves alone
 
     def __init__(self, settings: S, in_width: int, width: int, index: int) -> None:
@@ -54,10 +53,9 @@ class Layer(nn.Module, Generic[S]):
         """Any step that follows the activation."""
         return h
 
-    @property
-    def finishes(self) -> bool:
-        """Whether its class has such a step."""
-        return type(self).finish is not Layer.finish
+    def as_product(self, graph: Structure) -> tuple[SparseMatrix, Tensor, Tensor] | None:
+        """A fixed P, with W and b, if all that the layer does is P x W + b. A residual block is then faster."""
+        return None
 
     def readings(self, x: States, graph: Structure) -> Readings:
         """What the layer can show of its work on this input: see ``Snapshot``."""

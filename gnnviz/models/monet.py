@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from gnnviz.models.layer import Layer, Readings, glorot, zeros
 from gnnviz.models.messages import AtNode, NodeMessages, Step, into
+from gnnviz.models.ops.dense import linear
 from gnnviz.models.ops.edges import Edges
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
@@ -45,20 +46,20 @@ class MonetLayer(Layer[MonetSettings]):
 
     def kernel_weights(self, graph: Structure, edges: Edges) -> Tensor:
         """w_j(u), scaled, as (edges, kernels)."""
-        u = torch.tanh(torch.addmm(self.warp_bias, self.coordinates(graph, edges), self.warp))
+        # Edges run along the rows, since products that are only a few columns wide are slow.
+        u = torch.tanh(torch.addmm(self.warp_bias[:, None], self.warp.T, self.coordinates(graph, edges).T))
         precision = self.inverse_widths.square()
         # −½ Σ p (u − μ)², multiplied out so that nothing of size edges × kernels × 2 is built.
         factors = torch.cat([-0.5 * precision, precision * self.means], dim=1)
-        exponent = torch.addmm(
-            -0.5 * (precision * self.means.square()).sum(1), torch.cat([u.square(), u], 1), factors.T
-        )
+        constants = -0.5 * (precision * self.means.square()).sum(1, keepdim=True)
+        exponent = torch.addmm(constants, factors, torch.cat([u.square(), u])).T
         if self.settings.kernel_scaling == "softmax":
-            return edges.softmax(exponent)
+            return edges.softmax(exponent.contiguous())
         key = ("1 / degree", edges.first, edges.num_targets)
         return exponent.exp() * graph.cached(key, lambda: 1 / edges.degrees[edges.target, None])
 
     def forward(self, x: States, graph: Structure) -> Tensor:
-        z = (x @ self.weight).view(-1, self.settings.kernels, self.out_width)
+        z = linear(x, self.weight).view(-1, self.settings.kernels, self.out_width)
         return (
             graph.over_edges(lambda edges: edges.mix(self.kernel_weights(graph, edges), z).sum(0), looped=True)
             + self.bias

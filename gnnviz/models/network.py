@@ -19,10 +19,11 @@ from torch import Tensor, nn
 
 from gnnviz.heartbeat import heartbeat
 from gnnviz.models.layer import Layer
-from gnnviz.models.ops.dropout import dropout, dropped_after
+from gnnviz.models.ops.dropout import dropout
+from gnnviz.models.ops.normalisation import normalisation
 from gnnviz.models.ops.sparse import States
 from gnnviz.models.ops.structure import Structure
-from gnnviz.models.wrapping import Dense, Wrapping, normalisation
+from gnnviz.models.wrapping import Dense, Wrapping
 from gnnviz.recipes import ModelSettings
 
 _ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
@@ -87,13 +88,6 @@ class Network(nn.Module):
     def _dropped(self, h: States) -> Any:
         return dropout(h, self.settings.dropout) if self.training else h
 
-    def _activated(self, index: int, h: Tensor) -> tuple[Tensor, float]:
-        """A layer's output after its activation and dropout, and the factor by which that is still to be scaled."""
-        layer, activation = self.layers[index], self.activations[index]
-        if layer.finishes or not self.training:
-            return self._dropped(layer.finish(activation(h))), 1
-        return dropped_after(activation, h, self.settings.dropout, in_place=layer.fresh_output)
-
     def steps(self, x: States, graph: Structure | Sequence[Structure]) -> Iterator[LayerPass]:
         """Each layer's pass. ``graph`` is one structure, or a block for each layer."""
         settings = self.settings
@@ -106,10 +100,7 @@ class Network(nn.Module):
             structure, entering = graph if isinstance(graph, Structure) else graph[index], h
             extra = (first,) if layer.reads_first else ()
             if settings.modern:
-                wrapping = self.wrappings[index]
-                read = wrapping.norm(h)
-                h = wrapping.with_own(layer(read, structure, *extra), read, in_place=layer.fresh_output)
-                h = wrapping(*self._activated(index, h), entering)
+                read, h = self.wrappings[index](h, layer, self.activations[index], structure, *extra)
             else:
                 read = self._dropped(h) if index or settings.has_ends else h
                 h = layer(read, structure, *extra)

@@ -9,14 +9,15 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import batch_norm
 
-from gnnviz.models.layer import zeros
-from gnnviz.models.ops.dense import add_product, linear
+from gnnviz.models.layer import Layer, zeros
+from gnnviz.models.ops.dense import linear
+from gnnviz.models.ops.dropout import dropout
+from gnnviz.models.ops.normalisation import BatchNorm, normalisation
+from gnnviz.models.ops.residual import ResidualBlock, vanishing
 from gnnviz.models.ops.sparse import States
+from gnnviz.models.ops.structure import Structure
 from gnnviz.recipes import ModelSettings
-
-_EPSILON = 1e-5
 
 
 class Dense(nn.Module):
@@ -31,52 +32,38 @@ class Dense(nn.Module):
         return linear(x, self.weight, self.bias)
 
 
-class BatchNorm(nn.Module):
-    """As ``nn.BatchNorm1d``, but a batch of one node is scaled by the running statistics, and not refused."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.weight, self.bias = nn.Parameter(torch.ones(width)), zeros(width)
-        self.mean, self.variance = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self.training and x.is_cpu:  # where one pass over the states takes half as long
-            scale = self.weight * (self.variance + _EPSILON).rsqrt()
-            return torch.addcmul(self.bias - self.mean * scale, x, scale)
-        training = self.training and len(x) > 1
-        return batch_norm(x, self.mean, self.variance, self.weight, self.bias, training, eps=_EPSILON)
-
-
-def normalisation(kind: str, width: int) -> nn.Module:
-    return nn.LayerNorm(width) if kind == "layer" else BatchNorm(width) if kind == "batch" else nn.Identity()
-
-
 class Wrapping(nn.Module):
     def __init__(self, settings: ModelSettings, width: int) -> None:
         super().__init__()
-        self.norm, self.skip = normalisation(settings.norm, width), settings.skip
+        self.norm, self.skip, self.dropout = normalisation(settings.norm, width), settings.skip, settings.dropout
         self.own_weight = Dense(width, width).weight if settings.own_state else None
         self.feed_forward = Dense(width, width) if settings.feed_forward else None
 
-    def with_own(self, heard: Tensor, read: Tensor, *, in_place: bool) -> Tensor:
-        """The layer's output, plus each target's own state through weights of its own."""
-        if self.own_weight is None:
-            return heard
-        return add_product(heard if in_place else heard.clone(), _first(read, len(heard)), self.own_weight)
+    def forward(
+        self, h: Tensor, layer: Layer, activation: nn.Module, graph: Structure, *extra: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """ĥ, and the targets' new states."""
+        if block := self._in_one_step(h, layer, activation, graph):
+            return block.train(h) if self.training else block.evaluate(h)
+        read = self.norm(h)
+        new = layer(read, graph, *extra)
+        if self.own_weight is not None:
+            new = linear(_first(read, len(new)), self.own_weight).add_(new)
+        new = dropout(layer.finish(activation(new)), self.dropout * self.training)
+        new = self.feed_forward(new) if self.feed_forward else new
+        return read, _first(h, len(new)) + new if self.skip else new
 
-    def forward(self, activated: Tensor, scale: float, entering: Tensor) -> Tensor:
-        """The new state, from the activation's output, which is still to be multiplied by ``scale``."""
-        before = _first(entering, len(activated)) if self.skip else None
-        if not (dense := self.feed_forward):
-            return _scaled(activated, scale) if before is None else before.add(activated, alpha=scale)
-        weight = _scaled(dense.weight, scale)
-        if before is None:
-            return linear(activated, weight, dense.bias)
-        return add_product(before + dense.bias, activated, weight)
-
-
-def _scaled(x: Tensor, scale: float) -> Tensor:
-    return x if scale == 1 else x * scale
+    def _in_one_step(self, h: Tensor, layer: Layer, activation: nn.Module, graph: Structure) -> ResidualBlock | None:
+        """The same arithmetic, faster, if the block has every part, and is trained or evaluated on a whole graph."""
+        kind: type = type(activation)
+        norm, own, dense, quick = self.norm, self.own_weight, self.feed_forward, vanishing(kind)
+        if not (isinstance(norm, BatchNorm) and own is not None and dense and self.skip and quick):
+            return None
+        usual = graph.mask is None and graph.num_targets == len(h) > 1 and self.training == torch.is_grad_enabled()
+        if not (h.is_cpu and usual and (product := layer.as_product(graph))):
+            return None
+        matrix, weight, bias = product
+        return ResidualBlock(norm, matrix, (weight, bias, own, dense.weight, dense.bias), quick, self.dropout)
 
 
 def _first(x: Tensor, count: int) -> Tensor:

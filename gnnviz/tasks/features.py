@@ -21,10 +21,10 @@ EIGENVECTORS = 16
 
 
 def adjacency(graph: Graph, inputs: Inputs, *, weighted: bool = True, symmetric: bool = False) -> sp.csr_array:
-    """The graph's matrix as the recipe wants it read."""
+    """The graph's matrix with the weights that the recipe asks for."""
     matrix = graph.adjacency(weighted=weighted and inputs.edge_weights != "ignore")
     matrix = sp.csr_array((abs(matrix.data), *sp.safely_cast_index_arrays(matrix)), shape=matrix.shape)
-    if graph.directed and (symmetric or inputs.direction == "ignore"):
+    if graph.directed and symmetric:
         matrix = sp.csr_array(matrix.maximum(matrix.T))
     matrix.eliminate_zeros()
     return matrix

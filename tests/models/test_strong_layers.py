@@ -9,7 +9,7 @@ from torch_geometric import nn as pyg
 
 import gnnviz
 from gnnviz.models.network import Network
-from gnnviz.models.wrapping import BatchNorm
+from gnnviz.models.ops.normalisation import BatchNorm
 from gnnviz.recipes import MODELS
 from gnnviz.views.registry import VIEWS
 from tests import boards

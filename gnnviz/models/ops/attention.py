@@ -16,6 +16,10 @@ from gnnviz.models.ops.edges import Edges
 
 # From this many edges on, heads take turns, so that what one works on fits the processor's cache.
 _CROWDED = 150_000
+# The exponential of a score of up to this size, either way, leaves single precision room for sums and gradients.
+_MODEST = 30.0
+# On fewer edges, finding out whether all scores are that small saves nothing.
+_WORTH_LOOKING = 2_000
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,18 @@ def attention(edges: Edges, scores: Callable[[Edges], Tensor], x: Tensor, share:
 
 def _by_lanes(edges: Edges, scores: AdditiveScores, x: Tensor, share: float) -> Tensor:
     sources, targets = scores.source_terms, edges.of_targets(scores.target_terms)
-    # LeakyReLU never falls, so a target's highest score is that of its highest source term.
-    highest = leaky_relu(edges.pattern.row_maxima(sources.detach()) + targets.detach(), scores.slope)
     if len(edges.source) < _CROWDED:
-        return _Attention.apply(sources, targets, highest, x, edges, scores.slope, share)
-    by_head = zip(*(part.split(1, dim=1) for part in (sources, targets, highest, x)), strict=True)
+        return _Attention.apply(sources, targets, x, edges, scores.slope, share)
+    by_head = zip(*(part.split(1, dim=1) for part in (sources, targets, x)), strict=True)
     return torch.cat([_Attention.apply(*head, edges, scores.slope, share) for head in by_head])
+
+
+def _modest(sources: Tensor, targets: Tensor, edges: Edges, slope: float) -> bool:
+    """Whether a softmax can do without first taking off each target's highest score. A GPU would have to wait to say."""
+    if not sources.is_cpu or len(edges.source) < _WORTH_LOOKING:
+        return False
+    lowest, highest = (float(a + b) for a, b in zip(sources.aminmax(), targets.aminmax(), strict=True))
+    return slope * lowest >= -_MODEST and highest <= _MODEST
 
 
 def _in_one_kernel(edges: Edges, scores: AdditiveScores, x: Tensor, share: float) -> Tensor:
@@ -66,13 +76,19 @@ class _Attention(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, sources: Tensor, targets: Tensor, highest: Tensor, x: Tensor, edges: Edges, slope: float, share: float
+        ctx: Any, sources: Tensor, targets: Tensor, x: Tensor, edges: Edges, slope: float, share: float
     ) -> Tensor:
         _, heads, channels = x.shape
         lanes = edges.by_heads(heads)
         scores = sources.contiguous().view(-1).index_select(0, lanes.columns).add_(edges.for_heads(targets.T))
-        weights = edges.for_heads(highest.T).neg_().add_(leaky_relu(scores, slope, inplace=True)).exp_()
-        masses = lanes.row_sums(weights).clamp_(min=1)[:, None]  # which changes only those of lanes without edges
+        leaky_relu(scores, slope, inplace=True)
+        if _modest(sources, targets, edges, slope):
+            weights = scores.exp()
+        else:  # LeakyReLU never falls, so a target's highest score is that of its highest source term
+            highest = leaky_relu(edges.pattern.row_maxima(sources.detach()) + targets, slope)
+            weights = edges.for_heads(-highest.T).add_(scores).exp_()
+        masses = lanes.row_sums(weights)[:, None]
+        masses.masked_fill_(masses == 0, 1)  # those of lanes without edges
         kept = dropout(weights, share)
         out = lanes.product(kept, x.reshape(-1, channels)).div_(masses).view(heads, -1, channels)
         ctx.save_for_backward(x, scores, weights, kept, masses, out)
@@ -92,7 +108,7 @@ class _Attention(torch.autograd.Function):
         flipped, order = lanes.transposed
         for_x = flipped.product(kept.index_select(0, order), gradient).view(x.shape)
         for_sources = lanes.by_column().product(None, for_sums[:, None]).view(-1, heads)
-        return for_sources, lanes.row_sums(for_sums).view(heads, -1).T, None, for_x, None, None, None
+        return for_sources, lanes.row_sums(for_sums).view(heads, -1).T, for_x, None, None, None
 
 
 class _FusedAttention(torch.autograd.Function):

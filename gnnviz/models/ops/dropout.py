@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,6 @@ from torch import Tensor, nn
 
 from gnnviz.models.ops.sparse import SparseMatrix
 
-# Far below any state of a network that hasn't diverged, while its square is still a finite number.
-_FAR_BELOW = -1e15
 # From this many on, they come from a generator of NumPy's, which torch seeds, and which is three times as fast.
 _MANY_DRAWS = 2**16
 
@@ -28,25 +25,9 @@ def dropout(x: Any, share: float) -> Any:
     return x * _draws(x).ge_(_limit(share)).mul_(1 / (1 - share))
 
 
-def dropped_after(activation: nn.Module, x: Tensor, share: float, *, in_place: bool = False) -> tuple[Tensor, float]:
-    """Two factors whose product is ``dropout(activation(x), share)``, so that the number can go into smaller weights.
-
-    Far below 0, ReLU and GELU are 0 and flat. An entry that is pushed there is dropped, with no mask to keep or apply.
-    """
-    kind: type = type(activation)
-    if share and x.is_cpu and _vanishes(kind):
-        push, dropped = x.add_ if in_place else x.add, _draws(x).lt_(_limit(share))
-        return activation(push(dropped, alpha=_FAR_BELOW)), 1 / (1 - share)
-    return dropout(activation(x), share), 1
-
-
-@cache
-@torch.enable_grad()
-def _vanishes(activation: type) -> bool:
-    """Whether it and its slope are exactly 0 far below. That is tried, since each processor approximates GELU its own way."""
-    x = torch.full((67,), _FAR_BELOW, requires_grad=True)  # both whole vectors and a remainder
-    out = activation()(x)
-    return not (out.any() or torch.autograd.grad(out.sum(), x)[0].any())
+def dropped_entries(like: Tensor, share: float) -> Tensor:
+    """On the CPU: 1 for each entry that ``dropout`` would zero, and 0 for the rest."""
+    return _draws(like).lt_(_limit(share))
 
 
 def _draws(like: Tensor) -> Tensor:

@@ -55,7 +55,7 @@ class Edges:
 
     def for_heads(self, x: Tensor) -> Tensor:
         """(heads, targets) → a value for each entry of ``by_heads``, with no gradient."""
-        return x.contiguous().view(-1).index_select(0, self.by_heads(len(x)).kept_rows)
+        return self.by_heads(len(x)).along_rows(x.contiguous().view(-1))
 
     def _masked(self, values: Tensor) -> Tensor:
         return values if self.mask is None else values * self.mask[:, None]

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
@@ -26,6 +27,8 @@ warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invaria
 
 # From this many integers on, the CPU sorts by radix, which is five times faster than how it sorts a few less.
 _RADIX_SORT = 2**15
+# Along rows of this many entries on average, NumPy repeats and sums values twice as fast as torch does on the CPU.
+_LONG_ROW = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +70,25 @@ class Pattern:
         flipped, order = self.transposed
         return Pattern(flipped.offsets, order, (flipped.shape[0], len(order)))
 
+    @cached_property
+    def _long_rows(self) -> np.ndarray | None:
+        """The rows' lengths, if they are on the CPU, long, and never 0."""
+        if not self.columns.is_cpu or len(self.columns) <= _LONG_ROW * self.shape[0]:
+            return None
+        lengths = np.diff(self.offsets.numpy()).astype(np.intp)
+        return lengths if lengths.all() else None
+
+    def along_rows(self, values: Tensor) -> Tensor:
+        """(rows,) → (entries,): each row's value at all of its entries, with no gradient."""
+        if self._long_rows is None:
+            return values.detach().index_select(0, self.kept_rows)
+        return torch.from_numpy(values.detach().numpy().repeat(self._long_rows))
+
     def row_sums(self, values: Tensor) -> Tensor:
-        """(entries,) → (rows,)"""
-        return torch.segment_reduce(values, "sum", offsets=self.offsets, unsafe=True)
+        """(entries,) → (rows,), with no gradient."""
+        if self._long_rows is None:
+            return torch.segment_reduce(values.detach(), "sum", offsets=self.offsets, unsafe=True)
+        return torch.from_numpy(np.add.reduceat(values.detach().numpy(), self.offsets.numpy()[:-1]))
 
     def row_maxima(self, dense: Tensor) -> Tensor:
         """For each row, the largest of ``dense`` at its columns, which needs no gradient. It means nothing for an empty row."""
@@ -95,7 +114,8 @@ class Pattern:
         if left.is_mps:  # which has no sparse products
             return (left.index_select(0, self.rows()) * right.index_select(0, self.columns)).sum(1)
         entries = torch.sparse_csr_tensor(self.offsets, self.columns, left.new_zeros(len(self.columns)), self.shape)
-        return torch.sparse.sampled_addmm(entries, _whole_vectors(left), _whole_vectors(right).T, beta=0).values()
+        left, right = _whole_vectors(left.detach()), _whole_vectors(right.detach())
+        return torch.sparse.sampled_addmm(entries, left, right.T, beta=0, out=entries).values()
 
 
 def offsets_of(counts: Tensor) -> Tensor:
@@ -128,6 +148,12 @@ class SparseMatrix:
     @cached_property
     def transposed_values(self) -> Tensor:
         return self.values.detach().index_select(0, self.pattern.transposed[1])
+
+    def transposed_product(self, dense: Tensor) -> Tensor:
+        """This matrix's transpose times ``dense``, with no gradient."""
+        if self.symmetric:
+            return self.pattern.product(self.values, dense)
+        return self.pattern.transposed[0].product(self.transposed_values, dense)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Product.apply(self.values, dense, self)
@@ -188,10 +214,8 @@ class _Product(torch.autograd.Function):
         for_values = for_dense = None
         if ctx.needs_input_grad[0]:
             for_values = pattern.sampled_product(gradient, ctx.saved_tensors[0])
-        if ctx.needs_input_grad[1] and matrix.symmetric:
-            for_dense = pattern.product(matrix.values, gradient)
-        elif ctx.needs_input_grad[1]:
-            for_dense = pattern.transposed[0].product(matrix.transposed_values, gradient)
+        if ctx.needs_input_grad[1]:
+            for_dense = matrix.transposed_product(gradient)
         return for_values, for_dense, None
 
 
