@@ -18,7 +18,7 @@ test:
 	$(MAKE) -j 2 lint pytest PIP_ARGS=--no-compile
 
 pytest: browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev lint-js
 	$(BIN)/ruff check .

@@ -10,6 +10,13 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 gc.set_threshold(100_000, 20, 20)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run, a file's tests share a process, as do all in the browser: two browsers slow each other down."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("browser" if item.get_closest_marker("browser") else item.path.stem))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def suite_home(tmp_path_factory):
     """Keep every test away from the user's own store. Tests share this one, and with it the catalogue's cache."""
@@ -25,6 +32,12 @@ def home(tmp_path, monkeypatch):
     """An empty store for one test."""
     monkeypatch.setenv("GNNVIZ_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def few_trees(monkeypatch):
+    """For graphs too small to stop the baselines' trees early, where only a finite score matters."""
+    monkeypatch.setattr("gnnviz.baselines.labels._TREES", 0)
 
 
 @pytest.fixture(scope="session")

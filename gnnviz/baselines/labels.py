@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 import scipy.sparse as sp
+from threadpoolctl import ThreadpoolController
 
 from gnnviz.baselines import tables
 from gnnviz.graphs import Dataset, Part, Target
@@ -23,6 +24,8 @@ _SPREAD, _STEPS = 0.9, 20
 _TREES = 600
 _AT_ONCE = 100_000
 _MOST_TARGETS = 30  # for each of which trees are grown
+# Finding them takes longer than a small model's trees do. Ask only once scikit-learn has loaded its own.
+_thread_pools = cache(ThreadpoolController)
 
 Rows = Callable[[np.ndarray], np.ndarray]  # from rows to their features, or to their predictions
 
@@ -122,7 +125,6 @@ def propagated(joined: sp.csr_array, rows: np.ndarray, known: np.ndarray, prior:
 def trees(table: Rows, target: Target, train: np.ndarray, validation: np.ndarray, *, balanced: bool = False) -> Rows:
     """scikit-learn's gradient-boosted trees, fitted on the training rows until the validation rows stop improving."""
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-    from threadpoolctl import threadpool_limits
 
     firsts: np.ndarray | list[int] = np.unique(target.values[train], return_index=True)[1] if target.classes else []
     train = np.union1d(tables.spaced(train, FITTED_ROWS), train[firsts])
@@ -148,11 +150,11 @@ def trees(table: Rows, target: Target, train: np.ndarray, validation: np.ndarray
         return x[:, used] if used.any() else np.zeros((len(x), 1))
 
     stop = {"X_val": usable(table(validation)), "y_val": target.values[validation]} if model.early_stopping else {}
-    with threadpool_limits(1):  # more threads would fight those of a run that is training
+    with _thread_pools().limit(limits=1):  # more threads would fight those of a run that is training
         model.fit(usable(x), y, **stop)
 
     def predict(rows: np.ndarray) -> np.ndarray:
-        with threadpool_limits(1):
+        with _thread_pools().limit(limits=1):
             pieces = np.array_split(rows, 1 + len(rows) // _AT_ONCE)
             return np.vstack([output_of(model, usable(table(piece)), target.width) for piece in pieces])
 

@@ -16,7 +16,7 @@ from tests.samples import sample
 
 @cache
 def trained(model="gat", **settings):
-    return gnnviz.train(sample(), model, epochs=8, device="cpu", **settings)
+    return gnnviz.train(sample(), model, baselines=False, epochs=8, device="cpu", **settings)
 
 
 def dense(weights, head=MEAN):

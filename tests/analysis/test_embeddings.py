@@ -85,7 +85,7 @@ def test_a_pooled_vector_is_placed_where_pca_would_put_it():
 
 @pytest.mark.parametrize("readout", ["sum", "mean", "max"])
 def test_a_graphs_point_is_the_models_own_readout(readout):
-    run = gnnviz.train(sample("graph"), "gin", epochs=1, folds=2, readout=readout, device="cpu")
+    run = gnnviz.train(sample("graph"), "gin", baselines=False, epochs=1, folds=2, readout=readout, device="cpu")
     snapshot = run.snapshot()
     np.testing.assert_allclose(embeddings.of_points(run, snapshot.embedding(-1)), snapshot.pooled, rtol=1e-4, atol=1e-5)
 

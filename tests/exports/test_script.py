@@ -66,7 +66,9 @@ def one_thread():
 
 @pytest.mark.parametrize("model", MODELS)
 def test_each_model_scores_as_its_run_did(model, tmp_path, capsys):
-    run = gnnviz.train("communities:nodes=240,classes=3,signal=2", model, epochs=30, train_share=0.3, device="cpu")
+    run = gnnviz.train(
+        "communities:nodes=240,classes=3,signal=2", model, baselines=False, epochs=30, train_share=0.3, device="cpu"
+    )
     assert run.test > 0.6
     assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.06)
 
@@ -87,7 +89,7 @@ def test_each_task_scores_as_its_run_did(task, model, settings, tmp_path, capsys
     dataset = gnnviz.load("shapes:graphs=80" if task == "graph" else "communities:nodes=240,classes=3,signal=3")
     if task == "regression":
         dataset = replace(dataset, graph=replace(dataset.graph, target=Target("y", 5e4 + 1e4 * dataset.target.values)))
-    run = gnnviz.train(dataset, model, epochs=25, device="cpu", **TASK_VARIANTS[task], **settings)
+    run = gnnviz.train(dataset, model, baselines=False, epochs=25, device="cpu", **TASK_VARIANTS[task], **settings)
     assert run.test > 0.6
     assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.1)
 

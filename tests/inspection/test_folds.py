@@ -27,7 +27,7 @@ def train(model):
     dataset = sample("graph")
     target = replace(dataset.target, values=np.where(np.arange(20) == UNLABELLED, -1, dataset.target.values))
     settings = {"folds": 3, "epochs": 6, "width": 4, "depth": 2, "learning_rate": 0.05, "device": "cpu"}
-    return gnnviz.train(replace(dataset, graph_target=target, origin=""), model, **settings)
+    return gnnviz.train(replace(dataset, graph_target=target, origin=""), model, baselines=False, **settings)
 
 
 @pytest.fixture(scope="module")

@@ -33,7 +33,7 @@ VARIANTS = [
 
 
 def train(dataset=None, epochs=4, **settings):
-    return gnnviz.train(dataset or sample(), epochs=epochs, device="cpu", **settings)
+    return gnnviz.train(dataset or sample(), baselines=False, epochs=epochs, device="cpu", **settings)
 
 
 @pytest.fixture

@@ -52,7 +52,7 @@ def test_each_model_learns_each_task(model, task, split):
     epochs = 80 if (model, task) == ("gin", "regression") else 30 if model == "gin" else 12  # its sums start large
     settings = {"split": split, "epochs": epochs, "patience": 0, "width": 16, "learning_rate": 0.03, "dropout": 0}
     settings |= {"link": {"train_share": 0.6}, "graph": {"validation_share": 0}}.get(task, {})
-    run = gnnviz.train(easy(task), model, device="cpu", **TASK_VARIANTS[task], **settings)
+    run = gnnviz.train(easy(task), model, baselines=False, device="cpu", **TASK_VARIANTS[task], **settings)
     assert (run.status.state, len(run.history)) == ("finished", epochs)
     assert run.metric == {"regression": "r2", "link": "auc"}.get(task, "accuracy")
     assert FLOORS[task] <= run.test <= 1
@@ -84,7 +84,12 @@ def test_each_model_learns_each_task(model, task, split):
     ],
 )
 def test_it_learns(task, model, floor, settings):
-    assert gnnviz.train(sample(task), model, epochs=40, device="cpu", **TASK_VARIANTS[task], **settings).test >= floor
+    assert (
+        gnnviz.train(
+            sample(task), model, baselines=False, epochs=40, device="cpu", **TASK_VARIANTS[task], **settings
+        ).test
+        >= floor
+    )
 
 
 def test_regression_reports_in_the_users_units():

@@ -130,7 +130,7 @@ def test_edge_features_are_read_as_pygs_layers_read_them(model):
 @pytest.mark.parametrize(
     ("kind", "metric"), [("labels", "auc"), ("labels", "ap"), *(("numbers", m) for m in ("rmse", "r2", "mae"))]
 )
-def test_several_targets_are_scored_without_their_blanks(level, kind, metric):
+def test_several_targets_are_scored_without_their_blanks(level, kind, metric, home, few_trees):
     dataset = with_group(level, kind)
     run = gnnviz.train(dataset, metric=metric, epochs=3, train_share=0.5, validation_share=0.25, **SMALL)
     each, truth = gnnviz.predict(run).filter(like=": ").to_numpy(), dataset.target.group.values
@@ -147,7 +147,9 @@ def test_several_targets_are_scored_without_their_blanks(level, kind, metric):
 def test_several_targets_are_learned_as_the_script_learns_them(level, kind, tmp_path, capsys):
     metric = "auc" if kind == "labels" else "r2"
     dataset, model = with_group(level, kind), "gin" if level == "graph" else "mlp"
-    run = gnnviz.train(dataset, model, metric=metric, epochs=40 if level == "graph" else 150, dropout=0, **SMALL)
+    run = gnnviz.train(
+        dataset, model, baselines=False, metric=metric, epochs=40 if level == "graph" else 150, dropout=0, **SMALL
+    )
     assert run.test > (0.75 if kind == "labels" else 0.35)
     assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.25)
     assert build(VIEWS["errors"], run).canvases and gnnviz.assess(run).baselines["trees"] > 0.3
@@ -173,7 +175,7 @@ def test_held_out_targets_change_no_weight(level, kind):
 
 @pytest.mark.parametrize("model", ["gin", "gat"])
 def test_the_script_and_inspect_read_the_bonds_too(model, tmp_path, capsys):
-    run = gnnviz.train(SET, model, epochs=25, **SMALL)
+    run = gnnviz.train(SET, model, baselines=False, epochs=25, **SMALL)
     assert number(last_line(run, tmp_path, capsys)) < 0.8 * run.dataset.target.values.std()
     np.testing.assert_allclose(unroll(Checkpoint(run), 3)["outcome"], run.snapshot().output[0], atol=1e-4)
 

@@ -13,6 +13,8 @@ from gnnviz.runs.validation import check_result, check_snapshot
 from tests.odd import HUB, REFUSALS, TINY, odd_dataset, possible_tasks
 from tests.samples import TASK_VARIANTS
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 CHOICES = {
     "split": ["random", "inductive"],
     "network": ["textbook", "modern"],

@@ -83,4 +83,4 @@ def test_named_graphs_keep_their_scaling():
     [("many-categories", "mlp", 0.96), ("heavy-tails", "mlp", 0.83), ("repeated", "gcn", 0.94)],
 )
 def test_scores_on_the_cases(data, case, model, floor):
-    assert gnnviz.train(data / "cases" / case, model, device="cpu").test >= floor
+    assert gnnviz.train(data / "cases" / case, model, baselines=False, device="cpu").test >= floor

@@ -21,7 +21,9 @@ from tests.waiting import wait_for
 @pytest.mark.parametrize("model", ["gat", "sage"])
 def test_one_seed_gives_identical_runs(model, task):
     settings = TASK_VARIANTS[task] | {"epochs": 4, "device": "cpu"}
-    first, again, other = (gnnviz.train(sample(task), model, seed=seed, **settings) for seed in (3, 3, 4))
+    first, again, other = (
+        gnnviz.train(sample(task), model, baselines=False, seed=seed, **settings) for seed in (3, 3, 4)
+    )
     assert first.weights_path.read_bytes() == again.weights_path.read_bytes() != other.weights_path.read_bytes()
     assert first.history == again.history
 
@@ -149,4 +151,4 @@ def test_features_are_matched_by_name():
 
 def test_gcn_reaches_the_papers_accuracy_on_cora(data):
     """Three seeds, as a guard. ``make accuracy`` holds every floor, over ten."""
-    assert np.mean([gnnviz.train("cora", seed=seed).test for seed in range(3)]) > 0.8
+    assert np.mean([gnnviz.train("cora", baselines=False, seed=seed).test for seed in range(3)]) > 0.8

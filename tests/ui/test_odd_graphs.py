@@ -69,7 +69,7 @@ def plan(kind, dataset, model, task):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", [*TINY, HUB])
-def test_every_page_shows_a_picture_or_the_reason_why_not(name, seed, wanderer, home):
+def test_every_page_shows_a_picture_or_the_reason_why_not(name, seed, wanderer, home, few_trees):
     rng, (task, kind, refusal) = np.random.default_rng([seed, *name.encode()]), CASES[name]
     dataset = odd_dataset(name, task, seed)
     allowed = [model for model in MODELS if (model, task) != ("spectral", "graph")]

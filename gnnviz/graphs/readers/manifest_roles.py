@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
+from pydantic import TypeAdapter
 
 from gnnviz.exceptions import GraphError
 from gnnviz.graphs import notes
@@ -18,14 +20,17 @@ from gnnviz.graphs.readers.tables import Table, Tables
 from gnnviz.graphs.readers.vectors import block_of_pairs
 
 
+@cache
+def _validator() -> TypeAdapter[Manifest]:
+    return TypeAdapter(Manifest)
+
+
 def with_manifest(tables: Tables, content: Any) -> Tables:
     """Apply a manifest, given as JSON text or parsed. One that no longer fits its file is set aside."""
-    from pydantic import TypeAdapter
-
     name = tables.edges.name
     stale = replace(tables, notes=(*tables.notes, notes.stale_manifest(name)))
     try:
-        manifest = TypeAdapter(Manifest).validate_python(json.loads(content) if isinstance(content, str) else content)
+        manifest = _validator().validate_python(json.loads(content) if isinstance(content, str) else content)
     except (ValueError, RecursionError):
         return stale
     if manifest.format > FORMAT:
