@@ -33,7 +33,8 @@ class GcnLayer(Layer[GcnSettings]):
         return out + x.to_dense()[: len(out)] if self.residual else out
 
     def as_product(self, graph: Structure) -> tuple[SparseMatrix, Tensor, Tensor] | None:
-        return (self.operator(graph), self.weight, self.bias) if self.own_weight is None and not self.residual else None
+        plain = type(self) is GcnLayer and self.own_weight is None and not self.residual  # a subclass may do more
+        return (self.operator(graph), self.weight, self.bias) if plain else None
 
     def readings(self, x: States, graph: Structure) -> Readings:
         # I − P is a Laplacian when P is normalised, which puts the low frequencies on the left as everywhere else.

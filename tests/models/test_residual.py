@@ -4,6 +4,7 @@ import pytest
 import torch
 from torch import nn
 
+from gnnviz.models.gcn import GcnLayer
 from gnnviz.models.network import Network
 from gnnviz.models.ops import residual
 from gnnviz.models.wrapping import Wrapping
@@ -44,6 +45,17 @@ def test_a_block_in_one_step_is_the_same_as_part_by_part(settings, in_one_step, 
     ours = everything(copy.deepcopy(network), x, graph)
     monkeypatch.setattr(Wrapping, "_in_one_step", lambda *_: None)
     torch.testing.assert_close(ours, everything(network, x, graph), atol=1e-4, rtol=1e-4)
+
+
+def test_a_subclass_of_gcn_keeps_its_own_forward():
+    class Silent(GcnLayer):
+        def forward(self, x, graph):
+            return 0 * super().forward(x, graph)
+
+    network = Network(MODELS["gcn"](**EVERY_PART, activation="gelu", width=6), 7, 3)
+    network.layers[0] = Silent(network.settings, 6, 6, 0)
+    network(torch.randn(NODES, 7), structure(random_adjacency())).sin().sum().backward()
+    assert [bool(layer.weight.grad.any()) for layer in network.layers[:2]] == [False, True]
 
 
 def test_an_activation_must_vanish_far_below(monkeypatch):
