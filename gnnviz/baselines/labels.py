@@ -24,8 +24,6 @@ _SPREAD, _STEPS = 0.9, 20
 _TREES = 600
 _AT_ONCE = 100_000
 _MOST_TARGETS = 30  # for each of which trees are grown
-# Finding them takes longer than a small model's trees do. Ask only once scikit-learn has loaded its own.
-_thread_pools = cache(ThreadpoolController)
 
 Rows = Callable[[np.ndarray], np.ndarray]  # from rows to their features, or to their predictions
 
@@ -120,6 +118,12 @@ def propagated(joined: sp.csr_array, rows: np.ndarray, known: np.ndarray, prior:
         mass[rows] += known
         mass = operator @ mass
     return (mass[:, :-1] + 1e-12 * prior) / (mass[:, -1:] + 1e-12)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Those of the loaded libraries, so ask only after importing scikit-learn. The search outlasts a small model's fit."""
+    return ThreadpoolController()
 
 
 def trees(table: Rows, target: Target, train: np.ndarray, validation: np.ndarray, *, balanced: bool = False) -> Rows:

@@ -84,12 +84,8 @@ def test_each_model_learns_each_task(model, task, split):
     ],
 )
 def test_it_learns(task, model, floor, settings):
-    assert (
-        gnnviz.train(
-            sample(task), model, baselines=False, epochs=40, device="cpu", **TASK_VARIANTS[task], **settings
-        ).test
-        >= floor
-    )
+    run = gnnviz.train(sample(task), model, baselines=False, epochs=40, device="cpu", **TASK_VARIANTS[task], **settings)
+    assert run.test >= floor
 
 
 def test_regression_reports_in_the_users_units():

@@ -147,9 +147,7 @@ def test_several_targets_are_scored_without_their_blanks(level, kind, metric, ho
 def test_several_targets_are_learned_as_the_script_learns_them(level, kind, tmp_path, capsys):
     metric = "auc" if kind == "labels" else "r2"
     dataset, model = with_group(level, kind), "gin" if level == "graph" else "mlp"
-    run = gnnviz.train(
-        dataset, model, baselines=False, metric=metric, epochs=40 if level == "graph" else 150, dropout=0, **SMALL
-    )
+    run = gnnviz.train(dataset, model, metric=metric, epochs=40 if level == "graph" else 150, dropout=0, **SMALL)
     assert run.test > (0.75 if kind == "labels" else 0.35)
     assert number(last_line(run, tmp_path, capsys)) == pytest.approx(run.test, abs=0.25)
     assert build(VIEWS["errors"], run).canvases and gnnviz.assess(run).baselines["trees"] > 0.3
