@@ -37,10 +37,14 @@ def index_page(script: str) -> str:
     return page.replace("<head>", f"<head><script>{script}</script>", 1)
 
 
+def runs_alone() -> bool:
+    """Whether this is a rerun of fragments, without the page around them."""
+    return bool((context := get_script_run_ctx()) and context.fragment_ids_this_run)
+
+
 def resend_timer(seconds: float) -> None:
     """In a rerun of a fragment alone, tell the browser again to run it this often. It ignores a timer that it has."""
-    context = get_script_run_ctx()
-    if context and context.fragment_ids_this_run:
+    if runs_alone() and (context := get_script_run_ctx()):
         timer = ForwardMsg()
         timer.auto_rerun.interval, timer.auto_rerun.fragment_id = seconds, ThreadState.get().fragment_id or ""
         context.enqueue(timer)

@@ -145,8 +145,14 @@ class Visitor:
         return found
 
     def view(self, name, expression):
-        """Evaluate JavaScript with ``view`` as the canvas's view."""
+        """Evaluate JavaScript with ``view`` as the canvas's view, as it is at this moment."""
         return self.canvas(name).evaluate(f"(host) => {{ const view = host.view; return {expression}; }}")
+
+    def shows(self, name, expression, expected=True):
+        """Wait for ``view`` to give this. A canvas is redrawn some time after the words and the canvases beside it."""
+        with suppress(AssertionError):
+            return self.until(lambda: self.view(name, expression) == expected)
+        raise AssertionError(f"In '{name}', {expression} is {self.view(name, expression)!r}, not {expected!r}")
 
     def node_at(self, name, row):
         """Where on the page a node is drawn."""

@@ -97,13 +97,13 @@ def test_a_deck_is_made_presented_and_taken_elsewhere(browser, home, tmp_path, m
         assert tab.view(f"{attention.id}-0", look) == [pose, strengths] and pose["zoom"] == 1.5
         page.keyboard.press("l")
         tab.text("Thickest is 4× uniform").wait_for()
-        assert tab.view("attention", look) == [pose, strengths]
+        tab.shows("attention", look, [pose, strengths])
         tab.until(lambda: "epoch=3" in page.url and "node=0" in page.url)
         tab.go("Present")
         shown(tab, attention)
         page.keyboard.press("Space")
         expect(page.locator(".slide-slider b")).to_have_text("8")
-        assert tab.view(f"{attention.id}-0", look)[1] != strengths
+        tab.until(lambda: tab.view(f"{attention.id}-0", look)[1] != strengths, "the last epoch's weights")
 
     monkeypatch.setenv("GNNVIZ_HOME", str(tmp_path / "other"))
     with machine(browser, tmp_path / "other", width=1920, height=1080, color_scheme="dark") as tab:

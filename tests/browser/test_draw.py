@@ -21,7 +21,7 @@ class Hand:
         visitor.canvas("editor")
         if blank:
             visitor.button("New").click()
-            visitor.until(lambda: visitor.view("editor", "view.model.nodes.size") == 0)
+            visitor.shows("editor", "view.model.nodes.size", 0)
         expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         self.box = visitor.canvas("editor").bounding_box()
 
@@ -125,7 +125,7 @@ def test_the_tables_edit_a_copy_of_a_loaded_graph_which_downloads(visitor):
     hand = Hand(visitor, blank=False)
     visitor.button("Start from").click()
     visitor.button("Edit a copy").click()
-    visitor.until(lambda: visitor.view("editor", "view.model.nodes.size") == 34)
+    visitor.shows("editor", "view.model.nodes.size", 34)
     visitor.button("Tables of").click()
     hand.type("Add a node", "coach")
     hand.type("New edge from", "coach", then="Tab")

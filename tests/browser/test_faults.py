@@ -80,7 +80,7 @@ def test_a_killed_worker_fails_its_run_and_the_next_one_starts(app, tab):
     psutil.Process(run.status.owner[0]).kill()
     visitor.text("ended early").wait_for()
     assert run.status.state == "failed" and run.history[: len(history)] == history
-    assert visitor.view("loss", "view.scene.series[0].y.length") == len(run.history)
+    visitor.shows("loss", "view.scene.series[0].y.length", len(run.history))
     trains_to_the_end(visitor)
 
 

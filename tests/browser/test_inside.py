@@ -65,7 +65,8 @@ def test_the_epoch_and_the_selection_carry_across_pages_and_into_the_address(vis
     visitor.go("Embeddings")
     expect(visitor.canvas("about")).to_contain_text("Near node 7")
     expect(visitor.canvas("timeline")).to_have_attribute("data-epoch", str(epoch))
-    assert selected(visitor, "embedding") == selected(visitor, "graph") == [7]
+    for canvas in ("embedding", "graph"):
+        visitor.shows(canvas, "[...view.selected]", [7])
 
     visit(visitor, gat, "Train", f"&epoch={epoch}&node=7")
     expect(visitor.canvas("timeline")).to_have_attribute("data-epoch", str(epoch))
@@ -86,7 +87,7 @@ def test_heads_can_be_seen_together_and_the_epochs_played(visitor, gat):
     visitor.button("Pause the replay").wait_for()
     visitor.button("Play the epochs").wait_for()
     expect(visitor.canvas("timeline")).to_have_attribute("data-epoch", "12")
-    assert int(visitor.canvas("attention").get_attribute("data-updates")) >= before + len(gat.snapshot_epochs) - 1
+    visitor.shows("attention", f"host.dataset.updates >= {before + len(gat.snapshot_epochs) - 1}")
     assert selected(visitor, "attention") == [41]
 
 
@@ -113,7 +114,7 @@ def test_a_lassoed_group_is_linked_pooled_and_kept_in_the_address(visitor, gat):
     visitor.until(lambda: selected(visitor, "embedding") == group, "the linked selection")
     assert 20 < len(group) < 60
     press(visitor, "3-D")
-    visitor.until(lambda: visitor.view("embedding", "view.scene.depth?.length") == 60, "depth")
+    visitor.shows("embedding", "view.scene.depth?.length", 60)
     (key,) = address(visitor, "group")
     visitor.open(f"/?run={gat.id}&group={key}")
     assert selected(visitor, "graph") == group
@@ -123,7 +124,7 @@ def test_a_point_of_a_set_opens_its_graph(visitor):
     run = gnnviz.train(sample("graph"), "gin", folds=2, epochs=2, device="cpu")
     visit(visitor, run, "Embeddings")
     visitor.text("Trustworthiness").wait_for()
-    visitor.until(lambda: visitor.view("embedding", "view.from === null && view.scene.names.length") == 20)
+    visitor.shows("embedding", "view.from === null && view.scene.names.length", 20)
     visitor.page.mouse.click(*visitor.node_at("embedding", 4))
     (opened,) = selected(visitor, "embedding")
     expect(visitor.canvas("graph")).to_contain_text(f"Graph {opened} of the set")
@@ -148,6 +149,6 @@ def test_one_node_is_unrolled_resampled_and_changed(visitor):
 
     press(visitor, "What if")
     visitor.choose("Add an edge to", "33")
-    assert {"0", "33"} <= set(visitor.view("shifts", "view.scene.keys"))
+    visitor.shows("shifts", "['0', '33'].every((node) => view.scene.keys.includes(node))")
     visitor.button("Undo").click()
     visitor.text("Nothing is changed yet").wait_for()

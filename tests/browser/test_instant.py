@@ -46,10 +46,11 @@ def test_epochs_and_selections_change_every_picture_and_the_address_follows(visi
     assert visitor.view("graph", "[...view.scene.fill.index]") != first
     with frozen(server):
         page.get_by_role("slider", name="Epoch").fill("0")
-        visitor.until(lambda: visitor.view("graph", "[...view.scene.fill.index]") == first, "the first epoch")
-        assert (previewed := visitor.view("embedding", "[...view.scene.positions]")) != before
+        visitor.shows("graph", "[...view.scene.fill.index]", first)
+        visitor.until(lambda: visitor.view("embedding", "[...view.scene.positions]") != before, "the first embedding")
+        previewed = visitor.view("embedding", "[...view.scene.positions]")
         page.mouse.click(*visitor.node_at("graph", 16))
-        visitor.until(lambda: visitor.view("embedding", "[...view.selected]") == [16], "the selection")
+        visitor.shows("embedding", "[...view.selected]", [16])
     expect(page).to_have_url(re.compile("epoch=0"))
     expect(page).to_have_url(re.compile("node=16"))
     assert visitor.view("embedding", "[...view.scene.positions]") == pytest.approx(previewed, abs=1e-4)

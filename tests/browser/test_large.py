@@ -18,7 +18,7 @@ def test_a_large_graph_opens_as_an_overview_and_a_click_leads_in_and_out(visitor
         expect(visitor.button("Stop")).to_be_visible()
     picture = visitor.canvas("graph")
     expect(picture).to_contain_text("Overview: a disc is about 156 nodes")
-    visitor.until(lambda: visitor.view("graph", "view.screen.length") == 2 * 256, "the overview's discs")
+    visitor.shows("graph", "view.screen.length", 2 * 256)
 
     hub = visitor.view("graph", "view.scene.names[100]").removeprefix("Around ")
     visitor.page.mouse.click(*visitor.node_at("graph", 100))

@@ -44,7 +44,7 @@ def test_the_first_minute(visitor, server):
 
     visitor.go("Embeddings")
     visitor.text("perplexity").wait_for()
-    assert visitor.view("embedding", "[view.scene.names.length, view.scene.fill.names]") == [34, ["Mr. Hi", "Officer"]]
+    visitor.shows("embedding", "[view.scene.names.length, view.scene.fill.names]", [34, ["Mr. Hi", "Officer"]])
 
     if Path("/proc/self/maps").exists():
         assert not [library for library in psutil.Process(server.pid).memory_maps() if "libtorch" in library.path]
@@ -75,7 +75,7 @@ def test_watching_and_steering_gat(visitor):
     paused_at = len(run.history)
     visitor.button("Step").click()
     visitor.text(f"Paused at epoch {paused_at + 1}").wait_for()
-    visitor.until(lambda: visitor.view("loss", "view.scene.series[0].x.length") == paused_at + 1, "the curve")
+    visitor.shows("loss", "view.scene.series[0].x.length", paused_at + 1)
     # It is still the canvas that was there before training: nothing was remounted, so nothing flickered.
     assert visitor.view("graph", "[view.marked, view.camera.zoom]") == [True, zoom]
 
@@ -124,7 +124,7 @@ def test_links_and_sets_of_graphs_have_their_own_results(visitor):
     ):
         visitor.open(f"/train?run={gnnviz.train(sample(task), task=task, epochs=2).id}")
         visitor.text(words).wait_for()
-        assert visitor.view(canvas, f"Boolean({shown})")
+        visitor.shows(canvas, f"Boolean({shown})")
 
 
 def test_a_new_server_answers_at_any_page_and_reopens_stored_runs(browser, home, tmp_path):
@@ -161,4 +161,4 @@ def test_a_click_before_the_toolbar_has_loaded_changes_no_choice_and_opens_the_p
     visitor.choose("Predict on", "karate")
     visitor.text("lacks features").wait_for()
     visitor.choose("Predict on", "informants:seed=1")
-    assert visitor.view("other-graph", "view.scene.fill.index.length") == 150
+    visitor.shows("other-graph", "view.scene.fill.index.length", 150)

@@ -19,7 +19,7 @@ def test_upload_train_see_why_and_try_another(visitor, tmp_path):
     (file := tmp_path / "greasy.csv").write_text("\n".join(["smiles,logP", *rows, "C1CC,1.5"]))
     drop(visitor, file)
     visitor.text("Left out 1 row that RDKit can't read").first.wait_for()
-    assert {"C", "O"} <= set(visitor.view("upload", "view.scene.symbols"))
+    visitor.shows("upload", "['C', 'O'].every((atom) => view.scene.symbols?.includes(atom))")
     visitor.button("Train").click()
     visitor.text("validation RMSE").wait_for()
     visitor.text("Test RMSE").first.wait_for()

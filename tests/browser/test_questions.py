@@ -27,8 +27,10 @@ def train_on(visitor, table, file, *said):
 def test_ratings_to_recommendations(visitor, tmp_path):
     train_on(visitor, edges_of("films:viewers=60", "user", "film")[0], tmp_path / "seen.csv", "the task is 'Recommend'")
     visitor.text("Test recall@20").wait_for()
+    before = visitor.canvas("recommended").text_content()
     visitor.choose("Find a user", "Viewer 12")
     visitor.text("Recommendations for Viewer 12").wait_for()
+    expect(visitor.canvas("recommended")).not_to_have_text(before)
     second = visitor.canvas("recommended").locator("tr[data-key]").nth(1)
     title = second.locator("td").nth(1).inner_text()
     second.click()

@@ -30,14 +30,15 @@ def test_clicking_an_eigenvalue_paints_its_eigenvector_and_the_matrices_point_at
     assert box["y"] + box["height"] <= 720
     visitor.page.mouse.click(*on_page(visitor, "eigenvalues", "[view.x.pixel(30), view.y.pixel(1.5)]"))
     visitor.text("Eigenvector 30,").wait_for()
-    assert painted(visitor, "eigenvector") == pytest.approx(spectral.spectrum(KARATE).eigenvectors[:, 30], abs=1e-6)
+    vector = pytest.approx(spectral.spectrum(KARATE).eigenvectors[:, 30].tolist(), abs=1e-6)
+    visitor.shows("eigenvector", "[...view.scene.fill.values]", vector)
 
     visitor.canvas("matrix-L").scroll_into_view_if_needed()
     cell = on_page(visitor, "matrix-A", "[view.box.left + 2.5 * view.box.wide, view.box.top + 8.5 * view.box.tall]")
     visitor.page.mouse.move(*cell)
     assert visitor.view("matrix-graph", "view.pointed") == visitor.view("matrix-L", "view.pointed") == [8, 2]
     visitor.page.mouse.click(*cell)
-    visitor.until(lambda: visitor.view("eigenvector", "[...view.selected]") == [8])
+    visitor.shows("eigenvector", "[...view.selected]", [8])
     visitor.page.mouse.move(*visitor.node_at("matrix-graph", 16))
     assert visitor.view("matrix-D", "view.pointed") == [16]
 
@@ -47,11 +48,12 @@ def test_a_click_a_slider_and_a_dragged_curve_change_the_filter(visitor):
     visitor.page.mouse.click(*visitor.node_at("before", 11))
     visitor.text("It spreads 2 hops, to 17 of 34 nodes").wait_for()
     visitor.page.get_by_role("slider", name="Polynomial order K").press("ArrowLeft")
-    visitor.until(lambda: visitor.view("approximated", "[...view.lit()]") == [0, 11], "one hop")
+    visitor.shows("approximated", "[...view.lit()]", [0, 11])
 
     visitor.choose("Filter", "Your own curve")
     expect(visitor.canvas("response")).to_have_attribute("data-kind", "curve")
-    visitor.until(lambda: visitor.view("response", "Boolean(view.x)"))
+    visitor.button("Reset the curve").wait_for()
+    visitor.shows("response", "Boolean(view.x) && !view.surface.frame")
     handle = "[view.x.pixel(view.handles[3][0]), view.y.pixel(view.handles[3][1])]"
     visitor.page.mouse.move(*on_page(visitor, "response", handle))
     visitor.page.mouse.down()
@@ -62,7 +64,7 @@ def test_a_click_a_slider_and_a_dragged_curve_change_the_filter(visitor):
     expected = spectral.apply_filter(spectral.spectrum(KARATE), spectral.curve(handles), painted(visitor, "before"))
     visitor.until(lambda: np.allclose(painted(visitor, "filtered"), expected, atol=1e-5), "the filtered signal")
     visitor.button("Reset the curve").click()
-    visitor.until(lambda: visitor.view("response", "view.handles[3][1]") == 0.1)
+    visitor.shows("response", "view.handles[3][1]", 0.1)
 
 
 def test_learned_filters_move_in_training_and_follow_the_epoch(visitor):
@@ -73,6 +75,6 @@ def test_learned_filters_move_in_training_and_follow_the_epoch(visitor):
     visitor.button("Stop").click()
     visitor.text("(stopped)").wait_for()
     untrained = visitor.view("learned-gains", "[...view.scene.series.at(-1).y]")
-    assert gains(visitor) != untrained
+    visitor.until(lambda: gains(visitor) != untrained, "the trained filter")
     visitor.canvas("timeline").get_by_role("slider").press("Home")
     visitor.until(lambda: gains(visitor) == untrained, "epoch 0")
