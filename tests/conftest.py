@@ -36,7 +36,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def few_trees(monkeypatch):
-    """For graphs too small to stop the baselines' trees early, where only a finite score matters."""
+    """Ten rounds of the baselines' trees, for tests in which their score needn't be good."""
     monkeypatch.setattr("gnnviz.baselines.labels._TREES", 0)
 
 

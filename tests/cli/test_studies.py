@@ -30,7 +30,7 @@ def printed(monkeypatch):
     return output
 
 
-def test_on_cora_the_graph_helps(data, printed):
+def test_on_cora_the_graph_helps(data, printed, few_trees):
     report = printed("compare cora --models gcn,mlp --seeds 3 --epochs 60 --json")
     mlp, gcn, control = report["results"]
     assert [row["model"] for row in report["results"]] == ["mlp", "gcn", "gcn-shuffled"]
@@ -40,7 +40,7 @@ def test_on_cora_the_graph_helps(data, printed):
     assert (gcn["test_mean"], gcn["test_std"]) == pytest.approx((np.mean(tests), np.std(tests)))
 
 
-def test_on_texas_gcn_does_worse_than_the_mlp_on_the_same_splits(data, printed):
+def test_on_texas_gcn_does_worse_than_the_mlp_on_the_same_splits(data, printed, few_trees):
     report = printed("compare texas --models gcn --epochs 100 --json")
     assert "GCN does worse than the MLP." in report["verdict"]
     splits = [[gnnviz.open_run(run).parts.tobytes() for run in row["runs"]] for row in report["results"]]

@@ -47,6 +47,18 @@ def test_a_block_in_one_step_is_the_same_as_part_by_part(settings, in_one_step, 
     torch.testing.assert_close(ours, everything(network, x, graph), atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.parametrize("activation", ["gelu", "relu"])
+def test_very_large_states_are_dropped_like_any_others(activation):
+    network = Network(MODELS["gcn"](**EVERY_PART, activation=activation, dropout=0.5, width=64), 7, 3)
+    wrapping, layer, h = network.wrappings[0], network.layers[0], torch.randn(NODES, 64)
+    layer.bias.detach().fill_(1e6)
+    wrapping.feed_forward.weight.detach().copy_(torch.eye(64))
+    added = wrapping(h, layer, network.activations[0], structure(random_adjacency()))[1] - h
+    kept = added != 0
+    assert 0.4 < kept.float().mean() < 0.6
+    torch.testing.assert_close(added[kept], torch.full_like(added[kept], 2e6), rtol=1e-4, atol=0)
+
+
 def test_a_subclass_of_gcn_keeps_its_own_forward():
     class Silent(GcnLayer):
         def forward(self, x, graph):
