@@ -22,6 +22,7 @@ from typing import Any
 import psutil
 
 import gnnviz
+from gnnviz.analysis.embeddings import usual_layer
 from gnnviz.runs import Run
 from tests.browser.driver import Visitor, chromium, serving
 
@@ -125,7 +126,8 @@ def steps(page: str, hand: Hand, run: Run) -> Iterator[Step]:
         yield hand.clear("attention")
     elif page == "Embeddings":
         yield from (hand.option("PCA"), hand.scrub(), hand.scrub(), hand.choose("Colour by", "mistake"))
-        yield from (hand.point("embedding"), hand.option("Layer 2"), hand.option("3-D"), hand.clear("embedding"))
+        other = "Layer 1" if usual_layer(run) else "Layer 2"
+        yield from (hand.point("embedding"), hand.option(other), hand.option("3-D"), hand.clear("embedding"))
     elif page == "Inspect":
         yield from (hand.point("graph"), hand.scrub(), hand.option("Why"), hand.option("What if"))
         yield hand.choose("Remove an edge", "–")
